@@ -1,0 +1,128 @@
+package world
+
+import (
+	"context"
+	"image/color"
+
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Source gives a world its authored content, from files or from a generator.
+// It is read-only and deterministic, and is called on several goroutines at once.
+type Source interface {
+	// Describe is called once, by Open, before any other method.
+	Describe(ctx context.Context) (Info, error)
+	// Load returns the authored content of one group; for most groups, nothing.
+	Load(ctx context.Context, req Request) (Content, error)
+	// Tileset resolves the name in a Tile. It returns nil for a name it does not know.
+	Tileset(name string) tile.Set
+}
+
+// Info describes a Source as a whole.
+type Info struct {
+	// ID ties profiles to this world: one saved under another ID is refused.
+	// It must stay the same when the content is edited.
+	ID string
+	// Title is for people.
+	Title string
+	// Start is a good place for a new player.
+	Start Pos
+	// Areas lists the authored regions. An endless world may have none.
+	Areas []Area
+	// Background is the colour behind all tiles.
+	Background color.NRGBA
+	// Warnings say what of the content is not supported.
+	Warnings []string
+}
+
+// Area is a named region of authored content, such as a level or a map file.
+type Area struct {
+	Name   string
+	Space  string
+	Bounds Rect
+	Props  Props
+}
+
+// Request asks a Source for one group.
+type Request struct {
+	Group wigroup.Key
+	// Space and Bounds are the region that a chunk covers.
+	Space  string
+	Bounds Rect
+	// Owner is the item that a child group belongs to.
+	Owner Owner
+
+	// levelOf is nil in a Request made outside this package, which takes everything.
+	levelOf func(kind string, radius float64) uint8
+}
+
+// Owner describes the item whose child group is asked for, as it is now.
+type Owner struct {
+	ID    ID
+	Kind  string
+	Pos   Pos
+	Props Props
+}
+
+// Takes reports whether items of a kind belong on this chunk's level of the
+// grid; radius is the item's own, or 0 for its kind's. The world drops the
+// items that a chunk does not take, or that stand outside its Bounds, so asking
+// is only a way to save work: the chunks of high levels are very large.
+func (r Request) Takes(kind string, radius float64) bool {
+	return r.levelOf == nil || r.Group.Class != wigroup.Chunk || r.levelOf(kind, radius) == r.Group.Level
+}
+
+// TakesTiles reports whether the group is a chunk of level 0, where tiles live.
+func (r Request) TakesTiles() bool { return r.Group.Class == wigroup.Chunk && r.Group.Level == 0 }
+
+// Content is what a Source has for one group. The world only reads it.
+type Content struct {
+	Items []Spec
+	Tiles []tile.Patch
+	// Warnings say what was left out. The game hears each distinct one once.
+	Warnings []string
+}
+
+// Spec describes an item to create, for a Source or for World.Spawn.
+type Spec struct {
+	// ID is required of a Source, which makes it with worlditem.AuthoredID or
+	// ID.Sub. It must be zero for Spawn.
+	ID   ID
+	Kind string
+	// Name defaults to the kind's, numbered.
+	Name string
+	Pos  Pos
+	// Radius and Look, if set, replace the kind's.
+	Radius float64
+	Look   *Look
+	// Props stay readable on the item, and fill the script fields that they
+	// name, ignoring case and underscores.
+	Props Props
+	// Scripts are starting values for some of the kind's scripts, such as
+	// Chest{Gold: 5}. They replace the kind's defaults; Props apply on top.
+	Scripts []any
+	// Tracked lets World.Lookup find the item from the start; see Item.Ref.
+	Tracked bool
+}
+
+// The data types of package worlditem, so that most games import only this one.
+type (
+	// ID names an item for ever.
+	ID = worlditem.ID
+	// Ref is a saved reference to an item.
+	Ref = worlditem.Ref
+	// Vec is a point or an offset.
+	Vec = worlditem.Vec
+	// Pos is a point in a named space.
+	Pos = worlditem.Pos
+	// Rect is an axis-aligned rectangle.
+	Rect = worlditem.Rect
+	// Look is an item's bounds, layer and picture.
+	Look = worlditem.Look
+	// Props are loosely typed named values.
+	Props = worlditem.Props
+	// StackItem is an item that is not live.
+	StackItem = worlditem.StackItem
+)

@@ -1,0 +1,39 @@
+package worlditem
+
+// Props are loosely typed named values, as map editors write them. A value is
+// nil, a bool, int64, float64, string, []byte, ID, StackItem, []any or Props.
+// Other numbers, slices, maps and structs are accepted, and read back as those.
+type Props map[string]any
+
+// StackItem is an item that is not live: the form it takes in a save, in a
+// container, or on its way to another group. It converts to a live item and
+// back without loss. Scripts may keep StackItems in their fields.
+type StackItem struct {
+	ID   ID
+	Kind string
+	Name Name
+	Pos  Pos // where it last stood
+
+	// Radius and Look are zero when the item uses its kind's.
+	Radius float64
+	Look   *Look
+
+	// Props and State are its properties and its scripts' fields, encoded.
+	// They are shared between copies and must not be written to.
+	Props, State []byte
+
+	Timers []Timer
+
+	// Stamp is a tick at which it changed, with no save between that and its
+	// last change. Seen is the last tick at which it is known to have been live.
+	Stamp, Seen int64
+
+	// Tracked is set once something refers to it; see Ref.
+	Tracked bool
+}
+
+// Timer is a saved request to call one of an item's scripts at a tick.
+type Timer struct {
+	Script, Name string
+	Due          int64
+}
