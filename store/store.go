@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // Limits that every Store accepts. A commit past them fails with ErrTooLarge.
@@ -59,4 +60,20 @@ type Store interface {
 
 	// Close releases the store. Later calls fail with ErrClosed; closing twice is harmless.
 	Close() error
+}
+
+// CheckWrites returns the error that a Commit of writes owes for an empty key
+// or for going past the limits, or nil. It is for implementers of Store.
+func CheckWrites(writes []Write) error {
+	for i, w := range writes {
+		switch {
+		case w.Key == "":
+			return fmt.Errorf("write %d: %w", i, ErrEmptyKey)
+		case len(w.Key) > MaxKeySize:
+			return fmt.Errorf("key %.40q... has %d bytes, over %d: %w", w.Key, len(w.Key), MaxKeySize, ErrTooLarge)
+		case len(w.Value) > MaxValueSize:
+			return fmt.Errorf("value of %q has %d bytes, over %d: %w", w.Key, len(w.Value), MaxValueSize, ErrTooLarge)
+		}
+	}
+	return nil
 }
