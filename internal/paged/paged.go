@@ -1,0 +1,39 @@
+// Package paged provides an array that grows without moving, so that growth
+// never costs a frame a large copy and pointers into it stay good.
+package paged
+
+const pageSize = 256
+
+// Array is an endless array of zero values, allocated a page at a time.
+type Array[T any] struct{ pages []*[pageSize]T }
+
+// At returns the address of element i, allocating up to it if need be.
+func (a *Array[T]) At(i uint32) *T {
+	for int(i/pageSize) >= len(a.pages) {
+		a.pages = append(a.pages, new([pageSize]T))
+	}
+	return &a.pages[i/pageSize][i%pageSize]
+}
+
+// Slots hands out small indexes, reusing the ones given back.
+type Slots struct {
+	free []uint32
+	next uint32
+}
+
+// Take returns an index that is not in use.
+func (s *Slots) Take() uint32 {
+	if n := len(s.free); n > 0 {
+		i := s.free[n-1]
+		s.free = s.free[:n-1]
+		return i
+	}
+	s.next++
+	return s.next - 1
+}
+
+// Give takes back an index.
+func (s *Slots) Give(i uint32) { s.free = append(s.free, i) }
+
+// Limit returns one more than the largest index ever taken.
+func (s *Slots) Limit() uint32 { return s.next }
