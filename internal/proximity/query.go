@@ -1,0 +1,47 @@
+package proximity
+
+import (
+	"math"
+
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Around calls visit for each item whose bounds may touch a rectangle, and at
+// least for those whose position lies in it or on its edge. Visit must not change x.
+func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32)) {
+	for i, c := range x.classes {
+		if c.buckets == 0 {
+			continue
+		}
+		r, side := area.Grow(c.extent), x.side(i)
+		x0, y0 := math.Floor(r.Min.X/side), math.Floor(r.Min.Y/side)
+		x1, y1 := math.Floor(r.Max.X/side), math.Floor(r.Max.Y/side)
+		if !(x0 <= x1 && y0 <= y1) {
+			continue
+		}
+		// A vast area has more cells than there are buckets.
+		if (x1-x0+1)*(y1-y0+1) > float64(len(x.buckets)) || !(math.Abs(x0)+math.Abs(y0) < 1<<53) {
+			for _, b := range x.buckets {
+				if b.cell.class == i && b.cell.space == space && b.box.Grow(side).Overlaps(r) {
+					b.within(r, visit)
+				}
+			}
+			continue
+		}
+		for cy := int64(y0); cy <= int64(y1); cy++ {
+			for cx := int64(x0); cx <= int64(x1); cx++ {
+				if b := x.byCell[cell{space, i, cx, cy}]; b != nil {
+					b.within(r, visit)
+				}
+			}
+		}
+	}
+}
+
+func (b *bucket) within(r worlditem.Rect, visit func(slot uint32)) {
+	for i := range b.entries {
+		if e := &b.entries[i]; r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
+			visit(e.slot)
+		}
+	}
+}
