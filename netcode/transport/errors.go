@@ -1,0 +1,36 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Errors of Send.
+var (
+	ErrNoLink   = errors.New("link is not connected")
+	ErrTooLarge = errors.New("too large")
+	// ErrFull is back-pressure: the message was not queued, so send it again later.
+	ErrFull = errors.New("send queue is full")
+)
+
+// Reasons for a Disconnected event, besides [ClosedError]. Test with errors.Is.
+var (
+	ErrUnreachable = errors.New("address is unreachable")
+	ErrTimeout     = errors.New("peer stopped answering")
+	ErrMalformed   = errors.New("peer sent malformed data")
+)
+
+// ClosedError says that the peer ended the link on purpose.
+type ClosedError struct {
+	// Reason is the peer's own text, and may hold any bytes.
+	Reason string
+}
+
+// Error quotes the reason, which makes it safe to print.
+func (e *ClosedError) Error() string {
+	return fmt.Sprintf("closed by the peer: %q", e.Reason)
+}
+
+func tooLarge(what string, size, limit int) error {
+	return fmt.Errorf("%s of %d bytes is %w: the limit is %d", what, size, ErrTooLarge, limit)
+}

@@ -1,0 +1,50 @@
+package weather
+
+import "time"
+
+// Queue holds values until they are due. Those due together leave in the order
+// they came. It is a binary heap; container/heap would allocate for each value.
+type Queue[T any] struct {
+	heap []entry[T]
+	next uint64
+}
+
+type entry[T any] struct {
+	at    time.Duration
+	order uint64
+	value T
+}
+
+func (q *Queue[T]) before(i, j int) bool {
+	a, b := &q.heap[i], &q.heap[j]
+	return a.at < b.at || a.at == b.at && a.order < b.order
+}
+
+// Push adds a value that is due at the given time.
+func (q *Queue[T]) Push(at time.Duration, value T) {
+	q.next++
+	q.heap = append(q.heap, entry[T]{at, q.next, value})
+	for i := len(q.heap) - 1; i > 0 && q.before(i, (i-1)/2); i = (i - 1) / 2 {
+		q.heap[i], q.heap[(i-1)/2] = q.heap[(i-1)/2], q.heap[i]
+	}
+}
+
+// Pop removes the earliest value, if it is due by now.
+func (q *Queue[T]) Pop(now time.Duration) (value T, at time.Duration, ok bool) {
+	if len(q.heap) == 0 || q.heap[0].at > now {
+		return value, 0, false
+	}
+	first, last := q.heap[0], len(q.heap)-1
+	q.heap[0], q.heap[last] = q.heap[last], entry[T]{}
+	q.heap = q.heap[:last]
+	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {
+		if child+1 < last && q.before(child+1, child) {
+			child++
+		}
+		if !q.before(child, i) {
+			break
+		}
+		q.heap[i], q.heap[child] = q.heap[child], q.heap[i]
+	}
+	return first.value, first.at, true
+}
