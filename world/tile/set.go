@@ -2,6 +2,7 @@ package tile
 
 import (
 	"image"
+	"image/color"
 	"time"
 
 	"github.com/hinterland/hinterland/worlditem"
@@ -16,8 +17,8 @@ type Set interface {
 	Props(index int32) worlditem.Props
 }
 
-// Picture is one tile's part of an image. In a cell it is drawn at one world
-// unit a pixel, with its bottom-left corner on that of the cell's box.
+// Picture is one tile's part of an image, at one world unit a pixel. It may be
+// larger than its cell; see InCell.
 type Picture struct {
 	// Sheet is the whole image. Tiles of one sheet return the same pointer, so
 	// that a renderer uploads it once.
@@ -25,8 +26,33 @@ type Picture struct {
 	Rect  image.Rectangle
 	// Offset shifts the picture from its cell.
 	Offset worlditem.Vec
-	// Frames, if any, are shown in a loop instead of this picture.
+	Fit    Fit
+	// Frames, if any, are shown in a loop instead of this picture. The Frames of
+	// their own pictures are ignored.
 	Frames []Frame
+	// A picture with a Size is a box of that size in which Pieces, and not Rect,
+	// are drawn in order. They crop, scale and repeat a Sheet without copying it.
+	Size   worlditem.Vec
+	Pieces []Piece
+}
+
+// Fit says whether a picture is scaled to its cell.
+type Fit uint8
+
+// The ways to fit a picture.
+const (
+	Unscaled Fit = iota
+	Stretch      // to the grid's CellSize
+	Contain      // likewise, but keeping its proportions, in the middle
+)
+
+// Piece is one rectangle of a Picture.
+type Piece struct {
+	// From is stretched over To. From is in the Sheet's pixels, and To is
+	// measured from the picture's top-left corner.
+	From, To worlditem.Rect
+	// Color fills a piece whose From is empty, which needs no Sheet.
+	Color color.NRGBA
 }
 
 // Frame is one step of an animation: another tile of the same Set.

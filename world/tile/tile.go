@@ -1,5 +1,11 @@
 // Package tile describes the ground of a world as data: layers of cells on a
 // grid, and the tilesets that give them pictures.
+//
+// To draw it, take layers by Order and each layer's cells as Layer.Compare
+// says. Ask the Set that a cell's Tile names for its Picture, and draw that
+// through Picture.InCell, multiplied by the layer's Tint and by the opacities
+// that the Fades of layer and cell leave. A cell with a Value and no Tile is its
+// Grid.Outline in the Palette's colour, if the layer has one.
 package tile
 
 import (
@@ -16,13 +22,19 @@ type Layer struct {
 	// Order sorts drawing, lowest first, on the same scale as an item's Look.Layer.
 	Order int32
 	Grid  Grid
+	Sweep Sweep
 	// Fade is 0 for opaque and 1 for invisible.
 	Fade float32
 	// Tint multiplies the pictures' colours. The zero Tint leaves them alone.
 	Tint color.NRGBA
 	// Hidden layers are not drawn, but can be queried.
 	Hidden bool
-	Props  worlditem.Props
+	// Backdrop marks a layer whose cells are cut from one large picture or colour,
+	// such as a level's background. Nobody placed them, so tile counts skip them.
+	Backdrop bool
+	// Palette has the editor's colour for each Value, on a layer without pictures.
+	Palette map[int32]color.NRGBA
+	Props   worlditem.Props
 }
 
 // Fill is what a cell holds. The zero Fill is an empty cell.
