@@ -1,0 +1,128 @@
+package mapfile
+
+import (
+	"image"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// bucketSize is the side of an Index's buckets, in world units.
+const bucketSize = 256
+
+// Index finds which of a long list of things stand in a rectangle, at a cost
+// that follows the answer rather than the list. It is read-only once made.
+type Index[T any] struct {
+	things  []T
+	at      func(*T) worlditem.Vec
+	buckets map[bucket][]int32
+	bounds  worlditem.Rect
+}
+
+type bucket struct{ x, y int64 }
+
+func bucketOf(v worlditem.Vec) bucket {
+	return bucket{int64(math.Floor(v.X / bucketSize)), int64(math.Floor(v.Y / bucketSize))}
+}
+
+// NewIndex indexes things, which it keeps, by the point that at gives each.
+// The points must lie within worlditem.MaxCoordinate.
+func NewIndex[T any](things []T, at func(*T) worlditem.Vec) *Index[T] {
+	x := &Index[T]{things: things, at: at, buckets: map[bucket][]int32{}}
+	for i := range things {
+		p := at(&things[i])
+		b := bucketOf(p)
+		x.buckets[b] = append(x.buckets[b], int32(i))
+		x.bounds = x.bounds.Union(worlditem.XYWH(p.X, p.Y, 1, 1))
+	}
+	return x
+}
+
+// All returns the whole list.
+func (x *Index[T]) All() []T { return x.things }
+
+// Bounds returns a rectangle that contains every point.
+func (x *Index[T]) Bounds() worlditem.Rect { return x.bounds }
+
+// In returns copies of the things in r, in the list's order.
+func (x *Index[T]) In(r worlditem.Rect) []T {
+	var hits []int32
+	for members := range x.bucketsIn(Intersect(r, x.bounds)) {
+		for _, i := range members {
+			if r.Contains(x.at(&x.things[i])) {
+				hits = append(hits, i)
+			}
+		}
+	}
+	slices.Sort(hits)
+	found := make([]T, len(hits))
+	for n, i := range hits {
+		found[n] = x.things[i]
+	}
+	return found
+}
+
+// bucketsIn yields at least the buckets that r touches.
+func (x *Index[T]) bucketsIn(r worlditem.Rect) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		if r.Empty() {
+			return
+		}
+		lo, hi := bucketOf(r.Min), bucketOf(r.Max)
+		if float64(hi.x-lo.x+1)*float64(hi.y-lo.y+1) > float64(len(x.buckets)) {
+			for _, members := range x.buckets {
+				if !yield(members) {
+					return
+				}
+			}
+			return
+		}
+		for row := lo.y; row <= hi.y; row++ {
+			for col := lo.x; col <= hi.x; col++ {
+				if !yield(x.buckets[bucket{col, row}]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// CellsIn returns the columns and rows, among those of extent, whose centres
+// lie in r. It cuts a layer that is stored as a dense array.
+func CellsIn(grid tile.Grid, extent image.Rectangle, r worlditem.Rect) image.Rectangle {
+	first := func(edge, origin, size float64, lo, hi int) int {
+		return int(min(max(math.Ceil((edge-origin)/size-0.5), float64(lo)), float64(hi)))
+	}
+	col := func(x float64) int { return first(x, grid.Origin.X, grid.CellSize.X, extent.Min.X, extent.Max.X) }
+	row := func(y float64) int { return first(y, grid.Origin.Y, grid.CellSize.Y, extent.Min.Y, extent.Max.Y) }
+	if r.Empty() {
+		return image.Rectangle{}
+	}
+	return image.Rect(col(r.Min.X), row(r.Min.Y), col(r.Max.X), row(r.Max.Y))
+}
+
+// Intersect returns what two rectangles share, which may be empty.
+func Intersect(a, b worlditem.Rect) worlditem.Rect {
+	return worlditem.Rect{
+		Min: worlditem.Vec{X: max(a.Min.X, b.Min.X), Y: max(a.Min.Y, b.Min.Y)},
+		Max: worlditem.Vec{X: min(a.Max.X, b.Max.X), Y: min(a.Max.Y, b.Max.Y)},
+	}
+}
+
+// Crop returns the part of a piece that is drawn inside r, if any is.
+func Crop(p tile.Piece, r worlditem.Rect) (tile.Piece, bool) {
+	to := Intersect(p.To, r)
+	if to.Empty() {
+		return p, false
+	}
+	source := func(v worlditem.Vec) worlditem.Vec {
+		return worlditem.Vec{
+			X: p.From.Min.X + (v.X-p.To.Min.X)*p.From.Size().X/p.To.Size().X,
+			Y: p.From.Min.Y + (v.Y-p.To.Min.Y)*p.From.Size().Y/p.To.Size().Y,
+		}
+	}
+	return tile.Piece{From: worlditem.Rect{Min: source(to.Min), Max: source(to.Max)}, To: to, Color: p.Color}, true
+}

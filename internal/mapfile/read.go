@@ -1,0 +1,134 @@
+package mapfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/color"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// MaxFileSize bounds, in bytes, any one file of a map.
+const MaxFileSize = 256 << 20
+
+// ReadFile returns the bytes of a file of at most MaxFileSize.
+func ReadFile(fsys fs.FS, name string) ([]byte, error) {
+	data, err := readFile(fsys, name)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return data, nil
+}
+
+func readFile(fsys fs.FS, name string) ([]byte, error) {
+	// Stat comes first because opening a named pipe would wait for ever.
+	info, err := fs.Stat(fsys, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder, not a file")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, fmt.Errorf("the file is %d bytes long; the limit is %d", info.Size(), MaxFileSize)
+	}
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	buf := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
+		return nil, err
+	}
+	if buf.Len() > MaxFileSize {
+		return nil, fmt.Errorf("the file is longer than the limit of %d bytes", MaxFileSize)
+	}
+	return buf.Bytes(), nil
+}
+
+// ReadText is ReadFile for text: it drops a byte-order mark, and turns UTF-16
+// that has one into UTF-8.
+func ReadText(fsys fs.FS, name string) ([]byte, error) {
+	data, err := ReadFile(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
+			return nil, fileError(name, err)
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+}
+
+// ReadJSON decodes a text file into v, and returns its size. An error names
+// the file and the line.
+func ReadJSON(fsys fs.FS, name string, v any) (size int, err error) {
+	text, err := ReadText(fsys, name)
+	if err != nil {
+		return 0, err
+	}
+	if err := decodeJSON(text, v); err != nil {
+		return 0, fileError(name, err)
+	}
+	return len(text), nil
+}
+
+func decodeJSON(text []byte, v any) error {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("the file is empty")
+	}
+	if !utf8.Valid(text) {
+		return fmt.Errorf("%s: the text is not UTF-8", place(text, firstInvalid(text)+1))
+	}
+	err := json.Unmarshal(text, v)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s: not valid JSON: %w", place(text, int(syntax.Offset)), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		what := "the file"
+		if wrong.Field != "" {
+			what = strconv.Quote(wrong.Field)
+		}
+		return fmt.Errorf("%s: %s cannot be a JSON %.40s", place(text, int(wrong.Offset)), what, wrong.Value)
+	}
+	return err
+}
+
+func firstInvalid(text []byte) (offset int) {
+	for {
+		r, n := utf8.DecodeRune(text[offset:])
+		if r == utf8.RuneError && n <= 1 {
+			return offset
+		}
+		offset += n
+	}
+}
+
+// place says where the last of the first n bytes is.
+func place(text []byte, n int) string {
+	before := text[:max(min(n, len(text))-1, 0)]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'))
+}
+
+// ParseColor reads "#rrggbb" or "#aarrggbb", with or without the "#".
+func ParseColor(s string) (c color.NRGBA, ok bool) {
+	s = strings.TrimPrefix(s, "#")
+	if len(s) == 6 {
+		s = "ff" + s
+	}
+	n, err := strconv.ParseUint(s, 16, 32)
+	if err != nil || len(s) != 8 {
+		return c, false
+	}
+	return color.NRGBA{A: uint8(n >> 24), R: uint8(n >> 16), G: uint8(n >> 8), B: uint8(n)}, true
+}

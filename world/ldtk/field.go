@@ -1,0 +1,138 @@
+package ldtk
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/hinterland/hinterland/world"
+)
+
+// fieldReader turns the custom fields of an entity or a level into Props.
+type fieldReader struct {
+	*project
+	seen  *ledger
+	warnf func(string, ...any)
+	// Points count cells of gridSize from origin.
+	origin   world.Vec
+	gridSize float64
+}
+
+func (r *fieldReader) read(fields []fieldJSON) (world.Props, error) {
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	props := make(world.Props, len(fields))
+	for _, field := range fields {
+		value, err := r.field(field)
+		if err != nil {
+			return nil, fmt.Errorf("field %.80q: %.80q is not a value of type %.80q", field.Identifier, field.Value, field.Type)
+		}
+		props[field.Identifier] = value
+	}
+	return props, nil
+}
+
+func (r *fieldReader) field(field fieldJSON) (any, error) {
+	element, isArray := strings.CutPrefix(field.Type, "Array<")
+	if !isArray || isNull(field.Value) {
+		return r.value(field.Type, field.Value)
+	}
+	raws, err := decode[[]json.RawMessage](field.Value)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]any, len(raws))
+	for i, raw := range raws {
+		if values[i], err = r.value(strings.TrimSuffix(element, ">"), raw); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func (r *fieldReader) value(typ string, raw json.RawMessage) (any, error) {
+	if isNull(raw) {
+		return nil, nil
+	}
+	if end := strings.IndexAny(typ, ".("); end >= 0 { // an enum's name follows
+		typ = typ[:end]
+	}
+	switch typ {
+	case "Int":
+		return decodeInt(raw)
+	case "Float":
+		return decode[float64](raw)
+	case "Bool":
+		return decode[bool](raw)
+	case "String", "Multilines", "Text", "Color", "Enum", "LocalEnum", "ExternEnum":
+		return decode[string](raw)
+	case "FilePath":
+		name, err := decode[string](raw)
+		return strings.ReplaceAll(name, `\`, "/"), err
+	case "Point":
+		return r.point(raw)
+	case "EntityRef":
+		return r.ref(raw)
+	case "Tile":
+		return r.tile(raw)
+	}
+	r.warnf("fields of the unknown type %.80q are kept as JSON text", typ)
+	return string(raw), nil
+}
+
+func (r *fieldReader) point(raw json.RawMessage) (any, error) {
+	p, err := decode[struct{ Cx, Cy *int32 }](raw)
+	if err != nil || p.Cx == nil || p.Cy == nil {
+		return nil, errors.New("not a point")
+	}
+	return world.Props{
+		"X": r.origin.X + (float64(*p.Cx)+0.5)*r.gridSize,
+		"Y": r.origin.Y + (float64(*p.Cy)+0.5)*r.gridSize,
+	}, nil
+}
+
+func (r *fieldReader) ref(raw json.RawMessage) (any, error) {
+	ref, err := decode[refJSON](raw)
+	if err != nil || ref.EntityIID == "" {
+		return nil, errors.New("not a reference")
+	}
+	id := EntityID(ref.EntityIID)
+	r.seen.referred[id] = true
+	return id, nil
+}
+
+// tile returns the fields of a worlditem.Tile.
+func (r *fieldReader) tile(raw json.RawMessage) (any, error) {
+	rect, err := decode[rectJSON](raw)
+	if err != nil {
+		return nil, err
+	}
+	set := r.tilesets[rect.TilesetUID]
+	if set == nil {
+		r.warnf("a Tile field is left empty: the project defines no tileset with UID %d", rect.TilesetUID)
+		return nil, nil
+	}
+	t := set.part(rect.box())
+	return world.Props{"Set": t.Set, "Index": int64(t.Index)}, nil
+}
+
+func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
+
+func decode[T any](raw json.RawMessage) (v T, err error) {
+	err = json.Unmarshal(raw, &v)
+	return v, err
+}
+
+// decodeInt accepts 3.0 and 1e3 too, as tools that rewrite JSON spell them.
+func decodeInt(raw json.RawMessage) (int64, error) {
+	n, err := decode[int64](raw)
+	if err != nil {
+		if f, notFloat := decode[float64](raw); notFloat == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+			return int64(f), nil
+		}
+	}
+	return n, err
+}

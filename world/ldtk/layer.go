@@ -1,0 +1,144 @@
+package ldtk
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
+)
+
+// layerKind is a layer's definition, with what all its instances share.
+type layerKind struct {
+	*layerDef
+	order   int32
+	props   world.Props
+	palette map[int32]color.NRGBA
+}
+
+// readLayerDefs numbers the layers so that the topmost entity layer is 0, which
+// is where a game's own items are drawn unless it says otherwise.
+func (p *project) readLayerDefs(doc *projectJSON) error {
+	defs := doc.Defs.Layers
+	zero := slices.IndexFunc(defs, func(def layerDef) bool { return def.Type == "Entities" })
+	p.layers = map[int64]*layerKind{}
+	for i := range defs {
+		def := &defs[i]
+		err := cmp.Or(
+			checkRange("its grid size", 1, maxSize, def.GridSize),
+			checkRange("its offset", -maxSize, maxSize, def.PxOffsetX, def.PxOffsetY),
+			checkRange("its tile pivot", 0, 1, def.TilePivotX, def.TilePivotY),
+			checkName("its name", def.Identifier),
+		)
+		if err != nil {
+			return fmt.Errorf("layer %.80q: %w", def.Identifier, err)
+		}
+		if def.ParallaxFactorX != 0 || def.ParallaxFactorY != 0 {
+			p.warnf("layer %.80q has parallax, which is not applied", def.Identifier)
+		}
+		p.layers[def.UID] = newLayerKind(def, int32(zero-i))
+	}
+	p.backdrop = newBackdropLayer(int32(zero - len(defs)))
+	return nil
+}
+
+func newLayerKind(def *layerDef, order int32) *layerKind {
+	kind := &layerKind{layerDef: def, order: order, props: world.Props{"Type": def.Type}}
+	if def.ParallaxFactorX != 0 || def.ParallaxFactorY != 0 {
+		kind.props["Parallax"] = world.Props{"X": def.ParallaxFactorX, "Y": def.ParallaxFactorY}
+	}
+	if def.Type != "IntGrid" {
+		return kind
+	}
+	names, palette := world.Props{}, map[int32]color.NRGBA{}
+	for i, v := range def.IntGridValues {
+		value := cmp.Or(v.Value, int32(i+1))
+		palette[value], _ = mapfile.ParseColor(v.Color)
+		if v.Identifier != "" {
+			names[v.Identifier] = int64(value)
+		}
+	}
+	kind.props["Values"] = names
+	if def.TilesetDefUID == nil && def.AutoTilesetDefUID == nil {
+		kind.palette = palette
+	}
+	return kind
+}
+
+// layerKey is all that can differ between the instances of a layer. Levels
+// whose grids line up share one tile.Layer, as one continuous sheet.
+type layerKey struct {
+	kind   *layerKind
+	grid   tile.Grid
+	fade   float32
+	hidden bool
+}
+
+func (p *project) sharedLayer(key layerKey) *tile.Layer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	layer := p.shared[key]
+	if layer == nil {
+		layer = &tile.Layer{
+			Name: key.kind.Identifier, Order: key.kind.order, Palette: key.kind.palette, Props: key.kind.props,
+			Grid: key.grid, Fade: key.fade, Hidden: key.hidden,
+		}
+		p.shared[key] = layer
+	}
+	return layer
+}
+
+// layerReader gathers the layers of one level.
+type layerReader struct {
+	*project
+	level *level
+	seen  *ledger
+	warnf func(string, ...any)
+
+	sheets []*sheet
+	items  []world.Spec
+}
+
+// layer is one instance of a layer while it is being read.
+type layer struct {
+	*layerJSON
+	kind   *layerKind
+	origin world.Vec // in the space
+}
+
+func (l *layer) hidden() bool { return l.Visible != nil && !*l.Visible }
+
+func (r *layerReader) read(src *layerJSON) error {
+	corner := r.level.Bounds.Min
+	l := &layer{src, r.layers[src.LayerDefUID], world.Vec{X: corner.X + src.OffsetX, Y: corner.Y + src.OffsetY}}
+	if l.kind == nil {
+		return fmt.Errorf("the project defines no layer with UID %d", src.LayerDefUID)
+	}
+	err := cmp.Or(
+		checkRange("its grid size", 1, maxSize, src.GridSize),
+		checkRange("its offset", -maxSize, maxSize, src.OffsetX, src.OffsetY),
+	)
+	if err != nil {
+		return err
+	}
+	switch src.Type {
+	case "Entities":
+		return r.readEntities(l)
+	case "IntGrid", "Tiles", "AutoLayer":
+		return r.readSheet(l)
+	}
+	r.warnf("layer %.80q is of the unknown type %.80q, and is left out", src.Identifier, src.Type)
+	return nil
+}
+
+// opacity reads a number from 0 to 1 that older files lack.
+func opacity(v *float64) float64 {
+	if v == nil {
+		return 1
+	}
+	return math.Min(math.Max(*v, 0), 1)
+}

@@ -1,0 +1,178 @@
+package ldtk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// strayMargin is how far outside an unopened level its entities are looked
+// for, if their definition lets them stand there.
+const strayMargin = 512
+
+// level is what the project file says of one level.
+type level struct {
+	world.Area
+	key      string     // the IID, or before 1.0 the UID
+	reach    world.Rect // holds all its cells' centres and its entities
+	backdrop backdrop
+
+	content *content // nil if it is in a file of its own,
+	file    string   // which this names
+}
+
+// content is the layers of one level, ready to be cut into chunks.
+type content struct {
+	sheets   []*sheet // lowest first
+	items    *mapfile.Index[world.Spec]
+	warnings mapfile.Warnings
+}
+
+func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corner worlditem.Vec, seen *ledger) error {
+	lv := &level{
+		Area: world.Area{Name: src.Identifier, Space: space, Bounds: worlditem.XYWH(corner.X, corner.Y, src.PxWid, src.PxHei)},
+		key:  cmp.Or(src.IID, strconv.FormatInt(src.UID, 10)),
+	}
+	err := cmp.Or(
+		checkRange("its size", 1, maxSize, src.PxWid, src.PxHei),
+		checkRange("its position", -maxPlace, maxPlace, corner.X, corner.Y),
+		checkName("its world's name", space),
+	)
+	if err != nil {
+		return err
+	}
+	for n := len(p.levels); p.levelKey[lv.key] != nil; n++ { // a level copied by hand
+		lv.key += "+" + strconv.Itoa(n)
+	}
+	fields := fieldReader{project: p, seen: seen, warnf: p.warnf, origin: corner, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
+	if lv.Props, err = fields.read(src.FieldInstances); err != nil {
+		return err
+	}
+	if lv.backdrop, err = p.readBackdrop(src, lv, cmp.Or(src.BgColor, doc.DefaultLevelBgColor)); err != nil {
+		return err
+	}
+	switch {
+	case src.LayerInstances != nil:
+		if lv.content, err = p.readContent(lv, src.LayerInstances, seen, p.warnf); err != nil {
+			return err
+		}
+		lv.reach = lv.content.bounds()
+	case src.ExternalRelPath != "":
+		lv.file, lv.reach = src.ExternalRelPath, lv.Bounds.Grow(p.margin())
+	default:
+		return errors.New(`it has neither "layerInstances" nor "externalRelPath"`)
+	}
+	p.levels = append(p.levels, lv)
+	p.spaces[space] = append(p.spaces[space], lv)
+	p.levelKey[lv.key] = lv
+	return nil
+}
+
+// margin says how far content may lie outside a level that has not been opened.
+func (p *project) margin() float64 {
+	var layers, strays float64
+	for _, kind := range p.layers {
+		// Resizing a level shifts its layers by up to a cell, and the last cell may jut out.
+		layers = max(layers, max(math.Abs(kind.PxOffsetX), math.Abs(kind.PxOffsetY))+2*kind.GridSize)
+	}
+	for _, kind := range p.entities {
+		if kind.AllowOutOfBounds {
+			strays = strayMargin
+		}
+	}
+	return layers + strays
+}
+
+func (p *project) contentOf(lv *level) (*content, error) {
+	if lv.content != nil {
+		return lv.content, nil
+	}
+	c, err := p.files.Get(lv.key, func() (*content, int, error) { return p.readLevelFile(lv) })
+	if err != nil {
+		return nil, fmt.Errorf("LDtk project %q: level %.80q: %w", p.name, lv.Name, err)
+	}
+	return c, nil
+}
+
+func (p *project) readLevelFile(lv *level) (*content, int, error) {
+	name, err := mapfile.Resolve(p.fsys, p.dir, lv.file)
+	if err != nil {
+		return nil, 0, err
+	}
+	var src levelJSON
+	size, err := mapfile.ReadJSON(p.fsys, name, &src)
+	if err != nil {
+		return nil, 0, err
+	}
+	if src.LayerInstances == nil {
+		return nil, 0, fmt.Errorf(`%q: this is not a level file: it has no "layerInstances"`, name)
+	}
+	// Warnings name the project, so that one that every level earns is heard once.
+	var warnings mapfile.Warnings
+	warnf := func(format string, args ...any) { warnings.Addf("%q: %s", p.name, fmt.Sprintf(format, args...)) }
+	seen := newLedger()
+	c, err := p.readContent(lv, src.LayerInstances, seen, warnf)
+	if err != nil {
+		return nil, 0, fmt.Errorf("%q: %w", name, err)
+	}
+	seen.track(c)
+	if lv.reach.Union(c.bounds()) != lv.reach {
+		warnf("level %.80q has content more than %g pixels outside it, which is not loaded; move it closer", lv.Name, p.margin())
+	}
+	c.warnings = warnings
+	return c, size, nil
+}
+
+func (p *project) readContent(lv *level, layers []layerJSON, seen *ledger, warnf func(string, ...any)) (*content, error) {
+	r := layerReader{project: p, level: lv, seen: seen, warnf: warnf}
+	for i := range slices.Backward(layers) {
+		if err := r.read(&layers[i]); err != nil {
+			return nil, fmt.Errorf("layer %.80q: %w", layers[i].Identifier, err)
+		}
+	}
+	return &content{sheets: r.sheets, items: mapfile.NewIndex(r.items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })}, nil
+}
+
+func (c *content) bounds() world.Rect {
+	all := c.items.Bounds()
+	for _, s := range c.sheets {
+		all = all.Union(s.bounds())
+	}
+	return all
+}
+
+func (c *content) addTo(out *world.Content, req world.Request) {
+	out.Warnings = append(out.Warnings, c.warnings...)
+	for _, spec := range c.items.In(req.Bounds) {
+		if req.Takes(spec.Kind, spec.Radius) {
+			out.Items = append(out.Items, spec)
+		}
+	}
+	if !req.TakesTiles() {
+		return
+	}
+	for _, s := range c.sheets {
+		if cells, ok := s.cut(req.Bounds); ok {
+			addCells(out, s.layer, cells)
+		}
+	}
+}
+
+// addCells keeps to one patch a layer where levels meet in a chunk.
+func addCells(out *world.Content, layer *tile.Layer, cells []tile.Cell) {
+	for i := range out.Tiles {
+		if patch := &out.Tiles[i]; patch.Layer == layer {
+			patch.Cells = append(patch.Cells, cells...)
+			return
+		}
+	}
+	out.Tiles = append(out.Tiles, tile.Patch{Layer: layer, Cells: cells})
+}
