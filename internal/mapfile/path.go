@@ -13,8 +13,17 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// ErrOutside is the cause when a path leads out of the file system.
-var ErrOutside = errors.New("the path leads outside the folder that the map was opened in")
+// The causes for which a path is refused.
+var (
+	ErrOutside  = errors.New("the path leads outside the file system; open the map from a folder higher up")
+	ErrAbsolute = errors.New("the path is absolute; make it relative to the file that holds it")
+)
+
+// Reaches reports whether a clean, relative name lies within fsys.
+func Reaches(fsys fs.FS, name string) bool {
+	_, climbs := fsys.(*Disk)
+	return climbs || name != ".." && !strings.HasPrefix(name, "../")
+}
 
 // Resolve finds the file that ref names from the folder dir, and returns its
 // name in fsys. Either slash will do. If nothing has the exact name, it takes
@@ -23,7 +32,10 @@ var ErrOutside = errors.New("the path leads outside the folder that the map was 
 func Resolve(fsys fs.FS, dir, ref string) (string, error) {
 	slashed := strings.ReplaceAll(ref, `\`, "/")
 	name := path.Join(dir, slashed)
-	if isAbsolute(slashed) || name == ".." || strings.HasPrefix(name, "../") {
+	if isAbsolute(slashed) {
+		return "", fmt.Errorf("%.300q: %w", ref, ErrAbsolute)
+	}
+	if !Reaches(fsys, name) {
 		return "", fmt.Errorf("%.300q: %w", ref, ErrOutside)
 	}
 	if _, err := fs.Stat(fsys, name); err == nil {

@@ -1,0 +1,70 @@
+// Package mapscan opens map editors' files on disk, and reports what a world holds.
+package mapscan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ldtk"
+)
+
+// Map is a Source read from files on disk. To see them as they are after a
+// save, call Open again.
+type Map struct {
+	world.Source
+	info world.Info
+	disk *mapfile.Disk
+}
+
+// Open reads an LDtk project, a Tiled map or a Tiled world. It fails if that
+// file is missing or malformed; faults in the files of distant levels show when
+// they are loaded. What the file refers to may lie above its folder.
+func Open(path string) (*Map, error) {
+	if path == "" {
+		return nil, errors.New("no map file was named")
+	}
+	full, err := filepath.Abs(path)
+	if err == nil {
+		_, err = os.Stat(full)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open map %q: %w", path, err)
+	}
+	m := &Map{disk: mapfile.NewDisk(filepath.Dir(full))}
+	if m.Source, err = choose(m.disk, filepath.Base(full)); err == nil {
+		m.info, err = m.Source.Describe(context.Background())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open map %q: %w", path, err)
+	}
+	return m, nil
+}
+
+func choose(fsys fs.FS, name string) (world.Source, error) {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".ldtk", ".ldtkl":
+		return ldtk.Source(fsys, name), nil
+	}
+	return nil, errors.New("its name does not end in .ldtk")
+}
+
+// Describe returns what Open read.
+func (m *Map) Describe(context.Context) (world.Info, error) { return m.info, nil }
+
+// Files returns the paths of the files read so far, images included, sorted.
+func (m *Map) Files() []string { return m.disk.Files() }
+
+// Changed reports whether a file that was read has since been saved or removed,
+// or one that was missing has appeared. It asks the disk about each, and may be
+// called from any goroutine.
+func (m *Map) Changed() bool { return m.disk.Changed() }

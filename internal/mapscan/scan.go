@@ -1,0 +1,121 @@
+package mapscan
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world"
+)
+
+const (
+	// An area is read in chunks of at least chunkSide, and at most about twice
+	// chunksAcross of them each way, so that a vast and empty one is quick.
+	chunkSide    = 512
+	chunksAcross = 64
+	// everywhere is a power of two beyond worlditem.MaxCoordinate.
+	everywhere = 1 << 40
+)
+
+// Scan loads every chunk of a finite Source, and counts what is in them.
+func Scan(ctx context.Context, src world.Source) (Report, error) {
+	info, err := src.Describe(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	s := scanner{src: src, ids: map[world.ID]bool{}, warned: map[string]bool{}, report: Report{
+		Title: info.Title, Levels: len(info.Areas), Kinds: map[string]int{}, Bounds: []Bounds{}, Warnings: []string{},
+	}}
+	s.warn(info.Warnings...)
+	spaces := map[string][]world.Rect{}
+	for _, area := range info.Areas {
+		spaces[area.Space] = append(spaces[area.Space], area.Bounds)
+	}
+	for _, space := range slices.Sorted(maps.Keys(spaces)) {
+		if err := s.visit(ctx, space, world.Rect{}.Grow(everywhere), spaces[space]); err != nil {
+			return Report{}, err
+		}
+		var all world.Rect
+		for _, r := range spaces[space] {
+			all = all.Union(r)
+		}
+		s.report.Bounds = append(s.report.Bounds, Bounds{space, all.Min.X, all.Min.Y, all.Size().X, all.Size().Y})
+	}
+	return s.report, nil
+}
+
+type scanner struct {
+	src    world.Source
+	report Report
+	ids    map[world.ID]bool
+	warned map[string]bool
+}
+
+// visit quarters a square until it is a chunk. One that no area touches is
+// loaded whole, since it holds only what was left lying outside the levels.
+func (s *scanner) visit(ctx context.Context, space string, square world.Rect, areas []world.Rect) error {
+	var touched []world.Rect
+	side, small := square.Size().X, true
+	for _, r := range areas {
+		if r.Overlaps(square) {
+			touched = append(touched, r)
+			small = small && side <= max(chunkSide, r.Size().X/chunksAcross, r.Size().Y/chunksAcross)
+		}
+	}
+	if small {
+		return s.load(ctx, space, square)
+	}
+	first := world.Rect{Min: square.Min, Max: square.Center()}
+	for _, step := range [...]world.Vec{{}, {X: side / 2}, {Y: side / 2}, {X: side / 2, Y: side / 2}} {
+		if err := s.visit(ctx, space, first.Add(step), touched); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scanner) load(ctx context.Context, space string, square world.Rect) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	side := square.Size().X
+	key := wigroup.ChunkKey(space, 0, int64(square.Min.X/side), int64(square.Min.Y/side))
+	content, err := s.src.Load(ctx, world.Request{Group: key, Space: space, Bounds: square})
+	if err != nil {
+		return err
+	}
+	s.warn(content.Warnings...)
+	for _, item := range content.Items {
+		if !square.Contains(item.Pos.Vec()) {
+			continue // as the world would drop it
+		}
+		if s.ids[item.ID] {
+			s.warn(fmt.Sprintf("items of kind %.80q have the IDs of other items; the world keeps one of each", item.Kind))
+		}
+		s.ids[item.ID] = true
+		s.report.Objects++
+		s.report.Kinds[item.Kind]++
+	}
+	for _, patch := range content.Tiles {
+		if patch.Layer.Backdrop {
+			continue
+		}
+		for _, cell := range patch.Cells {
+			if !cell.Tile.IsZero() && square.Contains(patch.Layer.Grid.Center(cell.Col, cell.Row)) {
+				s.report.Tiles++
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) warn(warnings ...string) {
+	for _, w := range warnings {
+		if !s.warned[w] {
+			s.warned[w] = true
+			s.report.Warnings = append(s.report.Warnings, w)
+		}
+	}
+}
