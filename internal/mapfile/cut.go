@@ -112,17 +112,16 @@ func Intersect(a, b worlditem.Rect) worlditem.Rect {
 	}
 }
 
-// Crop returns the part of a piece that is drawn inside r, if any is.
-func Crop(p tile.Piece, r worlditem.Rect) (tile.Piece, bool) {
-	to := Intersect(p.To, r)
-	if to.Empty() {
-		return p, false
+// AddCells appends cells to the patch of a layer, which it adds if there is
+// none, so that levels that meet in a chunk share one.
+func AddCells(patches []tile.Patch, layer *tile.Layer, cells []tile.Cell) []tile.Patch {
+	i := slices.IndexFunc(patches, func(p tile.Patch) bool { return p.Layer == layer })
+	if i < 0 {
+		return append(patches, tile.Patch{Layer: layer, Cells: cells})
 	}
-	source := func(v worlditem.Vec) worlditem.Vec {
-		return worlditem.Vec{
-			X: p.From.Min.X + (v.X-p.To.Min.X)*p.From.Size().X/p.To.Size().X,
-			Y: p.From.Min.Y + (v.Y-p.To.Min.Y)*p.From.Size().Y/p.To.Size().Y,
-		}
+	patches[i].Cells = append(patches[i].Cells, cells...)
+	if layer.Sweep != tile.AsListed {
+		slices.SortStableFunc(patches[i].Cells, layer.Compare)
 	}
-	return tile.Piece{From: worlditem.Rect{Min: source(to.Min), Max: source(to.Max)}, To: to, Color: p.Color}, true
+	return patches
 }

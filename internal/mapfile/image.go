@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
 	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"io"
 	"io/fs"
+	"slices"
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
@@ -38,11 +41,22 @@ type decoded struct {
 // NewImages returns a loader that has read nothing yet.
 func NewImages(fsys fs.FS) *Images { return &Images{fsys, NewCache[decoded](imageCacheSize)} }
 
-// Load returns the image that ref names from the folder dir: the same pointer
-// each time, while it stays cached. The content decides the format.
-func (m *Images) Load(dir, ref string) (image.Image, error) {
-	d, err := m.cache.Get(dir+"\x00"+ref, func() (decoded, int, error) {
-		img, err := m.read(dir, ref)
+// Image says where an image is.
+type Image struct {
+	// Path is relative to the folder Dir. With Data, it is only a unique name.
+	Dir, Path string
+	// Data is the content of an image that a map holds in itself.
+	Data []byte
+	// Clear, unless zero, is an opaque colour to make transparent.
+	Clear color.NRGBA
+}
+
+// Load returns an image: the same pointer each time, while it stays cached.
+// The content decides the format.
+func (m *Images) Load(ref Image) (image.Image, error) {
+	key := ref.Dir + "\x00" + ref.Path + string([]byte{0, ref.Clear.R, ref.Clear.G, ref.Clear.B, ref.Clear.A})
+	d, err := m.cache.Get(key, func() (decoded, int, error) {
+		img, err := m.read(ref)
 		if err != nil {
 			return decoded{err: err}, 1, nil
 		}
@@ -54,20 +68,34 @@ func (m *Images) Load(dir, ref string) (image.Image, error) {
 	return d.image, d.err
 }
 
-func (m *Images) read(dir, ref string) (image.Image, error) {
-	name, err := Resolve(m.fsys, dir, ref)
-	if err != nil {
-		return nil, err
+func (m *Images) read(ref Image) (img image.Image, err error) {
+	name, data := ref.Path, ref.Data
+	if data == nil {
+		if name, err = Resolve(m.fsys, ref.Dir, ref.Path); err != nil {
+			return nil, err
+		}
+		if data, err = ReadFile(m.fsys, name); err != nil {
+			return nil, err
+		}
 	}
-	data, err := ReadFile(m.fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	img, err := decodeImage(data)
-	if err != nil {
+	if img, err = decodeImage(data); err != nil {
 		return nil, fileError(name, err)
 	}
+	if ref.Clear != (color.NRGBA{}) {
+		img = without(img, ref.Clear)
+	}
 	return img, nil
+}
+
+func without(img image.Image, c color.NRGBA) image.Image {
+	out := image.NewRGBA(img.Bounds())
+	draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
+	for pixel := range slices.Chunk(out.Pix, 4) {
+		if [4]byte(pixel) == [4]byte{c.R, c.G, c.B, c.A} {
+			clear(pixel)
+		}
+	}
+	return out
 }
 
 func decodeImage(data []byte) (image.Image, error) {

@@ -77,13 +77,14 @@ func ReadJSON(fsys fs.FS, name string, v any) (size int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := decodeJSON(text, v); err != nil {
+	if err := DecodeJSON(text, v); err != nil {
 		return 0, fileError(name, err)
 	}
 	return len(text), nil
 }
 
-func decodeJSON(text []byte, v any) error {
+// DecodeJSON is json.Unmarshal with errors that name the line.
+func DecodeJSON(text []byte, v any) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return errors.New("the file is empty")
 	}

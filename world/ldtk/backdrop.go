@@ -14,14 +14,10 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// backdropCell is the side of the cells that levels' backgrounds are cut into,
-// so that they stream with the chunks like any tiles.
-const backdropCell = 64
-
 func newBackdropLayer(order int32) *tile.Layer {
 	return &tile.Layer{
 		Name: "(backdrop)", Order: order, Backdrop: true,
-		Grid: tile.Grid{CellSize: world.Vec{X: backdropCell, Y: backdropCell}},
+		Grid: tile.Grid{CellSize: world.Vec{X: mapfile.BackdropCell, Y: mapfile.BackdropCell}},
 	}
 }
 
@@ -37,10 +33,12 @@ type backdrop struct {
 
 func (p *project) readBackdrop(src *levelJSON, lv *level, hex string) (backdrop, error) {
 	r := lv.Bounds
-	b := backdrop{extent: image.Rect(
-		int(math.Floor(r.Min.X/backdropCell)), int(math.Floor(r.Min.Y/backdropCell)),
-		int(math.Ceil(r.Max.X/backdropCell)), int(math.Ceil(r.Max.Y/backdropCell)),
-	)}
+	extent, ok := mapfile.BackdropExtent(r)
+	if !ok {
+		p.warnf("level %.80q is too large to be given its background", lv.Name)
+		return backdrop{}, nil
+	}
+	b := backdrop{extent: extent}
 	b.color, _ = mapfile.ParseColor(hex)
 	if src.BgRelPath == "" {
 		return b, nil
@@ -70,20 +68,12 @@ func (p *project) readBackdrop(src *levelJSON, lv *level, hex string) (backdrop,
 
 func (p *project) addBackdrop(out *world.Content, lv *level, r world.Rect) {
 	b := &lv.backdrop
-	if !lv.Bounds.Grow(backdropCell).Overlaps(r) {
+	if !lv.Bounds.Grow(mapfile.BackdropCell).Overlaps(r) {
 		return
 	}
-	span := mapfile.CellsIn(p.backdrop.Grid, b.extent, r)
 	add := func(set string) {
-		var cells []tile.Cell
-		for row := span.Min.Y; row < span.Max.Y; row++ {
-			for col := span.Min.X; col < span.Max.X; col++ {
-				index := (row-b.extent.Min.Y)*b.extent.Dx() + col - b.extent.Min.X
-				cells = append(cells, tile.Cell{Col: int32(col), Row: int32(row), Fill: tile.Fill{Tile: worlditem.Tile{Set: set, Index: int32(index)}}})
-			}
-		}
-		if cells != nil {
-			addCells(out, p.backdrop, cells)
+		if cells := mapfile.BackdropCells(p.backdrop.Grid, b.extent, set, r); len(cells) > 0 {
+			out.Tiles = mapfile.AddCells(out.Tiles, p.backdrop, cells)
 		}
 	}
 	if b.color.A > 0 {
@@ -113,42 +103,27 @@ func (backdropSet) Props(int32) world.Props { return nil }
 
 func (s backdropSet) Picture(index int32) (tile.Picture, error) {
 	b := &s.level.backdrop
-	cols := int32(b.extent.Dx())
-	cell := s.project.backdrop.Grid.Box(int32(b.extent.Min.X)+index%cols, int32(b.extent.Min.Y)+index/cols)
+	cell := mapfile.BackdropBox(b.extent, index)
 	shown := mapfile.Intersect(cell, s.level.Bounds)
-	picture := tile.Picture{Size: cell.Size(), Pieces: cropped(nil, tile.Piece{To: shown, Color: b.color}, shown)}
-	if s.isImage {
-		sheet, err := s.project.images.Load(s.project.dir, b.image)
-		if err != nil {
-			return tile.Picture{}, fmt.Errorf("background image %w", err)
-		}
-		picture.Sheet, picture.Pieces = sheet, b.imagePieces(floatRect(sheet.Bounds()), s.level.Bounds, shown)
+	if !s.isImage {
+		return mapfile.Within(cell, nil, mapfile.Crop(nil, tile.Piece{To: shown, Color: b.color}, shown)), nil
 	}
-	for i := range picture.Pieces {
-		picture.Pieces[i].To = picture.Pieces[i].To.Add(world.Vec{X: -cell.Min.X, Y: -cell.Min.Y})
+	sheet, err := s.project.images.Load(mapfile.Image{Dir: s.project.dir, Path: b.image})
+	if err != nil {
+		return tile.Picture{}, fmt.Errorf("background image %w", err)
 	}
-	return picture, nil
+	return mapfile.Within(cell, sheet, b.imagePieces(mapfile.FloatRect(sheet.Bounds()), s.level.Bounds, shown)), nil
 }
 
 func (b *backdrop) imagePieces(sheet, level, shown world.Rect) []tile.Piece {
-	if !b.repeat {
-		if b.piece.From.Empty() {
-			return nil
-		}
-		return cropped(nil, b.piece, shown)
+	switch {
+	case b.repeat:
+		return mapfile.Repeat(nil, sheet, shown, world.Vec{
+			X: level.Min.X + math.Floor(b.pivot.X*(level.Size().X-sheet.Size().X)),
+			Y: level.Min.Y + math.Floor(b.pivot.Y*(level.Size().Y-sheet.Size().Y)),
+		})
+	case b.piece.From.Empty():
+		return nil
 	}
-	// One copy is aligned by the pivot; start at the last one before shown.
-	start := func(shown, lo, room, size, pivot float64) float64 {
-		anchor := lo + math.Floor(pivot*(room-size))
-		return anchor + math.Floor((shown-anchor)/size)*size
-	}
-	first := world.Vec{
-		X: start(shown.Min.X, level.Min.X, level.Size().X, sheet.Size().X, b.pivot.X),
-		Y: start(shown.Min.Y, level.Min.Y, level.Size().Y, sheet.Size().Y, b.pivot.Y),
-	}
-	var pieces []tile.Piece
-	for _, piece := range repeat(nil, sheet, world.Rect{Min: first, Max: shown.Max}) {
-		pieces = cropped(pieces, piece, shown)
-	}
-	return pieces
+	return mapfile.Crop(nil, b.piece, shown)
 }

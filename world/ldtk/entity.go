@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -34,7 +34,7 @@ func (p *project) readEntityDefs(doc *projectJSON) error {
 			return fmt.Errorf("entity %.80q: %w", def.Identifier, err)
 		}
 		kind := &entityKind{entityDef: def, referred: targets.include(def)}
-		if i := slices.IndexFunc(def.FieldDefs, func(f fieldDef) bool { return isRadius(f.Identifier) }); i >= 0 {
+		if i := slices.IndexFunc(def.FieldDefs, func(f fieldDef) bool { return mapfile.IsRadius(f.Identifier) }); i >= 0 {
 			kind.radius = &def.FieldDefs[i]
 		}
 		kind.readListings(toc[def.Identifier])
@@ -42,11 +42,6 @@ func (p *project) readEntityDefs(doc *projectJSON) error {
 	}
 	return nil
 }
-
-// plainName ignores case and underscores, as the filling of script fields does.
-func plainName(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", "")) }
-
-func isRadius(field string) bool { return plainName(field) == "activeradius" }
 
 func (r *layerReader) readEntities(l *layer) error {
 	for i := range l.EntityInstances {
@@ -70,7 +65,7 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 	case kind.Identifier == "":
 		return spec, errors.New("its definition has no name")
 	}
-	if err := cmp.Or(checkRange("its position", -maxPlace, maxPlace, e.Px...), checkName("its name", kind.Identifier)); err != nil {
+	if err := cmp.Or(checkRange("its position", -maxPlace, maxPlace, e.Px...), mapfile.CheckName("its name", kind.Identifier)); err != nil {
 		return spec, err
 	}
 	spec = world.Spec{
@@ -134,7 +129,7 @@ func (r *layerReader) look(l *layer, e *entityJSON, kind *entityKind) (*world.Lo
 // addTags offers the definition's tags as the property Tags, unless a field has that name.
 func addTags(spec *world.Spec, tags []string) {
 	for name := range spec.Props {
-		if plainName(name) == "tags" {
+		if mapfile.PlainName(name) == "tags" {
 			return
 		}
 	}
@@ -152,7 +147,7 @@ func addTags(spec *world.Spec, tags []string) {
 }
 
 func (r *layerReader) readRadius(spec *world.Spec, fields []fieldJSON) error {
-	i := slices.IndexFunc(fields, func(f fieldJSON) bool { return isRadius(f.Identifier) })
+	i := slices.IndexFunc(fields, func(f fieldJSON) bool { return mapfile.IsRadius(f.Identifier) })
 	if i < 0 {
 		return nil
 	}

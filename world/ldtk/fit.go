@@ -3,7 +3,6 @@ package ldtk
 import (
 	"fmt"
 	"image"
-	"math"
 	"strings"
 
 	"github.com/hinterland/hinterland/internal/mapfile"
@@ -11,10 +10,6 @@ import (
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
-
-// maxRepeats bounds, along each axis, the copies in one repeated picture.
-// Beyond it they are stretched.
-const maxRepeats = 128
 
 func (r *rectJSON) box() image.Rectangle {
 	v := [4]int32{r.X, r.Y, r.W, r.H}
@@ -38,7 +33,7 @@ func (s *tileset) partName(box image.Rectangle) string {
 
 // fitted names the picture of an entity of w by h pixels.
 func (s *tileset) fitted(box image.Rectangle, def *entityDef, w, h float64) worlditem.Tile {
-	from, size := floatRect(box), world.Vec{X: w, Y: h}
+	from, size := mapfile.FloatRect(box), world.Vec{X: w, Y: h}
 	stretched := tile.Piece{From: from, To: world.Rect{Max: size}}
 	// Both of these come to stretching, and neither costs a large entity its pieces.
 	if from.Size() == size || !repeats(def) && len(fit(from, def, size)) == 1 && fit(from, def, size)[0] == stretched {
@@ -88,24 +83,10 @@ func (p *partSet) Picture(int32) (tile.Picture, error) {
 	case !p.box.Overlaps(sheet.Bounds()):
 		return tile.Picture{}, fmt.Errorf("tileset %.80q: a tile lies outside the image %q", p.set.Identifier, p.set.RelPath)
 	case p.def == nil:
-		return whole(sheet, p.box), nil
+		return mapfile.Whole(sheet, p.box), nil
 	}
 	box := p.box.Intersect(sheet.Bounds())
-	return tile.Picture{Sheet: sheet, Rect: box, Size: p.size, Pieces: fit(floatRect(box), p.def, p.size)}, nil
-}
-
-// whole returns the picture in box, which keeps its size if it runs off the sheet.
-func whole(sheet image.Image, box image.Rectangle) tile.Picture {
-	picture := tile.Picture{Sheet: sheet, Rect: box.Intersect(sheet.Bounds())}
-	if picture.Rect != box {
-		picture.Size = floatRect(box).Size()
-		picture.Pieces = []tile.Piece{{From: floatRect(picture.Rect), To: floatRect(picture.Rect.Sub(box.Min))}}
-	}
-	return picture
-}
-
-func floatRect(r image.Rectangle) world.Rect {
-	return worlditem.XYWH(float64(r.Min.X), float64(r.Min.Y), float64(r.Dx()), float64(r.Dy()))
+	return tile.Picture{Sheet: sheet, Rect: box, Size: p.size, Pieces: fit(mapfile.FloatRect(box), p.def, p.size)}, nil
 }
 
 func repeats(def *entityDef) bool {
@@ -123,38 +104,17 @@ func fit(from world.Rect, def *entityDef, size world.Vec) []tile.Piece {
 	case "FitInside":
 		return []tile.Piece{scaled(min(size.X/own.X, size.Y/own.Y))}
 	case "Cover":
-		return cropped(nil, scaled(max(size.X/own.X, size.Y/own.Y)), bounds)
+		return mapfile.Crop(nil, scaled(max(size.X/own.X, size.Y/own.Y)), bounds)
 	case "FullSizeCropped", "Crop": // the second is its name before 0.8.1
-		return cropped(nil, scaled(1), bounds)
+		return mapfile.Crop(nil, scaled(1), bounds)
 	case "FullSizeUncropped":
 		return []tile.Piece{scaled(1)}
 	case "Repeat":
-		return repeat(nil, from, bounds)
+		return mapfile.Repeat(nil, from, bounds, bounds.Min)
 	case "NineSlice":
 		return nineSlice(from, bounds, def.NineSliceBorders)
 	}
 	return []tile.Piece{{From: from, To: bounds}}
-}
-
-func cropped(pieces []tile.Piece, piece tile.Piece, r world.Rect) []tile.Piece {
-	if piece, ok := mapfile.Crop(piece, r); ok {
-		return append(pieces, piece)
-	}
-	return pieces
-}
-
-// repeat covers to with copies of from, starting at its top-left corner.
-func repeat(pieces []tile.Piece, from, to world.Rect) []tile.Piece {
-	if from.Empty() || to.Empty() {
-		return pieces
-	}
-	w, h := max(from.Size().X, to.Size().X/maxRepeats), max(from.Size().Y, to.Size().Y/maxRepeats)
-	for row := range int(math.Ceil(to.Size().Y / h)) {
-		for col := range int(math.Ceil(to.Size().X / w)) {
-			pieces = cropped(pieces, tile.Piece{From: from, To: worlditem.XYWH(to.Min.X+float64(col)*w, to.Min.Y+float64(row)*h, w, h)}, to)
-		}
-	}
-	return pieces
 }
 
 // nineSlice keeps the corners, and repeats the sides and the middle.
@@ -171,7 +131,8 @@ func nineSlice(from, to world.Rect, borders [4]float64) []tile.Piece {
 	}
 	var pieces []tile.Piece
 	for i := range 9 {
-		pieces = repeat(pieces, slice(from, i%3, i/3), slice(to, i%3, i/3))
+		part := slice(to, i%3, i/3)
+		pieces = mapfile.Repeat(pieces, slice(from, i%3, i/3), part, part.Min)
 	}
 	return pieces
 }

@@ -32,7 +32,7 @@ func (p *project) readLayerDefs(doc *projectJSON) error {
 			checkRange("its grid size", 1, maxSize, def.GridSize),
 			checkRange("its offset", -maxSize, maxSize, def.PxOffsetX, def.PxOffsetY),
 			checkRange("its tile pivot", 0, 1, def.TilePivotX, def.TilePivotY),
-			checkName("its name", def.Identifier),
+			mapfile.CheckName("its name", def.Identifier),
 		)
 		if err != nil {
 			return fmt.Errorf("layer %.80q: %w", def.Identifier, err)

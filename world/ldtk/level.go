@@ -10,7 +10,6 @@ import (
 
 	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -44,7 +43,7 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	err := cmp.Or(
 		checkRange("its size", 1, maxSize, src.PxWid, src.PxHei),
 		checkRange("its position", -maxPlace, maxPlace, corner.X, corner.Y),
-		checkName("its world's name", space),
+		mapfile.CheckName("its world's name", space),
 	)
 	if err != nil {
 		return err
@@ -161,18 +160,7 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 	}
 	for _, s := range c.sheets {
 		if cells, ok := s.cut(req.Bounds); ok {
-			addCells(out, s.layer, cells)
+			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}
 	}
-}
-
-// addCells keeps to one patch a layer where levels meet in a chunk.
-func addCells(out *world.Content, layer *tile.Layer, cells []tile.Cell) {
-	for i := range out.Tiles {
-		if patch := &out.Tiles[i]; patch.Layer == layer {
-			patch.Cells = append(patch.Cells, cells...)
-			return
-		}
-	}
-	out.Tiles = append(out.Tiles, tile.Patch{Layer: layer, Cells: cells})
 }

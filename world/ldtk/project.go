@@ -181,12 +181,3 @@ func checkRange(what string, lo, hi float64, values ...float64) error {
 	}
 	return nil
 }
-
-// checkName returns an error unless s can name a kind, a layer or a space.
-func checkName(what, s string) error {
-	// The margin leaves room for what spaceName and the names of pictures add.
-	if limit := worlditem.MaxNameSize - 128; len(s) > limit {
-		return fmt.Errorf("%s is %d bytes long; the limit is %d", what, len(s), limit)
-	}
-	return nil
-}

@@ -4,17 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
 )
-
-// startRank says how much an entity's name sounds like a player's start: the
-// higher the more, and 0 for not at all.
-func startRank(kind string) int {
-	return 1 + slices.Index([]string{
-		"spawn", "spawnpoint", "start", "startpoint", "startposition", "hero", "player1", "player",
-		"herostart", "playerspawner", "playerspawnpoint", "playerspawn", "playerstart",
-	}, plainName(kind))
-}
 
 // start finds a place for a new player. It opens one level file at most: that
 // of the level where the player will then be.
@@ -33,7 +25,7 @@ func (p *project) start() world.Pos {
 			return
 		}
 		for _, spec := range c.items.All() {
-			if startRank(spec.Kind) > startRank(best.Kind) {
+			if mapfile.StartRank(spec.Kind) > mapfile.StartRank(best.Kind) {
 				best = spec
 			}
 		}
@@ -61,7 +53,7 @@ func (p *project) homeLevel() *level {
 	}
 	var best *entityKind
 	for _, kind := range p.entities {
-		if startRank(kind.Identifier) == 0 || len(kind.listings) == 0 || p.levelKey[kind.listings[0].level] == nil {
+		if mapfile.StartRank(kind.Identifier) == 0 || len(kind.listings) == 0 || p.levelKey[kind.listings[0].level] == nil {
 			continue
 		}
 		if best == nil || kind.outranks(best) {
@@ -72,7 +64,7 @@ func (p *project) homeLevel() *level {
 }
 
 func (k *entityKind) outranks(other *entityKind) bool {
-	mine, theirs := startRank(k.Identifier), startRank(other.Identifier)
+	mine, theirs := mapfile.StartRank(k.Identifier), mapfile.StartRank(other.Identifier)
 	return mine > theirs || mine == theirs && k.UID < other.UID
 }
 

@@ -47,7 +47,7 @@ func (p *project) readTilesets(doc *projectJSON) error {
 			checkRange("its tile size", 1, mapfile.MaxImageSide, float64(def.TileGridSize)),
 			checkRange("its spacing or padding", 0, mapfile.MaxImageSide, float64(def.Spacing), float64(def.Padding)),
 			checkRange("its width", 0, maxSize, float64(def.PxWid), float64(def.Cols)),
-			checkName("its name", def.Identifier),
+			mapfile.CheckName("its name", def.Identifier),
 		)
 		if err != nil {
 			return fmt.Errorf("tileset %.80q: %w", def.Identifier, err)
@@ -101,7 +101,7 @@ func (s *tileset) Picture(index int32) (tile.Picture, error) {
 		return tile.Picture{}, fmt.Errorf("tileset %.80q: a tile lies outside the image %q", s.Identifier, s.RelPath)
 	}
 	if !box.In(sheet.Bounds()) { // the last row or column may be cut short
-		return whole(sheet, box), nil
+		return mapfile.Whole(sheet, box), nil
 	}
 	return tile.Picture{Sheet: sheet, Rect: box}, nil
 }
@@ -110,7 +110,7 @@ func (s *tileset) image() (image.Image, error) {
 	if s.RelPath == "" {
 		return nil, s.errNoImage()
 	}
-	sheet, err := s.project.images.Load(s.project.dir, s.RelPath)
+	sheet, err := s.project.images.Load(mapfile.Image{Dir: s.project.dir, Path: s.RelPath})
 	if err != nil {
 		return nil, fmt.Errorf("tileset %.80q: %w", s.Identifier, err)
 	}
