@@ -1,124 +1,227 @@
-// Package bolt keeps a profile in one bbolt file.
+// Package bolt keeps a profile in one bbolt file, with checksums that vouch for
+// every value and every absence. It also has the save slots, and what a tool
+// needs to copy, check and repair a profile. See docs/storage.md.
 package bolt
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
-
-	"go.etcd.io/bbolt"
-	berrors "go.etcd.io/bbolt/errors"
+	"sync"
 
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/store/bolt/internal/disk"
+	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
-var bucketName = []byte("plain")
+// Progress is told how far long work has come, in bytes, on the goroutine that
+// asked for the work. It must not call the Store, and may be nil.
+type Progress func(done, total int64)
+
+func (p Progress) report(done, total int64) {
+	if p != nil {
+		p(min(done, total), total)
+	}
+}
 
 // Store is a profile on disk.
 type Store struct {
-	db   *bbolt.DB
-	path string
+	path     string // as the caller gave it
+	target   string // with links followed
+	readOnly bool
+
+	// writing admits one commit at a time, and guards unsafe.
+	writing sync.Mutex
+	// unsafe says that the file must be rebuilt before the next commit.
+	unsafe bool
+
+	// mu is shared by calls, and held alone to replace or close the file.
+	mu   sync.RWMutex
+	file *file
+	// absent is why file is nil.
+	absent error
+	damage error
 }
 
-// Open opens the profile at path, creating it if it is missing.
+var _ store.Store = (*Store)(nil)
+
+// Open opens the profile at path, creating it and its folder if they are
+// missing. It checks the file's structure, and changes nothing in it. No other
+// Store can open the file until this one is closed, except as a snapshot.
 func Open(path string) (*Store, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	s, err := open(context.Background(), path, os.O_RDWR)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return s, err
+	}
+	if err := create(path, func(*draft) error { return nil }); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, named(path, err)
+	}
+	return open(context.Background(), path, os.O_RDWR)
+}
+
+// OpenReadOnly opens an existing profile for reading. Readers share a file, but
+// it cannot be open for writing at the same time: see [OpenSnapshot].
+func OpenReadOnly(path string) (*Store, error) { return open(context.Background(), path, os.O_RDONLY) }
+
+// OpenSnapshot opens a read-only copy of a recent commit, which it keeps in the
+// temporary folder until Close. It takes no lock, so a game that has the
+// profile open, or opens it meanwhile, is not disturbed.
+func OpenSnapshot(ctx context.Context, path string, progress Progress) (*Store, error) {
+	f, err := snapshot(ctx, path, progress)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	return newStore(ctx, f, &Store{path: path, readOnly: true})
+}
+
+func snapshot(ctx context.Context, path string, progress Progress) (*os.File, error) {
+	src, err := disk.Open(path, os.O_RDONLY)
+	if err != nil {
 		return nil, err
 	}
-	return open(path, false)
-}
-
-// OpenReadOnly opens an existing profile for reading.
-func OpenReadOnly(path string) (*Store, error) { return open(path, true) }
-
-func open(path string, readOnly bool) (*Store, error) {
-	db, err := bbolt.Open(path, 0o644, &bbolt.Options{ReadOnly: readOnly, Timeout: 200 * time.Millisecond})
-	s := &Store{db: db, path: path}
+	defer src.Close()
+	dst, err := disk.Scratch()
 	if err != nil {
-		return nil, s.wrap(err)
+		return nil, fmt.Errorf("make a temporary copy: %w", err)
 	}
-	return s, nil
+	if err := pages.Copy(ctx, dst, src, progress.report); err != nil {
+		dst.Close()
+		return nil, err
+	}
+	return dst, nil
 }
 
-func (s *Store) wrap(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, berrors.ErrTimeout):
-		err = store.ErrLocked
-	case errors.Is(err, berrors.ErrDatabaseNotOpen):
-		err = store.ErrClosed
-	case errors.Is(err, berrors.ErrDatabaseReadOnly):
-		err = store.ErrReadOnly
+func open(ctx context.Context, path string, flag int) (*Store, error) {
+	target, err := disk.Resolve(path)
+	if err != nil {
+		return nil, named(path, err)
 	}
-	return fmt.Errorf("profile %q: %w", s.path, err)
+	f, err := disk.OpenLocked(target, flag)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	return newStore(ctx, f, &Store{path: path, target: target, readOnly: flag == os.O_RDONLY})
+}
+
+func newStore(ctx context.Context, f *os.File, s *Store) (_ *Store, err error) {
+	if s.file, err = load(ctx, f, !s.readOnly); err != nil {
+		return nil, named(s.path, err)
+	}
+	s.damage = named(s.path, s.file.opened.flaw)
+	s.unsafe = s.damage != nil
+	return s, nil
 }
 
 // Path returns the file's path.
 func (s *Store) Path() string { return s.path }
 
 // Size returns the bytes of the file that the last commit spans, or 0 once closed.
-func (s *Store) Size() (size int64) {
-	_ = s.db.View(func(tx *bbolt.Tx) error { size = tx.Size(); return nil })
-	return size
+func (s *Store) Size() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.file == nil {
+		return 0
+	}
+	return s.file.size.Load()
 }
 
-// Close implements [store.Store].
-func (s *Store) Close() error { return s.wrap(s.db.Close()) }
+// Damage returns what was wrong with the file's structure when it was opened,
+// or nil. Such a file can still be read. Its first commit rebuilds it, and keeps
+// the old file as path.N.bak. Only [Store.Verify] checks every value.
+func (s *Store) Damage() error { return s.damage }
 
-// Read implements [store.Store].
+// Close implements [store.Store]. It waits for calls in progress.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.file
+	if s.file, s.absent = nil, store.ErrClosed; f == nil {
+		return nil
+	}
+	return named(s.path, f.close())
+}
+
+// use lends the file.
+func (s *Store) use(ctx context.Context, use func(*file) error) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.file == nil {
+		return s.absent
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return use(s.file)
+}
+
+func (s *Store) read(ctx context.Context, use func(*reader) error) error {
+	return s.use(ctx, func(f *file) error { return f.read(use) })
+}
+
+// Read implements [store.Store]. It is quickest for keys that lie together.
 func (s *Store) Read(ctx context.Context, keys []string) ([]store.Entry, error) {
 	entries := make([]store.Entry, len(keys))
-	return entries, s.wrap(s.db.View(func(tx *bbolt.Tx) error {
-		b := tx.Bucket(bucketName)
+	err := s.read(ctx, func(r *reader) (err error) {
 		for i, key := range keys {
-			entries[i].Key = key
-			if b != nil {
-				entries[i].Value = bytes.Clone(b.Get([]byte(key)))
-			}
-		}
-		return ctx.Err()
-	}))
-}
-
-// Commit implements [store.Store].
-func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
-	return s.wrap(s.db.Update(func(tx *bbolt.Tx) error {
-		b, err := tx.CreateBucketIfNotExists(bucketName)
-		if err = errors.Join(err, ctx.Err(), store.CheckWrites(writes)); err != nil {
-			return err
-		}
-		for _, w := range writes {
-			if w.Value == nil {
-				err = b.Delete([]byte(w.Key))
-			} else {
-				err = b.Put([]byte(w.Key), w.Value)
-			}
-			if err != nil {
+			if entries[i], err = r.get(key); err != nil {
 				return err
+			}
+			if entries[i].Err != nil {
+				entries[i].Err = named(s.path, entries[i].Err)
 			}
 		}
 		return nil
-	}))
+	})
+	if err != nil {
+		return nil, named(s.path, err)
+	}
+	return entries, nil
 }
 
-// Scan implements [store.Store].
+// Scan implements [store.Store]. Where keys may be lost it visits one Entry
+// whose Err is a [*GapError], under a made-up key that has the prefix.
 func (s *Store) Scan(ctx context.Context, prefix string, visit func(store.Entry) error) error {
-	return s.wrap(s.db.View(func(tx *bbolt.Tx) error {
-		b := tx.Bucket(bucketName)
-		if b == nil {
-			return ctx.Err()
-		}
-		c := b.Cursor()
-		for k, v := c.Seek([]byte(prefix)); ctx.Err() == nil && k != nil && bytes.HasPrefix(k, []byte(prefix)); k, v = c.Next() {
-			if err := visit(store.Entry{Key: string(k), Value: bytes.Clone(v)}); err != nil {
-				return err
+	var visitors error
+	err := s.read(ctx, func(r *reader) error {
+		return r.scan(ctx, prefix, func(e store.Entry) error {
+			if e.Err != nil {
+				e.Err = named(s.path, e.Err)
 			}
+			visitors = visit(e)
+			return visitors
+		})
+	})
+	if visitors != nil {
+		return visitors
+	}
+	return named(s.path, err)
+}
+
+var errMoved = errors.New("the file was moved, deleted or replaced while in use")
+
+// Commit implements [store.Store].
+func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.readOnly {
+		return named(s.path, s.use(ctx, func(*file) error { return store.ErrReadOnly }))
+	}
+	if err := store.CheckWrites(writes); err != nil {
+		return named(s.path, err)
+	}
+	if s.unsafe {
+		if err := s.renew(ctx); err != nil {
+			return named(s.path, fmt.Errorf("rebuild the damaged file: %w", err))
 		}
-		return ctx.Err()
-	}))
+	}
+	err := s.use(ctx, func(f *file) error {
+		if !disk.IsAt(f.os, s.target) {
+			return errMoved
+		}
+		return f.commit(ctx, writes)
+	})
+	s.unsafe = pages.IsDamage(err) || errors.Is(err, ErrNotProfile)
+	return named(s.path, err)
 }

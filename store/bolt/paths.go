@@ -10,8 +10,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/hinterland/hinterland/store/bolt/internal/disk"
 )
 
 const (
@@ -49,6 +52,9 @@ func ProfilePath(game, slot string) (string, error) {
 type Slot struct {
 	Name string
 	Path string
+	// Size and Modified are those of the file.
+	Size     int64
+	Modified time.Time
 }
 
 // Slots lists a game's profiles by name, without opening them.
@@ -64,12 +70,26 @@ func Slots(game string) ([]Slot, error) {
 	var slots []Slot
 	for _, file := range files {
 		name, ok := strings.CutSuffix(file.Name(), extension)
-		if ok && !file.IsDir() && checkName(name) == nil {
-			slots = append(slots, Slot{Name: name, Path: filepath.Join(folder, file.Name())})
+		if !ok || checkName(name) != nil {
+			continue
+		}
+		path := filepath.Join(folder, file.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			slots = append(slots, Slot{Name: name, Path: path, Size: info.Size(), Modified: info.ModTime()})
 		}
 	}
 	slices.SortFunc(slots, func(a, b Slot) int { return strings.Compare(a.Name, b.Name) })
 	return slots, nil
+}
+
+// DeleteProfile removes a save slot for good. It fails with store.ErrLocked if
+// the slot is open, and with fs.ErrNotExist if there is none.
+func DeleteProfile(game, slot string) error {
+	path, err := ProfilePath(game, slot)
+	if err != nil {
+		return err
+	}
+	return named(path, disk.Remove(path))
 }
 
 func gameFolder(game string) (string, error) {

@@ -1,0 +1,121 @@
+package bolt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/store/bolt/internal/pages"
+)
+
+// examined is the last commit of a file, ready to read.
+type examined struct {
+	tree   pages.Tree
+	meta   pages.Meta
+	survey *pages.Survey
+	// flaw is why bbolt must not write to the file, if it must not.
+	flaw error
+	// doubt is why sound-looking entries may be out of date, if they may.
+	doubt error
+}
+
+// examine checks the structure of a whole file, though not each value.
+func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
+	if size == 0 {
+		return examined{}, pages.Damagef("the file is empty")
+	}
+	var metas pages.Metas
+	if err := metas.Read(r); err != nil {
+		return examined{}, err
+	}
+	meta, flaw, err := metas.Newest()
+	if err != nil {
+		return examined{}, err
+	}
+	if size < meta.End.Offset() {
+		return examined{}, truncated(size, meta)
+	}
+	// On a cold disk, one pass in order is far quicker than the tree's order.
+	if _, err := io.Copy(io.Discard, io.NewSectionReader(r, 0, meta.End.Offset())); err != nil {
+		return examined{}, err
+	}
+	x, err := examineCommit(ctx, pages.File{ReaderAt: r, End: meta.End}, meta)
+	x.flaw = cmp.Or(flaw, x.flaw)
+	return x, cmp.Or(err, x.doubt)
+}
+
+func truncated(size int64, meta pages.Meta) error {
+	return pages.Damagef("the file is cut short, at %d of %d bytes", size, meta.End.Offset())
+}
+
+func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examined, err error) {
+	root, rootFlaw := f.Bucket(meta.Root, bucketName)
+	if rootFlaw != nil && !pages.IsDamage(rootFlaw) {
+		return x, rootFlaw
+	}
+	x = examined{tree: pages.Tree{File: f, Root: root}, meta: meta}
+	var found tally
+	x.survey, err = pages.Walk(ctx, f, meta, root, func(e *pages.Element) {
+		if !isSeal(e.Key) {
+			found.add(e.Head)
+		}
+	})
+	if err != nil {
+		return x, err
+	}
+	if x.flaw = cmp.Or(rootFlaw, x.survey.Flaw); x.flaw != nil {
+		if x.tree, err = x.survey.Mend(ctx, recognizer(f), func(t pages.Tree) bool { return whole(ctx, t, meta.Tx) }); err != nil {
+			return x, err
+		}
+	}
+	sealed, err := newReader(x.tree).seal()
+	switch {
+	case pages.IsDamage(err):
+		x.flaw = cmp.Or(x.flaw, err)
+	case err != nil:
+		return x, err
+	case sealed.tx != meta.Tx:
+		x.doubt = pages.Damagef("the file mixes commits %d and %d", sealed.tx, meta.Tx)
+	case x.flaw == nil && sealed.tally != found:
+		x.flaw = pages.Damagef("the entries do not add up to the seal")
+		if sealed.count != found.count || !hasBadValue(ctx, x.tree) {
+			x.doubt = fmt.Errorf("%w, so some are of another commit", x.flaw)
+		}
+	}
+	return x, ctx.Err()
+}
+
+// recognizer returns a test of whether an element's key is one that was written.
+func recognizer(f pages.File) func(previous, e, next *pages.Element) bool {
+	return func(previous, e, next *pages.Element) bool {
+		if linked(previous, e.Key) || linked(e, next.Key) {
+			return true
+		}
+		value, _, err := f.Value(e)
+		return err == nil && soundValue(e.Key, value)
+	}
+}
+
+// whole reports whether a tree has just the entries that a transaction sealed.
+func whole(ctx context.Context, t pages.Tree, tx uint64) bool {
+	r := newReader(t)
+	sealed, err := r.seal()
+	if err != nil || sealed.tx != tx {
+		return false
+	}
+	var found tally
+	err = r.walk(ctx, nil, func(e *pages.Element) error { found.add(e.Head); return nil }, func(*GapError) error { return nil })
+	return err == nil && found == sealed.tally
+}
+
+func hasBadValue(ctx context.Context, t pages.Tree) bool {
+	return pages.IsDamage(newReader(t).scan(ctx, "", func(e store.Entry) error {
+		if _, gap := errors.AsType[*GapError](e.Err); gap {
+			return nil
+		}
+		return e.Err
+	}))
+}

@@ -1,0 +1,204 @@
+package pages
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/hinterland/hinterland/store"
+)
+
+// A page is a header, a table of elements, and then their keys and values with
+// no space between. It runs on over as many further pages as the header says.
+//
+//	header  id (8), kind (2), count (2), further pages (4)
+//	branch  key's offset from this element (4), key size (4), child page (8)
+//	leaf    flags (4), key's offset from this element (4), key size (4), value size (4)
+const (
+	headerSize  = 16
+	elementSize = 16
+	maxElements = (Size - headerSize) / elementSize
+
+	branchKind = 0x01
+	leafKind   = 0x02
+	freeKind   = 0x10
+
+	bucketFlag = 0x01
+)
+
+const (
+	// HeadSize is how much of each value is loaded with its key.
+	HeadSize = 12
+
+	maxKeySize   = store.MaxKeySize + 1
+	maxValueSize = store.MaxValueSize + HeadSize
+	// eagerSize is the largest page that is read whole.
+	eagerSize = 32 << 10
+)
+
+// File is the pages of one commit.
+type File struct {
+	io.ReaderAt
+	End ID
+}
+
+func (f File) read(b []byte, at int64) error {
+	_, err := f.ReadAt(b, at)
+	if errors.Is(err, io.EOF) {
+		return Damagef("the file ends before byte %d", at+int64(len(b)))
+	}
+	return err
+}
+
+// Element is a key with its child page or its value. It lasts until its Page is loaded again.
+type Element struct {
+	Key []byte
+	// Head is the start of the value: all of it if that is at hand, else HeadSize bytes.
+	Head []byte
+
+	child ID
+	at    int64 // of the value
+	size  uint32
+	flags uint32
+}
+
+// Value returns the whole of e's value, and whether the caller may keep it.
+func (f File) Value(e *Element) (value []byte, owned bool, err error) {
+	if len(e.Head) == int(e.size) {
+		return e.Head, false, nil
+	}
+	value = make([]byte, e.size)
+	return value, true, f.read(value, e.at)
+}
+
+// Page is a branch or a leaf. Loading it again reuses its memory.
+type Page struct {
+	Elements []Element
+
+	id   ID
+	span ID
+	leaf bool
+	buf  []byte
+}
+
+// Load reads a page, and requires it to be exactly as bbolt writes one.
+func (p *Page) Load(f File, id ID) error {
+	if err := p.start(f, id); err != nil {
+		return err
+	}
+	kind, count := u16(p.buf[8:]), int(u16(p.buf[10:]))
+	if ID(u64(p.buf)) != id || kind != leafKind && kind != branchKind || count > maxElements || p.span > f.End-id {
+		return Damagef("page %d has a bad header", id)
+	}
+	p.leaf = kind == leafKind
+	if size := int(min(p.span.Offset(), eagerSize+1)); size > Size && size <= eagerSize {
+		p.buf = slices.Grow(p.buf, size-Size)[:size]
+		if err := f.read(p.buf[Size:], id.Offset()+Size); err != nil {
+			return err
+		}
+	}
+	next := int64(headerSize + count*elementSize)
+	p.Elements = slices.Grow(p.Elements, count)[:count]
+	for i := range p.Elements {
+		e := &p.Elements[i]
+		if err := p.element(f, i, p.span, e); err != nil {
+			return err
+		}
+		if e.at-int64(len(e.Key)) != id.Offset()+next || i > 0 && bytes.Compare(p.Elements[i-1].Key, e.Key) >= 0 {
+			return Damagef("element %d of page %d is out of place", i, id)
+		}
+		next += int64(len(e.Key)) + int64(e.size)
+	}
+	if spanOf(next) != p.span || count == 0 && !p.leaf {
+		return Damagef("page %d has the wrong length", id)
+	}
+	return nil
+}
+
+// Glean reads a page as a leaf whatever its header says, and keeps the
+// elements that lie within the file and that sound accepts.
+func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) error {
+	if err := p.start(f, id); err != nil {
+		return err
+	}
+	p.leaf, p.span = true, 1
+	// The table ends where the first key starts. That and the count seldom both lie.
+	count := max(int(u16(p.buf[10:])), int(u32(p.buf[headerSize+4:])/elementSize))
+	var found []Element
+	for i := range min(count, maxElements) {
+		var e Element
+		if err := p.element(f, i, f.End-id, &e); err == nil {
+			found = append(found, e)
+		} else if !IsDamage(err) {
+			return err
+		}
+	}
+	found = slices.Concat([]Element{{}}, found, []Element{{}})
+	for i := 1; i < len(found)-1; i++ {
+		e, n := &found[i], len(p.Elements)
+		if (n == 0 || bytes.Compare(p.Elements[n-1].Key, e.Key) < 0) && sound(&found[i-1], e, &found[i+1]) {
+			p.Elements = append(p.Elements, *e)
+		}
+	}
+	return nil
+}
+
+func (p *Page) start(f File, id ID) error {
+	p.id, p.Elements = id, p.Elements[:0]
+	if id < firstPage || id >= f.End {
+		return Damagef("page %d is outside the file", id)
+	}
+	p.buf = slices.Grow(p.buf[:0], Size)[:Size]
+	err := f.read(p.buf, id.Offset())
+	p.span = ID(u32(p.buf[12:])) + 1
+	return err
+}
+
+// element decodes the ith element, which must lie within span pages.
+func (p *Page) element(f File, i int, span ID, e *Element) error {
+	place := headerSize + i*elementSize
+	b := p.buf[place:][:elementSize]
+	var offset, keySize int64
+	if p.leaf {
+		e.child, e.flags, e.size = 0, u32(b), u32(b[12:])
+		offset, keySize = int64(u32(b[4:])), int64(u32(b[8:]))
+	} else {
+		e.child, e.flags, e.size = ID(u64(b[8:])), 0, 0
+		offset, keySize = int64(u32(b)), int64(u32(b[4:]))
+	}
+	start := int64(place) + offset
+	end := start + keySize + int64(e.size)
+	if keySize == 0 || keySize > maxKeySize || e.size > maxValueSize || end > span.Offset() {
+		return Damagef("element %d of page %d is out of bounds", i, p.id)
+	}
+	if end <= int64(len(p.buf)) {
+		b = p.buf[start:end:end]
+	} else {
+		b = make([]byte, keySize+int64(min(e.size, HeadSize)))
+		if err := f.read(b, p.id.Offset()+start); err != nil {
+			return err
+		}
+	}
+	e.Key, e.Head, e.at = b[:keySize:keySize], b[keySize:], p.id.Offset()+start+keySize
+	return nil
+}
+
+// spanOf returns how many pages size bytes need.
+func spanOf(size int64) ID { return ID((size + Size - 1) / Size) }
+
+// Bucket returns the root of the one bucket that a commit's root page lists.
+func (f File) Bucket(root ID, name string) (ID, error) {
+	var p Page
+	if err := p.Load(f, root); err != nil {
+		return 0, err
+	}
+	if len(p.Elements) != 1 || len(p.Elements[0].Key) != len(name) {
+		return 0, ErrForeign
+	}
+	e := &p.Elements[0]
+	if string(e.Key) != name || e.flags != bucketFlag || e.size != 16 {
+		return 0, Damagef("root page %d does not list the entries", root)
+	}
+	return ID(u64(e.Head)), nil
+}

@@ -1,0 +1,187 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+)
+
+// Survey is what a walk over a commit found. Without a Flaw, every page is well
+// formed and has exactly one use, so bbolt can safely write to the file.
+type Survey struct {
+	// Flaw is the first thing found wrong.
+	Flaw error
+	// FreeKnown says whether the free list could be read.
+	FreeKnown bool
+
+	file      File
+	used      set
+	free      set
+	contested bool // whether the tree leads to a free page
+	leaves    []ID // and pages that may be leaves
+	path      [maxDepth]Page
+}
+
+// Walk surveys the tree at root, and visits the elements of its well-formed
+// leaves. Errors are those of the disk and the context.
+func Walk(ctx context.Context, f File, m Meta, root ID, visit func(*Element)) (*Survey, error) {
+	s := &Survey{file: f}
+	free, span, err := f.freeList(m.Free)
+	if s.free, s.FreeKnown = free, err == nil; s.note(err) != nil {
+		return nil, err
+	}
+	s.claim(m.Free, span)
+	s.claim(m.Root, 1)
+	if err := s.walk(ctx, root, 0, nil, nil, visit); err != nil {
+		return nil, err
+	}
+	for id := ID(firstPage); id < f.End && s.Flaw == nil; id++ {
+		if !s.used.has(id) && !s.free.has(id) {
+			s.flag(Damagef("page %d is neither used nor free", id))
+		}
+	}
+	return s, nil
+}
+
+func (s *Survey) flag(flaw error) { s.Flaw = cmp.Or(s.Flaw, flaw) }
+
+// note records damage, and returns any other error.
+func (s *Survey) note(err error) error {
+	if IsDamage(err) {
+		s.flag(err)
+		return nil
+	}
+	return err
+}
+
+func (s *Survey) claim(first, span ID) {
+	for id := first; id < s.file.End && id-first < span; id++ {
+		if s.free.has(id) || s.used.has(id) {
+			s.contested = s.contested || s.free.has(id)
+			s.flag(Damagef("page %d has two uses", id))
+		}
+		s.used.add(id)
+	}
+}
+
+// walk surveys a page whose keys should start at first and stop before limit.
+func (s *Survey) walk(ctx context.Context, id ID, depth int, first, limit []byte, visit func(*Element)) error {
+	if depth == maxDepth || s.used.has(id) {
+		s.flag(Damagef("page %d has two uses", id))
+		return nil
+	}
+	p := &s.path[depth]
+	if err := cmp.Or(ctx.Err(), p.Load(s.file, id)); err != nil {
+		if id >= firstPage && id < s.file.End {
+			s.claim(id, 1)
+			s.leaves = append(s.leaves, id)
+		}
+		return s.note(err)
+	}
+	s.claim(id, p.span)
+	n := len(p.Elements)
+	if n == 0 || first != nil && !bytes.Equal(p.Elements[0].Key, first) || limit != nil && bytes.Compare(p.Elements[n-1].Key, limit) >= 0 {
+		s.flag(Damagef("page %d does not hold the keys that its branch says", id))
+	}
+	if p.leaf {
+		s.leaves = append(s.leaves, id)
+	}
+	for i := range p.Elements {
+		e, next := &p.Elements[i], limit
+		if e.flags != 0 {
+			s.flag(Damagef("element %d of page %d has stray flags", i, id))
+		}
+		if p.leaf {
+			visit(e)
+			continue
+		}
+		if i+1 < n {
+			next = p.Elements[i+1].Key
+		}
+		if err := s.walk(ctx, e.child, depth+1, e.Key, next, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Mend returns a tree of the leaves that survive in a flawed file, with the
+// elements that sound accepts.
+//
+// Free pages hold old leaves that look as good as new ones. So when the
+// branches and the free list disagree, either is believed only if whole
+// accepts the tree that it gives; failing that, only what both allow is kept.
+func (s *Survey) Mend(ctx context.Context, sound func(before, e, after *Element) bool, whole func(Tree) bool) (Tree, error) {
+	reached, err := s.index(ctx, s.leaves, sound)
+	if err != nil || !s.FreeKnown || whole(reached) {
+		return reached, err
+	}
+	agreed := slices.DeleteFunc(slices.Clone(s.leaves), s.free.has)
+	orphans, err := s.Orphans(ctx)
+	if err != nil {
+		return Tree{}, err
+	}
+	unfree, err := s.index(ctx, slices.Concat(agreed, orphans), sound)
+	if err != nil || !s.contested || whole(unfree) {
+		return unfree, err
+	}
+	return s.index(ctx, agreed, sound)
+}
+
+// Orphans returns the leaves that are not free, though no branch leads to them.
+func (s *Survey) Orphans(ctx context.Context) (leaves []ID, err error) {
+	var p Page
+	for id := ID(firstPage); id < s.file.End; id++ {
+		if s.used.has(id) || s.free.has(id) {
+			continue
+		}
+		if err := s.note(cmp.Or(ctx.Err(), p.start(s.file, id))); err != nil {
+			return nil, err
+		}
+		if ID(u64(p.buf)) == id && u16(p.buf[8:]) == leafKind {
+			leaves = append(leaves, id)
+		}
+	}
+	return leaves, nil
+}
+
+// index makes a tree of leaves. Of two whose keys overlap one is old, so both are left out.
+func (s *Survey) index(ctx context.Context, leaves []ID, sound func(before, e, after *Element) bool) (Tree, error) {
+	type stretch struct {
+		first, last []byte
+		id          ID
+	}
+	var stretches []stretch
+	var p Page
+	for _, id := range leaves {
+		if err := s.note(cmp.Or(ctx.Err(), p.Glean(s.file, id, sound))); err != nil {
+			return Tree{}, err
+		}
+		if n := len(p.Elements); n > 0 {
+			stretches = append(stretches, stretch{bytes.Clone(p.Elements[0].Key), bytes.Clone(p.Elements[n-1].Key), id})
+		}
+	}
+	slices.SortFunc(stretches, func(a, b stretch) int { return bytes.Compare(a.first, b.first) })
+	index := new(Page)
+	var reach []byte
+	for i, st := range stretches {
+		if bytes.Compare(reach, st.first) < 0 && (i+1 == len(stretches) || bytes.Compare(st.last, stretches[i+1].first) < 0) {
+			index.Elements = append(index.Elements, Element{Key: st.first, child: st.id})
+		}
+		if bytes.Compare(reach, st.last) < 0 {
+			reach = st.last
+		}
+	}
+	return Tree{File: s.file, index: index, sound: sound}, nil
+}
+
+// Roots returns every page that may once have been the root page of a commit.
+func (f File) Roots(ctx context.Context, name string) (roots []ID, err error) {
+	for id := ID(firstPage); id < f.End && ctx.Err() == nil; id++ {
+		if _, err := f.Bucket(id, name); err == nil {
+			roots = append(roots, id)
+		}
+	}
+	return roots, ctx.Err()
+}

@@ -1,0 +1,53 @@
+package bolt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/store/bolt/internal/disk"
+	"github.com/hinterland/hinterland/store/bolt/internal/pages"
+)
+
+// renew puts a rebuilt file in the place of one that is unsafe to write to. If
+// it fails it can be tried again.
+func (s *Store) renew(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if errors.Is(s.absent, store.ErrClosed) {
+		return s.absent
+	}
+	var failed error
+	if s.file != nil {
+		d, err := s.redraft(ctx)
+		if err != nil {
+			return err
+		}
+		defer d.discard()
+		_ = s.file.close() // Windows cannot replace a file that is open.
+		_, failed = d.replace(true)
+	}
+	fresh, err := open(context.WithoutCancel(ctx), s.target, os.O_RDWR)
+	if s.file, s.absent = nil, err; err != nil {
+		return err
+	}
+	s.file = fresh.file
+	return cmp.Or(failed, fresh.damage)
+}
+
+// redraft copies what the file holds now, which may be less than when it was opened.
+func (s *Store) redraft(ctx context.Context) (*draft, error) {
+	if !disk.IsAt(s.file.os, s.target) {
+		return nil, errMoved
+	}
+	x, err := examineFile(ctx, s.file.os)
+	if err != nil {
+		return nil, err
+	}
+	if x.meta.Tx < s.file.tx.Load() {
+		return nil, pages.Damagef("the file has gone back from commit %d to %d", s.file.tx.Load(), x.meta.Tx)
+	}
+	return newDraft(s.target, func(d *draft) error { return d.builder.copy(ctx, newReader(x.tree), nil) })
+}

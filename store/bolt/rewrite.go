@@ -1,0 +1,101 @@
+package bolt
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/hinterland/hinterland/store/bolt/internal/disk"
+)
+
+// CopyTo writes the last commit to path as a compact profile, replacing any
+// file there; a crash leaves the old file or the new one. Commits go on
+// meanwhile, and still go to s. It fails with store.ErrLocked if path is open.
+func (s *Store) CopyTo(ctx context.Context, path string, progress Progress) error {
+	// Refuse before the work, though only the lock taken after it counts.
+	old, err := disk.Hold(path)
+	if disk.Release(old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return named(path, err)
+	}
+	d, err := newDraft(path, func(d *draft) error {
+		var copying error
+		err := s.read(ctx, func(r *reader) error {
+			copying = d.builder.copy(ctx, r, progress)
+			return nil
+		})
+		return errors.Join(named(s.path, err), copying)
+	})
+	if err != nil {
+		return named(path, err)
+	}
+	defer d.discard()
+	_, err = d.replace(false)
+	return named(path, err)
+}
+
+// Compact rewrites a profile without its free space, as [Edit] does.
+func Compact(ctx context.Context, path string, progress Progress) (kept string, err error) {
+	return Edit(ctx, path, progress, func(*Store) error { return nil })
+}
+
+// Edit lends change a copy of a profile that is not open. If change returns nil,
+// all its commits take effect at once, and the old file is kept as path.N.bak.
+// Otherwise, or after a crash, the profile is as it was.
+func Edit(ctx context.Context, path string, progress Progress, change func(*Store) error) (kept string, err error) {
+	old, err := disk.Hold(path)
+	if err != nil {
+		return "", named(path, err)
+	}
+	defer disk.Release(old)
+	x, err := examineFile(ctx, old)
+	if err != nil {
+		return "", named(path, err)
+	}
+	d, err := lendDraft(ctx, path, change, func(b *builder) error { return b.copy(ctx, newReader(x.tree), progress) })
+	if err != nil {
+		return "", err
+	}
+	defer d.discard()
+	kept, err = d.swap(old, true)
+	return kept, named(path, err)
+}
+
+// Replace is [Edit] starting from an empty profile. The old file need not be
+// readable, nor exist; if there was none, kept is empty.
+func Replace(ctx context.Context, path string, fill func(*Store) error) (kept string, err error) {
+	old, err := disk.Hold(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", named(path, err)
+	}
+	defer disk.Release(old)
+	d, err := lendDraft(ctx, path, fill, func(*builder) error { return nil })
+	if err != nil {
+		return "", err
+	}
+	defer d.discard()
+	if old == nil {
+		return "", named(path, disk.Publish(d.temp, d.target))
+	}
+	kept, err = d.swap(old, true)
+	return kept, named(path, err)
+}
+
+// lendDraft builds a draft and then lends it to change, whose error it returns as it is.
+func lendDraft(ctx context.Context, path string, change func(*Store) error, build func(*builder) error) (*draft, error) {
+	var changing error
+	d, err := newDraft(path, func(d *draft) error {
+		if err := build(d.builder); err != nil {
+			return err
+		}
+		s, err := d.open()
+		if err != nil {
+			return err
+		}
+		changing = change(s)
+		return errors.Join(changing, ctx.Err())
+	})
+	if changing != nil {
+		return nil, changing
+	}
+	return d, named(path, err)
+}
