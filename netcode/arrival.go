@@ -1,0 +1,64 @@
+package netcode
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hinterland/hinterland/netcode/internal/bitio"
+)
+
+// arrival is a parcel being put together. It takes memory only as pieces come,
+// whatever size they claim.
+type arrival struct {
+	number uint64
+	size   int
+	pieces map[int][pieceSize]byte
+	whole  *blob
+}
+
+type piece struct {
+	slot, size, index int
+	number            uint64
+	data              [pieceSize]byte
+}
+
+func (r *Receiver) parsePieces(p *parsed, in *bitio.Reader) {
+	var at piece
+	for in.Bool() {
+		if in.Bool() {
+			at.index++
+		} else {
+			at.slot = int(in.UpTo(MaxGhosts-1, "a parcel's slot"))
+			at.number = in.Uint()
+			at.size = int(in.UpTo(MaxBlob, "a parcel's size"))
+			at.index = int(in.UpTo(MaxBlob, "a piece's index"))
+		}
+		if at.index >= piecesIn(at.size) {
+			in.Fail(fmt.Errorf("a parcel of %d bytes has no piece %d", at.size, at.index))
+			return
+		}
+		if a := r.seatAt(at.slot).parcel; p.late && (a == nil || a.number != at.number) {
+			in.Fail(errors.New("its parcel may have been given up"))
+		}
+		in.Raw(at.data[:min(at.size-at.index*pieceSize, pieceSize)])
+		p.pieces = append(p.pieces, at)
+	}
+}
+
+func (s *seat) store(p piece) {
+	a := s.parcel
+	if a == nil || a.number != p.number || a.size != p.size {
+		a = &arrival{number: p.number, size: p.size, pieces: map[int][pieceSize]byte{}}
+		s.parcel = a
+	}
+	if a.whole != nil {
+		return
+	}
+	if a.pieces[p.index] = p.data; len(a.pieces) == piecesIn(a.size) {
+		data := make([]byte, a.size)
+		for i, part := range a.pieces {
+			copy(data[i*pieceSize:], part[:])
+		}
+		a.whole, a.pieces = &blob{data}, nil
+	}
+}

@@ -1,0 +1,91 @@
+package netcode
+
+import (
+	"slices"
+
+	"github.com/hinterland/hinterland/netcode/internal/bitio"
+)
+
+// despawn is the end of a slot's spell, until the receiver acknowledges it. It
+// does not refer to the Original, which a silent receiver would then pin.
+type despawn struct {
+	id          ID
+	tick        int64
+	destroyed   bool
+	sent, acked bool
+	sentAt      int64
+}
+
+// leave queues the despawn of o, which is nil if it is long gone.
+func (l *Link) leave(s *slot, o *Original, tick int64) {
+	s.despawn = despawn{tick: tick, destroyed: o == nil || o.gone, sentAt: beginning}
+	if o != nil {
+		s.despawn.id = o.id
+	}
+	l.leaving = append(l.leaving, s)
+}
+
+// recall takes back the hiding of o in this tick, if no snapshot has told of it.
+func (l *Link) recall(o *Original) bool {
+	for i, s := range slices.Backward(l.leaving) {
+		d := &s.despawn
+		if d.sent || d.tick != l.sender.tick {
+			break
+		}
+		if d.id == o.id && s.owned == (o.owner == l) {
+			l.leaving = slices.Delete(l.leaving, i, i+1)
+			s.attach(o)
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Link) despawnDue(s *slot) bool {
+	return !s.despawn.sent || l.sender.tick-s.despawn.sentAt >= int64(l.sender.config.Repeat)
+}
+
+// writeDespawns writes the despawns that are due, destruction before relevancy,
+// until w holds room bits.
+func (l *Link) writeDespawns(w *bitio.Writer, f *flight, room int) {
+	for _, s := range l.leaving {
+		// A ghost that was hidden may have been destroyed since.
+		s.despawn.destroyed = s.despawn.destroyed || l.sender.Ghost(s.despawn.id) == nil
+	}
+	next := 0
+	for _, destroyed := range [...]bool{true, false} {
+		for _, s := range l.leaving {
+			if s.despawn.destroyed != destroyed || !l.despawnDue(s) {
+				continue
+			}
+			if len(f.despawns) == l.sender.config.DespawnsPerSnapshot || w.Len() >= room {
+				break
+			}
+			w.Bool(true)
+			w.Int(int64(s.number - next))
+			w.Uint(uint64(f.tick - s.despawn.tick))
+			w.Bool(destroyed)
+			next = s.number + 1
+			s.despawn.sent, s.despawn.sentAt = true, f.tick
+			f.despawns = append(f.despawns, s)
+		}
+	}
+	w.Bool(false)
+	if len(f.despawns) > 0 { // Those just sent go to the back of the queue.
+		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool { return s.despawn.sentAt == f.tick && slices.Contains(f.despawns, s) })
+		l.leaving = append(l.leaving, f.despawns...)
+	}
+}
+
+// despawnsArrived frees the slots whose despawns were in f.
+func (l *Link) despawnsArrived(f *flight) {
+	for _, s := range f.despawns {
+		if !s.despawn.acked {
+			s.despawn.acked = true
+			l.vacate(s)
+		}
+	}
+	if len(f.despawns) > 0 {
+		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool { return s.despawn.acked })
+	}
+}

@@ -1,0 +1,138 @@
+package netcode
+
+import "slices"
+
+// EventKind is what happened to a ghost.
+type EventKind uint8
+
+const (
+	// Spawned is a ghost that was made, or became relevant.
+	Spawned EventKind = iota + 1
+	// Changed is a ghost that shows something new from its sender.
+	Changed
+	// Despawned is a ghost that was destroyed, or became irrelevant.
+	Despawned
+	// Confirmed is a predicted spawn that has been matched, and now has an ID.
+	Confirmed
+)
+
+// Event is a change in what a receiver shows.
+type Event struct {
+	Kind  EventKind
+	Ghost *Ghost
+	// Fields, Blob and Teleported say how a ghost Changed.
+	Fields, Blob, Teleported bool
+	// Destroyed is set for a Despawned ghost that is known to be gone for good.
+	Destroyed bool
+}
+
+// enqueue starts a ghost through the pipeline. Whatever had its index before
+// must have gone by then, though the despawn may be lost or waiting its turn.
+func (r *Receiver) enqueue(g *Ghost) {
+	if old := r.byIndex[g.id.Index]; old != nil {
+		r.end(old, g.shown, old.id != g.id)
+	}
+	r.byIndex[g.id.Index] = g
+	r.wake(g)
+}
+
+// end schedules a despawn.
+func (r *Receiver) end(g *Ghost, tick int64, destroyed bool) {
+	if r.byIndex[g.id.Index] == g {
+		delete(r.byIndex, g.id.Index)
+	}
+	g.hidden, g.destroyed = min(g.hidden, max(tick, g.shown)), g.destroyed || destroyed
+	r.wake(g)
+}
+
+func (r *Receiver) wake(g *Ghost) {
+	if !g.busy && g.stage != despawned {
+		g.busy = true
+		r.busy = append(r.busy, g)
+	}
+}
+
+// classify puts a queued ghost on a timeline: by its type, and then by the game's choice.
+func (r *Receiver) classify(g *Ghost) {
+	g.stage = placeholder
+	g.show(beginning)
+	mode := g.layout.mode
+	g.predicted = mode == Predicted || mode == OwnerPredicted && g.owned
+	if mode != Interpolated && r.config.Classify != nil {
+		g.predicted = r.config.Classify(g, g.predicted)
+	}
+}
+
+// showPredicted classifies new ghosts, and moves the predicted timeline to a tick.
+func (r *Receiver) showPredicted(tick int64) {
+	for i, g := range r.busy {
+		if g.stage == queued {
+			if r.classify(g); g.predicted && r.adopt != nil {
+				r.busy[i] = r.adopt(g)
+			}
+		}
+	}
+	r.advance(true, float64(tick))
+}
+
+func (r *Receiver) showInterpolated(now int64) {
+	r.time = max(r.time, r.timeline.Advance(now, float64(r.config.Buffer)))
+	r.advance(false, r.time)
+}
+
+// advance spawns, changes and despawns the ghosts of one timeline.
+func (r *Receiver) advance(predicted bool, time float64) {
+	before := len(r.events)
+	r.busy = slices.DeleteFunc(r.busy, func(g *Ghost) bool {
+		if g.stage == despawned {
+			return true
+		}
+		if g.predicted != predicted || time < float64(g.shown) {
+			return false
+		}
+		newest := float64(g.frames[len(g.frames)-1].tick)
+		switch {
+		case g.stage == placeholder:
+			g.show(time)
+			r.spawn(g)
+		case predicted && r.adopt != nil: // The Client rolls it back.
+		default:
+			if ev := g.show(time); ev != (Event{}) {
+				ev.Kind, ev.Ghost = Changed, g
+				r.events = append(r.events, ev)
+			}
+		}
+		if time >= float64(g.hidden) {
+			r.despawn(g)
+		}
+		g.busy = g.stage == spawned && (time < newest || g.hidden != forever)
+		return !g.busy
+	})
+	if slices.ContainsFunc(r.events[before:], func(ev Event) bool { return ev.Kind == Despawned }) {
+		r.live = slices.DeleteFunc(r.live, func(g *Ghost) bool { return !g.Live() })
+	}
+}
+
+func (r *Receiver) spawn(g *Ghost) {
+	if g.id != (ID{}) {
+		// A ghost shown again on the other timeline may overtake its former self.
+		if old := r.byID[g.id]; old != nil && old.hidden == forever {
+			g.stage = despawned
+			return
+		} else if old != nil {
+			r.despawn(old)
+		}
+		r.byID[g.id] = g
+	}
+	g.stage = spawned
+	r.live = append(r.live, g)
+	r.events = append(r.events, Event{Kind: Spawned, Ghost: g})
+}
+
+func (r *Receiver) despawn(g *Ghost) {
+	if g.stage == spawned {
+		g.stage = despawned
+		delete(r.byID, g.id)
+		r.events = append(r.events, Event{Kind: Despawned, Ghost: g, Destroyed: g.destroyed})
+	}
+}

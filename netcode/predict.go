@@ -1,0 +1,3 @@
+package netcode
+
+type prediction struct{}

@@ -1,0 +1,60 @@
+package netcode
+
+import "errors"
+
+// The constants of the wire format, which docs/wire.md describes.
+const (
+	wireVersion = 1
+
+	// MaxSnapshot is the longest snapshot, in bytes. It leaves 32 bytes of a
+	// transport.SafeDatagram for the caller's own header.
+	MaxSnapshot = 992
+	// MinBudget is the smallest budget that Link.Snapshot works to.
+	MinBudget = 128
+
+	// shortBits is how much of a sequence number or a tick a short header holds,
+	// and shortReach how far past the acknowledged ones they may then be.
+	shortBits  = 16
+	shortReach = 1 << (shortBits - 2)
+
+	// window is how many snapshots may be unacknowledged before a link pauses.
+	window = 128
+	// ackBits is how many snapshots before the newest an acknowledgement covers.
+	ackBits = 64
+	// baselineReach is how many later samples of a ghost may be sent before its
+	// baseline is given up. A receiver keeps at least that many.
+	baselineReach = 64
+
+	longestPatch = 200 // bytes
+	pieceSize    = 32  // bytes
+)
+
+// op starts each item in a snapshot's list of entries, as a unary number.
+type op uint
+
+const (
+	opCalm  op = iota // moving fields are within one step of the guess; nothing else changed
+	opDrift           // only moving fields changed
+	opDelta           // anything may have changed
+	opSkip            // pass over some slots
+	opAge             // set the age of the baselines that follow
+	opWhole           // a ghost's identity and state, with no baseline
+	opMarks           // the next entry's ghost rested or teleported
+	opEnd
+)
+
+// blobOp says, as a unary number, how an entry gives its blob.
+type blobOp uint
+
+const (
+	blobKept    blobOp = iota // the baseline's, or empty if there is none
+	blobPatched               // a patch to that
+	blobParcel                // the slot's parcel
+)
+
+// ErrMalformed is wrapped by the error for a message that no correct peer would
+// send. The message has had no effect.
+var ErrMalformed = errors.New("netcode: malformed message")
+
+// widen returns the number nearest to near that ends in the given short bits.
+func widen(short uint64, near int64) int64 { return near + int64(int16(uint16(short)-uint16(near))) }
