@@ -119,8 +119,11 @@ func parseKey(parts []string) (Key, bool) {
 // MarshalText writes the form of Key.String.
 func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
-// UnmarshalText reads the form of Key.String.
+// UnmarshalText reads the form of Key.String, that of the zero Key included.
 func (k *Key) UnmarshalText(text []byte) (err error) {
+	if *k = (Key{}); string(text) == k.String() {
+		return nil
+	}
 	*k, err = ParseKey(string(text))
 	return err
 }

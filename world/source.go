@@ -125,4 +125,14 @@ type (
 	Props = worlditem.Props
 	// StackItem is an item that is not live.
 	StackItem = worlditem.StackItem
+	// Handle is a cheap reference to a live item, whose Slot can index a game's own arrays.
+	Handle = worlditem.Handle
+	// GroupKey names a group. Package wigroup makes them.
+	GroupKey = wigroup.Key
 )
+
+type emptySource struct{}
+
+func (emptySource) Describe(context.Context) (Info, error)         { return Info{}, nil }
+func (emptySource) Load(context.Context, Request) (Content, error) { return Content{}, nil }
+func (emptySource) Tileset(string) tile.Set                        { return nil }

@@ -25,7 +25,8 @@ type StackItem struct {
 	Timers []Timer
 
 	// Stamp is a tick at which it changed, with no save between that and its
-	// last change. Seen is the last tick at which it is known to have been live.
+	// last change. Seen is the last tick at which it is known to have been live,
+	// or -1 if it never was.
 	Stamp, Seen int64
 
 	// Tracked is set once something refers to it; see Ref.

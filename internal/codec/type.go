@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/hinterland/hinterland/internal/pack"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -127,6 +128,8 @@ func opOf(t reflect.Type) (op, error) {
 		return opID, nil
 	case t == reflect.TypeFor[worlditem.StackItem]():
 		return opItem, nil
+	case t == reflect.TypeFor[wigroup.Key]():
+		return opText, nil
 	case t.Kind() == reflect.Struct && hasExportedFields(t):
 		return opStruct, nil // before the marshalers, which it may only have by embedding
 	case ptr.Implements(reflect.TypeFor[textValue]()):

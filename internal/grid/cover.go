@@ -165,3 +165,6 @@ func (c *Cover) Lingers(h *wigroup.Hold) (until int64, ok bool) {
 	}
 	return l.ends, true
 }
+
+// Views reports whether the last Update was with this view.
+func (c *Cover) Views(view View) bool { return view == c.view }

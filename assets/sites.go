@@ -1,0 +1,92 @@
+package assets
+
+import (
+	"math"
+
+	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/assets/internal/noise"
+	"github.com/hinterland/hinterland/world"
+)
+
+// site is a clearing in the wilds with something in it.
+type site struct {
+	what     siteType
+	id       world.ID
+	dice     noise.Dice
+	col, row int64
+}
+
+type siteType uint8
+
+const (
+	noSite siteType = iota
+	denSite
+	campSite
+	stonesSite
+)
+
+// siteMargin keeps a clearing inside its own square, in tiles.
+const siteMargin = 10
+
+func (d *Demo) site(x, y int64) (site, bool) {
+	dice := d.dice[topicSites].At(x, y)
+	s := site{what: noise.Pick(&dice, noSite, noSite, noSite, denSite, denSite, denSite, campSite, stonesSite)}
+	s.col = x*siteTiles + int64(dice.Between(siteMargin, siteTiles-siteMargin))
+	s.row = y*siteTiles + int64(dice.Between(siteMargin, siteTiles-siteMargin))
+	if s.what == noSite {
+		return site{}, false
+	}
+	for _, off := range [...][2]int64{{0, -4}, {-4, 3}, {4, 3}} {
+		if _, ok := d.wildAt(s.col+off[0], s.row+off[1]); !ok {
+			return site{}, false
+		}
+	}
+	s.id, s.dice = d.idAt(topicSites, x, y), dice
+	return s, true
+}
+
+func (s *site) within(col, row, radius int64) bool {
+	dx, dy := col-s.col, row-s.row-1
+	return s.what != noSite && abs(dx) <= radius && abs(dy) <= radius && dx*dx+dy*dy <= radius*radius+1
+}
+
+// clears reports whether the site keeps trees off a corner.
+func (s *site) clears(col, row int64) bool { return s.within(col, row, 7) }
+
+// trodden reports whether the site has worn a corner bare.
+func (s *site) trodden(col, row int64) bool { return s.what != stonesSite && s.within(col, row, 2) }
+
+func (s *site) spec() world.Spec {
+	spec := world.Spec{ID: s.id, Kind: Landmark, Pos: cornerPos(s.col, s.row)}
+	dice := s.dice
+	switch s.what {
+	case denSite:
+		spec.Kind, spec.Name = Den, denName(&dice)
+	case campSite:
+		spec.Name, spec.Look = personName(&dice)+"'s Camp", art.Campfire.Look(0)
+	default:
+		spec.Name, spec.Look = stonesName(&dice), art.Menhir.Look(2)
+	}
+	return spec
+}
+
+func (s *site) furnish(sc *scene) {
+	switch s.what {
+	case denSite:
+		sc.put(Prop, art.Bones, -22, 20)
+		sc.put(Prop, art.Bones, 18, 34)
+		sc.chest(46, 4, 80)
+	case campSite:
+		sc.put(Prop, art.Tent, -30, -18)
+		sc.put(Prop, art.Stump, 24, 8)
+		sc.put(Prop, art.Crate, 20, -24)
+		sc.chest(38, -20, 30)
+		sc.add(noise.Pick(&sc.dice, Bread, Cheese, Potion), -18, 16, nil)
+	default:
+		for i := range 7 {
+			sin, cos := math.Sincos(float64(i) * 2 * math.Pi / 7)
+			sc.add(Prop, math.Round(62*sin), math.Round(4-48*cos), art.Menhir.Look(i%2))
+		}
+		sc.add(Crystal, 0, 18, nil)
+	}
+}

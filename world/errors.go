@@ -1,0 +1,19 @@
+package world
+
+import "errors"
+
+// Errors that calls and events wrap.
+var (
+	// ErrStale reports an Item that has unloaded, or been taken or destroyed.
+	ErrStale = errors.New("the item is no longer live")
+	// ErrNotLoaded reports an item, group or tile that must be in memory and is not.
+	ErrNotLoaded = errors.New("not loaded")
+	// ErrNoScript reports an item that lacks the script or action asked for.
+	ErrNoScript = errors.New("the item has no such script")
+	// ErrOtherWorld reports a profile that was played on another Source.
+	ErrOtherWorld = errors.New("the profile belongs to another world")
+	// ErrBacklog reports a change refused because the store has fallen far behind.
+	ErrBacklog = errors.New("too many changes are waiting to be saved")
+	// ErrClosed reports a World that has been closed.
+	ErrClosed = errors.New("the world is closed")
+)

@@ -1,0 +1,177 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/budget"
+)
+
+var errInHook = errors.New("the world was stepped or closed inside a hook or an Edit, or after one panicked")
+
+// Update advances the world by one tick, and never waits for the store. Its
+// errors are fatal: the world has stopped, and the profile stays at its last
+// commit. A load or save that fails is an Event instead.
+func (w *World) Update() error { return w.runFrame(true) }
+
+// Stream is Update without the tick, for pauses and loading screens. Groups load
+// and unload, with their hooks, and saves and jumps go on.
+func (w *World) Stream() error { return w.runFrame(false) }
+
+func (w *World) runFrame(tick bool) (err error) {
+	if w.lent > 0 {
+		w.fail(errInHook)
+	}
+	if w.fatal != nil {
+		return w.fatal
+	}
+	defer w.stopOnPanic(&err)
+	start := time.Now()
+	w.frame++
+	w.beginFrame()
+	if tick {
+		w.tick++
+		w.travel()
+	}
+	w.followViewers(tick)
+
+	scripts := time.Now()
+	w.wakeNewcomers()
+	if tick {
+		w.deliverActions()
+		w.fireTimers()
+		w.tickScripts()
+		w.wakeNewcomers()
+		w.movingIn = w.tick + 1
+	}
+
+	states := time.Now()
+	w.updateStates()
+
+	streaming := time.Now()
+	w.stream(w.meter(start, streaming))
+	if w.cfg.Check {
+		w.fail(w.checkScripts())
+	}
+	w.publishEvents()
+
+	end := time.Now()
+	w.stats.Frame = FrameCost{Total: end.Sub(start), Scripts: states.Sub(scripts), States: streaming.Sub(states), Streaming: end.Sub(streaming)}
+	return w.fatal
+}
+
+// beginFrame hears from the workers, and cuts a commit if one is due. That comes
+// first so that a commit holds a whole tick, with the game's response to its events.
+func (w *World) beginFrame() {
+	w.crew.Collect()
+	w.cutIfDue()
+}
+
+// meter returns this frame's budget for streaming.
+func (w *World) meter(start, now time.Time) *budget.Meter {
+	switch total := w.cfg.Budget; {
+	case w.cfg.WorkBudget > 0:
+		w.budget = budget.Units(w.cfg.WorkBudget)
+	case total < 0:
+		w.budget = budget.Meter{}
+	default:
+		w.budget = budget.Until(now.Add(max(total-now.Sub(start), total/4)))
+	}
+	return &w.budget
+}
+
+// stream shares a budget among saving, unloading and loading. Each makes some
+// progress, and what one leaves goes to the next.
+func (w *World) stream(b *budget.Meter) {
+	w.share = b.Share(3)
+	w.captureSome(&w.share)
+	b.Spend(w.share.Spent())
+
+	if !w.pauseIfBehind() {
+		if w.share = b.Share(1); w.loader.busy() {
+			w.share = b.Share(2)
+		}
+		w.unloaders.Step(&w.share)
+		b.Spend(w.share.Spent())
+		w.startLoads()
+	}
+	w.share = b.Share(1)
+	w.admitSome(&w.share)
+	b.Spend(w.share.Spent())
+	if b.Left() {
+		w.captureSome(b)
+	}
+	w.finishJumps()
+}
+
+// stopOnPanic turns a panic, most likely in a hook, into a fatal error. The tick
+// is half done, so it must never be saved.
+func (w *World) stopOnPanic(err *error) {
+	if p := recover(); p != nil {
+		w.fail(fmt.Errorf("the world has stopped on a panic: %v\n%s", p, debug.Stack()))
+		w.lent, *err = 0, w.fatal
+	}
+}
+
+// Settle blocks until all that is wanted has loaded or failed to, jumps have
+// arrived, and all that can unload has. It takes no ticks and keeps no budget, so
+// it is for start-up, tools and tests. Its events follow the next Update.
+func (w *World) Settle(ctx context.Context) error {
+	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
+		if w.saver.paused && w.saver.err != nil {
+			return false, false, fmt.Errorf("%w: %w", ErrBacklog, w.saver.err)
+		}
+		working := len(w.newcomers) > 0 || len(w.loader.ready) > 0 || w.viewersMoved() ||
+			!w.saver.paused && (w.unloaders.Busy() || w.loader.canStart())
+		return !working && !w.loader.busy() && !w.saver.paused && !w.lookingUp(), !working, nil
+	})
+}
+
+// await blocks until a held group is in use, and returns why its load failed, if it did.
+func (w *World) await(ctx context.Context, g *group) error {
+	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
+		if w.saver.paused && w.saver.err != nil {
+			return false, false, fmt.Errorf("%w: %w", ErrBacklog, w.saver.err)
+		}
+		if g.State().Usable() {
+			return true, false, g.err
+		}
+		return false, g.load != nil && g.load.started && g.load.content == nil || w.saver.paused, nil
+	})
+}
+
+// runUntil steps the saver, and if asked the rest of streaming, with no budget.
+// It sleeps while check says that only a worker can make progress.
+func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, idle bool, err error)) (err error) {
+	if w.lent > 0 {
+		return errInHook
+	}
+	defer w.stopOnPanic(&err)
+	for w.fatal == nil {
+		w.beginFrame()
+		if w.budget = (budget.Meter{}); stream {
+			w.followViewers(false)
+			w.wakeNewcomers()
+			w.updateStates()
+			w.stream(&w.budget)
+		} else {
+			w.captureSome(&w.budget)
+		}
+		done, idle, err := check()
+		switch {
+		case done || err != nil:
+			return errors.Join(w.fatal, err)
+		case idle && (w.loader.fetching > 0 || w.saver.phase == committing):
+			err = w.crew.Wait(ctx)
+		default:
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.fatal
+}

@@ -1,0 +1,249 @@
+package world
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/budget"
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/wigroup"
+)
+
+// maxLoads bounds the groups that are being read or wait to be admitted, and
+// with that the memory that they hold.
+const maxLoads = 32
+
+// loader takes groups from Loading to Loaded: a worker fetches each, and then
+// frames admit its items within their budgets.
+type loader struct {
+	queue    *worker.Queue
+	wanted   []*load // not yet started; the most urgent last, when sorted
+	sortedAt int64   // the frame, or -1 if some were added since
+	fetching int
+	ready    []*load // fetched; the first may be partly admitted
+	failed   []*load // to be tried again
+}
+
+// load is one attempt to fill a group.
+type load struct {
+	group   *group
+	urgency float64 // the lower the sooner
+	started bool
+	retryAt int64
+	// left has what went from the group after the fetch began, which may still list it.
+	left map[ID]struct{}
+
+	content  *content
+	restored int
+	asleep   []newcomer
+}
+
+// current reports whether the group still wants this attempt.
+func (l *load) current() bool { return l.group.load == l }
+
+func (g *group) forget(id ID) {
+	if l := g.load; l != nil && l.started {
+		if l.left == nil {
+			l.left = make(map[ID]struct{})
+		}
+		l.left[id] = struct{}{}
+	}
+}
+
+func (l *loader) request(g *group) {
+	g.load = &load{group: g}
+	l.wanted, l.sortedAt = append(l.wanted, g.load), -1
+}
+
+func (l *loader) busy() bool { return len(l.wanted)+l.fetching+len(l.ready) > 0 }
+
+func (l *loader) canStart() bool { return len(l.wanted) > 0 && l.fetching+len(l.ready) < maxLoads }
+
+// startLoads hands the nearest groups to the workers.
+func (w *World) startLoads() {
+	l := &w.loader
+	l.failed = slices.DeleteFunc(l.failed, func(again *load) bool {
+		if again.current() && again.retryAt <= w.frame {
+			l.request(again.group)
+		}
+		return !again.current()
+	})
+	const resortEvery = 8 // frames; viewers move meanwhile
+	if l.canStart() && (l.sortedAt < 0 || w.frame-l.sortedAt >= resortEvery) {
+		for _, next := range l.wanted {
+			next.urgency = w.urgency(next.group)
+		}
+		slices.SortStableFunc(l.wanted, func(a, b *load) int { return cmp.Compare(b.urgency, a.urgency) })
+		l.sortedAt = w.frame
+	}
+	for l.canStart() {
+		last := len(l.wanted) - 1
+		next := l.wanted[last]
+		if l.wanted[last], l.wanted = nil, l.wanted[:last]; next.current() {
+			w.startLoad(next)
+		}
+	}
+	if w.cfg.Synchronous {
+		w.crew.Collect()
+	}
+}
+
+// urgency is a chunk's distance from the nearest viewer, in units of how far it
+// can be seen. Other groups are asked for by something already near.
+func (w *World) urgency(g *group) float64 {
+	key := g.Key()
+	if key.Class != wigroup.Chunk {
+		return 0
+	}
+	nearest := math.Inf(1)
+	for _, eye := range w.eyes {
+		if eye.Space == key.Name {
+			nearest = min(nearest, g.limits.Dist(eye.Vec()))
+		}
+	}
+	return nearest / (w.catalog.grid.MaxRadius(key.Level) * w.viewDistance)
+}
+
+func (w *World) startLoad(l *load) {
+	key := l.group.Key()
+	f := &fetch{
+		source: w.cfg.Source, profile: w.profile, catalog: w.catalog,
+		request: Request{Group: key, levelOf: w.catalog.levelOf},
+		pending: journal.Pending(key, w.saver.cut, w.saver.open),
+	}
+	if key.Class == wigroup.Chunk {
+		f.request.Space, f.request.Bounds = key.Name, w.catalog.grid.Bounds(key)
+	}
+	if owner := w.find(key.Owner); owner != nil {
+		l.group.owner = owner.asOwner()
+	}
+	f.request.Owner = l.group.owner
+	l.started = true
+	w.loader.fetching++
+	w.loader.queue.Start(func(ctx context.Context) func() {
+		c := f.run(ctx)
+		return func() {
+			l.content = c
+			w.loader.fetching--
+			w.loader.ready = append(w.loader.ready, l)
+		}
+	})
+}
+
+// admitSome brings fetched groups to life while the budget lasts.
+func (w *World) admitSome(b *budget.Meter) {
+	l := &w.loader
+	for len(l.ready) > 0 && b.Left() {
+		if next := l.ready[0]; next.current() && !w.admit(next, b) {
+			return
+		}
+		l.ready = slices.Delete(l.ready, 0, 1)
+	}
+}
+
+// admit reports whether the group is done. Every item is there before any hook
+// runs, and saved items have their names before new ones choose.
+func (w *World) admit(l *load, b *budget.Meter) bool {
+	g, c := l.group, l.content
+	for ; l.restored < len(c.items) && !g.void; l.restored++ {
+		if !b.Left() {
+			return false
+		}
+		w.restore(l, &c.items[l.restored])
+		b.Spend(1)
+	}
+	if g.revision == 0 && c.failure == nil {
+		w.installTiles(g, c.tiles)
+	}
+	for g.Waiting() > 0 || len(g.waiters)+len(l.asleep) > 0 {
+		if !b.Left() {
+			return false
+		}
+		w.admitOne(l)
+		b.Spend(1)
+	}
+	w.finishLoad(l)
+	b.Spend(4)
+	return true
+}
+
+func (w *World) restore(l *load, a *arrival) {
+	if _, left := l.left[a.ID]; left || w.find(a.ID) != nil {
+		return
+	}
+	it := w.create(&a.StackItem, l.group)
+	it.flags |= a.flags
+	if a.posted {
+		l.group.Add(it.handle, a.Name)
+		w.touch(it) // to save the name that it gets
+	} else {
+		l.group.Restore(it.handle, a.Name)
+	}
+	if l.asleep == nil {
+		l.asleep = make([]newcomer, 0, len(l.content.items))
+	}
+	l.asleep = append(l.asleep, newcomer{it.handle, Streamed})
+}
+
+// admitOne names an item that waits, or else wakes one.
+func (w *World) admitOne(l *load) {
+	g := l.group
+	if _, named := g.Admit(); named {
+		return
+	}
+	var next newcomer
+	if len(l.asleep) > 0 {
+		next, l.asleep = l.asleep[0], l.asleep[1:]
+	} else {
+		next, g.waiters = g.waiters[0], g.waiters[1:]
+	}
+	it := w.resolve(next.handle)
+	switch {
+	case it == nil || it.group != g:
+	case it.is(awake):
+		w.adoptChildren(it)
+	case w.strays(it):
+		w.rehome(it)
+	default:
+		w.wake(it, next.cause)
+	}
+}
+
+func (w *World) finishLoad(l *load) {
+	g, c := l.group, l.content
+	for _, warning := range c.warnings {
+		w.warn(warning)
+	}
+	for _, a := range c.actions {
+		if _, delivered := l.left[a.ID]; !delivered && !g.void {
+			w.resend(g.Key(), a)
+		}
+	}
+	g.load, g.waiters, g.err = nil, nil, nil
+	if err := cmp.Or(c.failure, c.damage); err != nil {
+		g.err = fmt.Errorf("load group %v: %w", g.Key(), err)
+		w.emit(Event{Type: LoadFailed, Group: g.Key(), Err: g.err})
+	}
+	if c.failure != nil {
+		g.load = &load{group: g, retryAt: w.frame + backoff(g.failures)}
+		g.failures++
+		w.loader.failed = append(w.loader.failed, g.load)
+	}
+	if g.State() == wigroup.Loading {
+		w.stats.GroupsLoaded++
+		w.noteIfLate(g)
+		w.emit(Event{Type: GroupLoaded, Group: g.Key()})
+		g.FinishLoading()
+	}
+	if hold := g.arrivals; hold != nil {
+		g.arrivals = nil
+		hold.Release()
+	}
+}
+
+// backoff returns the frames to wait after some failures in a row.
+func backoff(failures int) int64 { return 15 << min(failures, 5) }

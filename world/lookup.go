@@ -1,0 +1,83 @@
+package world
+
+import (
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/record"
+)
+
+// Status is what a Lookup has found out about an item.
+type Status uint8
+
+// The statuses.
+const (
+	// Searching means that the answer has not come yet.
+	Searching Status = iota + 1
+	// Live is in memory; World.Item returns it.
+	Live
+	// Stored is in a group that is not loaded.
+	Stored
+	// Held is a StackItem in another item, or in an action on its way.
+	Held
+	// Gone was destroyed, or taken and used up.
+	Gone
+	// Untouched is authored, and wherever the Source has it.
+	Untouched
+	// Unknown is not tracked by this profile (see Item.Ref), or could not be read.
+	Unknown
+)
+
+// String returns the constant's name.
+func (s Status) String() string {
+	return constantName("Status", []string{"Searching", "Live", "Stored", "Held", "Gone", "Untouched", "Unknown"}, int(s))
+}
+
+// Whereabouts is the answer to a Lookup, true at some tick since it was asked.
+type Whereabouts struct {
+	Status Status
+	// Group and Item are set if it is Live, Stored or Held. Item is a copy, to read.
+	Group GroupKey
+	Item  StackItem
+	// Holder is the item or action that holds it, if it is Held.
+	Holder ID
+	// Err says why the profile could not answer.
+	Err error
+}
+
+// Lookup is a search for an item that may not be loaded.
+type Lookup struct {
+	id     ID
+	result Whereabouts
+}
+
+// Result returns the answer, or the status Searching.
+func (l *Lookup) Result() Whereabouts { return l.result }
+
+// Lookup finds an authored or tracked item without loading its group. It answers
+// at once for a live item, and otherwise after the next commit, which it prompts.
+func (w *World) Lookup(id ID) *Lookup {
+	l := &Lookup{id, Whereabouts{Status: Searching}}
+	if w.find(id) != nil || id.IsZero() {
+		w.answer(l, journal.Found{})
+	} else {
+		w.saver.asks.lookups = append(w.saver.asks.lookups, l)
+	}
+	return l
+}
+
+func (w *World) answer(l *Lookup, f journal.Found) {
+	r := Whereabouts{Status: Unknown, Group: f.Group, Item: f.Item, Holder: f.Holder, Err: f.Err}
+	switch it := w.find(l.id); {
+	case it != nil:
+		r = Whereabouts{Status: Live, Group: it.group.Key(), Item: w.stack(it)}
+	case f.Err != nil:
+	case f.Fate == record.Kept && f.Holder.IsZero():
+		r.Status = Stored
+	case f.Fate == record.Kept:
+		r.Status = Held
+	case f.Fate != 0:
+		r.Status = Gone
+	case l.id.Authored():
+		r.Status = Untouched
+	}
+	l.result = r
+}

@@ -1,0 +1,148 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+var errAvatar = errors.New("an avatar stays in its player's group while the player is in the world")
+
+// MoveTo puts the item at pos, in any space. If it is in a chunk it changes to
+// another when it must, keeping its handle; that chunk loads if it has not.
+func (i Item) MoveTo(pos Pos) error {
+	it, err := i.writable()
+	if err == nil {
+		err = pos.Check()
+	}
+	if err == nil && pos != it.pos {
+		i.w.move(it, pos)
+	}
+	return err
+}
+
+func (w *World) move(it *item, pos Pos) {
+	w.touch(it)
+	x := it.more()
+	if x.movedAt != w.movingIn {
+		x.from, x.movedAt = it.pos.Vec(), w.movingIn
+	}
+	if dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.radius(); dx*dx+dy*dy > r*r || pos.Space != it.pos.Space {
+		x.from = pos.Vec()
+	}
+	it.pos = pos
+	if it.is(located) {
+		w.nearby.Move(it.handle.Slot, pos)
+	}
+	w.rehome(it)
+}
+
+// MoveInto moves the item to another group, where it stands. Any chunk's key,
+// or the zero key, means the ground: the chunk that suits the item.
+func (i Item) MoveInto(key GroupKey) error {
+	it, err := i.writable()
+	switch {
+	case err != nil:
+		return err
+	case it.is(avatar):
+		return errAvatar
+	case it.is(departing):
+		return fmt.Errorf("item %v: %w", it.id, ErrStale)
+	}
+	w := i.w
+	if onGround(key) {
+		key = w.catalog.grid.Key(it.pos, w.levelOf(it))
+	}
+	if key == it.group.Key() {
+		return nil
+	}
+	if err := w.checkNoCycle(it.id, key); err != nil {
+		return err
+	}
+	g, err := w.ensure(key)
+	if err == nil {
+		w.transfer(it, g)
+	}
+	return err
+}
+
+func onGround(key GroupKey) bool { return key.IsZero() || key.Class == wigroup.Chunk }
+
+func (w *World) checkNoCycle(id ID, key GroupKey) error {
+	for key.Class == wigroup.Child {
+		if key.Owner == id {
+			return fmt.Errorf("item %v cannot go into a group that lies within itself", id)
+		}
+		owner := w.find(key.Owner)
+		if owner == nil {
+			break
+		}
+		key = owner.group.Key()
+	}
+	return nil
+}
+
+func (w *World) levelOf(it *item) uint8 {
+	if key := it.group.Key(); !it.kind.declared && it.ownRadius() == 0 && key.Class == wigroup.Chunk {
+		return key.Level // its true radius is not known
+	}
+	return w.catalog.grid.Level(it.radius())
+}
+
+// strays reports whether an item is in a chunk that no longer suits it.
+func (w *World) strays(it *item) bool {
+	key := it.group.Key()
+	return key.Class == wigroup.Chunk &&
+		!(it.group.limits.Contains(it.pos.Vec()) && key.Name == it.pos.Space && key.Level == w.levelOf(it))
+}
+
+// rehome moves an item that strays to the chunk that suits it.
+func (w *World) rehome(it *item) {
+	if w.strays(it) && !it.is(departing) {
+		w.transfer(it, w.ensureRoot(w.catalog.grid.Key(it.pos, w.levelOf(it))))
+	}
+}
+
+// transfer moves a live item between groups. If g is not usable, the item waits
+// there and keeps it loading.
+func (w *World) transfer(it *item, g *group) {
+	if !g.State().Usable() && g.arrivals == nil {
+		g.arrivals = g.Hold("an item has moved in")
+	}
+	name := w.tree.Name(it.handle)
+	w.touch(it)
+	w.unrecord(it, false)
+	w.leave(it)
+	it.group = g
+	w.join(it, name, Streamed)
+}
+
+// join seats an item in its group, and sees that it is woken if it has not been.
+func (w *World) join(it *item, name worlditem.Name, cause Cause) {
+	w.locate(it)
+	if !it.group.Add(it.handle, name) {
+		it.group.waiters = append(it.group.waiters, newcomer{it.handle, cause})
+		return
+	}
+	w.adoptChildren(it)
+	if !it.is(awake) {
+		w.newcomers = append(w.newcomers, newcomer{it.handle, cause})
+	}
+}
+
+// leave takes an item out of its group in memory.
+func (w *World) leave(it *item) {
+	it.group.forget(it.id)
+	it.group.Remove(it.handle)
+}
+
+// unrecord takes an item out of its group in the profile. It must have been touched.
+func (w *World) unrecord(it *item, forGood bool) {
+	if it.is(recorded|native) || forGood && it.indexed() {
+		w.saver.open.Remove(it.group.Key(), it.id, journal.Removal{Native: it.is(native), Indexed: it.indexed()})
+	}
+	it.flags &^= recorded | native
+}

@@ -1,0 +1,253 @@
+package world
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/budget"
+	"github.com/hinterland/hinterland/internal/codec"
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/pack"
+	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/worker"
+)
+
+// saver makes each commit the world at one tick, without stopping the world.
+//
+// A changed item is marked with the current epoch. A cut ends the epoch, which
+// costs nothing. The items marked with it are then encoded over the next frames,
+// and one that is about to change again is encoded first.
+type saver struct {
+	queue  *worker.Queue
+	header record.Header // of the last cut
+	phase  phase
+
+	epoch uint32
+	open  *journal.Batch // the changes since the last cut
+	dirty []Handle
+	asks  asks
+
+	cut      *journal.Batch // nil while idle
+	uncopied []Handle
+	cutAsks  asks
+	cutAt    int64 // the frame
+
+	err      error // of the last attempt
+	failures int
+	retryAt  int64
+	paused   bool
+}
+
+type phase uint8
+
+const (
+	idle phase = iota
+	capturing
+	committing
+	retrying
+)
+
+// asks are the requests that a commit answers.
+type asks struct {
+	receipt *Receipt
+	lookups []*Lookup
+}
+
+// Receipt follows a request to save.
+type Receipt struct {
+	done bool
+	err  error
+}
+
+// Done reports whether the world as it stood at the request is durable.
+func (r *Receipt) Done() bool { return r.done }
+
+// Err returns why the last attempt failed, while the commit is being tried again.
+func (r *Receipt) Err() error { return r.err }
+
+// Save asks for a commit as soon as the one in flight has finished. It does not block.
+func (w *World) Save() *Receipt {
+	s := &w.saver
+	if s.asks.receipt == nil {
+		s.asks.receipt = &Receipt{err: s.err}
+	}
+	return s.asks.receipt
+}
+
+// Flush is Save that blocks until the world is durable, or an attempt fails.
+func (w *World) Flush(ctx context.Context) error {
+	s := &w.saver
+	receipt, failures := w.Save(), s.failures
+	s.retryAt = 0
+	return w.runUntil(ctx, false, func() (done, idle bool, err error) {
+		if s.failures > failures {
+			return false, false, s.err
+		}
+		failures = s.failures
+		return receipt.done, true, nil
+	})
+}
+
+// touch must be called before an item changes.
+func (w *World) touch(it *item) {
+	if s := &w.saver; it.epoch != s.epoch {
+		w.captureIfCut(it)
+		it.epoch, it.stamp = s.epoch, w.tick
+		s.dirty = append(s.dirty, it.handle)
+	}
+}
+
+// captureIfCut encodes an item now if the commit being gathered still needs it.
+func (w *World) captureIfCut(it *item) {
+	if s := &w.saver; it.epoch != 0 && it.epoch != s.epoch {
+		w.capture(it, s.cut, s.header.Tick)
+	}
+}
+
+func (w *World) capture(it *item, into *journal.Batch, tick int64) {
+	var s StackItem
+	w.describe(it, &s)
+	s.Seen = min(s.Seen, tick)
+	var flags codec.Flags
+	if it.is(native) {
+		flags |= codec.Native
+	}
+	if w.tree.Waits(it.handle) {
+		flags |= codec.Posted
+	}
+	row, mark := codec.BeginItem(w.scratch[:0], &s, flags)
+	w.scratch = pack.EndExt(w.appendState(row, it), mark)
+	into.Put(it.group.Key(), it.id, w.scratch)
+	it.epoch, it.flags = 0, it.flags|recorded
+}
+
+// changed reports whether there is something new since the last cut.
+func (w *World) changed() bool {
+	return len(w.saver.dirty) > 0 || w.saver.open.Size() > 0 || w.unpostedActions()
+}
+
+// unsaved reports whether a crash now would lose something.
+func (w *World) unsaved() bool {
+	return w.changed() || w.saver.phase != idle || w.saver.asks.receipt != nil
+}
+
+func (w *World) lookingUp() bool {
+	s := &w.saver
+	return s.err == nil && len(s.asks.lookups)+len(s.cutAsks.lookups) > 0
+}
+
+func (w *World) cutIfDue() {
+	s := &w.saver
+	if s.phase == retrying && w.frame >= s.retryAt {
+		w.commit()
+	}
+	if s.phase != idle {
+		return
+	}
+	// Cutting at half the bound keeps a sound store from ever pausing the world.
+	due := w.cfg.Autosave > 0 && w.frame-s.cutAt >= int64(w.cfg.Autosave) || w.backlog() > w.cfg.MaxBacklog/2
+	if s.asks.receipt == nil && len(s.asks.lookups) == 0 && !(due && w.changed()) {
+		return
+	}
+	onlyLookups := s.asks.receipt == nil && !w.changed()
+	s.phase, s.cutAsks, s.asks = capturing, s.asks, asks{}
+	if onlyLookups {
+		return
+	}
+	w.postActions()
+	s.header.PlayTime, s.header.Tick = w.PlayTime(), w.tick
+	s.header.Commit++
+	s.cut, s.open, s.cutAt = s.open, new(journal.Batch), w.frame
+	s.uncopied, s.dirty = s.dirty, make([]Handle, 0, min(len(s.dirty), 1<<13))
+	s.epoch++
+}
+
+// captureSome encodes the items of the cut while the budget lasts, and then commits.
+func (w *World) captureSome(b *budget.Meter) {
+	s := &w.saver
+	if s.phase != capturing {
+		return
+	}
+	for ; len(s.uncopied) > 0; s.uncopied = s.uncopied[1:] {
+		if !b.Left() {
+			return
+		}
+		if it := w.resolve(s.uncopied[0]); it != nil {
+			w.captureIfCut(it)
+		}
+		b.Spend(1)
+	}
+	if s.uncopied = nil; w.fatal == nil {
+		w.commit()
+	}
+}
+
+func (w *World) commit() {
+	s := &w.saver
+	s.phase = committing
+	batch, header, lookups := s.cut, s.header, s.cutAsks.lookups
+	s.queue.Start(func(ctx context.Context) func() {
+		if batch != nil {
+			header.SavedAt = time.Now()
+			if err := w.profile.Commit(ctx, batch, header); err != nil {
+				return func() { w.commitFailed(err) }
+			}
+		}
+		answers := make([]journal.Found, len(lookups))
+		for i, l := range lookups {
+			answers[i] = w.profile.Find(ctx, l.id)
+		}
+		return func() { w.committed(answers) }
+	})
+}
+
+func (w *World) committed(answers []journal.Found) {
+	s := &w.saver
+	if s.cut != nil {
+		w.stats.Commits++
+		w.emit(Event{Type: Saved})
+	}
+	if r := s.cutAsks.receipt; r != nil {
+		*r = Receipt{done: true}
+	}
+	if r := s.asks.receipt; r != nil {
+		r.err = nil
+	}
+	for i, l := range s.cutAsks.lookups {
+		w.answer(l, answers[i])
+	}
+	s.phase, s.cut, s.cutAsks, s.err, s.failures = idle, nil, asks{}, nil, 0
+}
+
+func (w *World) commitFailed(err error) {
+	s := &w.saver
+	s.phase, s.err, s.retryAt = retrying, fmt.Errorf("save: %w", err), w.frame+backoff(s.failures)
+	s.failures++
+	for _, r := range [...]*Receipt{s.cutAsks.receipt, s.asks.receipt} {
+		if r != nil {
+			r.err = s.err
+		}
+	}
+	w.emit(Event{Type: SaveFailed, Err: s.err})
+}
+
+// backlog returns the bytes of changes that are not yet durable, besides those in live items.
+func (w *World) backlog() int {
+	const handleSize = 8
+	s := &w.saver
+	return s.open.Size() + s.cut.Size() + handleSize*len(s.dirty)
+}
+
+// pauseIfBehind reports whether streaming must wait for the store.
+func (w *World) pauseIfBehind() bool {
+	s := &w.saver
+	if behind := w.backlog() > w.cfg.MaxBacklog; behind != s.paused {
+		if s.paused = behind; behind {
+			w.emit(Event{Type: StreamingPaused, Err: ErrBacklog})
+		} else {
+			w.emit(Event{Type: StreamingResumed})
+		}
+	}
+	return s.paused
+}

@@ -1,0 +1,69 @@
+package world
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/hinterland/hinterland/internal/state"
+)
+
+// ScriptDef declares a script. Make one with Script; kinds may share it.
+type ScriptDef struct {
+	def     state.Def
+	actions []actionDef
+	err     error
+}
+
+// ScriptOption adds to a script of type T. Action and Migrate make them.
+type ScriptOption[T any] struct{ apply func(*ScriptDef) }
+
+// Script declares the struct type T as a script. It is saved under name, which
+// must never change; the Go type may be renamed. Items start with a copy of defaults.
+//
+// Exported fields are saved under their own names, or that of a tag such as
+// `hinterland:"hp"`; the tag `hinterland:"-"` leaves one out.
+func Script[T any](name string, defaults T, options ...ScriptOption[T]) ScriptDef {
+	s := ScriptDef{def: state.Define(name, defaults)}
+	for _, o := range options {
+		if o.apply != nil {
+			o.apply(&s)
+		}
+	}
+	return s
+}
+
+// Action lets World.Send reach a method of a script. The type of the argument,
+// A, chooses the action, and the name stands for that type in saves and between
+// players. The method runs in the next tick, where the item is owned.
+//
+// If the method returns an error it should have changed nothing: StackItems in
+// the argument then go back to the sender.
+func Action[T, A, R any](name string, method func(*T, *Ctx, A) (R, error)) ScriptOption[T] {
+	return ScriptOption[T]{func(s *ScriptDef) {
+		s.actions = append(s.actions, actionDef{
+			name: name, args: reflect.TypeFor[A](), result: reflect.TypeFor[R](),
+			run: func(script any, ctx *Ctx, args unsafe.Pointer) (any, error) {
+				return method(script.(*T), ctx, *(*A)(args))
+			},
+		})
+	}}
+}
+
+// Migrate raises a script's version to the given one, counting from 1 in order.
+// When an item saved by an older version loads, step edits its saved fields. If
+// step fails, the script is off for that item and its saved state is kept.
+func Migrate[T any](version int, step func(fields Props) error) ScriptOption[T] {
+	return ScriptOption[T]{func(s *ScriptDef) {
+		if next := len(s.def.Migrations) + 1; version != next && s.err == nil {
+			s.err = fmt.Errorf("the migration to version %d is where that to version %d should be", version, next)
+		}
+		s.def.Migrations = append(s.def.Migrations, step)
+	}}
+}
+
+type actionDef struct {
+	name         string
+	args, result reflect.Type
+	run          func(script any, ctx *Ctx, args unsafe.Pointer) (any, error)
+}

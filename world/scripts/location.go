@@ -1,0 +1,30 @@
+// Package scripts has the scripts that most worlds need: places that stream
+// their contents, buildings, spawners and containers. Each has a Script method
+// that declares it with its own fields as the defaults:
+//
+//	world.Kind{Name: "Chest", Scripts: []world.ScriptDef{scripts.Container{Capacity: 8}.Script()}}
+package scripts
+
+import "github.com/hinterland/hinterland/world"
+
+// Location is a place, such as a city or a district, whose contents are its
+// default child group. They are loaded while it is visible.
+type Location struct{}
+
+// Script declares it as "location".
+func (l Location) Script() world.ScriptDef { return world.Script("location", l) }
+
+// OnVisible is a hook.
+func (*Location) OnVisible(ctx *world.Ctx) { holdOwn(ctx, "", "it is visible", true) }
+
+// OnInvisible is a hook.
+func (*Location) OnInvisible(ctx *world.Ctx) { holdOwn(ctx, "", "", false) }
+
+// holdOwn takes or releases the script's hold on one of its item's groups.
+func holdOwn(ctx *world.Ctx, name, reason string, wanted bool) {
+	if key := ctx.Item().ChildGroup(name); wanted {
+		_ = ctx.Hold(key, reason) // it fails only past world.MaxDepth, where nothing can load
+	} else {
+		ctx.Release(key)
+	}
+}

@@ -1,0 +1,95 @@
+package scripts
+
+import (
+	"errors"
+
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// The names of a Structure's child groups.
+const (
+	Exterior = "exterior"
+	Interior = "interior"
+)
+
+// Structure is a building. Its Exterior group is loaded while it is visible. Its
+// Interior loads when the door opens, and stays until every viewer has left both
+// the item's bounds and its active radius, which also shuts the door. Nothing of
+// it unloads while a viewer is within its bounds.
+type Structure struct {
+	Open bool
+
+	entered bool // the interior is held
+}
+
+// Door is the action that opens or shuts a Structure. Its result is the Door.
+type Door struct{ Open bool }
+
+// Script declares it as "structure", with the action Door.
+func (s Structure) Script() world.ScriptDef {
+	return world.Script("structure", s, world.Action("structure.door", (*Structure).door))
+}
+
+func (s *Structure) door(ctx *world.Ctx, d Door) (Door, error) {
+	s.Open = d.Open
+	s.review(ctx)
+	return d, nil
+}
+
+// Occupied reports whether a viewer is within an item's bounds.
+func Occupied(item world.Item) bool {
+	space, bounds := item.Pos().Space, item.Bounds()
+	for v := range item.World().Viewers() {
+		if pos := v.Pos(); pos.Space == space && bounds.Contains(pos.Vec()) {
+			return true
+		}
+	}
+	return false
+}
+
+// review makes the holds suit the door and the viewers.
+func (s *Structure) review(ctx *world.Ctx) {
+	const watchEvery = 30 // ticks
+	state, occupied := ctx.Item().State(), Occupied(ctx.Item())
+	if s.entered && state != worlditem.Active && !occupied {
+		s.Open = false
+	}
+	s.entered = occupied || state == worlditem.Active && (s.Open || s.entered)
+	holdOwn(ctx, Exterior, "it is visible", state != worlditem.Inactive || occupied)
+	holdOwn(ctx, Interior, "its door was opened, or someone is inside", s.entered)
+	if occupied && state != worlditem.Active { // no Tick will notice them leave
+		ctx.After(watchEvery, "watch")
+	}
+}
+
+// OnLoad is a hook.
+func (s *Structure) OnLoad(ctx *world.Ctx) { s.review(ctx) }
+
+// OnVisible is a hook.
+func (s *Structure) OnVisible(ctx *world.Ctx) { s.review(ctx) }
+
+// OnActive is a hook.
+func (s *Structure) OnActive(ctx *world.Ctx) { s.review(ctx) }
+
+// Tick is a hook.
+func (s *Structure) Tick(ctx *world.Ctx) { s.review(ctx) }
+
+// OnTimer is a hook.
+func (s *Structure) OnTimer(ctx *world.Ctx, _ string) { s.review(ctx) }
+
+// OnInactive is a hook.
+func (s *Structure) OnInactive(ctx *world.Ctx) { s.review(ctx) }
+
+// OnInvisible is a hook.
+func (s *Structure) OnInvisible(ctx *world.Ctx) { s.review(ctx) }
+
+var errOccupied = errors.New("a player is inside")
+
+// ReadyToUnload is a hook.
+func (*Structure) ReadyToUnload(ctx *world.Ctx) error {
+	if Occupied(ctx.Item()) {
+		return errOccupied
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package world
+
+import "time"
+
+// Stats is a world's size now, and its totals since Open.
+type Stats struct {
+	// Items and Groups are in memory; Ticking items are Active and have a Tick.
+	Items, Ticking, Groups int
+	// Loading groups are waiting to be read, or being read or admitted.
+	Loading int
+	// Backlog is the bytes of changes that wait for the store.
+	Backlog int
+
+	GroupsLoaded, GroupsUnloaded int
+	// LateGroups are chunks that came into a viewer's sight before they had
+	// loaded, other than just after it was added or moved in one leap.
+	LateGroups int
+	// UnloadsCancelled were called off; UnloadersMerged were taken over from above.
+	UnloadsCancelled, UnloadersMerged int
+	Commits                           int
+
+	// Frame is the cost of the last Update or Stream, and Budget what it aims for.
+	Frame  FrameCost
+	Budget time.Duration
+}
+
+// FrameCost is the time that one frame took, and its main parts.
+type FrameCost struct {
+	Total time.Duration
+	// Scripts is actions, timers and ticks.
+	Scripts time.Duration
+	// States is keeping ActiveStates true, with their hooks.
+	States time.Duration
+	// Streaming is loading, unloading and saving, with their hooks.
+	Streaming time.Duration
+}
+
+// Stats returns the figures as they stand.
+func (w *World) Stats() Stats {
+	s, counts := w.stats, w.unloaders.Counts()
+	s.Items, s.Ticking, s.Groups = len(w.byID), len(w.tickers), len(w.groups)
+	s.Loading, s.Backlog = len(w.loader.wanted)+w.loader.fetching+len(w.loader.ready), w.backlog()
+	s.UnloadsCancelled, s.UnloadersMerged, s.Budget = counts.Cancelled, counts.Merged, w.cfg.Budget
+	return s
+}
