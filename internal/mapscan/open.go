@@ -13,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ldtk"
+	"github.com/hinterland/hinterland/world/tiled"
 )
 
 // Map is a Source read from files on disk. To see them as they are after a
@@ -32,10 +33,7 @@ func Open(path string) (*Map, error) {
 	}
 	full, err := filepath.Abs(path)
 	if err == nil {
-		_, err = os.Stat(full)
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		err = checkFile(full)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open map %q: %w", path, err)
@@ -50,12 +48,31 @@ func Open(path string) (*Map, error) {
 	return m, nil
 }
 
+func checkFile(path string) error {
+	info, err := os.Stat(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if err == nil && info.IsDir() {
+		return errors.New("this is a folder; name the map file in it")
+	}
+	return err
+}
+
 func choose(fsys fs.FS, name string) (world.Source, error) {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".ldtk", ".ldtkl":
 		return ldtk.Source(fsys, name), nil
+	case ".tmx", ".tmj", ".world", ".xml", ".tsx", ".tsj", ".tx", ".tj": // the last four, for Tiled's reader to explain
+		return tiled.Source(fsys, name), nil
+	case ".json":
+		var doc struct{ JSONVersion *string }
+		if _, err := mapfile.ReadJSON(fsys, name, &doc); err == nil && doc.JSONVersion != nil {
+			return ldtk.Source(fsys, name), nil
+		}
+		return tiled.Source(fsys, name), nil
 	}
-	return nil, errors.New("its name does not end in .ldtk")
+	return nil, errors.New("its name does not end in .ldtk, .tmx, .tmj, .json or .world")
 }
 
 // Describe returns what Open read.

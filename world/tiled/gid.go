@@ -1,0 +1,121 @@
+package tiled
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+)
+
+// gidTable is the tilesets of one map or template, by rising first GID.
+type gidTable []gidRange
+
+type gidRange struct {
+	first uint32
+	set   *tileset
+}
+
+func (t gidTable) find(gid uint32) (*tileset, int32, error) {
+	gid &= gidBits
+	i := sort.Search(len(t), func(i int) bool { return t[i].first > gid }) - 1
+	if i < 0 {
+		return nil, 0, fmt.Errorf("no tileset has the tile ID %d", gid)
+	}
+	return t[i].set, int32(gid - t[i].first), nil
+}
+
+// readTilesets reads those that a file lists. The ones that it holds in itself
+// are named after owner.
+func (a *atlas) readTilesets(doc document, owner string) (table gidTable, err error) {
+	named := map[string]int{}
+	for n := range doc.all("tileset") {
+		f, ref := fields{node: n}, n.get("source")
+		entry := gidRange{first: uint32(f.whole("firstgid", required, 1, gidBits))}
+		if ref != "" {
+			entry.set, err = a.externalTileset(doc.dir, ref)
+		} else {
+			entry.set, err = a.readTileset(owner+"#"+distinct(named, n.get("name")), document{n, doc.file, doc.dir})
+		}
+		if err = cmp.Or(f.err, err); err != nil {
+			return nil, fmt.Errorf("tileset %.80q: %w", cmp.Or(ref, n.get("name")), err)
+		}
+		entry.set = a.register(entry.set.name, entry.set).(*tileset)
+		table = append(table, entry)
+	}
+	slices.SortStableFunc(table, func(a, b gidRange) int { return cmp.Compare(a.first, b.first) })
+	return table, nil
+}
+
+// distinct numbers the second and later uses of a name.
+func distinct(uses map[string]int, name string) string {
+	for unique := name; ; unique = fmt.Sprintf("%s (%d)", name, uses[name]) {
+		if uses[unique]++; uses[unique] == 1 {
+			return unique
+		}
+		if unique != name {
+			uses[name]++
+		}
+	}
+}
+
+func (a *atlas) externalTileset(dir, ref string) (*tileset, error) {
+	if strings.HasPrefix(ref, ":/") || strings.HasPrefix(ref, "qrc:") {
+		s := &tileset{name: ":/" + path.Base(ref)}
+		s.warnings.Addf("tileset %.80q is built into the editor, so its tiles have no pictures", ref)
+		return s, nil
+	}
+	file, err := mapfile.Resolve(a.fsys, dir, ref)
+	if err != nil {
+		return nil, err
+	}
+	return a.tilesets.Get(file, func() (*tileset, int, error) {
+		doc, err := readDocument(a.fsys, ".", file)
+		if err != nil {
+			return nil, 0, err
+		}
+		if err := doc.expect("tileset"); err != nil {
+			return nil, 0, err
+		}
+		if doc.get("source") != "" {
+			return nil, 0, errors.New("a tileset's file cannot refer to another tileset")
+		}
+		s, err := a.readTileset(a.relative(file), doc)
+		return s, 0, err
+	})
+}
+
+// template is an object that others start from. Its GID counts in its own tilesets.
+type template struct {
+	object   document
+	tilesets gidTable
+}
+
+func (a *atlas) template(dir, ref string) (*template, error) {
+	key := dir + "\x00" + ref // spares each instance a look at the disk
+	return a.templates.Get(key, func() (*template, int, error) {
+		doc, err := readDocument(a.fsys, dir, ref)
+		if err != nil {
+			return nil, 0, err
+		}
+		t := &template{object: document{doc.child("object"), doc.file, doc.dir}}
+		switch err = doc.expect("template"); {
+		case err != nil:
+			return nil, 0, err
+		case t.object.node == nil:
+			err = errors.New("it has no object")
+		case t.object.get("template") != "":
+			err = errors.New("a template cannot have a template")
+		default:
+			t.tilesets, err = a.readTilesets(doc, a.relative(doc.file))
+		}
+		if err != nil {
+			return nil, 0, fmt.Errorf("%q: %w", doc.file, err)
+		}
+		return t, 0, nil
+	})
+}

@@ -1,0 +1,182 @@
+package tiled
+
+import (
+	"fmt"
+	"image/color"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// content is one map, ready to be cut into chunks.
+type content struct {
+	geometry
+	tilesets   gidTable
+	sheets     []*sheet // lowest first
+	backdrops  []*backdrop
+	index      *mapfile.Index[world.Spec]
+	bounds     world.Rect // its frame or, if it is infinite, its tiles
+	background color.NRGBA
+	own        world.Props
+	warnings   mapfile.Warnings
+	bytes      int // roughly, in memory
+}
+
+// mapReader makes a content.
+type mapReader struct {
+	*content
+	atlas     *atlas
+	file, dir string
+	key       string
+	id        world.ID // of which its objects' are Subs
+
+	props    propReader
+	decoder  cellDecoder
+	layers   []*layer
+	cells    int64
+	items    []world.Spec
+	referred map[world.ID]int64
+	noted    map[*tileset]bool
+}
+
+func (r *mapReader) warnf(format string, args ...any) {
+	r.warnings.Addf("%q: %s", r.file, fmt.Sprintf(format, args...))
+}
+
+func (r *mapReader) document(n *node) document { return document{n, r.file, r.dir} }
+
+// noteTilesets passes on their warnings.
+func (r *mapReader) noteTilesets(table gidTable) {
+	for _, entry := range table {
+		if !r.noted[entry.set] {
+			r.noted[entry.set] = true
+			for _, warning := range entry.set.warnings {
+				r.warnings.Addf("%s", warning)
+			}
+		}
+	}
+}
+
+// readMap returns errors that start with the file's quoted name.
+func (a *atlas) readMap(doc document, p *placement) (*content, error) {
+	if err := doc.expect("map"); err != nil {
+		return nil, err
+	}
+	r := &mapReader{
+		content: &content{}, atlas: a, file: doc.file, dir: doc.dir, key: p.key, id: mapID(p.key),
+		referred: map[world.ID]int64{}, noted: map[*tileset]bool{},
+	}
+	r.props = propReader{classes: a.classes, warnf: r.warnf, ref: func(object int64) world.ID {
+		id := r.id.Sub(uint64(object))
+		r.referred[id] = object
+		return id
+	}}
+	if err := r.read(doc, p.corner); err != nil {
+		return nil, fmt.Errorf("%q: %w", doc.file, err)
+	}
+	return r.content, nil
+}
+
+func (r *mapReader) read(doc document, corner world.Vec) (err error) {
+	if r.geometry, err = readGeometry(doc.node, corner); err != nil {
+		return err
+	}
+	f := fields{node: doc.node}
+	if r.background = f.color("backgroundcolor"); f.err != nil {
+		return f.err
+	}
+	if r.tilesets, err = r.atlas.readTilesets(doc, r.key); err != nil {
+		return err
+	}
+	r.noteTilesets(r.tilesets)
+	if r.own, err = r.props.read(doc.get("class"), doc); err != nil {
+		return err
+	}
+	if class := doc.get("class"); class != "" {
+		r.own = r.props.withFacts(r.own, world.Props{"Class": class})
+	}
+	if err := r.flatten(rootLayer(doc.node)); err != nil {
+		return err
+	}
+	number(r.layers)
+	for _, l := range r.layers {
+		if err := r.readLayer(l); err != nil {
+			return fmt.Errorf("layer %.80q: %w", l.name, err)
+		}
+	}
+	r.finish()
+	return nil
+}
+
+func (r *mapReader) readLayer(l *layer) error {
+	switch l.node.name {
+	case "objectgroup":
+		return r.readObjects(l)
+	case "imagelayer":
+		return r.readImageLayer(l)
+	}
+	return r.readSheet(l)
+}
+
+func (r *mapReader) finish() {
+	r.identify()
+	r.index = mapfile.NewIndex(r.items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })
+	r.bytes += 4096 + 1024*len(r.items) + 64*r.props.values
+	if r.bounds = r.tileExtent(); !r.infinite || r.bounds.Empty() {
+		r.bounds = r.frame()
+	}
+	cells := 0
+	for _, b := range r.backdrops {
+		ok := b.spread(r.bounds)
+		if cells += b.extent.Dx() * b.extent.Dy(); !ok || cells > mapfile.MaxBackdropCells {
+			b.extent.Max = b.extent.Min
+			r.warnf("layer %.80q is left out: the map's images cover too much", b.layer.Name)
+		}
+		r.atlas.register(b.name, b)
+	}
+}
+
+func (c *content) tileExtent() (all world.Rect) {
+	for _, s := range c.sheets {
+		all = all.Union(boxAround(s.layer.Grid, s.extent))
+	}
+	return all
+}
+
+// extent holds all the map's cells and objects.
+func (c *content) extent() world.Rect {
+	all := c.tileExtent().Union(c.index.Bounds())
+	for _, b := range c.backdrops {
+		all = all.Union(boxAround(b.layer.Grid, b.extent))
+	}
+	return all
+}
+
+func (c *content) addTo(out *world.Content, req world.Request) {
+	out.Warnings = append(out.Warnings, c.warnings...)
+	for _, spec := range c.index.In(req.Bounds) {
+		if req.Takes(spec.Kind, spec.Radius) {
+			out.Items = append(out.Items, spec)
+		}
+	}
+	if !req.TakesTiles() {
+		return
+	}
+	for _, s := range c.sheets {
+		if cells := s.cut(req.Bounds, c.fill); cells != nil || c.bounds.Overlaps(req.Bounds) {
+			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
+		}
+	}
+	for _, b := range c.backdrops {
+		if cells := mapfile.BackdropCells(b.layer.Grid, b.extent, b.name, req.Bounds); len(cells) > 0 {
+			out.Tiles = mapfile.AddCells(out.Tiles, b.layer, cells)
+		}
+	}
+}
+
+func (c *content) fill(gid uint32) tile.Fill {
+	set, index, _ := c.tilesets.find(gid) // checked when it was read
+	return tile.Fill{Tile: worlditem.Tile{Set: set.name, Index: index, Flip: c.flip(gid)}}
+}

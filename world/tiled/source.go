@@ -1,0 +1,110 @@
+// Package tiled streams maps and worlds made with the Tiled editor.
+//
+// Maps become areas, objects become items, and tile and image layers become
+// tiles, all in the space with the empty name. The page docs/tiled.md has the
+// whole mapping.
+package tiled
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
+)
+
+// Source returns the content of the map or .world file called name, in XML or
+// JSON. The maps, tilesets, templates and images that it refers to must be in
+// fsys too.
+//
+// Nothing is read yet. Describe reads the file afresh each time; a world's
+// other maps are read when a chunk needs them, and an image when it is drawn.
+func Source(fsys fs.FS, name string) world.Source { return &source{fsys: fsys, name: name} }
+
+// ObjectID returns the ID of the item made from the object that the editor
+// shows with a number. The map's file is named as the .world file has it, or
+// without its folder if it is opened by itself.
+func ObjectID(mapFile string, object int) world.ID { return mapID(mapKey(mapFile)).Sub(uint64(object)) }
+
+type source struct {
+	fsys fs.FS
+	name string
+
+	mu    sync.Mutex
+	atlas *atlas
+}
+
+func (s *source) open(afresh bool) (*atlas, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.atlas == nil || afresh {
+		a, err := openAtlas(s.fsys, s.name)
+		if err != nil {
+			return nil, fmt.Errorf("Tiled file %w", err) //nolint:staticcheck // a proper name
+		}
+		s.atlas = a
+	}
+	return s.atlas, nil
+}
+
+func (s *source) Describe(ctx context.Context) (world.Info, error) {
+	if err := ctx.Err(); err != nil {
+		return world.Info{}, err
+	}
+	a, err := s.open(true)
+	if err != nil {
+		return world.Info{}, err
+	}
+	return a.info, nil
+}
+
+func (s *source) Load(ctx context.Context, req world.Request) (out world.Content, err error) {
+	a, err := s.open(false)
+	if err != nil || req.Group.Class != wigroup.Chunk || req.Space != "" || !a.mayFill(req) {
+		return out, err
+	}
+	for _, p := range a.places {
+		if !p.reach.Overlaps(req.Bounds) {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return world.Content{}, err
+		}
+		c, err := a.contentOf(p)
+		if err != nil {
+			return world.Content{}, fmt.Errorf("Tiled file %q: map %w", a.file, err) //nolint:staticcheck // a proper name
+		}
+		if p.only == nil && p.reach.Union(c.extent()) != p.reach {
+			out.Warnings = append(out.Warnings, fmt.Sprintf(
+				"%q: map %.80q has content far outside its place in the world, which may not be loaded; remove its width and height there", a.file, p.ref))
+		}
+		c.addTo(&out, req)
+	}
+	return out, nil
+}
+
+// mayFill reports whether any object could belong on a chunk's level. The
+// chunks of high levels cover a great many maps, which are best left unopened.
+func (a *atlas) mayFill(req world.Request) bool {
+	if kinds, ok := any(req).(interface{ TakesKinds() bool }); !ok || kinds.TakesKinds() {
+		return true
+	}
+	// A level of the grid spans at least a doubling of the radius, so these steps miss none.
+	for radius := a.maxRadius; radius > 0.25; radius /= 2 {
+		if req.Takes(defaultKind, radius) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *source) Tileset(name string) tile.Set {
+	a, err := s.open(false)
+	if err != nil {
+		return nil
+	}
+	return a.set(name)
+}

@@ -1,0 +1,173 @@
+package tiled
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+const (
+	// strayMargin is how far outside an unopened map its content is looked for.
+	strayMargin = 1024
+
+	// An object with a large radius is loaded from afar, which means opening
+	// every map that might hold one. A world says how large radii may be.
+	maxRadiusProperty = "MaxActiveRadius"
+	defaultMaxRadius  = 1024
+
+	maxMaps, maxPatterns, maxPatternSize = 1 << 18, 256, 4096
+)
+
+// readWorld places a world's maps. It opens the first, where play starts, and
+// any whose size the world does not give.
+func (a *atlas) readWorld(doc document, warnings *mapfile.Warnings) error {
+	if err := a.listMaps(doc, warnings); err != nil {
+		return fmt.Errorf("%q: %w", doc.file, err)
+	}
+	if len(a.places) == 0 {
+		warnings.Addf("%q: the world has no maps", doc.file)
+		return nil
+	}
+	home, err := a.contentOf(a.places[0])
+	if err != nil {
+		return fmt.Errorf("%q: map %w", doc.file, err)
+	}
+	a.startIn(home)
+	for i, p := range a.places {
+		area := world.Area{Name: stem(path.Clean(strings.ReplaceAll(p.ref, `\`, "/")))}
+		if i == 0 || p.bounds.Empty() {
+			c, err := a.contentOf(p)
+			if err != nil {
+				return fmt.Errorf("%q: map %w", doc.file, err)
+			}
+			p.bounds, p.reach, area.Props = c.bounds, c.extent(), c.own
+		}
+		margin := float64(strayMargin)
+		if home.infinite { // such a map's size is listed, but not on which side of its corner it lies
+			margin += max(p.bounds.Size().X, p.bounds.Size().Y)
+		}
+		p.reach, area.Bounds = p.reach.Union(p.bounds.Grow(margin)), p.bounds
+		a.info.Areas = append(a.info.Areas, area)
+	}
+	return nil
+}
+
+func (a *atlas) listMaps(doc document, warnings *mapfile.Warnings) error {
+	reader := propReader{classes: a.classes, warnf: warnings.Addf}
+	props, err := reader.read("", doc)
+	if err != nil {
+		return err
+	}
+	isLimit := func(name string) bool { return mapfile.PlainName(name) == mapfile.PlainName(maxRadiusProperty) }
+	if a.maxRadius, err = radiusIn(props, isLimit, defaultMaxRadius); err != nil {
+		return err
+	}
+	list := mapList{keys: map[string]int{}, files: map[string]bool{}}
+	for n := range doc.all("map") {
+		f, ref := fields{node: n}, n.get("filename")
+		if ref == "" {
+			return fmt.Errorf(`map number %d has no "fileName"`, len(list.places)+1)
+		}
+		bounds := worlditem.XYWH(f.offset("x"), f.offset("y"), f.offset("width"), f.offset("height"))
+		if err := cmp.Or(f.err, list.add(ref, bounds)); err != nil {
+			return fmt.Errorf("map %.80q: %w", ref, err)
+		}
+	}
+	count := 0
+	for n := range doc.all("pattern") {
+		if count++; count > maxPatterns {
+			return fmt.Errorf("it has more than %d patterns", maxPatterns)
+		}
+		matches, err := list.match(a.fsys, a.dir, n)
+		if err != nil {
+			return fmt.Errorf("pattern %.80q: %w", n.get("regexp"), err)
+		}
+		if matches == 0 {
+			warnings.Addf("%q: pattern %.80q matches no map", doc.file, n.get("regexp"))
+		}
+	}
+	a.places = list.places
+	return nil
+}
+
+type mapList struct {
+	places []*placement
+	keys   map[string]int
+	files  map[string]bool
+}
+
+func fileKey(ref string) string { return mapKey(ref) + strings.ToLower(path.Ext(ref)) }
+
+func (l *mapList) add(ref string, bounds world.Rect) error {
+	if len(l.places) == maxMaps {
+		return fmt.Errorf("the world has more than %d maps", maxMaps)
+	}
+	l.files[fileKey(ref)] = true
+	l.places = append(l.places, &placement{ref: ref, key: distinct(l.keys, mapKey(ref)), corner: bounds.Min, bounds: bounds})
+	return mapfile.CheckName("its path", ref)
+}
+
+// match adds the maps in dir that a pattern places, unless they have a place already.
+func (l *mapList) match(fsys fs.FS, dir string, pattern *node) (matches int, err error) {
+	re, err := compilePattern(pattern.get("regexp"))
+	if err != nil {
+		return 0, err
+	}
+	f := fields{node: pattern}
+	step := world.Vec{X: f.number("multiplierx", 1, -maxPlace, maxPlace), Y: f.number("multipliery", 1, -maxPlace, maxPlace)}
+	first := worlditem.XYWH(f.offset("offsetx"), f.offset("offsety"),
+		f.number("mapwidth", math.Abs(step.X), 0, maxPlace), f.number("mapheight", math.Abs(step.Y), 0, maxPlace))
+	if min(first.Size().X, first.Size().Y) <= 1 { // the names count pixels, and tell no size
+		first.Max = first.Min
+	}
+	entries, err := fs.ReadDir(fsys, dir)
+	if err = cmp.Or(f.err, err); err != nil {
+		return 0, err
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		found := re.FindStringSubmatch(norm.NFC.String(name))
+		if found == nil || entry.IsDir() || strings.HasPrefix(name, ".") || !hasExtension(name, ".tmx", ".tmj", ".json", ".xml") {
+			continue // which passes over backups and the editor's half-written files
+		}
+		if matches++; l.files[fileKey(name)] {
+			continue
+		}
+		x, errX := strconv.ParseInt(found[1], 10, 32)
+		y, errY := strconv.ParseInt(found[2], 10, 32)
+		bounds := first.Add(world.Vec{X: float64(x) * step.X, Y: float64(y) * step.Y})
+		if errX != nil || errY != nil || max(math.Abs(bounds.Min.X), math.Abs(bounds.Min.Y)) > maxPlace {
+			return 0, fmt.Errorf("the name %q does not give a position within ±%d", name, maxPlace)
+		}
+		if err := l.add(name, bounds); err != nil {
+			return 0, err
+		}
+	}
+	return matches, nil
+}
+
+func compilePattern(text string) (*regexp.Regexp, error) {
+	if len(text) > maxPatternSize {
+		return nil, fmt.Errorf("it is longer than %d bytes", maxPatternSize)
+	}
+	re, err := regexp.Compile("(?i)" + norm.NFC.String(text))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("it is not in the syntax of Go's regular expressions: %.120q", err)
+	case re.NumSubexp() != 2:
+		return nil, errors.New("it must capture two numbers, for X and Y")
+	}
+	return re, nil
+}
