@@ -32,6 +32,8 @@ const (
 type Ghost struct {
 	State
 	id               ID
+	nth              uint64 // in order of arrival
+	slot             int
 	owned, predicted bool
 	stage            stage
 	busy, destroyed  bool
@@ -76,6 +78,9 @@ func (g *Ghost) Live() bool { return g.stage == spawned }
 
 // Latest returns a copy of the newest state received, and the tick it was sent at.
 func (g *Ghost) Latest() (State, int64) {
+	if len(g.frames) == 0 { // A predicted spawn, in the call that made it.
+		return g.clone(), g.shown
+	}
 	s, k := g.clone(), &g.frames[len(g.frames)-1]
 	for i, t := range k.tracks {
 		s.values[i] = t.Value

@@ -147,7 +147,7 @@ func (r *Receiver) parseWhole(p *parsed, in *bitio.Reader, e *parsedEntry) {
 	default:
 		l := &r.schema.types[typ]
 		e.ghost = newGhost(id, State{layout: l, values: make([]int64, len(l.fields)), tag: tag}, shown)
-		e.ghost.owned = owned
+		e.ghost.owned, e.ghost.slot = owned, e.slot
 	}
 	fields := e.ghost.layout.fields
 	e.tracks = p.room(len(fields))

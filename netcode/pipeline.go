@@ -32,7 +32,8 @@ func (r *Receiver) enqueue(g *Ghost) {
 	if old := r.byIndex[g.id.Index]; old != nil {
 		r.end(old, g.shown, old.id != g.id)
 	}
-	r.byIndex[g.id.Index] = g
+	r.arrived++
+	r.byIndex[g.id.Index], g.nth = g, r.arrived
 	r.wake(g)
 }
 
@@ -108,23 +109,25 @@ func (r *Receiver) advance(predicted bool, time float64) {
 		g.busy = g.stage == spawned && (time < newest || g.hidden != forever)
 		return !g.busy
 	})
+	r.sweep(before)
+}
+
+// sweep unlists the ghosts that have despawned since there were so many events.
+func (r *Receiver) sweep(before int) {
 	if slices.ContainsFunc(r.events[before:], func(ev Event) bool { return ev.Kind == Despawned }) {
 		r.live = slices.DeleteFunc(r.live, func(g *Ghost) bool { return !g.Live() })
 	}
 }
 
 func (r *Receiver) spawn(g *Ghost) {
-	if g.id != (ID{}) {
-		// A ghost shown again on the other timeline may overtake its former self.
-		if old := r.byID[g.id]; old != nil && old.hidden == forever {
-			g.stage = despawned
-			return
-		} else if old != nil {
-			r.despawn(old)
-		}
-		r.byID[g.id] = g
+	// A ghost shown again on the other timeline may overtake its former self.
+	if other := r.byID[g.id]; other != nil && other.nth > g.nth {
+		g.stage = despawned
+		return
+	} else if other != nil {
+		r.despawn(other)
 	}
-	g.stage = spawned
+	r.byID[g.id], g.stage = g, spawned
 	r.live = append(r.live, g)
 	r.events = append(r.events, Event{Kind: Spawned, Ghost: g})
 }

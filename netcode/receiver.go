@@ -44,6 +44,7 @@ type Receiver struct {
 	byID     map[ID]*Ghost     // the live ghosts
 	live     []*Ghost          // the same, in order of spawning
 	busy     []*Ghost          // ghosts with something still to show
+	arrived  uint64            // how many ghosts there have been
 	events   []Event
 	// adopt lets a Client put one of its predicted spawns in a new ghost's place.
 	adopt func(*Ghost) *Ghost
@@ -69,7 +70,7 @@ func NewReceiver(schema *Schema, config ReceiverConfig) *Receiver {
 			first.tracks = append(first.tracks, motion.Track{Value: v})
 		}
 		g.frames = append(g.frames, first)
-		r.seats = append(r.seats, seat{ghost: g})
+		g.slot, r.seats = i, append(r.seats, seat{ghost: g})
 		r.enqueue(g)
 	}
 	return r
