@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,19 +24,16 @@ func (f *file) commit(ctx context.Context, writes []store.Write) error {
 		return err
 	}
 	defer f.end(tx)
-	id := uint64(tx.ID())
-	// After a failed sync of its meta page a commit stands, but may not be on
-	// disk, and bbolt would go on to overwrite the one that is.
-	if id != f.tx.Load()+1 {
-		return pages.Damagef("the file is at commit %d, not %d", id-1, f.tx.Load())
+	if err := f.checkUnchanged(); err != nil {
+		return err
 	}
 	tree, err := f.treeOf(tx)
 	if err != nil {
 		return err
 	}
-	f.db.AllocSize = int(min(tx.Size()/8, 16<<20))
+	f.db.AllocSize = int(min(tx.Size()/8/pages.Size*pages.Size, 16<<20)) // bbolt's own 16 MB would dwarf a small save
 	err = guard(func() error {
-		ed := editor{old: newReader(tree), bucket: tx.Bucket([]byte(bucketName)), tx: id}
+		ed := editor{old: newReader(tree), bucket: tx.Bucket([]byte(bucketName)), tx: uint64(tx.ID())}
 		ed.bucket.FillPercent = fill
 		if err := ed.apply(ctx, writes); err != nil {
 			return err
@@ -45,18 +43,35 @@ func (f *file) commit(ctx context.Context, writes []store.Write) error {
 	if err != nil {
 		return err
 	}
-	f.tx.Store(id)
-	return f.measure()
+	meta, err := f.newest()
+	if err == nil {
+		f.tx.Store(meta.Tx)
+		f.size.Store(meta.End.Offset())
+	}
+	return err
 }
 
-func (f *file) measure() error {
-	tx, err := f.begin(false)
+func (f *file) newest() (pages.Meta, error) {
+	var metas pages.Metas
+	if err := metas.Read(f.os); err != nil {
+		return pages.Meta{}, err
+	}
+	meta, flaw, err := metas.Newest()
+	return meta, cmp.Or(err, flaw)
+}
+
+// checkUnchanged makes sure that the file is at the last acknowledged commit.
+// After a failed sync of its meta page a later one stands, but may not be on
+// disk, and bbolt would go on to overwrite the one that is.
+func (f *file) checkUnchanged() error {
+	meta, err := f.newest()
 	if err != nil {
 		return err
 	}
-	defer f.end(tx)
-	f.size.Store(tx.Size())
-	return nil
+	if meta.Tx != f.tx.Load() {
+		return pages.Damagef("the file is at commit %d, not %d", meta.Tx, f.tx.Load())
+	}
+	return pages.File{ReaderAt: f.os, End: meta.End}.CheckFreeList(meta)
 }
 
 // editor merges writes into the chain of entries, in order of key.
@@ -129,6 +144,11 @@ func (ed *editor) write(key, data []byte) error {
 	vouched := linked(e, next)
 	if exists {
 		ed.tally.remove(e.Head)
+	}
+	if data == nil {
+		if err := ed.old.CheckSiblings(); err != nil {
+			return err
+		}
 	}
 	// Adding or removing a key changes the link of the one before.
 	if ed.open.key == nil && (!exists || data == nil) {

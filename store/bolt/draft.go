@@ -122,7 +122,13 @@ func (d *draft) swap(old *os.File, keep bool) (kept string, err error) {
 			return "", err
 		}
 	}
-	return kept, disk.Swap(d.temp, d.target, old)
+	err = disk.Swap(d.temp, d.target, old)
+	if _, gone := os.Stat(d.temp); gone == nil && keep {
+		// Nothing was replaced, and retries should not pile up copies.
+		_ = os.Remove(kept)
+		return "", err
+	}
+	return kept, err
 }
 
 // create makes a profile where no file is, or fails with fs.ErrExist.

@@ -37,6 +37,12 @@ func (e *GapError) Error() string {
 
 func (e *GapError) Unwrap() error { return store.ErrDamaged }
 
+// gapOf returns the GapError in err, or nil.
+func gapOf(err error) *GapError {
+	gap, _ := errors.AsType[*GapError](err)
+	return gap
+}
+
 // fileError is an error that names its profile.
 type fileError struct {
 	path string

@@ -3,7 +3,6 @@ package bolt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -113,7 +112,7 @@ func whole(ctx context.Context, t pages.Tree, tx uint64) bool {
 
 func hasBadValue(ctx context.Context, t pages.Tree) bool {
 	return pages.IsDamage(newReader(t).scan(ctx, "", func(e store.Entry) error {
-		if _, gap := errors.AsType[*GapError](e.Err); gap {
+		if gapOf(e.Err) != nil {
 			return nil
 		}
 		return e.Err

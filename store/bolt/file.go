@@ -42,6 +42,7 @@ func load(ctx context.Context, f *os.File, writable bool) (_ *file, err error) {
 	if err != nil {
 		return nil, err
 	}
+	x.survey = nil // Only Salvage needs it, and it grows with the file.
 	loaded := &file{os: f, opened: x}
 	loaded.tx.Store(x.meta.Tx)
 	loaded.size.Store(x.meta.End.Offset())

@@ -104,7 +104,7 @@ func (r *reader) walk(ctx context.Context, prefix []byte, entry func(*pages.Elem
 		if e != nil {
 			after = append(after[:0], e.Key...)
 		}
-		if !linked(e, next) && !bytes.Equal(next, start) {
+		if !linked(e, next) {
 			if err := gap(&GapError{After: callersKey(after), Before: callersKey(next)}); err != nil {
 				return err
 			}

@@ -113,7 +113,7 @@ func (s *salvage) copy(ctx context.Context, b *builder, progress Progress) error
 	return m.finish(newReader(s.tree).scan(ctx, "", func(e store.Entry) error {
 		s.report.count(e)
 		m.add(len(e.Key), len(e.Value))
-		if gap, ok := errors.AsType[*GapError](e.Err); ok {
+		if gap := gapOf(e.Err); gap != nil {
 			s.gaps = append(s.gaps, gap)
 		}
 		if e.Err != nil {

@@ -44,8 +44,15 @@ func OpenLocked(path string, flag int) (*os.File, error) {
 	return openLocked(path, flag, flag != os.O_RDONLY)
 }
 
-// Hold keeps every other user out of a file, which need not be writable.
-func Hold(path string) (*os.File, error) { return openLocked(path, os.O_RDONLY, true) }
+// Hold keeps every other user out of a file. It need not be writable, except on
+// NFS, which locks only what is open for writing.
+func Hold(path string) (*os.File, error) {
+	f, err := openLocked(path, os.O_RDWR, true)
+	if errors.Is(err, fs.ErrPermission) {
+		return openLocked(path, os.O_RDONLY, true)
+	}
+	return f, err
+}
 
 func openLocked(path string, flag int, exclusive bool) (*os.File, error) {
 	for range patience / pause {

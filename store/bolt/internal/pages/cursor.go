@@ -26,12 +26,15 @@ type Cursor struct {
 	levels []*level
 	depth  int
 	lost   bool
+
+	sibling Page
 }
 
 type level struct {
 	Page
-	loaded bool
-	at     int
+	loaded  bool
+	flanked bool // whether its siblings have been checked
+	at      int
 }
 
 // Reset points c at another tree, keeping its memory.
@@ -77,8 +80,10 @@ func (c *Cursor) load(id ID) (l *level, err error) {
 	if c.depth == len(c.levels) {
 		c.levels = append(c.levels, new(level))
 	}
-	switch l = c.levels[c.depth]; {
-	case l.loaded && l.id == id:
+	if l = c.levels[c.depth]; l.loaded && l.id == id {
+		return l, nil
+	}
+	switch {
 	case c.tree.index == nil:
 		err = l.Load(c.tree.File, id)
 	case c.depth == 0:
@@ -86,7 +91,7 @@ func (c *Cursor) load(id ID) (l *level, err error) {
 	default:
 		err = l.Glean(c.tree.File, id, c.tree.sound)
 	}
-	l.loaded = err == nil
+	l.loaded, l.flanked = err == nil, false
 	return l, err
 }
 
@@ -105,6 +110,24 @@ func (c *Cursor) Following() []byte {
 		if l := c.levels[d]; l.at+1 < len(l.Elements) {
 			return l.Elements[l.at+1].Key
 		}
+	}
+	return nil
+}
+
+// CheckSiblings loads the pages on either side of the cursor's path, which
+// bbolt may merge with it after a deletion.
+func (c *Cursor) CheckSiblings() error {
+	for d, l := range c.levels[:c.depth-1] {
+		below := c.levels[d+1]
+		for _, at := range [...]int{l.at - 1, l.at + 1} {
+			if below.flanked || at < 0 || at >= len(l.Elements) {
+				continue
+			}
+			if err := c.sibling.Load(c.tree.File, l.Elements[at].child); err != nil {
+				return err
+			}
+		}
+		below.flanked = true
 	}
 	return nil
 }

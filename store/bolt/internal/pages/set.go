@@ -18,6 +18,12 @@ func (s set) subtract(other set) {
 	}
 }
 
+// CheckFreeList reports whether a commit's free list is well formed.
+func (f File) CheckFreeList(m Meta) error {
+	_, _, err := f.freeList(m.Free)
+	return err
+}
+
 // freeList returns the unused pages, and how many pages the list itself spans.
 // The list is a page header and ascending IDs. A count of 0xFFFF means that the
 // true count comes first.
