@@ -58,6 +58,7 @@ type catalog struct {
 	actionsByName map[string]*actionType
 	defaultRadius float64
 	grid          grid.Grid
+	peopled       uint16 // a bit for each level that a declared kind lives on
 }
 
 // newCatalog compiles the kinds, and adds levels to g until they all fit.
@@ -101,6 +102,7 @@ func (c *catalog) declare(from Kind) (err error) {
 		}
 	}
 	c.kinds[k.name] = k
+	c.peopled |= 1 << c.grid.Level(k.radius)
 	return nil
 }
 

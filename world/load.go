@@ -112,7 +112,7 @@ func (w *World) startLoad(l *load) {
 	key := l.group.Key()
 	f := &fetch{
 		source: w.cfg.Source, profile: w.profile, catalog: w.catalog,
-		request: Request{Group: key, levelOf: w.catalog.levelOf},
+		request: Request{Group: key, catalog: w.catalog},
 		pending: journal.Pending(key, w.saver.cut, w.saver.open),
 	}
 	if key.Class == wigroup.Chunk {

@@ -54,8 +54,8 @@ type Request struct {
 	// Owner is the item that a child group belongs to.
 	Owner Owner
 
-	// levelOf is nil in a Request made outside this package, which takes everything.
-	levelOf func(kind string, radius float64) uint8
+	// catalog is nil in a Request made outside this package, which takes everything.
+	catalog *catalog
 }
 
 // Owner describes the item whose child group is asked for, as it is now.
@@ -71,7 +71,13 @@ type Owner struct {
 // items that a chunk does not take, or that stand outside its Bounds, so asking
 // is only a way to save work: the chunks of high levels are very large.
 func (r Request) Takes(kind string, radius float64) bool {
-	return r.levelOf == nil || r.Group.Class != wigroup.Chunk || r.levelOf(kind, radius) == r.Group.Level
+	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.catalog.levelOf(kind, radius) == r.Group.Level
+}
+
+// TakesKinds reports whether any kind belongs on this chunk's level by its own
+// radius. If none does, the chunk takes only items that set a Radius.
+func (r Request) TakesKinds() bool {
+	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.peopled&(1<<r.Group.Level) != 0
 }
 
 // TakesTiles reports whether the group is a chunk of level 0, where tiles live.
