@@ -71,7 +71,7 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 	spec = world.Spec{
 		ID:      r.identify(l, e),
 		Kind:    kind.Identifier,
-		Pos:     world.Pos{Space: r.level.Space, X: l.origin.X + e.Px[0], Y: l.origin.Y + e.Px[1]},
+		Pos:     l.origin.Add(e.Px[0], e.Px[1]),
 		Tracked: kind.referred && r.level.file != "",
 	}
 	if spec.Look, err = r.look(l, e, kind); err != nil {

@@ -16,7 +16,7 @@ type fieldReader struct {
 	seen  *ledger
 	warnf func(string, ...any)
 	// Points count cells of gridSize from origin.
-	origin   world.Vec
+	origin   world.Pos
 	gridSize float64
 }
 
@@ -88,10 +88,7 @@ func (r *fieldReader) point(raw json.RawMessage) (any, error) {
 	if err != nil || p.Cx == nil || p.Cy == nil {
 		return nil, errors.New("not a point")
 	}
-	return world.Props{
-		"X": r.origin.X + (float64(*p.Cx)+0.5)*r.gridSize,
-		"Y": r.origin.Y + (float64(*p.Cy)+0.5)*r.gridSize,
-	}, nil
+	return r.origin.Add((float64(*p.Cx)+0.5)*r.gridSize, (float64(*p.Cy)+0.5)*r.gridSize), nil
 }
 
 func (r *fieldReader) ref(raw json.RawMessage) (any, error) {
@@ -104,7 +101,6 @@ func (r *fieldReader) ref(raw json.RawMessage) (any, error) {
 	return id, nil
 }
 
-// tile returns the fields of a worlditem.Tile.
 func (r *fieldReader) tile(raw json.RawMessage) (any, error) {
 	rect, err := decode[rectJSON](raw)
 	if err != nil {
@@ -115,8 +111,7 @@ func (r *fieldReader) tile(raw json.RawMessage) (any, error) {
 		r.warnf("a Tile field is left empty: the project defines no tileset with UID %d", rect.TilesetUID)
 		return nil, nil
 	}
-	t := set.part(rect.box())
-	return world.Props{"Set": t.Set, "Index": int64(t.Index)}, nil
+	return set.part(rect.box()), nil
 }
 
 func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }

@@ -107,14 +107,14 @@ type layerReader struct {
 type layer struct {
 	*layerJSON
 	kind   *layerKind
-	origin world.Vec // in the space
+	origin world.Pos
 }
 
 func (l *layer) hidden() bool { return l.Visible != nil && !*l.Visible }
 
 func (r *layerReader) read(src *layerJSON) error {
 	corner := r.level.Bounds.Min
-	l := &layer{src, r.layers[src.LayerDefUID], world.Vec{X: corner.X + src.OffsetX, Y: corner.Y + src.OffsetY}}
+	l := &layer{src, r.layers[src.LayerDefUID], world.Pos{Space: r.level.Space, X: corner.X + src.OffsetX, Y: corner.Y + src.OffsetY}}
 	if l.kind == nil {
 		return fmt.Errorf("the project defines no layer with UID %d", src.LayerDefUID)
 	}

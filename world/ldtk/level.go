@@ -51,7 +51,7 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	for n := len(p.levels); p.levelKey[lv.key] != nil; n++ { // a level copied by hand
 		lv.key += "+" + strconv.Itoa(n)
 	}
-	fields := fieldReader{project: p, seen: seen, warnf: p.warnf, origin: corner, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
+	fields := fieldReader{project: p, seen: seen, warnf: p.warnf, origin: world.Pos{Space: space, X: corner.X, Y: corner.Y}, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
 	if lv.Props, err = fields.read(src.FieldInstances); err != nil {
 		return err
 	}
