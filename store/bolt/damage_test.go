@@ -209,7 +209,10 @@ func TestDamageWhileOpenGivesErrorsAndNoCrash(t *testing.T) {
 			require.ErrorIs(t, err, store.ErrDamaged, "round %d", i)
 		}
 		writes := turn(100 + i)
-		if s.Commit(t.Context(), writes) == nil || s.Commit(t.Context(), writes) == nil {
+		if err = s.Commit(t.Context(), writes); err != nil {
+			err = s.Commit(t.Context(), writes) // This one rebuilds.
+		}
+		if err == nil {
 			_, err := compare(t.Context(), s, maps.Clone(v.want).apply(writes))
 			require.NoError(t, err, "round %d", i)
 		}

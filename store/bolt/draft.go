@@ -103,16 +103,17 @@ func (d *draft) discard() {
 }
 
 // replace puts the draft at its target, whether or not a file is there.
-func (d *draft) replace(keep bool) (kept string, err error) {
+func (d *draft) replace(keep bool) error {
 	old, err := disk.Hold(d.target)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", disk.Publish(d.temp, d.target)
+		return disk.Publish(d.temp, d.target)
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer disk.Release(old)
-	return d.swap(old, keep)
+	_, err = d.swap(old, keep)
+	return err
 }
 
 // swap puts the draft in the place of old, which the caller holds.

@@ -27,7 +27,7 @@ func (s *Store) renew(ctx context.Context) error {
 		}
 		defer d.discard()
 		_ = s.file.close() // Windows cannot replace a file that is open.
-		_, failed = d.replace(true)
+		failed = d.replace(true)
 	}
 	fresh, err := open(context.WithoutCancel(ctx), s.target, os.O_RDWR)
 	if s.file, s.absent = nil, err; err != nil {

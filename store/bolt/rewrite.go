@@ -29,8 +29,7 @@ func (s *Store) CopyTo(ctx context.Context, path string, progress Progress) erro
 		return named(path, err)
 	}
 	defer d.discard()
-	_, err = d.replace(false)
-	return named(path, err)
+	return named(path, d.replace(false))
 }
 
 // Compact rewrites a profile without its free space, as [Edit] does.
