@@ -215,13 +215,15 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		if err := s.renew(ctx); err != nil {
 			return named(s.path, fmt.Errorf("rebuild the damaged file: %w", err))
 		}
+		s.unsafe = false
 	}
 	err := s.use(ctx, func(f *file) error {
 		if !disk.IsAt(f.os, s.target) {
 			return errMoved
 		}
-		return f.commit(ctx, writes)
+		err := f.commit(ctx, writes)
+		s.unsafe = err != nil && (pages.IsDamage(err) || pages.IsDamage(f.checkUnchanged()))
+		return err
 	})
-	s.unsafe = pages.IsDamage(err) || errors.Is(err, ErrNotProfile)
 	return named(s.path, err)
 }

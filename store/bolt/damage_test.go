@@ -97,6 +97,20 @@ func TestNoBitFlipOrTruncationGivesAWrongAnswer(t *testing.T) {
 	assert.NotZero(t, outcomes[1])
 }
 
+func TestNoFlipInAPageHeaderKeepsTheProfileShut(t *testing.T) {
+	v := newVictim(t)
+	var metas pages.Metas
+	require.NoError(t, metas.Read(bytes.NewReader(v.image)))
+	meta, _, _ := metas.Newest()
+	for page := range meta.End {
+		// The root page is the one way in, so it is always tried.
+		for bit := 0; bit < 8*56 && (soaking || page == meta.Root); bit++ {
+			bit := 8*int(page.Offset()) + bit
+			require.NotEqual(t, -1, v.suffer(t, flipped(v.image, bit), false, fmt.Sprint("bit ", bit)), "bit %d", bit)
+		}
+	}
+}
+
 // A flip in a page number can lead to an old page, whose checksums are all good.
 func TestFlipInABranchOrTheFreeListLosesNothing(t *testing.T) {
 	v, tried := newVictim(t), 0

@@ -42,6 +42,9 @@ func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
 		return examined{}, err
 	}
 	x, err := examineCommit(ctx, pages.File{ReaderAt: r, End: meta.End}, meta)
+	if err == nil && x.tree.Barren() {
+		return x, fmt.Errorf("%w, or nothing is left of it", ErrNotProfile)
+	}
 	x.flaw = cmp.Or(flaw, x.flaw)
 	return x, cmp.Or(err, x.doubt)
 }

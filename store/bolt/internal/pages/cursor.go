@@ -18,6 +18,9 @@ type Tree struct {
 	sound func(before, e, after *Element) bool
 }
 
+// Barren reports whether Mend found nothing.
+func (t Tree) Barren() bool { return t.index != nil && len(t.index.Elements) == 0 }
+
 // Cursor is a place in a Tree. It keeps the pages on its path, so a seek
 // nearby reads nothing. Where a page is damaged it rests on the whole stretch
 // of keys that the page held.

@@ -25,6 +25,7 @@ const (
 	freeKind   = 0x10
 
 	bucketFlag = 0x01
+	bucketSize = 16 // its root page and a sequence
 )
 
 const (
@@ -193,12 +194,8 @@ func (f File) Bucket(root ID, name string) (ID, error) {
 	if err := p.Load(f, root); err != nil {
 		return 0, err
 	}
-	if len(p.Elements) != 1 || len(p.Elements[0].Key) != len(name) {
-		return 0, ErrForeign
+	if e := p.Elements; len(e) == 1 && string(e[0].Key) == name && e[0].flags == bucketFlag && e[0].size == bucketSize {
+		return ID(u64(e[0].Head)), nil
 	}
-	e := &p.Elements[0]
-	if string(e.Key) != name || e.flags != bucketFlag || e.size != 16 {
-		return 0, Damagef("root page %d does not list the entries", root)
-	}
-	return ID(u64(e.Head)), nil
+	return 0, Damagef("root page %d does not list the entries", root)
 }
