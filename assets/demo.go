@@ -13,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/assets/internal/noise"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/scripts"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -159,9 +160,9 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 		d.cityAt(col, row).districts(s)
 	case owner.Kind == District && group == "":
 		d.district(s, col, row)
-	case owner.Kind == House && group == Exterior:
+	case owner.Kind == House && group == scripts.Exterior:
 		furnishYard(s, d.houseVariant(col, row))
-	case owner.Kind == House && group == Interior:
+	case owner.Kind == House && group == scripts.Interior:
 		s.next = firstInteriorID
 		furnishRoom(s, d.houseVariant(col, row))
 	case (owner.Kind == Den || owner.Kind == Landmark) && group == "":

@@ -39,10 +39,5 @@ const (
 	Crystal  = "Crystal"
 	Potion   = "Potion"
 	Book     = "Book"
-)
-
-// The names of a House's groups.
-const (
-	Exterior = "exterior"
-	Interior = "interior"
+	Coin     = "Coin"
 )

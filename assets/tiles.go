@@ -21,6 +21,12 @@ var (
 	rippleLayer = &tile.Layer{Name: "ripples", Order: 2, Grid: tileGrid}
 )
 
+// Dry reports whether the ground at p has loaded, and is above water.
+func Dry(w *world.World, p world.Pos) bool {
+	fill, loaded := w.TileAt(GroundLayer, p)
+	return loaded && (fill.Value == 0 || !flooded(fill.Value, p))
+}
+
 // flooded reports whether p, in a ground cell of some Value, is under water.
 func flooded(value int32, p world.Pos) bool {
 	u, v := p.X/tileSize, p.Y/tileSize

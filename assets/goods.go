@@ -1,0 +1,47 @@
+package assets
+
+import (
+	"slices"
+
+	"github.com/hinterland/hinterland/assets/art"
+)
+
+// Good is a kind that can be carried.
+type Good struct {
+	Kind   string
+	Sprite art.Sprite
+	// Price is what a merchant asks, in Coins. At 0, merchants do not deal in it.
+	Price int
+}
+
+// Offer returns the Coins that a merchant pays for it.
+func (g Good) Offer() int { return g.Price / 2 }
+
+var goods = [...]Good{
+	{Apple, art.Apple, 2},
+	{Carrot, art.Carrot, 2},
+	{Bread, art.Bread, 4},
+	{Mushroom, art.Mushroom, 4},
+	{Cheese, art.Cheese, 6},
+	{Shell, art.Shell, 6},
+	{Book, art.Book, 12},
+	{Potion, art.Potion, 16},
+	{Crystal, art.Crystal, 30},
+	{Relic, art.Relic, 0},
+	{Coin, art.Coin, 0},
+}
+
+// GoodOf returns the Good of a kind, if it can be carried.
+func GoodOf(kind string) (Good, bool) {
+	for _, g := range goods {
+		if g.Kind == kind {
+			return g, true
+		}
+	}
+	return Good{}, false
+}
+
+// Wares returns what merchants buy and sell, cheapest first.
+func Wares() []Good {
+	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return g.Price == 0 })
+}
