@@ -77,7 +77,7 @@ func (r *Receiver) showPredicted(tick int64) {
 }
 
 func (r *Receiver) showInterpolated(now int64) {
-	r.time = max(r.time, r.timeline.Advance(now, float64(r.config.Buffer)))
+	r.time = r.timeline.Advance(now, float64(r.config.Buffer))
 	r.advance(false, r.time)
 }
 

@@ -111,7 +111,8 @@ func (r *Receiver) Update(now int64) []Event {
 }
 
 // Time returns the sender's tick, with its fraction, that interpolated ghosts
-// now show. It is -1 before the first snapshot, and never goes back.
+// now show. It is -1 before the first snapshot, never goes back, and pauses 12
+// ticks past the newest snapshot.
 func (r *Receiver) Time() float64 { return r.time }
 
 // Newest returns the tick of the newest snapshot, or -1.

@@ -15,6 +15,7 @@ func (v Vec) add(w Vec) Vec       { return Vec{v.X + w.X, v.Y + w.Y} }
 func (v Vec) sub(w Vec) Vec       { return Vec{v.X - w.X, v.Y - w.Y} }
 func (v Vec) times(k float64) Vec { return Vec{v.X * k, v.Y * k} }
 func (v Vec) dot(w Vec) float64   { return v.X*w.X + v.Y*w.Y }
+func (v Vec) cross(w Vec) float64 { return v.X*w.Y - v.Y*w.X }
 func (v Vec) length() float64     { return math.Sqrt(v.dot(v)) }
 func (v Vec) abs() Vec            { return Vec{math.Abs(v.X), math.Abs(v.Y)} }
 func (v Vec) valid() bool         { return math.Abs(v.X) <= maxCoordinate && math.Abs(v.Y) <= maxCoordinate }
@@ -108,7 +109,7 @@ func (s Shape) cast(from, direction Vec) (distance float64, normal Vec, hit bool
 		return 0, Vec{}, true
 	}
 	along := offset.dot(direction)
-	aside := offset.X*direction.Y - offset.Y*direction.X
+	aside := offset.cross(direction)
 	if along <= 0 || math.Abs(aside) > radius || radius == 0 {
 		return 0, Vec{}, false
 	}

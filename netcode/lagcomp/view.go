@@ -1,6 +1,9 @@
 package lagcomp
 
-import "iter"
+import (
+	"iter"
+	"math"
+)
 
 // View is a History's colliders at one moment. It is good until the next
 // Record. Its queries change nothing; one with a number that is not finite finds nothing.
@@ -54,7 +57,7 @@ func (v View[K]) Ray(from, to Vec, accept func(K) bool) (best Hit[K], found bool
 		return true
 	}
 	for i := range v.from {
-		if v.from[i].life != 0 && nearer(v.from[i].key, v.shape(i)) {
+		if v.from[i].life != 0 && !v.aside(i, from, direction) && nearer(v.from[i].key, v.shape(i)) {
 			best.Collider = v.moving(i)
 		}
 	}
@@ -94,6 +97,17 @@ func (v *View[K]) shape(i int) Shape {
 		}
 	}
 	return b.shape
+}
+
+// aside reports whether a moving collider stays clear of a line, on one side of
+// it, throughout the tick. That is far cheaper than a cast, and true of most.
+func (v *View[K]) aside(i int, from, direction Vec) bool {
+	a, b := &v.from[i].shape, &v.from[i].shape
+	if v.share > 0 {
+		b = &v.to[i].shape
+	}
+	offA, offB := a.centre.sub(from).cross(direction), b.centre.sub(from).cross(direction)
+	return offA*offB > 0 && math.Abs(offA) > a.half.X+a.half.Y && math.Abs(offB) > b.half.X+b.half.Y
 }
 
 func (v *View[K]) moving(i int) Collider[K] {

@@ -14,8 +14,10 @@ const (
 // outliers, and starts afresh when they persist.
 type Estimate struct {
 	Mean float64
-	// Jitter is the mean distance of a sample from Mean.
+	// Jitter is the usual distance of a sample from Mean. It is judged from each
+	// sample's distance to the one before, so a drift or a stall does not swell it.
 	Jitter            float64
+	last              float64
 	samples, outliers int
 }
 
@@ -24,20 +26,24 @@ func (e *Estimate) Known() bool { return e.samples > 0 }
 
 // Add takes a sample.
 func (e *Estimate) Add(sample float64) {
-	off, usual := sample-e.Mean, 4*e.Jitter+4
-	if math.Abs(off) <= usual {
-		e.outliers = 0
-	} else {
-		e.outliers++
-		off = math.Copysign(usual, off)
-	}
-	if e.samples == 0 || e.outliers >= patience {
-		*e = Estimate{Mean: sample, Jitter: e.Jitter, samples: 1}
+	if e.samples == 0 {
+		*e = Estimate{Mean: sample, last: sample, samples: 1}
 		return
 	}
+	usual := 4*e.Jitter + 4
 	e.samples = min(e.samples+1, memory)
-	e.Mean += off / float64(e.samples)
-	e.Jitter += (math.Abs(off) - e.Jitter) / float64(e.samples)
+	// Two independent samples are about 4/3 as far apart as one is from the mean.
+	e.Jitter += (min(0.75*math.Abs(sample-e.last), usual) - e.Jitter) / float64(e.samples)
+	e.last = sample
+
+	off := sample - e.Mean
+	if math.Abs(off) <= usual {
+		e.outliers = 0
+	} else if e.outliers++; e.outliers == patience {
+		e.Mean, e.outliers, e.samples = sample, 0, patience
+		return
+	}
+	e.Mean += min(max(off, -usual), usual) / float64(e.samples)
 }
 
 // High returns a value that few samples exceed.

@@ -8,36 +8,47 @@ const (
 	// slew is how much faster or slower than real time a Timeline runs to
 	// correct itself unnoticed.
 	slew = 0.05
-	// lost is the error beyond which a Timeline leaps ahead, or waits, instead.
+	// lost is the error beyond which a Timeline leaps or waits instead, and how
+	// far it runs past the newest snapshot.
 	lost = 12
 )
 
 // Timeline is a sender's time, delayed until its snapshots have surely
 // arrived. It never runs backwards.
 type Timeline struct {
-	lateness Estimate
-	running  bool
-	now      int64
-	at       float64
+	lateness    Estimate
+	running     bool
+	now, newest int64
+	// at is where the timeline would be if it could go back and never had to wait.
+	at, shown float64
 }
 
 // Observe notes that the snapshot of a tick arrived at local time now.
-func (t *Timeline) Observe(now, tick int64) { t.lateness.Add(float64(now - tick)) }
+func (t *Timeline) Observe(now, tick int64) {
+	t.lateness.Add(float64(now - tick))
+	t.newest = max(t.newest, tick)
+}
 
 // Advance moves to local time now, staying a margin behind the latest arrivals.
-// It returns -1 until something has been observed.
+// It is never less than -1, which it is until something has been observed.
 func (t *Timeline) Advance(now int64, margin float64) float64 {
 	if !t.lateness.Known() {
 		return -1
 	}
 	target := float64(now) - t.lateness.High() - margin
 	elapsed := float64(max(now-t.now, 0))
-	switch off := target - (t.at + elapsed); {
-	case !t.running || off > lost:
+	off := target - (t.at + elapsed)
+	// With nothing left to show, there is no smoothness to keep.
+	starved := off < -2*margin && t.at >= float64(t.newest)
+	if !t.running {
+		t.shown = -1
+	}
+	if !t.running || starved || math.Abs(off) > lost {
 		t.at = target
-	case off > -lost:
+	} else {
 		t.at += elapsed * (1 + min(max(off/8, -slew), slew))
 	}
 	t.running, t.now = true, now
-	return math.Floor(t.at*Fractions) / Fractions
+	t.shown = max(t.shown, math.Floor(min(t.at, float64(t.newest+lost))*Fractions)/Fractions)
+	return t.shown
 }
