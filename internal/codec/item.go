@@ -12,8 +12,8 @@ import (
 // Extension tags. Because items have one of their own, a tool can find them
 // inside any game's scripts.
 const (
-	tagID   = 1
-	tagItem = 2
+	TagID   = 1
+	TagItem = 2
 )
 
 // Flags describe an item's standing in the group whose record holds it.
@@ -52,7 +52,7 @@ func AppendItem(b []byte, s *worlditem.StackItem, flags Flags) []byte {
 // BeginItem appends all of s but its State. The caller appends that, and then
 // calls pack.EndExt with the mark.
 func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark int) {
-	b, mark = pack.BeginExt(b, tagItem)
+	b, mark = pack.BeginExt(b, TagItem)
 	id := s.ID.Bytes()
 	b = append(b, id[:]...)
 	flags |= flagIf(s.Tracked, tracked) | flagIf(s.Radius != 0, hasRadius) | flagIf(s.Look != nil, hasLook) |
@@ -107,19 +107,20 @@ func ReadTile(r *pack.Reader) worlditem.Tile {
 }
 
 // AppendID appends an ID.
-func AppendID(b []byte, id worlditem.ID) []byte { return pack.Ext16(b, tagID, id.Bytes()) }
+func AppendID(b []byte, id worlditem.ID) []byte { return pack.Ext16(b, TagID, id.Bytes()) }
 
 // ReadID reads an ID.
 func ReadID(r *pack.Reader) worlditem.ID {
-	id, ok := idOf(r.Next())
+	id, ok := IDOf(r.Next())
 	if !ok {
 		r.Fail(errors.New("found something else where an item ID should be"))
 	}
 	return id
 }
 
-func idOf(t pack.Token) (worlditem.ID, bool) {
-	if t.Kind != pack.KindExt || t.Tag != tagID || len(t.Data) != worlditem.IDSize {
+// IDOf returns the ID that t is, if it is one.
+func IDOf(t pack.Token) (worlditem.ID, bool) {
+	if t.Kind != pack.KindExt || t.Tag != TagID || len(t.Data) != worlditem.IDSize {
 		return worlditem.ID{}, false
 	}
 	return worlditem.IDFromBytes([worlditem.IDSize]byte(t.Data)), true
@@ -131,7 +132,7 @@ type Row []byte
 // ReadRow reads an item without decoding it.
 func ReadRow(r *pack.Reader) Row {
 	start := r.Rest()
-	if !isItem(r.Next()) {
+	if !IsItem(r.Next()) {
 		r.Fail(errors.New("found something else where an item should be"))
 		return nil
 	}
@@ -139,8 +140,9 @@ func ReadRow(r *pack.Reader) Row {
 	return start[:n:n]
 }
 
-func isItem(t pack.Token) bool {
-	return t.Kind == pack.KindExt && t.Tag == tagItem && len(t.Data) > worlditem.IDSize
+// IsItem reports whether t is an item. Its Data then starts with the item's ID.
+func IsItem(t pack.Token) bool {
+	return t.Kind == pack.KindExt && t.Tag == TagItem && len(t.Data) > worlditem.IDSize
 }
 
 func (row Row) payload() []byte {
@@ -179,7 +181,7 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 			r, holder, outer = pack.NewReader(top.rest), top.holder, outer[:len(outer)-1]
 		}
 		start := r.Rest()
-		if t := r.Next(); isItem(t) {
+		if t := r.Next(); IsItem(t) {
 			row := Row(start[:len(start)-len(r.Rest())])
 			visit(row, holder)
 			outer = append(outer, level{r.Rest(), holder})

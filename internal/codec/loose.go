@@ -72,10 +72,10 @@ func (d *decoder) loose() any {
 }
 
 func (d *decoder) looseExt(t pack.Token) any {
-	if id, ok := idOf(t); ok {
+	if id, ok := IDOf(t); ok {
 		return id
 	}
-	if !isItem(t) {
+	if !IsItem(t) {
 		d.Fail(fmt.Errorf("extension %d of %d bytes is neither an ID nor an item", t.Tag, len(t.Data)))
 		return nil
 	}

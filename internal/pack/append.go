@@ -104,6 +104,14 @@ func Ext16(b []byte, tag byte, v [16]byte) []byte {
 	return append(append(b, 0xd8, tag), v[:]...)
 }
 
+// Ext appends the head of an extension value of n bytes, in the form that EndExt gives it.
+func Ext(b []byte, tag byte, n int) []byte {
+	if n <= math.MaxUint8 {
+		return append(b, 0xc7, byte(n), tag)
+	}
+	return append(wideLength(b, 0xc8, n), tag)
+}
+
 // BeginExt starts an extension value whose length is not yet known. Append its
 // payload, then call EndExt with the mark.
 func BeginExt(b []byte, tag byte) (_ []byte, mark int) {

@@ -11,13 +11,13 @@ import (
 // Text escapes whatever in s a terminal or a line-based format could take for
 // something other than text: control characters, direction overrides and broken UTF-8.
 func Text(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, Unsafe) {
 		return s
 	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
-		if unsafe(r) || r == utf8.RuneError && size == 1 {
+		if Unsafe(r) || r == utf8.RuneError && size == 1 {
 			quoted := strconv.QuoteToASCII(s[:size])
 			b.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -37,6 +37,7 @@ func Lines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
-func unsafe(r rune) bool {
+// Unsafe reports whether Text escapes r.
+func Unsafe(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
