@@ -1,6 +1,8 @@
 package assets
 
 import (
+	"slices"
+
 	"github.com/hinterland/hinterland/assets/art"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
@@ -60,4 +62,9 @@ func Kinds() []world.Kind {
 
 func kind(name string, sprite art.Sprite, radius float64, scripts ...world.ScriptDef) world.Kind {
 	return world.Kind{Name: name, ActiveRadius: radius, Look: *sprite.Look(0), Scripts: scripts}
+}
+
+// GuestKinds declares only Player and Relic, which are what the explorer brings to a map file.
+func GuestKinds() []world.Kind {
+	return slices.DeleteFunc(Kinds(), func(k world.Kind) bool { return k.Name != Player && k.Name != Relic })
 }

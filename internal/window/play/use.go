@@ -1,0 +1,95 @@
+package play
+
+import (
+	"github.com/hinterland/hinterland/assets"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/scripts"
+)
+
+const (
+	// reach is how near a thing must be to use it.
+	reach = 26
+	// largestLoad is the widest and tallest object of a map file that can be carried.
+	largestLoad = 64
+)
+
+// Verb is what using a thing does, in words for the player.
+type Verb string
+
+// The verbs.
+const (
+	PickUp    Verb = "Pick up"
+	OpenChest Verb = "Open"
+	Trade     Verb = "Trade with"
+	OpenDoor  Verb = "Enter"
+)
+
+// Target returns the nearest thing that Use would act on; the Verb is "" if there is none.
+func (p *Player) Target() (world.Item, Verb) {
+	if p.journey.Riding() {
+		return world.Item{}, ""
+	}
+	room := p.House().ID()
+	for item := range p.World.Near(p.Pos(), reach) {
+		if verb := p.verbFor(item); verb != "" && Indoors(item) == room && item != p.partner {
+			return item, verb
+		}
+	}
+	return world.Item{}, ""
+}
+
+func (p *Player) verbFor(item world.Item) Verb {
+	switch size := item.Bounds().Size(); {
+	case world.Has[scripts.Portable](item):
+		return PickUp
+	case world.Has[assets.Hoard](item):
+		return OpenChest
+	case world.Has[assets.Trader](item):
+		return Trade
+	case world.Has[scripts.Structure](item) && !doorOpen(item):
+		return OpenDoor
+	case p.Demo == nil && item.Kind() != assets.Player && max(size.X, size.Y) <= largestLoad:
+		return PickUp
+	}
+	return ""
+}
+
+// Use acts on the Target.
+func (p *Player) Use() {
+	avatar := p.Viewer.Avatar()
+	switch item, verb := p.Target(); {
+	case verb == PickUp && world.Has[scripts.Portable](item):
+		p.send(item, scripts.PickUp{By: avatar.ID()}, "")
+	case verb == PickUp: // a map file's objects have no scripts to ask
+		p.failed(world.Edit(avatar, func(bag *scripts.Container, ctx *world.Ctx) { p.failed(bag.Collect(ctx, item)) }))
+	case verb == OpenDoor:
+		p.send(item, scripts.Door{Open: true}, "")
+	case verb == OpenChest:
+		p.Leave()
+		p.partner = item
+		p.send(item, assets.Open{}, "")
+	case verb == Trade:
+		p.Leave()
+		p.partner = item
+		p.send(item, assets.BeginTrade{With: avatar.ID()}, "")
+	}
+}
+
+// Partner returns the open chest or the merchant, or a stale Item.
+func (p *Player) Partner() world.Item { return p.partner }
+
+// Trading reports whether the Partner is a merchant.
+func (p *Player) Trading() bool { return world.Has[assets.Trader](p.partner) }
+
+// AtPartner reports whether the player is near enough to deal with the Partner.
+func (p *Player) AtPartner() bool {
+	return p.partner.Live() && p.partner.Pos().Dist(p.Pos()) <= partingDistance
+}
+
+// Leave shuts the chest or ends the trade.
+func (p *Player) Leave() {
+	if p.Trading() {
+		p.send(p.partner, assets.EndTrade{With: p.Viewer.Avatar().ID()}, "")
+	}
+	p.partner = world.Item{}
+}
