@@ -1,0 +1,116 @@
+// Arena is a small shooter that shows prediction and lag compensation at work.
+//
+//	go run ./examples/arena                        play, on a server of your own
+//	go run ./examples/arena -serve 127.0.0.1:7777  run a server with no window
+//	go run ./examples/arena -join 127.0.0.1:7777   play on that server
+//
+// After each shot, the window shows where the server rewound everyone to. Anyone
+// who can reach a server may join it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/hinterland/hinterland/netcode/transport"
+	"github.com/hinterland/hinterland/netcode/transport/quic"
+)
+
+const mostBots = 200
+
+type options struct {
+	serve, join string
+	bots        int
+	added       transport.Conditions
+}
+
+func main() {
+	var o options
+	var rtt time.Duration
+	flag.StringVar(&o.serve, "serve", "", "run only a server, at this `address`")
+	flag.StringVar(&o.join, "join", "", "play on the server at this `address`")
+	flag.IntVar(&o.bots, "bots", 5, "how many bots the server has")
+	flag.DurationVar(&rtt, "rtt", 150*time.Millisecond, "round trip to add to the player's network")
+	flag.DurationVar(&o.added.Jitter, "jitter", 20*time.Millisecond, "most random delay to add, each way")
+	flag.Float64Var(&o.added.Loss, "loss", 0.05, "share of packets to lose, each way")
+	flag.Parse()
+	o.added.Delay = rtt / 2
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := o.check(flag.Args())
+	if err == nil {
+		err = run(ctx, o)
+	}
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "arena:", err)
+		os.Exit(1)
+	}
+}
+
+func (o options) check(args []string) error {
+	switch c := o.added; {
+	case len(args) > 0:
+		return fmt.Errorf("unexpected argument %q: see -help", args[0])
+	case o.serve != "" && o.join != "":
+		return errors.New("choose either -serve or -join")
+	case o.bots < 0 || o.bots > mostBots:
+		return fmt.Errorf("-bots must be from 0 to %d", mostBots)
+	case c.Delay < 0 || c.Delay > worstRTT/2:
+		return fmt.Errorf("-rtt must be from 0 to %v", worstRTT)
+	case c.Jitter < 0 || c.Jitter > worstJitter:
+		return fmt.Errorf("-jitter must be from 0 to %v", worstJitter)
+	case !(c.Loss >= 0 && c.Loss <= worstLoss):
+		return fmt.Errorf("-loss must be from 0 to %v", worstLoss)
+	}
+	return nil
+}
+
+func run(ctx context.Context, o options) error {
+	if o.join != "" {
+		return play(ctx, quic.NewClient(), o.join, o.added)
+	}
+	addr := o.serve
+	if addr == "" {
+		addr = "127.0.0.1:0"
+	}
+	endpoint, err := quic.Listen(addr)
+	if err != nil {
+		return err
+	}
+	defer endpoint.Close()
+	addr = endpoint.Addr()
+	fmt.Println("Serving at", addr)
+	if o.serve != "" {
+		return serve(ctx, endpoint, o.bots)
+	}
+
+	// When either the server or the window ends, so does the other.
+	ctx, cancel := context.WithCancel(ctx)
+	served := make(chan error)
+	go func() {
+		err := serve(ctx, endpoint, o.bots)
+		cancel()
+		served <- err
+	}()
+	err = play(ctx, quic.NewClient(), addr, o.added)
+	cancel()
+	return errors.Join(err, <-served)
+}
+
+// serve runs a server in real time until ctx is done.
+func serve(ctx context.Context, t transport.Transport, bots int) error {
+	s, err := newServer(t, bots, uint64(time.Now().UnixNano()))
+	for due := time.Now(); err == nil && ctx.Err() == nil; time.Sleep(time.Until(due)) {
+		// Catch up after a short stall, but not after a long one.
+		if due = due.Add(time.Second / tickRate); time.Since(due) > time.Second {
+			due = time.Now()
+		}
+		err = s.tick()
+	}
+	return err
+}
