@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -126,6 +127,23 @@ func TestFlipInABranchOrTheFreeListLosesNothing(t *testing.T) {
 		}
 	}
 	assert.Greater(t, tried, 100)
+}
+
+// Versions of a leaf have the same layout, so an offset that is whole pages out can land on an old entry.
+func TestOffsetIntoAnOldLeafIsNotFollowed(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	v := victim{path: tempPath(t), want: model{}}
+	for _, value := range []string{"first", "other", "third"} {
+		writes := []store.Write{{Key: "g/01", Value: []byte(value)}}
+		require.NoError(t, s.Commit(t.Context(), writes))
+		v.want.apply(writes)
+	}
+	image := readFile(t, s.Path())
+	live, old := bytes.Index(image, []byte("third")), bytes.Index(image, []byte("other"))
+	require.Greater(t, old, live)
+	offset := image[live/pages.Size*pages.Size+36:] // of the second element
+	binary.NativeEndian.PutUint32(offset, binary.NativeEndian.Uint32(offset)+uint32(old-live))
+	assert.Positive(t, v.suffer(t, image, false, "moved offset"))
 }
 
 func TestFlipInAMetaPageDoesNotLoseTheLastCommit(t *testing.T) {

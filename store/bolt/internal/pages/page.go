@@ -123,16 +123,22 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 	if err := p.start(f, id); err != nil {
 		return err
 	}
-	p.leaf, p.span = true, 1
+	p.leaf = true
 	// The table ends where the first key starts. That and the count seldom both lie.
 	count := max(int(u16(p.buf[10:])), int(u32(p.buf[headerSize+4:])/elementSize))
 	var found []Element
+	var last int64
 	for i := range min(count, maxElements) {
 		var e Element
-		if err := p.element(f, i, f.End-id, &e); err == nil {
-			found = append(found, e)
-		} else if !IsDamage(err) {
+		if err := p.element(f, i, f.End-id, &e); IsDamage(err) {
+			continue
+		} else if err != nil {
 			return err
+		}
+		// Beyond the page lie old leaves, where a wrong offset can find an old
+		// entry. Only one that follows on from the last may outrun the header.
+		if start := e.at - int64(len(e.Key)); start < (id+p.span).Offset() || start == last {
+			found, last = append(found, e), e.at+int64(e.size)
 		}
 	}
 	found = slices.Concat([]Element{{}}, found, []Element{{}})
