@@ -35,7 +35,7 @@ func (w *World) ensure(key GroupKey) (*group, error) {
 		return nil, err
 	}
 	if owner != nil {
-		w.track(owner) // so that destroying it takes its groups along
+		w.track(owner)
 	}
 	if g := w.groups[key]; g != nil {
 		return g, nil

@@ -179,6 +179,8 @@ func (i Item) Ref() Ref {
 	return Ref{ID: i.id}
 }
 
+// track gives an item an index row. The owner of a child group needs one too,
+// so that destroying it takes its groups along.
 func (w *World) track(it *item) {
 	if !it.indexed() {
 		w.touch(it)

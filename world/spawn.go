@@ -34,8 +34,7 @@ func (w *World) NewStack(spec Spec) (s StackItem, err error) {
 func (w *World) mint(spec *Spec, s *StackItem) error {
 	unfilled, err := w.catalog.stackOf(spec, s)
 	switch {
-	case err != nil || unfilled != nil:
-		err = cmp.Or(err, unfilled)
+	case err != nil:
 	case !spec.ID.IsZero():
 		err = errors.New("the world chooses the ID; leave Spec.ID zero")
 	case w.catalog.kinds[spec.Kind] == nil:
@@ -45,6 +44,9 @@ func (w *World) mint(spec *Spec, s *StackItem) error {
 	}
 	if err != nil {
 		return fmt.Errorf("spawn %.80q: %w", spec.Kind, err)
+	}
+	if unfilled != nil {
+		w.warn(fmt.Errorf("kind %q: %w", spec.Kind, unfilled))
 	}
 	s.ID, s.Stamp = w.minter.Next(), w.tick
 	return nil
@@ -74,12 +76,15 @@ func (w *World) place(key GroupKey, s *StackItem, cause Cause) (Item, error) {
 	if onGround(key) {
 		key = w.groundFor(s)
 	}
-	_, err := w.ownerOf(key)
+	owner, err := w.ownerOf(key)
 	if err = cmp.Or(w.fatal, err, w.checkNoCycle(s.ID, key)); err != nil {
 		return Item{}, err
 	}
 	if w.backlog() > 2*w.cfg.MaxBacklog && w.receiving(key) == nil {
 		return Item{}, fmt.Errorf("send an item to %v, which is not loaded: %w", key, ErrBacklog)
+	}
+	if owner != nil {
+		w.track(owner)
 	}
 	return w.put(key, s, cause), nil
 }
