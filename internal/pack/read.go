@@ -61,9 +61,9 @@ func (r *Reader) Rest() []byte { return r.rest }
 // Err returns the first error.
 func (r *Reader) Err() error { return r.err }
 
-// Fail makes err the Reader's error, unless it has one.
+// Fail makes err the Reader's error, unless it has one or err is nil.
 func (r *Reader) Fail(err error) {
-	if r.err == nil {
+	if r.err == nil && err != nil {
 		r.err, r.rest = err, nil
 	}
 }
