@@ -1,0 +1,155 @@
+package ground
+
+import (
+	"cmp"
+	"image/color"
+	"iter"
+	"slices"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"golang.org/x/image/math/f64"
+
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/tile"
+)
+
+// mark is a cell that shows: a picture or, without one, its outline filled.
+type mark struct {
+	layer   *tile.Layer
+	cell    tile.Cell
+	picture *paint.Picture
+	// showing is the frame of the picture that was painted last.
+	showing *paint.Picture
+	color   paint.Color
+	box     world.Rect
+}
+
+// marksOf yields a chunk's marks, in drawing order.
+func (c *Cache) marksOf(key world.GroupKey) iter.Seq[mark] {
+	return func(yield func(mark) bool) {
+		for _, patch := range c.w.Patches(key) {
+			l, tint := patch.Layer, paint.White
+			if l.Hidden {
+				continue
+			}
+			if l.Tint != (color.NRGBA{}) {
+				tint = paint.ColorOf(l.Tint)
+			}
+			for _, cell := range patch.Cells {
+				m := mark{layer: l, cell: cell, color: tint.Faded(l.Fade).Faded(cell.Fade)}
+				if cell.Tile.IsZero() {
+					m.color, m.box = m.color.Times(paint.ColorOf(l.Palette[cell.Value])), l.Grid.Box(cell.Col, cell.Row)
+				} else {
+					m.picture = c.library.Picture(cell.Tile)
+					m.box = m.picture.Extent(l.Grid, cell)
+				}
+				if m.color[3] > 0 && !m.box.Empty() && !yield(m) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// gather returns the marks that touch a box, in drawing order. The slice is good until the next call.
+func (c *Cache) gather(box world.Rect) []mark {
+	marks, sources := c.marks[:0], 0
+	for near := range c.w.Chunks(c.space, box.Grow(c.reach)) {
+		if known := c.chunks[near.Key]; known == nil || !known.extent.Overlaps(box) {
+			continue
+		}
+		sources++
+		for m := range c.marksOf(near.Key) {
+			if m.box.Overlaps(box) {
+				marks = append(marks, m)
+			}
+		}
+	}
+	if sources > 1 {
+		slices.SortStableFunc(marks, func(a, b mark) int {
+			if a.layer == b.layer {
+				return a.layer.Compare(a.cell, b.cell)
+			}
+			return compareLayers(a.layer, b.layer)
+		})
+	}
+	c.marks = marks
+	return marks
+}
+
+// compareLayers orders layers the same way on every plot, even those of one Order.
+func compareLayers(a, b *tile.Layer) int {
+	return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name),
+		cmp.Compare(a.Grid.Origin.Y, b.Grid.Origin.Y), cmp.Compare(a.Grid.Origin.X, b.Grid.Origin.X))
+}
+
+func (c *Cache) paintPlot(p *page, plot point) {
+	box := plot.square(side)
+	marks := c.gather(box)
+	c.Painted++
+	delete(p.stale, plot)
+	p.loops = nil
+	if p.inked[plot] {
+		for band := range p.images {
+			p.part(band, box).Clear()
+		}
+	}
+	if p.inked[plot] = true; len(marks) == 0 {
+		delete(p.inked, plot)
+	}
+	if len(p.inked) == 0 {
+		p.free()
+	}
+	for len(marks) > 0 {
+		band, n := c.bands.of(marks[0].layer.Order), 1
+		for n < len(marks) && c.bands.of(marks[n].layer.Order) == band {
+			n++
+		}
+		if c.level == 0 {
+			c.paintMarks(p.image(band), onto(box), marks[:n])
+			p.addLoop(band, marks[:n])
+		} else {
+			c.paintSmall(p.part(band, box), onto(box), marks[:n])
+		}
+		marks = marks[n:]
+	}
+}
+
+func (c *Cache) paintMarks(dst *ebiten.Image, to f64.Aff3, marks []mark) {
+	now := c.w.PlayTime()
+	if c.level > 0 {
+		now = 0 // far out nothing is animated, and every plot shows the same frame
+	}
+	c.batch.Begin(dst, ebiten.FilterNearest, ebiten.BlendSourceOver)
+	for i := range marks {
+		if m := &marks[i]; m.picture == nil {
+			c.batch.Polygon(m.layer.Grid.Outline(m.cell.Col, m.cell.Row), to, m.color)
+		} else {
+			m.showing = m.picture.At(now)
+			c.library.Draw(&c.batch, m.showing, paint.Then(m.showing.InCell(m.layer.Grid, m.cell), to), m.color)
+		}
+	}
+	c.batch.Flush()
+}
+
+// paintSmall paints at full size and halves the result until it fits dst, so
+// that each pixel is the mean of those that it stands for.
+func (c *Cache) paintSmall(dst *ebiten.Image, to f64.Aff3, marks []mark) {
+	for i := range c.level {
+		if c.scratch[i] == nil {
+			c.scratch[i] = newImage(side >> i)
+		}
+	}
+	c.scratch[0].Clear()
+	c.paintMarks(c.scratch[0], to, marks)
+	for i, src := range c.scratch[:c.level] {
+		half := dst
+		if i+1 < c.level {
+			half = c.scratch[i+1]
+		}
+		c.batch.Begin(half, ebiten.FilterLinear, ebiten.BlendCopy)
+		c.batch.Quad(src, paint.RectOf(src.Bounds()), paint.RectOf(half.Bounds()), paint.Identity, paint.White)
+	}
+	c.batch.Flush()
+}

@@ -1,0 +1,94 @@
+package ground
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hinterland/hinterland/world"
+)
+
+// chunk is what is known of a loaded chunk.
+type chunk struct {
+	revision uint64
+	// extent is the box around its pictures.
+	extent world.Rect
+	seen   int
+}
+
+// survey compares the chunks with what was painted from them, and marks the
+// plots that are out of date.
+func (c *Cache) survey(middle world.Vec, quota int) {
+	var changed []world.Chunk
+	// A chunk that is not yet known may have tall tiles too.
+	area := c.area.Grow(max(c.reach, side))
+	for now := range c.w.Chunks(c.space, area) {
+		known := c.chunks[now.Key]
+		if known != nil {
+			known.seen = c.frame
+		}
+		if known == nil || known.revision != now.Revision {
+			changed = append(changed, now)
+		}
+	}
+	for key, known := range c.chunks {
+		if known.seen != c.frame && (known.extent.Overlaps(c.area) || c.frame-known.seen > pageLife || c.w.LoadState(key).Absent()) {
+			c.spoil(known.extent)
+			delete(c.chunks, key)
+		}
+	}
+	if limit := 2 * quota; c.level > 0 && len(changed) > limit {
+		slices.SortStableFunc(changed, func(a, b world.Chunk) int { return cmp.Compare(a.Bounds.Dist(middle), b.Bounds.Dist(middle)) })
+		c.Pending += len(changed) - limit
+		changed = changed[:limit]
+	}
+	for _, now := range changed {
+		c.measure(now)
+	}
+	c.openPages()
+}
+
+// measure finds how far a new or changed chunk's pictures reach.
+func (c *Cache) measure(now world.Chunk) {
+	if old := c.chunks[now.Key]; old != nil {
+		c.spoil(old.extent)
+	}
+	var extent world.Rect
+	for m := range c.marksOf(now.Key) {
+		extent = extent.Union(m.box)
+		c.bands.addLayer(m.layer.Order)
+	}
+	if extent = intersect(extent, now.Bounds.Grow(maxReach)); !extent.Empty() {
+		b := now.Bounds
+		c.reach = max(c.reach, b.Min.X-extent.Min.X, b.Min.Y-extent.Min.Y, extent.Max.X-b.Max.X, extent.Max.Y-b.Max.Y)
+	}
+	c.chunks[now.Key] = &chunk{now.Revision, extent, c.frame}
+	c.spoil(extent)
+}
+
+// spoil marks the plots under r as out of date, on the pages that exist.
+func (c *Cache) spoil(r world.Rect) {
+	for at := range squares(r, c.span()) {
+		if p := c.pages[at]; p != nil {
+			p.spoil(r)
+		}
+	}
+}
+
+// openPages adds the pages in view that some chunk reaches.
+func (c *Cache) openPages() {
+	for _, known := range c.chunks {
+		for at := range squares(intersect(known.extent, c.area), c.span()) {
+			p := c.page(at)
+			if p.opened == c.frame {
+				p.spoil(known.extent)
+			}
+		}
+	}
+}
+
+func intersect(a, b world.Rect) world.Rect {
+	return world.Rect{
+		Min: world.Vec{X: max(a.Min.X, b.Min.X), Y: max(a.Min.Y, b.Min.Y)},
+		Max: world.Vec{X: min(a.Max.X, b.Max.X), Y: min(a.Max.Y, b.Max.Y)},
+	}
+}

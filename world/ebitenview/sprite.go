@@ -1,0 +1,66 @@
+package ebitenview
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"golang.org/x/image/math/f64"
+
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+)
+
+// Sprite is one thing to draw: an item, or something of the game's own. Sprites
+// are drawn by Look.Layer, and within a layer from top to bottom by Pos.
+type Sprite struct {
+	Pos  world.Vec
+	Look world.Look
+	// Tint multiplies the picture's colours. The zero Tint leaves them alone.
+	Tint   ebiten.ColorScale
+	Hidden bool
+	// Draw, if set, is called in the sprite's turn, instead of drawing Look.Tile.
+	Draw func(dst *ebiten.Image)
+}
+
+// gather lists the frame's sprites in drawing order.
+func (v *View) gather(space string, area world.Rect, own []Sprite) {
+	clear(v.sprites)
+	v.sprites = v.sprites[:0]
+	for _, item := range v.cast.choose(v.w, space, area, v.options.MaxSprites) {
+		if pos := item.Pos(); item.Live() && pos.Space == space {
+			v.sprites = append(v.sprites, Sprite{Pos: pos.Vec(), Look: item.Look()})
+			if v.options.Style != nil {
+				v.options.Style(item, &v.sprites[len(v.sprites)-1])
+			}
+		}
+	}
+	v.sprites = slices.DeleteFunc(append(v.sprites, own...), func(s Sprite) bool {
+		return s.Hidden || s.Draw == nil && (s.Look.Tile.IsZero() || s.Look.Fade >= 1)
+	})
+	if !slices.IsSortedFunc(v.sprites, compareSprites) {
+		slices.SortStableFunc(v.sprites, compareSprites)
+	}
+}
+
+func compareSprites(a, b Sprite) int {
+	return cmp.Or(cmp.Compare(a.Look.Layer, b.Look.Layer), cmp.Compare(a.Pos.Y, b.Pos.Y))
+}
+
+func (v *View) drawSprites(dst *ebiten.Image, m f64.Aff3, sprites []Sprite) {
+	now := v.w.PlayTime()
+	v.batch.Begin(dst, ebiten.FilterNearest, ebiten.BlendSourceOver)
+	for i := range sprites {
+		s := &sprites[i]
+		if s.Draw != nil {
+			v.batch.Flush()
+			s.Draw(dst)
+			v.batch.Begin(dst, ebiten.FilterNearest, ebiten.BlendSourceOver) // it may have called DrawTile
+			continue
+		}
+		picture := v.library.Picture(s.Look.Tile).At(now)
+		color := paint.Color{s.Tint.R(), s.Tint.G(), s.Tint.B(), s.Tint.A()}.Faded(s.Look.Fade)
+		v.library.Draw(&v.batch, picture, paint.Then(picture.OnItem(&s.Look, s.Pos), m), color)
+	}
+	v.batch.Flush()
+}

@@ -1,0 +1,137 @@
+// Package ebitenview draws a streamed world with Ebitengine, through the game's
+// own camera. A [View] draws tiles and items, and an [Overlay] shows what
+// streaming is doing and why.
+//
+// Neither reads input or changes the world. Like the World, they belong to the
+// game's goroutine.
+package ebitenview
+
+import (
+	"cmp"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"golang.org/x/image/math/f64"
+
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview/internal/ground"
+	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+const (
+	defaultMaxSprites = 4000
+	defaultPaintRate  = 4
+)
+
+// Options adjust a View. The zero value of every field is a sensible default.
+type Options struct {
+	// Style, if set, may change how each item in view is drawn, on every frame.
+	// The Sprite starts with the item's position and look.
+	Style func(item world.Item, s *Sprite)
+	// MaxSprites bounds the items drawn in a frame; past it, the smallest are
+	// left out. The default is 4,000.
+	MaxSprites int
+	// PaintRate is how many squares of ground, 256 units wide, are painted into
+	// the cache in a frame. The default is 4. At a zoom above a half, ground
+	// that has no picture yet is painted at once.
+	PaintRate int
+	// Warn, if set, hears once of each tileset with a picture that cannot be
+	// had. Such tiles are drawn chequered in magenta.
+	Warn func(error)
+}
+
+// Stats describes a View after its last Draw.
+type Stats struct {
+	// Sprites were drawn, and Omitted items left out for Options.MaxSprites.
+	Sprites, Omitted int
+	// Images of ground are cached, each of 256 KiB.
+	Images int
+	// Painted counts the squares of ground painted since New.
+	Painted int
+	// Pending is 0 once the picture shows all the loaded ground as it is now.
+	Pending int
+}
+
+// View draws a world's tiles and items. It caches the ground as images, which
+// it repaints when tiles change and frees when they unload or leave the screen.
+// Use one View for each camera.
+type View struct {
+	w       *world.World
+	options Options
+	library *paint.Library
+	ground  *ground.Cache
+	batch   paint.Batch
+	cast    cast
+	sprites []Sprite
+	bands   []ground.Band
+}
+
+// New returns a View of w.
+func New(w *world.World, options Options) *View {
+	options.MaxSprites = cmp.Or(max(options.MaxSprites, 0), defaultMaxSprites)
+	options.PaintRate = cmp.Or(max(options.PaintRate, 0), defaultPaintRate)
+	library := paint.NewLibrary(w.Source().Tileset, options.Warn)
+	return &View{w: w, options: options, library: library, ground: ground.New(w, library)}
+}
+
+// Draw draws what is loaded over dst, with any sprites of the game's own sorted
+// in among the items. It leaves the background to the game; see world.Info.
+//
+// Tiles lie under the sprites whose layer equals their Order. Animations follow
+// World.PlayTime; those of the ground stand still at a zoom below a half.
+func (v *View) Draw(dst *ebiten.Image, camera Camera, own ...Sprite) {
+	area, m := camera.Area(dst.Bounds()), affine(camera.GeoM)
+	if area.Empty() {
+		return
+	}
+	v.gather(camera.Space, area, own)
+	for i, s := range v.sprites {
+		if i == 0 || s.Look.Layer != v.sprites[i-1].Look.Layer {
+			v.ground.Split(s.Look.Layer)
+		}
+	}
+	v.ground.Refresh(camera.Space, area, camera.Zoom(), v.options.PaintRate)
+
+	sprites := v.sprites
+	v.bands = v.ground.Bands(v.bands[:0])
+	for _, band := range v.bands {
+		n := 0
+		for n < len(sprites) && ground.Band(sprites[n].Look.Layer) <= band {
+			n++
+		}
+		v.drawSprites(dst, m, sprites[:n])
+		v.ground.Draw(dst, band, m)
+		sprites = sprites[n:]
+	}
+	v.drawSprites(dst, m, sprites)
+	v.library.EndFrame()
+}
+
+// DrawTile draws one tile as large as fits in the middle of a box of pixels, as for an inventory.
+func (v *View) DrawTile(dst *ebiten.Image, t worlditem.Tile, box world.Rect) {
+	if t.IsZero() {
+		return
+	}
+	size := v.library.Picture(t).Box().Size()
+	if t.Flip&worlditem.FlipDiagonal != 0 {
+		size.X, size.Y = size.Y, size.X
+	}
+	scale, middle := min(box.Size().X/size.X, box.Size().Y/size.Y), box.Center()
+	look := world.Look{Tile: t, Bounds: worlditem.XYWH(-size.X/2, -size.Y/2, size.X, size.Y)}
+	v.drawSprites(dst, f64.Aff3{scale, 0, middle.X, 0, scale, middle.Y}, []Sprite{{Look: look}})
+}
+
+// Stats returns the figures as they stand.
+func (v *View) Stats() Stats {
+	return Stats{
+		Sprites: len(v.sprites), Omitted: v.cast.omitted,
+		Images: v.ground.Images(), Painted: v.ground.Painted, Pending: v.ground.Pending,
+	}
+}
+
+// Close frees the View's images now, rather than when it is collected.
+func (v *View) Close() {
+	v.ground.Clear()
+	v.library.Close()
+	v.batch.Close()
+}
