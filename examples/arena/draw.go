@@ -96,8 +96,8 @@ func (w *window) drawPanel(screen *ebiten.Image, judged *shot) {
 	}
 	const ms = 1000.0 / tickRate
 	added, stats := w.network.Conditions(), w.net.Stats()
-	write(10, 0, "WASD move   click fire   Space fire at a bot   R rewind: %v", w.order.Rewind)
-	write(10, 1, "Added:  1/2 round trip %v   3/4 jitter %v   5/6 loss %.0f%%", 2*added.Delay, added.Jitter, 100*added.Loss)
+	write(10, 0, "Move [WASD]   fire [click]   fire at a bot [Space]   rewind: %v [R]", w.order.Rewind)
+	write(10, 1, "Added: round trip %v [1 2]   jitter %v [3 4]   loss %.0f%% [5 6]", 2*added.Delay, added.Jitter, 100*added.Loss)
 	if w.me == nil {
 		write(10, 2, "Connecting...")
 	} else {
@@ -111,9 +111,9 @@ func (w *window) drawPanel(screen *ebiten.Image, judged *shot) {
 		write(10, 3, "Last shot: the server went back %.2f ticks and found %s", judged.verdict.Ticks, outcome)
 	}
 
-	write(480, 0, "Hits that the server agreed with")
+	write(500, 0, "Hits that the server agreed with")
 	for r, t := range w.tally {
-		write(480, r+1, "rewind %-10v %d of %d", rewind(r), t.onServer, t.onScreen)
+		write(500, r+1, "rewind %-10v %d of %d", rewind(r), t.onServer, t.onScreen)
 	}
 	key := func(row int, text string) vec {
 		write(770, row, "%s", text)
