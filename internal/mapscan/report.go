@@ -5,10 +5,9 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/hinterland/hinterland/internal/plain"
 )
 
 // Report is what a world holds. Hidden layers and objects count.
@@ -38,7 +37,7 @@ type Bounds struct {
 // WriteText writes the report for a terminal.
 func (r Report) WriteText(w io.Writer) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "title    %s\nlevels   %d\nobjects  %d\ntiles    %d\n", plain(r.Title), r.Levels, r.Objects, r.Tiles)
+	fmt.Fprintf(&b, "title    %s\nlevels   %d\nobjects  %d\ntiles    %d\n", plain.Text(r.Title), r.Levels, r.Objects, r.Tiles)
 	for _, box := range r.Bounds {
 		fmt.Fprintf(&b, "bounds   %.12g by %.12g at (%.12g, %.12g)", box.Width, box.Height, box.X, box.Y)
 		if box.Space != "" {
@@ -47,19 +46,11 @@ func (r Report) WriteText(w io.Writer) error {
 		b.WriteByte('\n')
 	}
 	for _, kind := range slices.Sorted(maps.Keys(r.Kinds)) {
-		fmt.Fprintf(&b, "kind     %s: %d\n", plain(kind), r.Kinds[kind])
+		fmt.Fprintf(&b, "kind     %s: %d\n", plain.Text(kind), r.Kinds[kind])
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(&b, "warning  %s\n", plain(warning))
+		fmt.Fprintf(&b, "warning  %s\n", plain.Text(warning))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
-}
-
-// plain quotes text that a terminal would take for commands.
-func plain(s string) string {
-	if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return strconv.Quote(s)
-	}
-	return s
 }

@@ -89,7 +89,7 @@ func (s *source) Load(ctx context.Context, req world.Request) (out world.Content
 // mayFill reports whether any object could belong on a chunk's level. The
 // chunks of high levels cover a great many maps, which are best left unopened.
 func (a *atlas) mayFill(req world.Request) bool {
-	if kinds, ok := any(req).(interface{ TakesKinds() bool }); !ok || kinds.TakesKinds() {
+	if req.TakesKinds() {
 		return true
 	}
 	// A level of the grid spans at least a doubling of the radius, so these steps miss none.

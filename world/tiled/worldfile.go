@@ -20,12 +20,12 @@ import (
 
 const (
 	// strayMargin is how far outside an unopened map its content is looked for.
-	strayMargin = 1024
+	strayMargin = 512
 
 	// An object with a large radius is loaded from afar, which means opening
 	// every map that might hold one. A world says how large radii may be.
 	maxRadiusProperty = "MaxActiveRadius"
-	defaultMaxRadius  = 1024
+	defaultMaxRadius  = 512
 
 	maxMaps, maxPatterns, maxPatternSize = 1 << 18, 256, 4096
 )
