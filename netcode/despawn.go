@@ -9,36 +9,35 @@ import (
 // despawn is the end of a slot's spell, until the receiver acknowledges it. It
 // does not refer to the Original, which a silent receiver would then pin.
 type despawn struct {
-	id          ID
-	tick        int64
-	destroyed   bool
-	sent, acked bool
-	sentAt      int64
+	id           ID
+	tick, sentAt int64
+	destroyed    bool
+	// wanted is set from a Hide until a Show, and listed while in Link.hiding.
+	wanted, listed bool
+	sent, acked    bool
 }
 
-// leave queues the despawn of o, which is nil if it is long gone.
-func (l *Link) leave(s *slot, o *Original, tick int64) {
-	s.despawn = despawn{tick: tick, destroyed: o == nil || o.gone, sentAt: beginning}
-	if o != nil {
-		s.despawn.id = o.id
+// leave ends a slot's spell, and queues its despawn if the receiver may know of it.
+func (l *Link) leave(s *slot) {
+	if !s.despawn.wanted {
+		s.despawn.tick = l.sender.tick
 	}
-	l.leaving = append(l.leaving, s)
+	s.despawn.id, s.despawn.sentAt = s.ghost.id, beginning
+	if s.detach(); s.used {
+		l.leaving = append(l.leaving, s)
+	} else {
+		l.vacate(s)
+	}
 }
 
-// recall takes back the hiding of o in this tick, if no snapshot has told of it.
-func (l *Link) recall(o *Original) bool {
-	for i, s := range slices.Backward(l.leaving) {
-		d := &s.despawn
-		if d.sent || d.tick != l.sender.tick {
-			break
-		}
-		if d.id == o.id && s.owned == (o.owner == l) {
-			l.leaving = slices.Delete(l.leaving, i, i+1)
-			s.attach(o)
-			return true
+// hide carries out the Hides that still stand.
+func (l *Link) hide() {
+	for _, s := range l.hiding {
+		if s.despawn.listed = false; s.despawn.wanted && s.ghost != nil {
+			l.leave(s)
 		}
 	}
-	return false
+	l.hiding = slices.Delete(l.hiding, 0, len(l.hiding))
 }
 
 func (l *Link) despawnDue(s *slot) bool {
@@ -50,7 +49,7 @@ func (l *Link) despawnDue(s *slot) bool {
 func (l *Link) writeDespawns(w *bitio.Writer, f *flight, room int) {
 	for _, s := range l.leaving {
 		// A ghost that was hidden may have been destroyed since.
-		s.despawn.destroyed = s.despawn.destroyed || l.sender.Ghost(s.despawn.id) == nil
+		s.despawn.destroyed = l.sender.Ghost(s.despawn.id) == nil
 	}
 	next := 0
 	for _, destroyed := range [...]bool{true, false} {
@@ -72,7 +71,9 @@ func (l *Link) writeDespawns(w *bitio.Writer, f *flight, room int) {
 	}
 	w.Bool(false)
 	if len(f.despawns) > 0 { // Those just sent go to the back of the queue.
-		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool { return s.despawn.sentAt == f.tick && slices.Contains(f.despawns, s) })
+		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool {
+			return s.despawn.sentAt == f.tick && slices.Contains(f.despawns, s)
+		})
 		l.leaving = append(l.leaving, f.despawns...)
 	}
 }

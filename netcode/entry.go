@@ -68,7 +68,7 @@ func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {
 	w.Wide(uint64(uint32(tick) - o.id.Tick))
 	w.Uint(uint64(tick - s.shown))
 	w.Uint(uint64(o.layout.index))
-	w.Bool(s.owned)
+	w.Bool(o.owner == s.link)
 	w.Bytes(o.tag)
 	for i, v := range o.values {
 		w.Wide(bitio.Fold(v))

@@ -100,18 +100,14 @@ func (l *Link) arrived(f *flight) {
 	for i := range f.entries {
 		e := &f.entries[i]
 		s := e.slot
-		if e.nth <= s.base.nth {
+		if s.ghost == nil || e.nth <= s.base.nth {
 			continue
 		}
 		s.known, s.base = true, sample{f.tick, e.nth, e.version, e.blob}
-		if o := s.ghost; o != nil {
-			s.tracks = append(s.tracks[:0], f.tracks[e.tracks:][:len(o.values)]...)
-			if e.version == o.version && e.blob == o.blob {
-				l.unsettled.remove(s.number)
-				s.cargo, s.waiting = cargo{}, notWaiting
-			}
-		} else {
-			s.known = false // The slot may yet be recalled.
+		copy(s.tracks, f.tracks[e.tracks:])
+		if e.version == s.ghost.version && e.blob == s.ghost.blob {
+			l.unsettled.remove(s.number)
+			s.cargo, s.waiting = cargo{}, notWaiting
 		}
 	}
 	l.despawnsArrived(f)

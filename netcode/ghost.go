@@ -58,6 +58,15 @@ type keyframe struct {
 	rested, jumped int64
 }
 
+// still returns the state as a keyframe at rest.
+func (s *State) still(tick int64) keyframe {
+	k := keyframe{tick: tick, blob: s.blob, blobTick: tick, rested: beginning, jumped: beginning}
+	for _, v := range s.values {
+		k.tracks = append(k.tracks, motion.Track{Value: v})
+	}
+	return k
+}
+
 func newGhost(id ID, state State, shown int64) *Ghost {
 	state.between = make([]float64, len(state.values))
 	return &Ghost{State: state, id: id, shown: shown, hidden: forever, blobTick: beginning, jumped: beginning}

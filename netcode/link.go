@@ -21,6 +21,7 @@ type Link struct {
 	vacant    bitset
 	unsettled bitset  // slots whose newest state has not been acknowledged
 	leaving   []*slot // slots whose despawn has not, longest unsent first
+	hiding    []*slot // slots hidden since the last snapshot
 	parcelled []*slot // slots with a parcel
 	parcels   uint64  // how many have been started
 
@@ -47,9 +48,8 @@ type slot struct {
 	base, last sample
 	tracks     []motion.Track
 	known      bool
-	heavy      bool // the last entry was a long one
-	used       bool // the receiver may know of the slot
-	owned      bool
+	heavy      bool  // the last entry was a long one
+	used       bool  // the receiver may know of the slot
 	waiting    int64 // since when it has had something to send, or notWaiting
 	shown      int64
 	cargo      cargo
@@ -74,12 +74,14 @@ func (s *Sender) NewLink() *Link {
 		at := l.occupy(beginning)
 		at.used, at.known = true, true
 		at.base = sample{tick: beginning, blob: first.blob}
-		for _, v := range first.values {
-			at.tracks = append(at.tracks, motion.Track{Value: v})
+		o := s.Ghost(s.schema.Prespawned(i))
+		if o == nil {
+			l.leaving = append(l.leaving, at)
+			continue
 		}
-		if o := s.Ghost(s.schema.Prespawned(i)); o == nil {
-			l.leave(at, nil, 0)
-		} else if at.attach(o); o.version == 0 {
+		at.attach(o)
+		at.tracks = first.still(beginning).tracks
+		if o.version == 0 {
 			l.unsettled.remove(at.number)
 		}
 	}
@@ -98,15 +100,14 @@ func (l *Link) Close() {
 
 // Show makes a ghost relevant, if it is not, so that the receiver spawns it.
 func (l *Link) Show(o *Original) error {
-	switch {
-	case o.slotOn(l) != nil:
+	switch s := o.slotOn(l); {
+	case s != nil:
+		s.despawn.wanted = false
 		return nil
 	case l.closed:
 		return errors.New("netcode: the link is closed")
 	case o.gone || o.sender != l.sender:
 		return fmt.Errorf("netcode: ghost %v is despawned, or belongs to another sender", o.id)
-	case l.recall(o):
-		return nil
 	case len(l.slots) == MaxGhosts && l.vacant.first() < 0:
 		return fmt.Errorf("netcode: cannot show ghost %v: a link holds at most %d", o.id, MaxGhosts)
 	}
@@ -115,21 +116,25 @@ func (l *Link) Show(o *Original) error {
 }
 
 // Hide makes a ghost irrelevant, if it is not, so that the receiver despawns it.
+// A Show before the next Snapshot or Pending takes that back.
 func (l *Link) Hide(o *Original) {
-	s := o.slotOn(l)
-	if s == nil {
-		return
-	}
-	s.detach()
-	if s.used {
-		l.leave(s, o, l.sender.tick)
-	} else {
-		l.vacate(s)
+	switch s := o.slotOn(l); {
+	case s == nil || s.despawn.wanted:
+	case !s.used:
+		l.leave(s)
+	default:
+		if !s.despawn.listed {
+			l.hiding = append(l.hiding, s)
+		}
+		s.despawn = despawn{tick: l.sender.tick, wanted: true, listed: true}
 	}
 }
 
 // Shows reports whether a ghost is relevant.
-func (l *Link) Shows(o *Original) bool { return o.slotOn(l) != nil }
+func (l *Link) Shows(o *Original) bool {
+	s := o.slotOn(l)
+	return s != nil && !s.despawn.wanted
+}
 
 // SetPriority multiplies the priority of a ghost's type on this link, for as
 // long as it stays relevant. The factor is kept between 1/1000 and 1000.
@@ -169,8 +174,8 @@ func (l *Link) vacate(s *slot) {
 }
 
 func (s *slot) attach(o *Original) {
-	s.ghost, s.weight, s.owned = o, o.layout.priority, o.owner == s.link
-	s.tracks = slices.Grow(s.tracks, len(o.values)-len(s.tracks))
+	s.ghost, s.weight = o, o.layout.priority
+	s.tracks = make([]motion.Track, len(o.values))
 	o.slots = append(o.slots, s)
 	s.link.unsettled.add(s.number)
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-
-	"github.com/hinterland/hinterland/netcode/internal/motion"
 )
 
 const (
@@ -64,11 +62,7 @@ func (c *Client) PredictSpawn(typ int, tag []byte) (*Ghost, error) {
 func (c *Client) anchorSpawns() {
 	for _, g := range c.unconfirmed {
 		if g.frames == nil {
-			first := keyframe{tick: g.shown, blob: g.blob, jumped: beginning}
-			for _, v := range g.values {
-				first.tracks = append(first.tracks, motion.Track{Value: v})
-			}
-			g.frames, g.guessed = []keyframe{first}, slices.Clone(g.values)
+			g.frames, g.guessed = []keyframe{g.still(g.shown)}, slices.Clone(g.values)
 		}
 	}
 }

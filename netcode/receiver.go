@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/netcode/internal/bitio"
-	"github.com/hinterland/hinterland/netcode/internal/motion"
 	"github.com/hinterland/hinterland/netcode/internal/timing"
 )
 
@@ -65,11 +64,7 @@ func NewReceiver(schema *Schema, config ReceiverConfig) *Receiver {
 		byIndex: map[uint32]*Ghost{}, byID: map[ID]*Ghost{}}
 	for i := range schema.prespawned {
 		g := newGhost(schema.Prespawned(i), schema.prespawned[i].clone(), beginning)
-		first := keyframe{tick: beginning, blob: g.blob, blobTick: beginning, rested: beginning, jumped: beginning}
-		for _, v := range g.values {
-			first.tracks = append(first.tracks, motion.Track{Value: v})
-		}
-		g.frames = append(g.frames, first)
+		g.frames = []keyframe{g.still(beginning)}
 		g.slot, r.seats = i, append(r.seats, seat{ghost: g})
 		r.enqueue(g)
 	}

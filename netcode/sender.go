@@ -135,12 +135,13 @@ func (o *Original) SetOwner(owner *Link) error {
 	o.owner = owner
 	for _, l := range [...]*Link{was, owner} {
 		if s := o.slotOn(l); s != nil && was != owner {
-			weight := s.weight
-			l.Hide(o)
+			if l.leave(s); s.despawn.wanted {
+				continue
+			}
 			if err := l.Show(o); err != nil {
 				return err
 			}
-			o.slotOn(l).weight = weight
+			o.slotOn(l).weight = s.weight
 		}
 	}
 	return nil
@@ -154,7 +155,7 @@ func (o *Original) Despawn() {
 	}
 	o.gone = true
 	for len(o.slots) > 0 {
-		o.slots[0].link.Hide(o)
+		o.slots[0].link.leave(o.slots[0])
 	}
 	o.sender.originals[o.id.Index] = nil
 	o.sender.free = append(o.sender.free, o.id)

@@ -33,6 +33,7 @@ func (l *Link) Snapshot(dst []byte, budget int) []byte {
 		return dst
 	}
 	room := 8 * min(max(budget, MinBudget), MaxSnapshot)
+	l.hide()
 	paused := l.paused()
 	f := l.takeOff()
 	w := bitio.NewWriter(dst)
@@ -64,6 +65,7 @@ func (l *Link) Pending() bool {
 	if l.paused() {
 		return l.sender.tick-l.sentAt >= int64(l.sender.config.Repeat)
 	}
+	l.hide()
 	l.gather()
 	return len(l.due) > 0 || l.piecesDue() || slices.ContainsFunc(l.leaving, l.despawnDue)
 }

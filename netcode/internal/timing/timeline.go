@@ -25,7 +25,13 @@ type Timeline struct {
 
 // Observe notes that the snapshot of a tick arrived at local time now.
 func (t *Timeline) Observe(now, tick int64) {
-	t.lateness.Add(float64(now - tick))
+	late := float64(now - tick)
+	// The network can hold a snapshot up but not hurry it, so one that is far too
+	// early shows that a clock has slipped. Another may not come for a while.
+	if late < t.lateness.Mean-4*t.lateness.Jitter-lost {
+		t.lateness.Mean, t.lateness.last = late, late
+	}
+	t.lateness.Add(late)
 	t.newest = max(t.newest, tick)
 }
 

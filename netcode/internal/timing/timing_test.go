@@ -35,3 +35,13 @@ func TestATimelineWaitsForASenderThatStalled(t *testing.T) {
 	}
 	require.InDelta(t, 399-50-2, at, 0.5)
 }
+
+func TestATimelineCatchesUpOnASingleSnapshotAfterALocalStall(t *testing.T) {
+	var line Timeline
+	for now := range int64(100) {
+		line.Observe(now, now)
+		line.Advance(now, 2)
+	}
+	line.Observe(100, 400)
+	require.InDelta(t, 398, line.Advance(100, 2), 0.5)
+}
