@@ -1,0 +1,170 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hinterland/hinterland/netcode/session/internal/roster"
+	"github.com/hinterland/hinterland/netcode/session/internal/trust"
+	"github.com/hinterland/hinterland/netcode/session/internal/wire"
+)
+
+// This file is a peer's dealings with its parent. Joining for the first time,
+// coming back, moving up the tree and following a parent to another server are
+// all one thing: a Join goes up, and a whole roster comes down.
+
+// sendJoin asks to be the child of l's peer, whose advert and ticket are given.
+func (s *Session) sendJoin(l *link, theirs *Advert, ticket wire.Ticket) error {
+	if theirs.leader() != trust.IDOf(ticket.Server) {
+		return malformed(errors.New("a ticket for another server"))
+	}
+	join := wire.Join{Claim: wire.Claim{
+		Key: s.keys.Public, ParentKey: l.key, Ticket: ticket, Run: s.run, Nonce: s.nonce(),
+		FanOut: s.cfg.FanOut, Dialled: l.addr, Advert: s.advert().toWire(),
+	}}
+	if s.inTerm(ticket) {
+		join.Claim.Resume = s.self.Serial
+	}
+	var err error
+	if join.MAC, err = s.keys.Sign(&join.Claim); err != nil {
+		return malformed(err)
+	}
+	s.joining = l
+	l.stage, l.join, l.ticket, l.deadline = upward, join.Claim.Nonce, ticket, s.now+s.cfg.handshake()
+	s.tell(l, &join)
+	return nil
+}
+
+func (s *Session) inTerm(t wire.Ticket) bool {
+	return s.self != nil && t.Term == s.roster.Ticket().Term && t.Server == s.roster.Server().Key
+}
+
+// fromAbove takes a message from our parent, or from a peer we have asked to be it.
+func (s *Session) fromAbove(l *link, message wire.Message) error {
+	switch m := message.(type) {
+	case *wire.Update:
+		return s.onUpdate(l, m)
+	case *wire.Invite:
+		return s.onInvite(l, m)
+	}
+	if l == s.joining {
+		return nil // it was sent before our Join arrived
+	}
+	switch m := message.(type) {
+	case *wire.Adrift:
+		s.onAdrift(m)
+	case *wire.Refusal:
+		s.onRefusal(m)
+	case *wire.Move:
+		s.onMove(m)
+	case *wire.Stats:
+		s.onStats(l, m)
+	default:
+		return unexpected(m)
+	}
+	return nil
+}
+
+func (s *Session) onInvite(l *link, m *wire.Invite) error {
+	if l != s.parent && l != s.joining {
+		return unexpected(m)
+	}
+	theirs := advertFrom(&m.Advert, l.addr)
+	if theirs.Server != s.host {
+		waiting := s.state == adrift && s.drift.lost && s.choice == Wait && l.peer != s.host
+		if l != s.parent || waiting {
+			return errDone
+		}
+		if !allows(s.cfg.Connect, theirs) {
+			return ErrVetoed
+		}
+	}
+	if s.joining != nil && s.joining != l {
+		s.close(s.joining, errDone)
+	}
+	return s.sendJoin(l, &theirs, m.Ticket)
+}
+
+func (s *Session) onUpdate(l *link, u *wire.Update) error {
+	i := slices.IndexFunc(u.Put, func(e wire.Entry) bool { return e.Key == s.keys.Public && e.Via == l.join })
+	switch {
+	case l == s.joining && u.Whole && i >= 0:
+		return s.adopt(l, u, &u.Put[i])
+	case l == s.joining:
+		return nil // it answers a Join that we have since replaced
+	case u.Remove == s.self.Serial, u.Whole && (i < 0 || u.Put[i].Serial != s.self.Serial):
+		return malformed(errors.New("a roster without us"))
+	}
+	if err := s.apply(u); err != nil {
+		return malformed(err)
+	}
+	if u.Whole {
+		s.land()
+	}
+	return nil
+}
+
+// adopt makes l our parent, now that the server has granted our Join.
+func (s *Session) adopt(l *link, u *wire.Update, us *wire.Entry) error {
+	if u.Term != l.ticket.Term || u.Put[0].Key != l.ticket.Server {
+		return malformed(errors.New("the roster of another server"))
+	}
+	farewell := errMoved
+	if s.inTerm(l.ticket) && us.Serial == s.self.Serial {
+		if err := s.apply(u); err != nil {
+			return malformed(err)
+		}
+	} else {
+		if err := s.enter(u, us, l.join); err != nil {
+			return malformed(err)
+		}
+		farewell = ErrLeft
+	}
+	if s.parent != nil && s.parent != l {
+		s.close(s.parent, farewell)
+	}
+	if l.lead != nil {
+		l.lead.link = nil
+	}
+	s.parent, s.joining, l.lead, l.deadline = l, nil, nil, 0
+	s.measure(l)
+	s.land()
+	return nil
+}
+
+// enter starts a new stay, in the roster that u gives.
+func (s *Session) enter(u *wire.Update, us *wire.Entry, join wire.Nonce) error {
+	r := &roster.Roster{}
+	if _, _, err := r.Apply(u); err != nil {
+		return err
+	}
+	if us.Stay != join {
+		return fmt.Errorf("serial %d is a stay that we did not ask for", us.Serial)
+	}
+	host, cause := PeerID(r.Server().ID), Merge
+	switch {
+	case s.host.IsZero():
+		cause = Start
+	case s.host == host:
+		cause = Readmission
+	case s.state == adrift && s.drift.lost:
+		cause = Election
+	}
+	s.changeRoster(r, host, cause, nil)
+	s.state, s.office = attached, nil
+	s.spread(u)
+	return nil
+}
+
+// onMove passes a Move on, or obeys it. The old link serves until the new one does.
+func (s *Session) onMove(m *wire.Move) {
+	if m.Serial != s.self.Serial {
+		s.sendDown(m.Serial, m)
+		return
+	}
+	dialling := slices.ContainsFunc(s.links, func(l *link) bool { return !l.inbound && l != s.parent })
+	if to := s.roster.BySerial(m.Parent); to != nil && to.Addr != "" && s.state == attached && !dialling {
+		s.dial(to.Addr)
+	}
+}

@@ -1,0 +1,203 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/hinterland/hinterland/netcode/session/internal/roster"
+	"github.com/hinterland/hinterland/netcode/session/internal/wire"
+)
+
+// Member is a peer in the session, and its place in the tree.
+type Member struct {
+	ID   PeerID
+	Name string
+	// Addr is where it can be dialled, or "".
+	Addr string
+	// Parent is zero for the host, and while the member's link is lost.
+	Parent PeerID
+	// Depth is how many links are between it and the host, or -1 while it has no path.
+	Depth int
+	Mode  Mode
+	// RTT is the round trip to its parent. Sent and Received count bytes on all
+	// its links, including what it forwards. Other members' figures are renewed
+	// about once a second.
+	RTT            time.Duration
+	Sent, Received uint64
+}
+
+// ID returns this peer's ID.
+func (s *Session) ID() PeerID { return s.id }
+
+// Host returns the host, even while it is lost, or zero if there is none.
+func (s *Session) Host() PeerID { return s.host }
+
+// Mode returns this peer's mode.
+func (s *Session) Mode() Mode {
+	switch s.state {
+	case stopped:
+		return Stopped
+	case seeking, alone:
+		return Pairing
+	}
+	return modeOf(s.self)
+}
+
+func modeOf(m *roster.Member) Mode {
+	switch {
+	case m.Serial == roster.ServerSerial:
+		return Server
+	case m.Children > 0, m.FanOut > 0 && m.Up != nil && m.Up.Full():
+		return Relay
+	}
+	return Client
+}
+
+// Members returns everyone, this peer included: the host and then the rest in
+// the order they came. It is empty while there is no host.
+func (s *Session) Members() []Member {
+	if s.host.IsZero() {
+		return nil
+	}
+	members := make([]Member, len(s.roster.Members))
+	for i, m := range s.roster.Members {
+		members[i] = s.describe(m)
+	}
+	return members
+}
+
+// Member returns one of the Members.
+func (s *Session) Member(id PeerID) (Member, bool) {
+	m := s.roster.ByID(id)
+	if m == nil || s.host.IsZero() {
+		return Member{}, false
+	}
+	return s.describe(m), true
+}
+
+func (s *Session) describe(m *roster.Member) Member {
+	d := Member{
+		ID: m.ID, Name: m.Name, Addr: m.Addr, Depth: -1, Mode: modeOf(m),
+		RTT: time.Duration(m.Stats.Micros) * time.Microsecond, Sent: m.Stats.Sent, Received: m.Stats.Received,
+	}
+	if m.Up != nil {
+		d.Parent = m.Up.ID
+	}
+	if m.Rooted {
+		d.Depth = m.Depth
+	}
+	if m == s.self {
+		d.Sent, d.Received = s.sent, s.received
+	}
+	return d
+}
+
+// RTT returns the round trip to a member along the tree, as far as the
+// transports have measured it, without the time that frames add.
+func (s *Session) RTT(id PeerID) time.Duration {
+	micros := 0
+	for a, b := s.self, s.roster.ByID(id); a != b && a != nil && b != nil; a = a.Up {
+		if a.Depth < b.Depth {
+			a, b = b, a
+		}
+		micros += a.Stats.Micros
+	}
+	return time.Duration(micros) * time.Microsecond
+}
+
+// Successors returns who may follow the host, in order. Every member has the
+// same list, give or take a change that is on its way.
+func (s *Session) Successors() []PeerID {
+	var ids []PeerID
+	for _, m := range s.roster.Successors() {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
+// shareStats tells each neighbour about the members that lie in our direction.
+func (s *Session) shareStats() {
+	if s.self == nil {
+		return
+	}
+	s.self.Stats.Sent, s.self.Stats.Received = s.sent, s.received
+	var stats wire.Stats
+	for _, l := range s.links {
+		if !s.inTree(l) {
+			continue
+		}
+		s.measure(l)
+		stats.Rows = stats.Rows[:0]
+		for _, m := range s.roster.Members {
+			if !s.beyond(l, m) {
+				m.Stats.Serial = m.Serial
+				stats.Rows = append(stats.Rows, m.Stats)
+			}
+		}
+		s.tell(l, &stats)
+	}
+}
+
+// measure takes the round trip of a link in the tree from the transport.
+func (s *Session) measure(l *link) {
+	below := l.member
+	if l == s.parent {
+		below = s.self
+	}
+	if info, ok := s.cfg.Transport.Info(l.id); ok && info.RTT > 0 {
+		below.Stats.Micros = int(min(info.RTT.Microseconds(), wire.MaxMicros))
+	}
+}
+
+func (s *Session) onStats(l *link, stats *wire.Stats) {
+	for _, row := range stats.Rows {
+		if m := s.roster.BySerial(row.Serial); m != nil && s.beyond(l, m) {
+			m.Stats = row
+		}
+	}
+}
+
+// changeRoster ends every stay that we knew of, and starts those of r.
+func (s *Session) changeRoster(r *roster.Roster, host PeerID, cause Cause, why error) {
+	for _, m := range s.roster.Members {
+		if m != s.self {
+			s.part(m, Left, cmp.Or(why, ErrHostChanged))
+		}
+	}
+	s.roster, s.self = r, r.ByID(s.id)
+	s.changeHost(host, cause, why)
+	for _, m := range r.Members {
+		if m != s.self {
+			s.emit(Event{Kind: Joined, Peer: m.ID, Name: m.Name})
+		}
+	}
+}
+
+func (s *Session) changeHost(host PeerID, cause Cause, why error) {
+	if !host.IsZero() || !s.host.IsZero() {
+		s.emit(Event{Kind: HostChanged, Peer: host, Former: s.host, Cause: cause, Err: why})
+	}
+	s.host = host
+}
+
+// announce reports a change within a roster.
+func (s *Session) announce(came, went []*roster.Member, reason string) {
+	for _, m := range went {
+		if i := slices.IndexFunc(came, func(c *roster.Member) bool { return c.ID == m.ID }); i >= 0 {
+			s.part(m, Replaced, nil)
+			s.events[len(s.events)-1].Name = came[i].Name
+			came = slices.Delete(came, i, i+1)
+		} else {
+			s.part(m, Left, parseReason(cmp.Or(reason, ErrLeft.Error())))
+		}
+	}
+	for _, m := range came {
+		s.emit(Event{Kind: Joined, Peer: m.ID, Name: m.Name})
+	}
+}
+
+func (s *Session) part(m *roster.Member, kind EventKind, why error) {
+	s.endTalk(m)
+	s.emit(Event{Kind: kind, Peer: m.ID, Name: m.Name, Err: why})
+}
