@@ -4,9 +4,14 @@
 package window
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+
+	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/hinterland/hinterland/assets"
+	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
 )
@@ -37,4 +42,25 @@ type Options struct {
 
 // Run plays until the window closes or the World fails, and leaves the World open.
 // It must be called on the main goroutine, once in a process.
-func Run(Options) error { return ErrNoDisplay }
+func Run(opts Options) error {
+	g, err := newGame(opts)
+	if err != nil {
+		return err
+	}
+	defer g.stop()
+	return g.run(g)
+}
+
+// run opens the window for a loop that drives g.
+func (g *game) run(loop ebiten.Game) error {
+	ebiten.SetWindowTitle(plain.Text(cmp.Or(g.opts.Title, g.opts.World.Info().Title, "Hinterland")))
+	ebiten.SetWindowSize(1280, 720)
+	ebiten.SetWindowSizeLimits(800, 560, -1, -1)
+	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
+	ebiten.SetScreenClearedEveryFrame(false) // every frame paints its background
+	err := ebiten.RunGame(loop)
+	if err != nil && g.frames == 0 {
+		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
+	}
+	return err
+}

@@ -62,6 +62,7 @@ type Canvas struct {
 	size    Vec
 	cursor  Vec
 	regions []region
+	tip     string
 }
 
 type region struct {
@@ -75,9 +76,13 @@ func NewCanvas(fonts *Fonts) *Canvas { return &Canvas{fonts: fonts, Scale: 1} }
 // Begin starts a frame on an image, and forgets the last one's regions.
 func (c *Canvas) Begin(on *ebiten.Image, scale float64) {
 	bounds := on.Bounds()
-	c.Image, c.Scale, c.origin, c.regions = on, scale, bounds.Min, c.regions[:0]
+	c.Forget()
+	c.Image, c.Scale, c.origin = on, scale, bounds.Min
 	c.size = Vec{X: float64(bounds.Dx()) / scale, Y: float64(bounds.Dy()) / scale}
 }
+
+// Forget drops the regions, whose handlers may no longer apply.
+func (c *Canvas) Forget() { c.regions, c.tip = c.regions[:0], "" }
 
 // Bounds returns the whole canvas.
 func (c *Canvas) Bounds() Rect { return Rect{Max: c.size} }
@@ -87,13 +92,6 @@ func (c *Canvas) Centered(w, h float64) Rect {
 	const margin = 12
 	w, h = min(w, c.size.X-2*margin), min(h, c.size.Y-2*margin)
 	return worlditem.XYWH(math.Round((c.size.X-w)/2), math.Round((c.size.Y-h)/2), w, h)
-}
-
-// GeoM returns the transform from points to the Image's pixels.
-func (c *Canvas) GeoM() (m ebiten.GeoM) {
-	m.Scale(c.Scale, c.Scale)
-	m.Translate(float64(c.origin.X), float64(c.origin.Y))
-	return m
 }
 
 // Pixels returns the pixels that a box covers.
@@ -120,6 +118,15 @@ func (c *Canvas) Clip(box Rect, draw func()) {
 // Region gives the mouse in a box to handle, or to nothing if that is nil. Later regions cover earlier ones.
 func (c *Canvas) Region(box Rect, handle func(Mouse)) {
 	c.regions = append(c.regions, region{box, handle})
+}
+
+// OnClick returns a Region's handler that calls do for each click.
+func OnClick(do func()) func(Mouse) {
+	return func(m Mouse) {
+		if m.Click {
+			do()
+		}
+	}
 }
 
 // Route hands the mouse to the region that it is over.

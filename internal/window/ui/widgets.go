@@ -87,3 +87,13 @@ func (c *Canvas) Tag(key, line string, x, y float64, s Style) Rect {
 	c.Text(line, box.Max.X-pad, y, s.Anchored(1))
 	return box
 }
+
+// Tip sets the line that DrawTip shows in this frame.
+func (c *Canvas) Tip(line string) { c.tip = line }
+
+// DrawTip draws the Tip, if there is one, above the mouse.
+func (c *Canvas) DrawTip() {
+	if c.tip != "" {
+		c.Tag("", c.Fit(c.tip, Strong, 320), c.cursor.X, c.cursor.Y-36, Strong.In(Gold).Anchored(.5))
+	}
+}
