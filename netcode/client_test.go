@@ -136,12 +136,10 @@ func TestATeleportOfAPredictedGhostIsNotSmoothed(t *testing.T) {
 
 func TestAMoveThatTheServerRefusesIsUndoneThoughNothingIsSent(t *testing.T) {
 	g := newGame(t, steady, ServerConfig{})
-	g.input = func(int64) { g.me().SetFloat(posX, 5); g.input = nil }
-	g.run(1)
-	require.Equal(t, 5.0, g.me().Float(posX))
-	g.run(2)
-	require.Zero(t, g.me().Float(posX))
+	g.client.config.Predict = func(me *Ghost, _ Command) { me.SetFloat(posX, me.Float(posX)+1) }
+	g.run(100)
 	require.False(t, g.peer.Link().Pending())
+	require.EqualValues(t, g.client.Tick()-g.client.receiver.Newest(), g.me().Float(posX))
 }
 
 // throw predicts a ball in the next tick and, if the server agrees, spawns it

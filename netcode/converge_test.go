@@ -19,15 +19,15 @@ type storm struct {
 	mostLag  int64
 	inFlight []datagram
 	live     map[*Ghost]bool
-	// truth is the state of each ghost at each tick.
+	// truth is the state of each relevant ghost at each tick.
 	truth map[moment][]int64
 	blobs map[uint32]bool
 	trace uint32
 }
 
 type moment struct {
-	id   ID
-	tick int64
+	id          ID
+	shown, tick int64
 }
 
 type datagram struct {
@@ -57,7 +57,9 @@ func (s *storm) churn() {
 		s.meddle(o)
 	}
 	for o := range s.sender.Ghosts() {
-		s.truth[moment{o.ID(), s.sender.Tick()}] = slices.Clone(o.values)
+		if s.link.Shows(o) {
+			s.truth[moment{o.ID(), o.slotOn(s.link).shown, s.sender.Tick()}] = slices.Clone(o.values)
+		}
 		s.blobs[crc32.ChecksumIEEE(o.Blob())] = true
 	}
 }
@@ -124,7 +126,10 @@ func (s *storm) check(events []Event) error {
 	}
 	for g := range s.receiver.Ghosts() {
 		latest, tick := g.Latest()
-		want, recorded := s.truth[moment{g.ID(), tick}]
+		if g.layout.mode != Interpolated {
+			tick = max(tick, s.receiver.settled) // Prediction relies on this.
+		}
+		want, recorded := s.truth[moment{g.ID(), g.shown, tick}]
 		switch {
 		case !s.live[g] || s.receiver.Ghost(g.ID()) != g:
 			return fmt.Errorf("ghost %v is listed twice, or while not live", g.ID())

@@ -157,6 +157,7 @@ func TestALateSnapshotIsUsedButUndoesNothing(t *testing.T) {
 		shown = append(shown, r.ghost(o).Int(health))
 	}
 	require.Equal(t, []int64{0, 1, 2}, slices.Compact(shown))
+	require.EqualValues(t, 11, r.link.slots[0].base.tick)
 
 	o.Despawn()
 	r.run(5)
