@@ -135,6 +135,9 @@ func clearAway(out *world.Content, req world.Request, areas []world.Area) {
 	}
 	out.Items = slices.DeleteFunc(out.Items, func(item world.Spec) bool { return covered(item.Pos) })
 	for i, patch := range out.Tiles {
+		if patch.Layer == nil {
+			continue // for the world to refuse
+		}
 		out.Tiles[i].Cells = slices.DeleteFunc(slices.Clone(patch.Cells), func(c tile.Cell) bool {
 			center := patch.Layer.Grid.Center(c.Col, c.Row)
 			return covered(world.Pos{Space: req.Space, X: center.X, Y: center.Y})
