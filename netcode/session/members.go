@@ -165,6 +165,11 @@ func (s *Session) changeRoster(r *roster.Roster, host PeerID, cause Cause, why e
 			s.part(m, Left, cmp.Or(why, ErrHostChanged))
 		}
 	}
+	for _, l := range s.links {
+		if l.stage == admitted {
+			l.stage, l.member = invited, nil // by the spread that follows
+		}
+	}
 	s.roster, s.self = r, r.ByID(s.id)
 	s.changeHost(host, cause, why)
 	for _, m := range r.Members {
