@@ -64,7 +64,7 @@ func check(r *pack.Reader, depth int) (held int) {
 	return held
 }
 
-// Append appends the JSON form of a value that Check has passed.
+// Append appends the JSON form of a value that Check has passed, or Parse has made.
 func Append(b, value []byte) []byte {
 	r := pack.NewReader(value)
 	return appendValue(b, &r)
@@ -107,7 +107,7 @@ func appendExt(b []byte, t pack.Token, raw []byte) []byte {
 	if _, ok := codec.IDOf(t); ok {
 		return closeTag(hex.AppendEncode(openTag(b, "$id"), t.Data))
 	}
-	if codec.IsItem(t) {
+	if _, isStub := StubID(t); isStub || codec.IsItem(t) {
 		return closeTag(hex.AppendEncode(openTag(b, "$item"), t.Data[:worlditem.IDSize]))
 	}
 	return appendBase64(b, "$raw", raw)

@@ -1,0 +1,82 @@
+package inspectcmd
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image/png"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinterland/hinterland/internal/inspect"
+	"github.com/hinterland/hinterland/internal/inspect/chart"
+)
+
+func (t *tool) chart() *cobra.Command {
+	var opts chart.Options
+	var area areaFlags
+	cmd := t.command(&cobra.Command{
+		Use:     "map FILE.png",
+		Short:   "Draw where the profile has data",
+		Long:    "Draw where the profile has data. Without --space, it shows the space that has the most.",
+		Example: "  explorer inspect map saved.png --area=-2048,-2048,4096,4096",
+		Args:    cobra.ExactArgs(1),
+	}, func(j *job) (err error) {
+		if j.cmd.Flags().Changed("space") {
+			opts.Space = &area.space
+		}
+		if j.cmd.Flags().Changed("area") {
+			opts.Area, err = parseRect(area.rect)
+		}
+		if err = errors.Join(err, checkPicture(j.args[0])); err != nil {
+			return err
+		}
+		return j.read(func(p *inspect.Profile) error {
+			c, err := chart.Draw(j.ctx, p, opts)
+			if err != nil {
+				return err
+			}
+			return j.writeChart(c, j.args[0])
+		})
+	})
+	cmd.Flags().IntVar(&opts.Size, "size", 1024, "the side of the map, in `pixels`")
+	area.add(cmd)
+	return cmd
+}
+
+// checkPicture refuses to write over anything but another picture.
+func checkPicture(path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := png.DecodeConfig(f); err != nil {
+		return fmt.Errorf("%s exists, and is not a PNG file", path)
+	}
+	return nil
+}
+
+func (j *job) writeChart(c chart.Chart, path string) error {
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, c.Image); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, encoded.Bytes(), 0o666); err != nil {
+		return err
+	}
+	if j.json {
+		return j.encode(c)
+	}
+	j.printf("Drew %s and %s in %s.", counted(c.Chunks, "chunk"), counted(c.Items, "item"), path)
+	if len(c.Spaces) > 1 || len(c.Spaces) == 1 && c.Spaces[0] != c.Space {
+		j.printf("That is the space %q. Those with data are %q.", c.Space, c.Spaces)
+	}
+	return nil
+}
