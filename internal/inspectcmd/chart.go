@@ -18,19 +18,23 @@ func (t *tool) chart() *cobra.Command {
 	var opts chart.Options
 	var area areaFlags
 	cmd := t.command(&cobra.Command{
-		Use:     "map FILE.png",
+		Use:     "map [FILE]",
 		Short:   "Draw where the profile has data",
-		Long:    "Draw where the profile has data. Without --space, it shows the space that has the most.",
+		Long:    "Draw where the profile has data, in a PNG file that is map.png unless named.\nWithout --space, it shows the space that has the most.",
 		Example: "  explorer inspect map saved.png --area=-2048,-2048,4096,4096",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 	}, func(j *job) (err error) {
+		file := "map.png"
+		if len(j.args) > 0 {
+			file = j.args[0]
+		}
 		if j.cmd.Flags().Changed("space") {
 			opts.Space = &area.space
 		}
 		if j.cmd.Flags().Changed("area") {
 			opts.Area, err = parseRect(area.rect)
 		}
-		if err = errors.Join(err, checkPicture(j.args[0])); err != nil {
+		if err = errors.Join(err, checkPicture(file)); err != nil {
 			return err
 		}
 		return j.read(func(p *inspect.Profile) error {
@@ -38,7 +42,7 @@ func (t *tool) chart() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return j.writeChart(c, j.args[0])
+			return j.writeChart(c, file)
 		})
 	})
 	cmd.Flags().IntVar(&opts.Size, "size", 1024, "the side of the map, in `pixels`")

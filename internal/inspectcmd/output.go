@@ -2,6 +2,7 @@ package inspectcmd
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -51,9 +52,9 @@ func (o *output) printf(format string, args ...any) {
 func (o *output) row(cells ...any) {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		texts[i] = plain.Text(fmt.Sprint(cell))
+		texts[i] = cmp.Or(plain.Text(fmt.Sprint(cell)), "-")
 	}
-	fmt.Fprintln(o.table, strings.TrimRight(strings.Join(texts, "\t"), "\t"))
+	fmt.Fprintln(o.table, strings.Join(texts, "\t"))
 	if o.rows++; o.rows%pageRows == 0 {
 		o.table.Flush()
 	}
