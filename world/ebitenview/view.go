@@ -20,7 +20,7 @@ import (
 
 const (
 	defaultMaxSprites = 4000
-	defaultPaintRate  = 4
+	defaultPaintRate  = 10
 )
 
 // Options adjust a View. The zero value of every field is a sensible default.
@@ -32,7 +32,7 @@ type Options struct {
 	// left out. The default is 4,000.
 	MaxSprites int
 	// PaintRate is how many squares of ground, 256 units wide, are painted into
-	// the cache in a frame. The default is 4. At a zoom above a half, ground
+	// the cache in a frame. The default is 10. At a zoom above a half, ground
 	// that has no picture yet is painted at once.
 	PaintRate int
 	// Warn, if set, hears once of each tileset with a picture that cannot be
@@ -54,7 +54,7 @@ type Stats struct {
 
 // View draws a world's tiles and items. It caches the ground as images, which
 // it repaints when tiles change and frees when they unload or leave the screen.
-// Use one View for each camera.
+// Use one View for each camera. A tileset's image is read when it is first drawn.
 type View struct {
 	w       *world.World
 	options Options

@@ -93,13 +93,17 @@ func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) 
 		c.Clear()
 		c.space = space
 	}
-	c.setLevel(levelFor(zoom, c.level))
+	before := c.level
+	c.level = levelFor(zoom, before)
 	span := c.span()
 	c.area = world.Rect{
 		Min: world.Vec{X: math.Floor(area.Min.X/span) * span, Y: math.Floor(area.Min.Y/span) * span},
 		Max: world.Vec{X: math.Ceil(area.Max.X/span) * span, Y: math.Ceil(area.Max.Y/span) * span},
 	}
-	c.survey(area.Center(), quota)
+	if c.level != before {
+		c.rescale()
+	}
+	c.survey(area.Center(), 2*quota) // ahead of the painting, which needs each plot's neighbours
 	c.turnPages()
 	c.repaint(area.Center(), quota)
 	c.batch.Flush()

@@ -1,8 +1,6 @@
 package ground
 
 import (
-	"image"
-
 	"github.com/hajimehoshi/ebiten/v2"
 	"golang.org/x/image/math/f64"
 
@@ -64,35 +62,32 @@ func (p *page) part(band Band, r world.Rect) *ebiten.Image {
 	return p.image(band).SubImage(paint.Pixels(paint.Around(r, onto(p.box)))).(*ebiten.Image)
 }
 
-// setLevel replaces the pages by those of another level. These start as scaled
+// rescale replaces the pages by those of the new level. These start as scaled
 // copies of the old, so that nothing blinks while they wait to be painted.
-func (c *Cache) setLevel(level int) {
-	if level == c.level {
-		return
-	}
-	old, near := c.pages, max(level-c.level, c.level-level) == 1
-	c.level, c.pages = level, map[point]*page{}
+func (c *Cache) rescale() {
+	old := c.pages
+	c.pages = map[point]*page{}
 	for _, from := range old {
-		if near && from.seen == c.frame-1 {
-			c.inherit(from)
-		}
+		c.inherit(from)
 		from.free()
 	}
 }
 
 func (c *Cache) inherit(from *page) {
 	for plot := range from.inked {
-		p := c.page(point{plot.x >> c.level, plot.y >> c.level})
-		p.inked[plot], p.stale[plot] = true, true
+		if plot.square(side).Overlaps(c.area) {
+			p := c.page(point{plot.x >> c.level, plot.y >> c.level})
+			p.inked[plot], p.stale[plot] = true, true
+		}
 	}
-	for at := range squares(from.box, c.span()) {
+	for at := range squares(intersect(from.box, c.area), c.span()) {
 		p := c.pages[at]
 		if p == nil {
 			continue
 		}
 		for band, img := range from.images {
 			c.batch.Begin(p.image(band), ebiten.FilterLinear, ebiten.BlendCopy)
-			c.batch.Quad(img, paint.RectOf(image.Rect(0, 0, side, side)).Grow(-0.5), from.box, onto(p.box), paint.White)
+			c.batch.Quad(img, paint.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
 		}
 	}
 	c.batch.Flush()

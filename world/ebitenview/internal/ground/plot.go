@@ -54,28 +54,29 @@ func (c *Cache) marksOf(key world.GroupKey) iter.Seq[mark] {
 
 // gather returns the marks that touch a box, in drawing order. The slice is good until the next call.
 func (c *Cache) gather(box world.Rect) []mark {
-	marks, sources := c.marks[:0], 0
+	marks := c.marks[:0]
 	for near := range c.w.Chunks(c.space, box.Grow(c.reach)) {
 		if known := c.chunks[near.Key]; known == nil || !known.extent.Overlaps(box) {
 			continue
 		}
-		sources++
 		for m := range c.marksOf(near.Key) {
 			if m.box.Overlaps(box) {
 				marks = append(marks, m)
 			}
 		}
 	}
-	if sources > 1 {
-		slices.SortStableFunc(marks, func(a, b mark) int {
-			if a.layer == b.layer {
-				return a.layer.Compare(a.cell, b.cell)
-			}
-			return compareLayers(a.layer, b.layer)
-		})
+	if !slices.IsSortedFunc(marks, compareMarks) {
+		slices.SortStableFunc(marks, compareMarks)
 	}
 	c.marks = marks
 	return marks
+}
+
+func compareMarks(a, b mark) int {
+	if a.layer == b.layer {
+		return a.layer.Compare(a.cell, b.cell)
+	}
+	return compareLayers(a.layer, b.layer)
 }
 
 // compareLayers orders layers the same way on every plot, even those of one Order.

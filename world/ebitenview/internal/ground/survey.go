@@ -36,19 +36,21 @@ func (c *Cache) survey(middle world.Vec, quota int) {
 			delete(c.chunks, key)
 		}
 	}
-	if limit := 2 * quota; c.level > 0 && len(changed) > limit {
-		slices.SortStableFunc(changed, func(a, b world.Chunk) int { return cmp.Compare(a.Bounds.Dist(middle), b.Bounds.Dist(middle)) })
-		c.Pending += len(changed) - limit
-		changed = changed[:limit]
-	}
-	for _, now := range changed {
-		c.measure(now)
+	slices.SortStableFunc(changed, func(a, b world.Chunk) int { return cmp.Compare(a.Bounds.Dist(middle), b.Bounds.Dist(middle)) })
+	for i, now := range changed {
+		if c.level > 0 && quota <= 0 {
+			c.Pending += len(changed) - i
+			break
+		}
+		if c.measure(now) {
+			quota--
+		}
 	}
 	c.openPages()
 }
 
-// measure finds how far a new or changed chunk's pictures reach.
-func (c *Cache) measure(now world.Chunk) {
+// measure finds how far a new or changed chunk's pictures reach, and reports whether it has any.
+func (c *Cache) measure(now world.Chunk) bool {
 	if old := c.chunks[now.Key]; old != nil {
 		c.spoil(old.extent)
 	}
@@ -63,6 +65,7 @@ func (c *Cache) measure(now world.Chunk) {
 	}
 	c.chunks[now.Key] = &chunk{now.Revision, extent, c.frame}
 	c.spoil(extent)
+	return !extent.Empty()
 }
 
 // spoil marks the plots under r as out of date, on the pages that exist.

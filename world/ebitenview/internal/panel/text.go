@@ -4,6 +4,8 @@ package panel
 import (
 	"fmt"
 	"image"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -136,3 +138,6 @@ func (p *Pen) line(letters []rune) *ebiten.Image {
 	p.lines[s] = img
 	return img
 }
+
+// Written returns the distinct lines of the last finished frame, sorted.
+func (p *Pen) Written() []string { return slices.Sorted(maps.Keys(p.old)) }
