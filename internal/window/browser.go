@@ -1,11 +1,13 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/inspect"
 	"github.com/hinterland/hinterland/internal/window/ui"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -54,17 +56,19 @@ func (b *browser) draw(s *seat) {
 	if b.chosen.IsZero() && len(b.groups.rows) > 0 {
 		b.choose(s, b.groups.rows[0].Key)
 	}
-	b.groups.draw(c, left, b.groupRow, func(n inspect.Node) { b.choose(s, n.Key) })
+	b.groups.draw(c, left, func(n inspect.Node) row { return b.groupRow(s.player.World, n) }, func(n inspect.Node) { b.choose(s, n.Key) })
 	b.items.draw(c, right, itemRow, func(item inspect.Item) {
 		s.jumpTo(item)
 		s.closeDialog()
 	})
 }
 
-func (b *browser) groupRow(n inspect.Node) row {
+func (b *browser) groupRow(w *world.World, n inspect.Node) row {
 	r := row{depth: n.Depth, name: n.Key.String(), detail: fmt.Sprintf("%d saved", n.Items), chosen: n.Key == b.chosen}
-	if n.Owner != "" {
-		r.name = n.Owner + " " + n.Key.Name
+	if n.Key.Class == wigroup.Child { // a profile has no name for an owner that was never touched
+		owner, _ := w.Item(n.Key.Owner)
+		id := n.Key.Owner.String()
+		r.name = cmp.Or(n.Owner, owner.Name(), "Item "+id[:6]+"…"+id[len(id)-4:]) + ": " + cmp.Or(n.Key.Name, "contents")
 	}
 	if n.Gone > 0 {
 		r.detail += fmt.Sprintf(", %d gone", n.Gone)

@@ -35,8 +35,8 @@ func (s *seat) drawPlace() {
 	style := ui.Title
 	style.Size = 16
 	name := c.Fit(cmp.Or(s.place, nowhere), style, 220)
-	detail := fmt.Sprintf("%d things in %d groups", stats.Items, stats.Groups)
-	box := worlditem.XYWH(edge, edge, max(c.Width(name, style), c.Width("00000 things in 000 groups", ui.Small))+22, 46)
+	detail := fmt.Sprintf("Items %d  ·  groups %d", stats.Items, stats.Groups)
+	box := worlditem.XYWH(edge, edge, max(c.Width(name, style), c.Width("Items 00000  ·  groups 000", ui.Small))+22, 46)
 	c.Panel(box)
 	c.Text(name, box.Min.X+11, box.Min.Y+15, style)
 	c.Text(detail, box.Min.X+11, box.Min.Y+33, ui.Small)

@@ -48,19 +48,18 @@ func Run(opts Options) error {
 		return err
 	}
 	defer g.stop()
-	return g.run(g)
-}
-
-// run opens the window for a loop that drives g.
-func (g *game) run(loop ebiten.Game) error {
-	ebiten.SetWindowTitle(plain.Text(cmp.Or(g.opts.Title, g.opts.World.Info().Title, "Hinterland")))
-	ebiten.SetWindowSize(1280, 720)
-	ebiten.SetWindowSizeLimits(800, 560, -1, -1)
-	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
-	ebiten.SetScreenClearedEveryFrame(false) // every frame paints its background
-	err := ebiten.RunGame(loop)
+	err = openWindow(cmp.Or(opts.Title, opts.World.Info().Title, "Hinterland"), g)
 	if err != nil && g.frames == 0 {
 		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
 	}
 	return err
+}
+
+func openWindow(title string, loop ebiten.Game) error {
+	ebiten.SetWindowTitle(plain.Text(title))
+	ebiten.SetWindowSize(1280, 720)
+	ebiten.SetWindowSizeLimits(800, 560, -1, -1)
+	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
+	ebiten.SetScreenClearedEveryFrame(false) // every frame paints its background
+	return ebiten.RunGame(loop)
 }

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hinterland/hinterland/assets"
@@ -74,12 +75,12 @@ func (p *Player) deal(do func(world.Item, world.ID, string) (world.ID, error), k
 	}
 }
 
-// drop puts an item down in front of the player, or underfoot if that is blocked.
+// drop puts an item down beside the player, where it can be seen, or underfoot if that is blocked.
 func (p *Player) drop(item world.StackItem) {
-	const toss = 8
+	const toss = 12
 	action := scripts.Drop{Item: item.ID, At: p.Pos()}
-	if ahead := action.At.Add(p.facing.X*toss, p.facing.Y*toss); p.passable(action.At, ahead) {
-		action.At = ahead
+	if aside := action.At.Add(math.Copysign(toss, p.facing.X), 0); p.passable(action.At, aside) {
+		action.At = aside
 	}
 	if house := p.House(); house.Live() {
 		action.Group = house.ChildGroup(scripts.Interior)

@@ -94,6 +94,9 @@ func (c *Canvas) Tip(line string) { c.tip = line }
 // DrawTip draws the Tip, if there is one, above the mouse.
 func (c *Canvas) DrawTip() {
 	if c.tip != "" {
-		c.Tag("", c.Fit(c.tip, Strong, 320), c.cursor.X, c.cursor.Y-36, Strong.In(Gold).Anchored(.5))
+		line, y := c.Fit(c.tip, Strong, 320), c.cursor.Y-36
+		half := c.Width(line, Strong)/2 + 8
+		c.Chip(worlditem.XYWH(c.cursor.X-half, y-12, 2*half, 24), Cream)
+		c.Text(line, c.cursor.X, y, Strong.In(Ink).Anchored(.5))
 	}
 }
