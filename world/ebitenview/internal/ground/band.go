@@ -74,7 +74,7 @@ func (c *Cache) Draw(dst *ebiten.Image, band Band, m f64.Aff3) {
 	c.batch.Begin(dst, filter, ebiten.BlendSourceOver)
 	for _, p := range c.shown {
 		if img := p.images[band]; img != nil {
-			c.batch.Quad(img, worlditem.XYWH(0, 0, side, side).Grow(-inset), p.box, m, paint.White)
+			c.batch.Quad(img.Image, worlditem.XYWH(0, 0, side, side).Grow(-inset), p.box, m, paint.White)
 		}
 	}
 	c.batch.Flush()

@@ -11,13 +11,20 @@ import (
 // page is the picture of a square of plots.
 type page struct {
 	box    world.Rect
-	images map[Band]*ebiten.Image
-	// inked plots have something painted on them; stale ones are out of date.
-	inked, stale map[point]bool
+	images map[Band]*canvas
+	// stale plots are out of date.
+	stale map[point]bool
 	// opened and seen are the first and last frames in which it was in view.
 	opened, seen int
 	// loops are the parts of a page of level 0 that are animated.
 	loops []loop
+}
+
+// canvas is one band of a page.
+type canvas struct {
+	*ebiten.Image
+	// inked plots have something painted on them.
+	inked map[point]bool
 }
 
 // page returns the page at a place, which it adds if there is none.
@@ -25,7 +32,7 @@ func (c *Cache) page(at point) *page {
 	if c.pages[at] == nil {
 		c.pages[at] = &page{
 			box: at.square(c.span()), opened: c.frame, seen: c.frame,
-			images: map[Band]*ebiten.Image{}, inked: map[point]bool{}, stale: map[point]bool{},
+			images: map[Band]*canvas{}, stale: map[point]bool{},
 		}
 	}
 	return c.pages[at]
@@ -37,11 +44,33 @@ func (p *page) spoil(r world.Rect) {
 	}
 }
 
-func (p *page) image(band Band) *ebiten.Image {
+// ink notes that a plot has something in a band, whose image it makes if need be.
+func (p *page) ink(band Band, plot point) {
 	if p.images[band] == nil {
-		p.images[band] = newImage(side)
+		p.images[band] = &canvas{newImage(side), map[point]bool{}}
 	}
-	return p.images[band]
+	p.images[band].inked[plot] = true
+}
+
+// erase clears a plot in every band.
+func (p *page) erase(plot point) {
+	for band, img := range p.images {
+		if img.inked[plot] {
+			p.part(band, plot.square(side)).Clear()
+			delete(img.inked, plot)
+		}
+	}
+	p.loops = nil
+}
+
+// trim frees the images that are blank.
+func (p *page) trim() {
+	for band, img := range p.images {
+		if len(img.inked) == 0 {
+			img.Deallocate()
+			delete(p.images, band)
+		}
+	}
 }
 
 func (p *page) free() {
@@ -59,7 +88,7 @@ func onto(box world.Rect) f64.Aff3 {
 
 // part returns the part of one of p's images that shows r.
 func (p *page) part(band Band, r world.Rect) *ebiten.Image {
-	return p.image(band).SubImage(paint.Pixels(paint.Around(r, onto(p.box)))).(*ebiten.Image)
+	return p.images[band].SubImage(paint.Pixels(paint.Around(r, onto(p.box)))).(*ebiten.Image)
 }
 
 // rescale replaces the pages by those of the new level. These start as scaled
@@ -74,20 +103,19 @@ func (c *Cache) rescale() {
 }
 
 func (c *Cache) inherit(from *page) {
-	for plot := range from.inked {
-		if plot.square(side).Overlaps(c.area) {
-			p := c.page(point{plot.x >> c.level, plot.y >> c.level})
-			p.inked[plot], p.stale[plot] = true, true
+	for band, img := range from.images {
+		for plot := range img.inked {
+			if plot.square(side).Overlaps(c.area) {
+				p := c.page(point{plot.x >> c.level, plot.y >> c.level})
+				p.ink(band, plot)
+				p.stale[plot] = true
+			}
 		}
-	}
-	for at := range squares(intersect(from.box, c.area), c.span()) {
-		p := c.pages[at]
-		if p == nil {
-			continue
-		}
-		for band, img := range from.images {
-			c.batch.Begin(p.image(band), ebiten.FilterLinear, ebiten.BlendCopy)
-			c.batch.Quad(img, paint.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
+		for at := range squares(intersect(from.box, c.area), c.span()) {
+			if p := c.pages[at]; p != nil && p.images[band] != nil {
+				c.batch.Begin(p.images[band].Image, ebiten.FilterLinear, ebiten.BlendCopy)
+				c.batch.Quad(img.Image, paint.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
+			}
 		}
 	}
 	c.batch.Flush()

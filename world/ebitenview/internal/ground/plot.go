@@ -90,31 +90,22 @@ func (c *Cache) paintPlot(p *page, plot point) {
 	marks := c.gather(box)
 	c.Painted++
 	delete(p.stale, plot)
-	p.loops = nil
-	if p.inked[plot] {
-		for band := range p.images {
-			p.part(band, box).Clear()
-		}
-	}
-	if p.inked[plot] = true; len(marks) == 0 {
-		delete(p.inked, plot)
-	}
-	if len(p.inked) == 0 {
-		p.free()
-	}
+	p.erase(plot)
 	for len(marks) > 0 {
 		band, n := c.bands.of(marks[0].layer.Order), 1
 		for n < len(marks) && c.bands.of(marks[n].layer.Order) == band {
 			n++
 		}
+		p.ink(band, plot)
 		if c.level == 0 {
-			c.paintMarks(p.image(band), onto(box), marks[:n])
+			c.paintMarks(p.part(band, box), onto(box), marks[:n])
 			p.addLoop(band, marks[:n])
 		} else {
 			c.paintSmall(p.part(band, box), onto(box), marks[:n])
 		}
 		marks = marks[n:]
 	}
+	p.trim()
 }
 
 func (c *Cache) paintMarks(dst *ebiten.Image, to f64.Aff3, marks []mark) {
