@@ -121,9 +121,12 @@ func place(text []byte, n int) string {
 	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'))
 }
 
-// ParseColor reads "#rrggbb" or "#aarrggbb", with or without the "#".
+// ParseColor reads "#rgb", "#rrggbb" or "#aarrggbb", with or without the "#".
 func ParseColor(s string) (c color.NRGBA, ok bool) {
 	s = strings.TrimPrefix(s, "#")
+	if len(s) == 3 {
+		s = string([]byte{s[0], s[0], s[1], s[1], s[2], s[2]})
+	}
 	if len(s) == 6 {
 		s = "ff" + s
 	}

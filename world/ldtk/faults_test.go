@@ -17,7 +17,7 @@ var furnished = level("A", 0, 0, `"__bgColor":"#010203","bgRelPath":"art/ground.
 	walls(`"intGridCsv":[1,0,0,0,0,0],"autoLayerTiles":[{"px":[16,0],"t":1},{"px":[32,0],"t":1}]`))
 
 func TestFilesAsPeopleSaveThemLoadLikeCleanOnes(t *testing.T) {
-	text := strings.NewReplacer("levels/A.ldtkl", `Mes niveaux\\\u00e9t\u00e9.ldtkl`, "\n", "\r\n").Replace(project("Free", apart("A", 16, 0)))
+	text := strings.NewReplacer("levels/A.ldtkl", `Mes niveaux\\\u00e9t\u00e9.ldtkl`, "\n", "\r\n").Replace(project("Free", apart("A", 16)))
 	r := maptest.Load(t, ldtk.Source(files{
 		"jeu/P.LDTK": "\uFEFF" + text, "jeu/mes niveaux/e\u0301te\u0301.LDTKL": "\uFEFF" + furnished, "jeu/Art/Ground.PNG": groundImage,
 	}.FS(), `jeu\P.LDTK`))
@@ -74,8 +74,8 @@ func TestErrorsNameTheFileTheLayerAndTheEntity(t *testing.T) {
 		{"open the .ldtk project", furnished},
 		{"older than 0.5", strings.Replace(with(), "1.5.3", "0.2.0", 1)},
 		{`level "A": its size is 2000000000`, strings.Replace(with(), `"pxWid":48`, `"pxWid":2e9`, 1)},
-		{`level "A": "levels/A.ldtkl": file does not exist`, project("Free", apart("A", 0, 0))},
-		{`level "A": "p.ldtk": this is not a level file`, strings.Replace(project("Free", apart("A", 0, 0)), "levels/A.ldtkl", "p.ldtk", 1)},
+		{`level "A": "levels/A.ldtkl": file does not exist`, project("Free", apart("A", 0))},
+		{`level "A": "p.ldtk": this is not a level file`, strings.Replace(project("Free", apart("A", 0)), "levels/A.ldtkl", "p.ldtk", 1)},
 		{`layer "Walls": it has 2 values for 3 by 2 cells`, with(walls(`"intGridCsv":[1,1]`))},
 		{`layer "Walls": it has 60000 by 60000 cells`, with(walls(`"__cWid":60000,"__cHei":60000,"intGridCsv":[1]`))},
 		{`layer "Walls": the project defines no tileset with UID 4`, with(walls(`"__tilesetDefUid":4,"gridTiles":[{}]`))},
@@ -91,7 +91,7 @@ func TestErrorsNameTheFileTheLayerAndTheEntity(t *testing.T) {
 
 func FuzzProject(f *testing.F) {
 	f.Add(project("Free", furnished))
-	f.Add(strings.Replace(project("LinearVertical", apart("B", 0, 0), furnished), `"uid":21,`, `"uid":21,"tileRenderMode":"NineSlice","nineSliceBorders":[1,2,3,4],`, 1))
+	f.Add(strings.Replace(project("LinearVertical", apart("B", 0), furnished), `"uid":21,`, `"uid":21,"tileRenderMode":"NineSlice","nineSliceBorders":[1,2,3,4],`, 1))
 	f.Fuzz(func(t *testing.T, text string) {
 		src, _ := open(files{"p.ldtk": text, "levels/B.ldtkl": level("B", 0, 0, "")})
 		maptest.Probe(t, src)
@@ -101,7 +101,7 @@ func FuzzProject(f *testing.F) {
 func FuzzLevelFile(f *testing.F) {
 	f.Add(furnished)
 	f.Fuzz(func(t *testing.T, text string) {
-		src, _ := open(files{"p.ldtk": project("Free", apart("A", 0, 0)), "levels/A.ldtkl": text})
+		src, _ := open(files{"p.ldtk": project("Free", apart("A", 0)), "levels/A.ldtkl": text})
 		maptest.Probe(t, src)
 	})
 }

@@ -40,8 +40,8 @@ func level(name string, x, y int, more string, layers ...string) string {
 }
 
 // apart is a level whose layers are in the file NAME.ldtkl.
-func apart(name string, x, y int) string {
-	return level(name, x, y, fmt.Sprintf(`"layerInstances":null,"externalRelPath":"levels/%s.ldtkl",`, name))
+func apart(name string, x int) string {
+	return level(name, x, 0, fmt.Sprintf(`"layerInstances":null,"externalRelPath":"levels/%s.ldtkl",`, name))
 }
 
 func layer(name, typ string, uid int, content string) string {

@@ -53,7 +53,7 @@ func scattered(edit *strings.Replacer, fields ...string) (world.Source, *maptest
 	var levels []string
 	for i := range 5 {
 		name := fmt.Sprint("L", i)
-		levels = append(levels, apart(name, 3000*i, 0))
+		levels = append(levels, apart(name, 3000*i))
 		all["levels/"+name+".ldtkl"] = level(name, 3000*i, 0, "", things(chest(name, 5, 6, fields...)))
 	}
 	all["p.ldtk"] = edit.Replace(project("Free", levels...))

@@ -155,9 +155,9 @@ func (p *project) layOut(w *worldJSON) []worlditem.Vec {
 			corners[i] = next
 			next.Y += lv.PxHei
 		default:
-			p.warnf("layout %.80q is unknown, and is read as Free", w.WorldLayout)
-			fallthrough
-		case "Free", "GridVania":
+			if w.WorldLayout != "Free" && w.WorldLayout != "GridVania" {
+				p.warnf("layout %.80q is unknown, and is read as Free", w.WorldLayout)
+			}
 			corners[i] = worlditem.Vec{X: lv.WorldX, Y: lv.WorldY}
 		}
 	}

@@ -62,8 +62,7 @@ func (r *mapReader) flatten(group *layer) error {
 		case len(r.layers) == maxLayers:
 			err = fmt.Errorf("the map has more than %d layers", maxLayers)
 		case n.name == "layer":
-			err = r.measureData(l)
-			fallthrough
+			r.layers, err = append(r.layers, l), r.measureData(l)
 		default:
 			r.layers = append(r.layers, l)
 		}

@@ -2,6 +2,7 @@ package tiled
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
@@ -109,12 +110,14 @@ func (n *node) has(name string) bool {
 }
 
 // class returns what Tiled 1.9 calls class, and other versions type.
-func (n *node) class() (string, bool) {
-	if class := n.get("class"); class != "" {
-		return class, true
+func (n *node) class() string { return cmp.Or(n.get("class"), n.get("type")) }
+
+// weight is what it costs to search a node, in values. Only a bloated one has any.
+func (n *node) weight() int {
+	if n == nil {
+		return 0
 	}
-	class, ok := n.lookup("type")
-	return class, ok || n.has("class")
+	return (len(n.attrs) + len(n.children)) / 64
 }
 
 func (n *node) all(name string) iter.Seq[*node] {

@@ -45,14 +45,14 @@ func (r *mapReader) readObjects(l *layer) error {
 	if l.tint.R&l.tint.G&l.tint.B != 255 {
 		r.warnf("layer %.80q has a tint, which is not applied to objects", l.name)
 	}
-	count, order := 0, l.order
+	count, order, inOrder := 0, l.order, l.drawsInOrder()
 	for n := range l.all("object") {
 		count++
 		spec, err := r.readObject(l, n)
 		if err != nil {
 			return fmt.Errorf("object %s: %w", objectLabel(n, count), err)
 		}
-		if spec.Look.Layer = order; l.drawsInOrder() {
+		if spec.Look.Layer = order; inOrder {
 			order++
 		}
 		r.items = append(r.items, spec)
@@ -101,11 +101,7 @@ func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	if err != nil {
 		return spec, err
 	}
-	class, overrides := n.class()
-	if !overrides {
-		class, _ = o.template.object.class()
-	}
-	class = cmp.Or(class, def.class)
+	class := cmp.Or(n.class(), o.template.object.class(), def.class)
 	if spec.Props, err = r.props.read(class, def.document, o.template.object, o.own); err != nil {
 		return spec, err
 	}

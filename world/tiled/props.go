@@ -58,7 +58,9 @@ func (r *propReader) defaults(class string, depth int) (world.Props, error) {
 
 // overlay sets in props, which are of a class, the properties that holder lists.
 func (r *propReader) overlay(props world.Props, class string, holder document, depth int) (world.Props, error) {
+	r.values += holder.weight()
 	for list := range holder.all("properties") {
+		r.values += list.weight()
 		for p := range list.all("property") {
 			name := p.get("name")
 			v, err := r.value(document{p, holder.file, holder.dir}, r.classes[class].members[name], props[name], depth)
@@ -87,7 +89,7 @@ func (r *propReader) value(p document, member *node, old any, depth int) (any, e
 	if !ok {
 		text = cmp.Or(p.get("default"), string(p.text))
 	}
-	if err := r.spend(1 + len(text)/256); err != nil {
+	if err := r.spend(1 + len(text)/256 + p.weight()); err != nil {
 		return nil, err
 	}
 	switch typ {

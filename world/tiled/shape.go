@@ -46,6 +46,9 @@ func shapeOf(object *node) *node {
 // readShape adds to facts the fields of Object that describe a shape, and returns its bounds.
 func (g *geometry) readShape(shape *node, size world.Vec, facts world.Props, r *propReader) (bounds world.Rect, err error) {
 	shape = cmp.Or(shape, &node{name: "rectangle"})
+	if err := r.spend(shape.weight()); err != nil {
+		return bounds, err
+	}
 	facts["Shape"] = shape.name
 	points := corners(world.Rect{Max: size})
 	switch shape.name {
@@ -130,7 +133,7 @@ func (g *geometry) tileBounds(set *tileset, index int32, size world.Vec) world.R
 // readCollision describes one of a tile's collision shapes, from its picture's top-left corner.
 func readCollision(doc document, r *propReader) (world.Props, error) {
 	f := fields{node: doc.node}
-	class, _ := doc.class()
+	class := doc.class()
 	size := world.Vec{X: f.offset("width"), Y: f.offset("height")}
 	facts := world.Props{
 		"Name": doc.get("name"), "Class": class, "X": f.offset("x"), "Y": f.offset("y"),

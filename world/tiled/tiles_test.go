@@ -49,7 +49,7 @@ func TestEveryEncodingGivesTheSameTiles(t *testing.T) {
 }
 
 func TestTheTopFourBitsOfAGIDAreFlags(t *testing.T) {
-	body := ground + csv("L", fmt.Sprint(0xE0000002, ",", 0x30000002, ",", 0xF0000000, ",", 0xA0000002)) +
+	body := ground + csv("L", strings.Trim(fmt.Sprint([]uint32{0xE0000002, 0x30000002, 0xF0000000, 0xA0000002}), "[]")) +
 		things(`<object id="1" name="o" gid="3221225474" x="5" y="30"/>`)
 	r := loadMap(t, plainMap, body)
 	assert.Len(t, r.Cells, 3, "flags alone are no tile")

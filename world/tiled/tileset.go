@@ -127,13 +127,12 @@ func (a *atlas) readTileset(name string, doc document) (*tileset, error) {
 func (s *tileset) readTile(doc document, r *propReader) (def *tileDef, err error) {
 	f := fields{node: doc.node}
 	id := int32(f.whole("id", required, 0, gidBits))
-	def = &tileDef{document: doc}
-	def.class, _ = doc.class()
+	def = &tileDef{document: doc, class: doc.class()}
 	def.rect.Min = image.Pt(f.whole("x", 0, 0, maxSize), f.whole("y", 0, 0, maxSize))
 	def.rect.Max = def.rect.Min.Add(image.Pt(f.whole("width", 0, 0, maxSize), f.whole("height", 0, 0, maxSize)))
 	for f.node = range doc.child("animation").all("frame") {
 		def.frames = append(def.frames, tile.Frame{
-			Index:    int32(f.whole("tileid", required, 0, gidBits)),
+			Index:    int32(f.whole("tileid", required, -1, gidBits)),
 			Duration: time.Duration(f.whole("duration", 0, 0, maxPlace)) * time.Millisecond,
 		})
 	}

@@ -165,7 +165,7 @@ func compilePattern(text string) (*regexp.Regexp, error) {
 	re, err := regexp.Compile("(?i)" + norm.NFC.String(text))
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("it is not in the syntax of Go's regular expressions: %.120q", err)
+		return nil, fmt.Errorf("it is not in the syntax of Go's regular expressions: %.120q", err.Error())
 	case re.NumSubexp() != 2:
 		return nil, errors.New("it must capture two numbers, for X and Y")
 	}
