@@ -217,3 +217,12 @@ func FuzzReadMessage(f *testing.F) {
 		}
 	})
 }
+
+func TestTheLongestDatagramFitsANewLink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := &lan{t: t}
+		a, b := n.listen(), n.listen()
+		require.NoError(t, a.Send(connect(t, a, b), transport.Unreliable, make([]byte, transport.MaxDatagram)))
+		assert.Len(t, next(t, b, transport.Datagram).Data, transport.MaxDatagram)
+	})
+}

@@ -54,7 +54,7 @@ func messagesArrive(r *rig) {
 }
 
 func datagramsArrive(r *rig) {
-	for _, size := range []int{0, 1, transport.MaxDatagram} {
+	for _, size := range []int{0, 1, transport.SafeDatagram} {
 		a, b, out, _ := r.pair()
 		r.until("a datagram", func() bool {
 			data := pattern(size, size)

@@ -1,0 +1,205 @@
+// Package tunnel is a [transport.Transport] over a session, so that code written
+// for a server and its clients runs peer to peer unchanged.
+//
+// An address is a member's ID, as text. A link outlives changes of relay, and
+// ends when either member's stay does.
+package tunnel
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/transport"
+)
+
+// maxInbound is how many links one member may have dialled to us at once.
+const maxInbound = 64
+
+// Each message and datagram of the session starts with a kind, in one byte, and
+// the dialler's number for the link, as a varint.
+const (
+	open byte = iota
+	accept
+	data
+	goodbye // the rest is the reason
+
+	fromDialler = 0x80 // added to the kind
+)
+
+// Tunnel takes all of a session's messages and datagrams for its own.
+type Tunnel struct {
+	session  *session.Session
+	links    map[transport.Link]*link
+	routes   map[route]*link
+	lastLink transport.Link
+	inbox    []transport.Event
+	unsent   []signal
+	buf      []byte
+	closed   bool
+}
+
+var _ transport.Transport = (*Tunnel)(nil)
+
+// route is what both ends know a link by.
+type route struct {
+	peer    session.PeerID
+	number  uint64
+	inbound bool
+}
+
+type link struct {
+	route
+	id             transport.Link
+	connected      bool
+	announced      bool // Poll has said so
+	sent, received uint64
+}
+
+// signal is an open, accept or goodbye, which waits if the session has no room.
+type signal struct {
+	route
+	kind   byte
+	reason string
+}
+
+// New returns a tunnel through s. Closing it leaves s running.
+func New(s *session.Session) *Tunnel {
+	return &Tunnel{session: s, links: map[transport.Link]*link{}, routes: map[route]*link{}}
+}
+
+// Feed takes the events of each Update of the session, before any other call.
+func (t *Tunnel) Feed(events []session.Event) {
+	for _, ev := range events {
+		switch ev.Kind {
+		case session.Message, session.Datagram:
+			t.receive(ev)
+		case session.Left:
+			t.cut(ev.Peer, ev.Err)
+		case session.Replaced:
+			t.cut(ev.Peer, session.ErrReplaced)
+		}
+	}
+	t.flush()
+}
+
+func (t *Tunnel) receive(ev session.Event) {
+	number, n := binary.Uvarint(ev.Data[min(1, len(ev.Data)):])
+	if n <= 0 || ev.Data[0]&^fromDialler > goodbye {
+		t.blame(ev.Peer)
+		return
+	}
+	kind, body := ev.Data[0]&^fromDialler, ev.Data[1+n:]
+	r := route{ev.Peer, number, ev.Data[0]&fromDialler != 0}
+	l := t.routes[r]
+	switch {
+	case ev.Kind == session.Datagram:
+		if l != nil && l.connected && kind == data {
+			t.report(l, transport.Datagram, body)
+		}
+	case l == nil && kind == open && r.inbound:
+		t.answer(r)
+	case l == nil: // it has ended here
+	case kind == accept && !l.connected:
+		l.connected = true
+		t.report(l, transport.Connected, nil)
+	case kind == data && l.connected && len(body) <= transport.MaxMessage:
+		t.report(l, transport.Message, body)
+	case kind == goodbye:
+		t.end(l, &transport.ClosedError{Reason: string(body[:min(len(body), transport.MaxReason)])})
+	default:
+		t.blame(ev.Peer)
+	}
+}
+
+func (t *Tunnel) answer(r route) {
+	links := 0
+	for other := range t.routes {
+		if other.peer == r.peer && other.inbound {
+			links++
+		}
+	}
+	if t.closed || links >= maxInbound {
+		if len(t.unsent) < maxInbound*session.MaxMembers {
+			t.unsent = append(t.unsent, signal{r, goodbye, "not accepting links"})
+		}
+		return
+	}
+	l := t.add(r)
+	l.connected = true
+	t.report(l, transport.Connected, nil)
+	t.unsent = append(t.unsent, signal{route: r, kind: accept})
+}
+
+func (t *Tunnel) add(r route) *link {
+	t.lastLink++
+	l := &link{route: r, id: t.lastLink}
+	t.links[l.id], t.routes[r] = l, l
+	return l
+}
+
+func (t *Tunnel) report(l *link, kind transport.EventKind, body []byte) {
+	t.inbox = append(t.inbox, transport.Event{Kind: kind, Link: l.id, Data: body})
+}
+
+func (t *Tunnel) end(l *link, why error) {
+	if !l.connected {
+		why = fmt.Errorf("%w: %w", transport.ErrUnreachable, why)
+	}
+	delete(t.routes, l.route)
+	t.inbox = append(t.inbox, transport.Event{Kind: transport.Disconnected, Link: l.id, Err: why})
+}
+
+// linksTo returns the open links to a member, oldest first.
+func (t *Tunnel) linksTo(peer session.PeerID) (links []*link) {
+	for r, l := range t.routes {
+		if r.peer == peer {
+			links = append(links, l)
+		}
+	}
+	slices.SortFunc(links, func(a, b *link) int { return cmp.Compare(a.id, b.id) })
+	return links
+}
+
+func (t *Tunnel) cut(peer session.PeerID, why error) {
+	t.unsent = slices.DeleteFunc(t.unsent, func(s signal) bool { return s.peer == peer })
+	for _, l := range t.linksTo(peer) {
+		t.end(l, why)
+	}
+}
+
+func (t *Tunnel) blame(peer session.PeerID) {
+	for _, l := range t.linksTo(peer) {
+		t.end(l, transport.ErrMalformed)
+		t.unsent = append(t.unsent, signal{l.route, goodbye, transport.ErrMalformed.Error()})
+	}
+}
+
+func (t *Tunnel) send(r route, how transport.Delivery, kind byte, body []byte) error {
+	if !r.inbound {
+		kind |= fromDialler
+	}
+	t.buf = append(binary.AppendUvarint(append(t.buf[:0], kind), r.number), body...)
+	if err := t.session.Send(r.peer, how, t.buf); !errors.Is(err, session.ErrNoMember) {
+		return err
+	}
+	return nil // the link's end is about to be reported
+}
+
+// flush sends the signals for each member in order, until one finds no room.
+func (t *Tunnel) flush() {
+	var full []session.PeerID
+	t.unsent = slices.DeleteFunc(t.unsent, func(s signal) bool {
+		if slices.Contains(full, s.peer) {
+			return false
+		}
+		if t.send(s.route, transport.Reliable, s.kind, []byte(s.reason)) != nil {
+			full = append(full, s.peer)
+			return false
+		}
+		return true
+	})
+}
