@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math"
+	"slices"
 
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -68,11 +69,13 @@ func (w *World) verifyGroup(g *group) error {
 		return fmt.Errorf("it is %v, but items wait for it", state)
 	case state == wigroup.Loading && g.load == nil:
 		return errors.New("it is Loading, but nothing reads it")
-	case state == wigroup.Loaded && g.Leaving(), state == wigroup.PreparingToUnload && (!g.Leaving() || w.unloaders.For(g.Group) == nil):
-		return fmt.Errorf("it is %v, which does not suit its holds or its unloader", state)
+	case state.Usable() && g.Leaving() != (state == wigroup.PreparingToUnload):
+		return fmt.Errorf("it is %v, which does not suit its holds", state)
+	case state == wigroup.PreparingToUnload && (parent == nil || !parent.Leaving()) && w.unloaders.For(g.Group) == nil:
+		return errors.New("it is to unload, but has no unloader")
 	case parent != nil && !state.Absent() && w.receiving(parent.Key()) == nil:
 		return fmt.Errorf("it is %v beneath a group that is %v", state, parent.State())
-	case owner != nil && owner.is(awake) && owner.group.State().Usable() && parent != owner.group.Group:
+	case owner != nil && owner.is(awake) && owner.group.State().Usable() && parent != owner.group.Group && !slices.Contains(w.adopters, owner.handle):
 		return errors.New("it does not hang from its owner's group")
 	}
 	names := make(map[worlditem.Name]bool, len(g.Items()))

@@ -104,6 +104,7 @@ func (w *World) stream(b *budget.Meter) {
 	if b.Left() {
 		w.captureSome(b)
 	}
+	w.adoptAgain()
 	w.finishJumps()
 }
 

@@ -95,10 +95,27 @@ func (w *World) adoptChildren(it *item) {
 		return
 	}
 	for _, g := range w.childrenOf(it.id) {
-		if !g.Removed() && !it.group.Within(g.Group) {
+		switch {
+		case g.Removed():
+		case it.group.Within(g.Group):
+			// It has gone into a group whose own owner has left g, but waits to be
+			// let in elsewhere and so has yet to take that group along.
+			w.adopters = append(w.adopters, it.handle)
+		default:
 			g.MoveUnder(it.group.Group)
 		}
 	}
+}
+
+// adoptAgain retries the adoptions that had to wait.
+func (w *World) adoptAgain() {
+	n := len(w.adopters)
+	for i := range n {
+		if it := w.resolve(w.adopters[i]); it != nil && !slices.Contains(w.adopters[:i], it.handle) {
+			w.adoptChildren(it)
+		}
+	}
+	w.adopters = shrink(w.adopters, n)
 }
 
 // everyone returns a copy of the list of g's items, and maybe some that have left.

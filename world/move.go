@@ -77,8 +77,8 @@ func (w *World) checkNoCycle(id ID, key GroupKey) error {
 			return fmt.Errorf("item %v cannot go into a group that lies within itself", id)
 		}
 		owner := w.find(key.Owner)
-		if owner == nil {
-			break
+		if owner == nil { // it was taken, and where it is now is not known
+			return fmt.Errorf("the owner of group %v is %w", key, ErrNotLoaded)
 		}
 		key = owner.group.Key()
 	}

@@ -54,6 +54,7 @@ type World struct {
 	tree      wigroup.Tree
 	groups    map[GroupKey]*group
 	children  map[ID][]*group
+	adopters  []Handle // items that could not yet take their groups along
 	unloaders *unloader.Manager
 	loader    loader
 	saver     saver

@@ -10,6 +10,8 @@ type Options struct {
 	Quick bool
 	// Progress is told of each phase as it starts.
 	Progress func(phase string)
+	// Plot, if set, names a file for the suite's picture.
+	Plot string
 }
 
 // Rounds returns how many times to repeat each measurement.

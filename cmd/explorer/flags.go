@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinterland/hinterland/assets"
+	"github.com/hinterland/hinterland/internal/inspectcmd"
+	"github.com/hinterland/hinterland/internal/mapscan"
+	"github.com/hinterland/hinterland/internal/tour"
+	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/world"
+)
+
+const defaultSeed = 1
+
+// worldFlags choose a world and its profile.
+type worldFlags struct {
+	profile, file string
+	seed          uint64
+}
+
+func (f *worldFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.profile, "profile", "", "the save: a `NAME` in the usual save folder, or a path (default: one for each world)")
+	cmd.Flags().Uint64Var(&f.seed, "seed", defaultSeed, "the number `N` that the demo world grows from")
+	cmd.Flags().StringVar(&f.file, "world", "", "an LDtk or Tiled `FILE` to stream in place of the demo world")
+}
+
+// content is a world that has been read, but has no profile yet.
+type content struct {
+	config world.Config
+	info   world.Info
+	demo   *assets.Demo // nil for a map file
+	file   *mapscan.Map // nil for the demo
+}
+
+func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
+	if f.file == "" {
+		c.demo = assets.New(assets.Options{Seed: f.seed})
+		c.config = world.Config{Source: c.demo, Kinds: assets.Kinds()}
+	} else {
+		if c.file, err = mapscan.Open(f.file); err != nil {
+			return c, err
+		}
+		c.config = world.Config{Source: c.file, Kinds: assets.GuestKinds()}
+	}
+	c.config.Kinds = append(c.config.Kinds, tour.Kind())
+	c.info, err = c.config.Source.Describe(ctx)
+	return c, err
+}
+
+// openProfile opens or creates the save. It comes after openContent, so that a
+// bad world file leaves nothing behind.
+func (f *worldFlags) openProfile(c content) (*bolt.Store, error) {
+	name := f.profile
+	switch {
+	case name != "":
+	case c.file != nil:
+		name = fmt.Sprintf("%s-%08x", slug(f.file), crc32.ChecksumIEEE([]byte(c.info.ID)))
+	case f.seed != defaultSeed:
+		name = fmt.Sprint("seed-", f.seed)
+	default:
+		name = inspectcmd.DefaultProfile
+	}
+	path, err := inspectcmd.ResolveProfile(game, name)
+	if err != nil {
+		return nil, err
+	}
+	return bolt.Open(path)
+}
+
+// slug makes a file's name fit for a save slot on every OS.
+func slug(file string) string {
+	name := strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return unicode.ToLower(r)
+		}
+		return '-'
+	}, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	return "map-" + name[:min(len(name), 40)]
+}
+
+// naming adds the profile's path to an error that is about the profile.
+func naming(saves *bolt.Store, err error) error {
+	if errors.Is(err, world.ErrOtherWorld) {
+		return fmt.Errorf("%s: %w; choose another --profile, or the --seed or --world that it was made with", saves.Path(), err)
+	}
+	if err != nil && !strings.Contains(err.Error(), saves.Path()) {
+		return fmt.Errorf("%s: %w", saves.Path(), err)
+	}
+	return err
+}

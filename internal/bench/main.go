@@ -1,0 +1,98 @@
+// Command bench measures the engine through its public API, beside baselines:
+//
+//	go run ./internal/bench store|stream|net [--json] [--quick]
+//
+// docs/performance.md describes the workloads.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinterland/hinterland/internal/bench/measure"
+	"github.com/hinterland/hinterland/internal/bench/netsuite"
+	"github.com/hinterland/hinterland/internal/bench/storesuite"
+	"github.com/hinterland/hinterland/internal/bench/streamsuite"
+)
+
+func main() {
+	suites := map[string]func(measure.Options) ([]measure.Figure, error){
+		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run,
+	}
+	var (
+		options    measure.Options
+		asJSON     bool
+		cpuProfile string
+	)
+	cmd := &cobra.Command{
+		Use:          "bench store|stream|net",
+		Short:        "Measure the engine beside its baselines",
+		ValidArgs:    slices.Sorted(maps.Keys(suites)),
+		Args:         cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stop, err := profile(cpuProfile)
+			if err != nil {
+				return err
+			}
+			defer stop()
+			options.Progress = func(phase string) { fmt.Fprintln(cmd.ErrOrStderr(), phase) }
+			figures, err := suites[args[0]](options)
+			if err != nil {
+				return err
+			}
+			return write(cmd.OutOrStdout(), figures, asJSON)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().BoolVar(&options.Quick, "quick", false, "run a small workload, only to see that the suite works")
+	cmd.Flags().StringVar(&options.Plot, "plot", "", "stream: draw the cost of each frame of fast travel into an SVG `FILE`")
+	cmd.Flags().StringVar(&cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
+	if cmd.Execute() != nil {
+		os.Exit(1)
+	}
+}
+
+func profile(path string) (stop func(), err error) {
+	if path == "" {
+		return func() {}, nil
+	}
+	f, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		f.Close()
+	}, pprof.StartCPUProfile(f)
+}
+
+func write(out io.Writer, figures []measure.Figure, asJSON bool) error {
+	if asJSON {
+		values := make(map[string]float64)
+		for _, f := range figures {
+			values[f.Key] = f.Value
+		}
+		return json.NewEncoder(out).Encode(values)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, f := range figures {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Key, format(f.Value), f.Target)
+	}
+	return table.Flush()
+}
+
+func format(v float64) string {
+	if v >= 1000 {
+		return fmt.Sprintf("%.0f", v)
+	}
+	return fmt.Sprintf("%.3g", v)
+}

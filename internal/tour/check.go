@@ -1,0 +1,64 @@
+package tour
+
+import (
+	"slices"
+
+	"github.com/hinterland/hinterland/assets"
+	"github.com/hinterland/hinterland/world"
+)
+
+// verifyEvery is the ticks between looks at every item.
+const verifyEvery = 16
+
+// check hears the events of an Update, and looks for broken promises.
+func (b *bot) check() {
+	r, tick := b.report, b.w.Tick()
+	for _, e := range b.w.Events() {
+		switch e.Type {
+		case world.ItemAdded, world.ItemRemoved:
+			if b.told[e.Handle] == (e.Type == world.ItemAdded) {
+				r.violate("tick %d: %v of %s %v does not pair up", tick, e.Type, e.Kind, e.ID)
+			}
+			if b.told[e.Handle] = true; e.Type == world.ItemRemoved {
+				delete(b.told, e.Handle)
+			}
+			if e.Kind == assets.Relic && e.Cause == world.Destroyed {
+				r.violate("tick %d: relic %v was destroyed", tick, e.ID)
+			}
+		case world.ActionDone:
+			if b.asked[e.Request] && e.Err == nil {
+				r.RelicMoves++
+			}
+			delete(b.asked, e.Request)
+		case world.LoadFailed, world.SaveFailed:
+			r.violate("tick %d: %v", tick, e.Err)
+		case world.Warning:
+			if !slices.Contains(r.Warnings, e.Err.Error()) {
+				r.Warnings = append(r.Warnings, e.Err.Error())
+			}
+		}
+	}
+	if tick%verifyEvery == 0 {
+		if err := b.w.Verify(); err != nil {
+			r.violate("tick %d: %v", tick, err)
+		}
+		b.checkRelics()
+	}
+}
+
+// checkRelics looks for a relic that is in two places in memory.
+func (b *bot) checkRelics() {
+	seen := make(map[world.ID]bool)
+	for item := range b.w.All() {
+		ids := relicsIn(item)
+		if item.Kind() == assets.Relic {
+			ids = append(ids, item.ID())
+		}
+		for _, id := range ids {
+			if seen[id] {
+				b.report.violate("tick %d: relic %v is in two places", b.w.Tick(), id)
+			}
+			seen[id] = true
+		}
+	}
+}
