@@ -49,7 +49,7 @@ func newRoot() *cobra.Command {
 		RunE:          func(cmd *cobra.Command, _ []string) error { return play(cmd, &flags) },
 	}
 	flags.register(root)
-	root.AddCommand(newTour(), newScan())
+	root.AddCommand(newTour(), newScan(), inspectcmd.New(game))
 	return root
 }
 
