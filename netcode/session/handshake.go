@@ -156,6 +156,9 @@ func (s *Session) hasRoom(peer PeerID) bool {
 // first, and shuffled within a depth so that a crowd spreads out.
 func (s *Session) referrals(to PeerID) []string {
 	open, asker := s.roster.Vacancies(), s.roster.ByID(to)
+	if asker != nil && asker.Rooted && asker.Up != nil && asker.Up.Full() {
+		open = append(open, asker.Up) // where it can take its own old place
+	}
 	open = slices.DeleteFunc(open, func(m *roster.Member) bool {
 		return m == s.self || m == asker || m.Addr == "" || asker != nil && m.Below(asker) != nil
 	})

@@ -160,9 +160,13 @@ func (s *Session) onStats(l *link, stats *wire.Stats) {
 
 // changeRoster ends every stay that we knew of, and starts those of r.
 func (s *Session) changeRoster(r *roster.Roster, host PeerID, cause Cause, why error) {
+	parting := ErrHostChanged
+	if cause == End {
+		parting = cmp.Or(why, ErrLeft)
+	}
 	for _, m := range s.roster.Members {
 		if m != s.self {
-			s.part(m, Left, cmp.Or(why, ErrHostChanged))
+			s.part(m, Left, parting)
 		}
 	}
 	for _, l := range s.links {

@@ -19,7 +19,7 @@ const dialsPerRound = 8
 func (s *Session) look() {
 	switch {
 	case s.state == seeking && s.now >= s.search.giveUpAt && s.joining == nil:
-		s.stop(fmt.Errorf("join %q: %w", s.search.target, cmp.Or(s.search.lastErr, transport.ErrUnreachable)))
+		s.failJoin(cmp.Or(s.search.lastErr, transport.ErrUnreachable))
 		return
 	case s.state == stopped, s.state == attached, s.joining != nil:
 		return
@@ -52,6 +52,8 @@ func (s *Session) look() {
 		ld.link.lead = ld
 	}
 }
+
+func (s *Session) failJoin(why error) { s.stop(fmt.Errorf("join %q: %w", s.search.target, why)) }
 
 // dialBudget is how many new leads to try in this round. The first few usually
 // answer, and then the rest need not be troubled.
@@ -211,11 +213,12 @@ func (s *Session) followUp(l *link) {
 		ld.hope = false
 	}
 	if s.state == seeking {
-		if ld.refused && (ld.addr == s.search.target || !l.peer.IsZero()) {
-			s.stop(fmt.Errorf("join %q: %w", s.search.target, l.err))
+		target, connected := ld.addr == s.search.target, l.hello != wire.Nonce{}
+		if ld.refused && (target || !l.peer.IsZero()) || target && errors.Is(l.err, transport.ErrUnreachable) {
+			s.failJoin(l.err)
 			return
 		}
-		if ld.addr == s.search.target && !errors.Is(l.err, errDone) {
+		if target && connected && !errors.Is(l.err, errDone) {
 			s.search.lastErr = l.err
 		}
 	}
