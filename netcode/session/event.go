@@ -21,8 +21,9 @@ func (m Mode) String() string {
 type EventKind uint8
 
 const (
-	// Message and Datagram carry Data from Peer.
+	// Message carries reliable Data from Peer.
 	Message EventKind = iota + 1
+	// Datagram carries unreliable Data from Peer.
 	Datagram
 	// Joined says that Peer is now a member. There is none for this peer itself.
 	Joined

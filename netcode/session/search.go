@@ -142,11 +142,11 @@ func (s *Session) wants(a *Advert) bool {
 	switch s.state {
 	case adrift:
 		electing := s.drift.lost && s.choice == Elect
-		if leader == s.host || a.ID == s.host {
-			// Unless the host has merged, this is no new connection to ask the game about.
-			return !(electing && s.drift.left) && (leader == s.host || allows(s.cfg.Connect, *a))
-		}
-		if !electing || a.Server.IsZero() || s.roster.ByID(leader) == nil && s.roster.ByID(a.ID) == nil {
+		switch {
+		case leader == s.host:
+			return !electing || !s.drift.left // the game has agreed to this host already
+		case a.ID == s.host: // it has merged with another
+		case !electing, a.Server.IsZero(), s.roster.ByID(leader) == nil && s.roster.ByID(a.ID) == nil:
 			return false
 		}
 	case alone, hosting:

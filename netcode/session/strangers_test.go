@@ -40,8 +40,8 @@ func last[M wire.Message](t testing.TB, from *tap) (M, transport.Link) {
 			return m, ev.Link
 		}
 	}
-	t.Fatal("no such message was sent")
-	panic("unreachable")
+	require.FailNow(t, "no such message was sent")
+	return *new(M), 0
 }
 
 func (r *room) inject(from transport.Transport, link transport.Link, m wire.Message) {
@@ -153,9 +153,10 @@ func TestSomeoneInTheMiddleCannotPassOnOrReplayAHandshake(t *testing.T) {
 	for range 20 {
 		r.step()
 		for _, ev := range middle.Poll(nil) {
-			if ev.Kind == transport.Connected {
+			switch ev.Kind {
+			case transport.Connected:
 				down = ev.Link
-			} else if ev.Kind == transport.Message {
+			case transport.Message:
 				require.NoError(t, middle.Send(up+down-ev.Link, transport.Reliable, ev.Data))
 			}
 		}

@@ -11,9 +11,22 @@ import (
 )
 
 // Addr implements [transport.Transport].
-func (t *Tunnel) Addr() string { return t.session.ID().String() }
+func (t *Tunnel) Addr() string {
+	if t != t.listener {
+		return ""
+	}
+	return t.session.ID().String()
+}
 
-// Dial implements [transport.Transport]. It fails unless addr is another member.
+// link returns one of this endpoint's own links, or nil.
+func (t *Tunnel) link(id transport.Link) *link {
+	if l := t.links[id]; l != nil && l.owner == t {
+		return l
+	}
+	return nil
+}
+
+// Dial implements [transport.Transport]. It fails unless addr is a member, or this peer.
 func (t *Tunnel) Dial(addr string) transport.Link {
 	var peer session.PeerID
 	err := peer.UnmarshalText([]byte(addr))
@@ -23,7 +36,7 @@ func (t *Tunnel) Dial(addr string) transport.Link {
 		t.end(l, err)
 	case t.closed:
 		t.end(l, net.ErrClosed)
-	case !member || peer == t.session.ID():
+	case !member && peer != t.session.ID():
 		t.end(l, session.ErrNoMember)
 	default:
 		t.unsent = append(t.unsent, signal{route: l.route, kind: open})
@@ -35,7 +48,7 @@ func (t *Tunnel) Dial(addr string) transport.Link {
 // Send implements [transport.Transport]. A datagram may be no longer than
 // [transport.SafeDatagram].
 func (t *Tunnel) Send(id transport.Link, how transport.Delivery, body []byte) error {
-	l := t.links[id]
+	l := t.link(id)
 	if l == nil || !l.announced {
 		return transport.ErrNoLink
 	}
@@ -79,7 +92,7 @@ func (t *Tunnel) Poll(events []transport.Event) []transport.Event {
 // Info implements [transport.Transport]. There is no Binding, since the session
 // has proved who the peer is.
 func (t *Tunnel) Info(id transport.Link) (transport.Info, bool) {
-	l := t.links[id]
+	l := t.link(id)
 	if l == nil || !l.announced {
 		return transport.Info{}, false
 	}
@@ -91,9 +104,11 @@ func (t *Tunnel) Info(id transport.Link) (transport.Info, bool) {
 
 // Disconnect implements [transport.Transport].
 func (t *Tunnel) Disconnect(id transport.Link, reason string) {
-	l := t.links[id]
-	delete(t.links, id)
-	if l != nil && t.routes[l.route] == l {
+	l := t.link(id)
+	if l == nil {
+		return
+	}
+	if delete(t.links, id); t.routes[l.route] == l {
 		delete(t.routes, l.route)
 		t.unsent = append(t.unsent, signal{l.route, goodbye, reason[:min(len(reason), transport.MaxReason)]})
 		t.flush()

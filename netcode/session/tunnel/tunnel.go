@@ -2,7 +2,8 @@
 // for a server and its clients runs peer to peer unchanged.
 //
 // An address is a member's ID, as text. A link outlives changes of relay, and
-// ends when either member's stay does.
+// ends when either member's stay does. A peer can dial itself, which is how a
+// host plays on its own server.
 package tunnel
 
 import (
@@ -16,8 +17,10 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// maxInbound is how many links one member may have dialled to us at once.
-const maxInbound = 64
+const (
+	maxInbound = 64 // links that one member may have dialled to us at once
+	maxLooped  = 4 * transport.MaxMessage
+)
 
 // Each message and datagram of the session starts with a kind, in one byte, and
 // the dialler's number for the link, as a varint.
@@ -32,14 +35,23 @@ const (
 
 // Tunnel takes all of a session's messages and datagrams for its own.
 type Tunnel struct {
+	*hub
+	inbox  []transport.Event
+	closed bool
+}
+
+// hub is what a tunnel shares with its Clients.
+type hub struct {
+	listener *Tunnel
 	session  *session.Session
 	links    map[transport.Link]*link
 	routes   map[route]*link
 	lastLink transport.Link
-	inbox    []transport.Event
 	unsent   []signal
 	buf      []byte
-	closed   bool
+
+	looped     []session.Event // from this peer to itself
+	loopedSize int
 }
 
 var _ transport.Transport = (*Tunnel)(nil)
@@ -53,6 +65,7 @@ type route struct {
 
 type link struct {
 	route
+	owner          *Tunnel
 	id             transport.Link
 	connected      bool
 	announced      bool // Poll has said so
@@ -68,11 +81,22 @@ type signal struct {
 
 // New returns a tunnel through s. Closing it leaves s running.
 func New(s *session.Session) *Tunnel {
-	return &Tunnel{session: s, links: map[transport.Link]*link{}, routes: map[route]*link{}}
+	t := &Tunnel{hub: &hub{session: s, links: map[transport.Link]*link{}, routes: map[route]*link{}}}
+	t.listener = t
+	return t
 }
+
+// Client returns another endpoint in the same tunnel, which dials but does not
+// listen. It needs no Feed of its own.
+func (t *Tunnel) Client() transport.Transport { return &Tunnel{hub: t.hub} }
 
 // Feed takes the events of each Update of the session, before any other call.
 func (t *Tunnel) Feed(events []session.Event) {
+	looped := t.looped
+	t.looped, t.loopedSize = nil, 0
+	for _, ev := range looped {
+		t.receive(ev)
+	}
 	for _, ev := range events {
 		switch ev.Kind {
 		case session.Message, session.Datagram:
@@ -98,16 +122,16 @@ func (t *Tunnel) receive(ev session.Event) {
 	switch {
 	case ev.Kind == session.Datagram:
 		if l != nil && l.connected && kind == data {
-			t.report(l, transport.Datagram, body)
+			l.report(transport.Datagram, body)
 		}
 	case l == nil && kind == open && r.inbound:
 		t.answer(r)
 	case l == nil: // it has ended here
 	case kind == accept && !l.connected:
 		l.connected = true
-		t.report(l, transport.Connected, nil)
+		l.report(transport.Connected, nil)
 	case kind == data && l.connected && len(body) <= transport.MaxMessage:
-		t.report(l, transport.Message, body)
+		l.report(transport.Message, body)
 	case kind == goodbye:
 		t.end(l, &transport.ClosedError{Reason: string(body[:min(len(body), transport.MaxReason)])})
 	default:
@@ -122,27 +146,27 @@ func (t *Tunnel) answer(r route) {
 			links++
 		}
 	}
-	if t.closed || links >= maxInbound {
+	if t.listener.closed || links >= maxInbound {
 		if len(t.unsent) < maxInbound*session.MaxMembers {
 			t.unsent = append(t.unsent, signal{r, goodbye, "not accepting links"})
 		}
 		return
 	}
-	l := t.add(r)
+	l := t.listener.add(r)
 	l.connected = true
-	t.report(l, transport.Connected, nil)
+	l.report(transport.Connected, nil)
 	t.unsent = append(t.unsent, signal{route: r, kind: accept})
 }
 
 func (t *Tunnel) add(r route) *link {
 	t.lastLink++
-	l := &link{route: r, id: t.lastLink}
+	l := &link{route: r, owner: t, id: t.lastLink}
 	t.links[l.id], t.routes[r] = l, l
 	return l
 }
 
-func (t *Tunnel) report(l *link, kind transport.EventKind, body []byte) {
-	t.inbox = append(t.inbox, transport.Event{Kind: kind, Link: l.id, Data: body})
+func (l *link) report(kind transport.EventKind, body []byte) {
+	l.owner.inbox = append(l.owner.inbox, transport.Event{Kind: kind, Link: l.id, Data: body})
 }
 
 func (t *Tunnel) end(l *link, why error) {
@@ -150,7 +174,7 @@ func (t *Tunnel) end(l *link, why error) {
 		why = fmt.Errorf("%w: %w", transport.ErrUnreachable, why)
 	}
 	delete(t.routes, l.route)
-	t.inbox = append(t.inbox, transport.Event{Kind: transport.Disconnected, Link: l.id, Err: why})
+	l.owner.inbox = append(l.owner.inbox, transport.Event{Kind: transport.Disconnected, Link: l.id, Err: why})
 }
 
 // linksTo returns the open links to a member, oldest first.
@@ -183,10 +207,28 @@ func (t *Tunnel) send(r route, how transport.Delivery, kind byte, body []byte) e
 		kind |= fromDialler
 	}
 	t.buf = append(binary.AppendUvarint(append(t.buf[:0], kind), r.number), body...)
+	if r.peer == t.session.ID() {
+		return t.loop(how)
+	}
 	if err := t.session.Send(r.peer, how, t.buf); !errors.Is(err, session.ErrNoMember) {
 		return err
 	}
 	return nil // the link's end is about to be reported
+}
+
+// loop keeps buf for the next Feed.
+func (t *Tunnel) loop(how transport.Delivery) error {
+	ev := session.Event{Kind: session.Datagram, Peer: t.session.ID()}
+	if how == transport.Reliable {
+		ev.Kind = session.Message
+	}
+	if t.loopedSize+len(t.buf) <= maxLooped {
+		ev.Data = slices.Clone(t.buf)
+		t.looped, t.loopedSize = append(t.looped, ev), t.loopedSize+len(t.buf)
+	} else if how == transport.Reliable {
+		return transport.ErrFull
+	}
+	return nil
 }
 
 // flush sends the signals for each member in order, until one finds no room.

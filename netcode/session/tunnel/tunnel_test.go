@@ -92,6 +92,24 @@ func TestALinkOutlivesItsRelayAndEndsWithItsMember(t *testing.T) {
 	assert.Equal(t, []transport.Event{{Kind: transport.Disconnected, Link: 1, Err: session.ErrLeft}}, host.Poll(nil))
 }
 
+func TestAHostCanPlayOnItsOwnServer(t *testing.T) {
+	c := newChain(t)
+	server := c.add()
+	player := server.Client()
+	link := player.Dial(server.Addr())
+	c.run(2)
+	require.Equal(t, []transport.Event{{Kind: transport.Connected, Link: link}}, player.Poll(nil))
+	require.Len(t, server.Poll(nil), 1)
+	assert.ErrorIs(t, server.Send(link, transport.Reliable, nil), transport.ErrNoLink, "it is the player's")
+
+	require.NoError(t, player.Send(link, transport.Unreliable, []byte("move")))
+	require.NoError(t, player.Close())
+	got := server.Poll(nil)
+	require.Len(t, got, 2)
+	assert.Equal(t, "move", string(got[0].Data))
+	assert.Equal(t, transport.Disconnected, got[1].Kind)
+}
+
 func TestNonsenseFromAMemberEndsItsLinksAndNoOthers(t *testing.T) {
 	c := newChain(t)
 	host, good, bad := c.add(), c.add(), c.add()

@@ -107,9 +107,11 @@ func (s *Stream) Datagram(data []byte) []byte {
 // returns false if it has no path or no room.
 func (s *Stream) Flush(now time.Duration, send func(frame []byte) bool) {
 	emit := func(kind byte, round uint64, data []byte) bool {
-		b := binary.AppendUvarint(append(s.frame[:0], kind), round)
-		b = binary.AppendUvarint(binary.AppendUvarint(b, s.first+uint64(s.sent)), s.awaited)
-		if s.frame = append(b, data...); !send(s.frame) {
+		s.frame = append(s.frame[:0], kind)
+		for _, field := range []uint64{round, s.first + uint64(s.sent), s.awaited} {
+			s.frame = binary.AppendUvarint(s.frame, field)
+		}
+		if s.frame = append(s.frame, data...); !send(s.frame) {
 			return false
 		}
 		s.unacked = 0
