@@ -109,6 +109,7 @@ func FuzzAnyOrderIsPlayable(f *testing.F) {
 func TestBadOptionsAreNamed(t *testing.T) {
 	for want, o := range map[string]options{
 		"either": {serve: "a", join: "b"}, "-bots": {bots: -1},
+		"need -pair": {pairing: pairing{name: "ann"}}, "needs -listen": {pairing: pairing{code: "c", peers: "a"}},
 		"-rtt": {added: transport.Conditions{Delay: time.Hour}}, "-loss": {added: transport.Conditions{Loss: math.NaN()}},
 	} {
 		require.ErrorContains(t, o.check(nil), want)

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/ebitenutil"
@@ -49,6 +50,9 @@ func (w *window) Draw(screen *ebiten.Image) {
 		w.drawGhost(screen, g)
 	}
 	w.drawPanel(screen, judged)
+	if w.peer != nil {
+		ebitenutil.DebugPrintAt(screen, strings.Join(append(w.peer.tree(), w.peer.news), "\n"), 10, 6)
+	}
 }
 
 func (w *window) drawGhost(screen *ebiten.Image, g *netcode.Ghost) {

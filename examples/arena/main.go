@@ -3,6 +3,7 @@
 //	go run ./examples/arena                        play, on a server of your own
 //	go run ./examples/arena -serve 127.0.0.1:7777  run a server with no window
 //	go run ./examples/arena -join 127.0.0.1:7777   play on that server
+//	go run ./examples/arena -pair CODE             play with those on your network who have the code
 //
 // After each shot, the window shows where the server rewound everyone to. Anyone
 // who can reach a server may join it.
@@ -27,6 +28,7 @@ type options struct {
 	serve, join string
 	bots        int
 	added       transport.Conditions
+	pairing
 }
 
 func main() {
@@ -34,6 +36,11 @@ func main() {
 	var rtt time.Duration
 	flag.StringVar(&o.serve, "serve", "", "run only a server, at this `address`")
 	flag.StringVar(&o.join, "join", "", "play on the server at this `address`")
+	flag.StringVar(&o.code, "pair", "", "play peer to peer with those who have this `code`, and listen on the local network")
+	flag.StringVar(&o.listen, "listen", "", "with -pair, listen at this `address` only")
+	flag.StringVar(&o.peers, "peers", "", "with -pair, try these `addresses`, with commas between, in place of multicast DNS")
+	flag.StringVar(&o.name, "name", "", "with -pair, your `name` in the session's tree")
+	flag.IntVar(&o.fanOut, "fanout", 0, "with -pair, how many peers may connect to you before relays are used (default 16)")
 	flag.IntVar(&o.bots, "bots", 5, "how many bots the server has")
 	flag.DurationVar(&rtt, "rtt", 150*time.Millisecond, "round trip to add to the player's network")
 	flag.DurationVar(&o.added.Jitter, "jitter", 20*time.Millisecond, "most random delay to add, each way")
@@ -67,10 +74,13 @@ func (o options) check(args []string) error {
 	case !(c.Loss >= 0 && c.Loss <= worstLoss):
 		return fmt.Errorf("-loss must be from 0 to %v", worstLoss)
 	}
-	return nil
+	return o.pairing.check(o)
 }
 
 func run(ctx context.Context, o options) error {
+	if o.code != "" {
+		return pair(ctx, o)
+	}
 	if o.join != "" {
 		return play(ctx, quic.NewClient(), o.join, o.added)
 	}

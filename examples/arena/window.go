@@ -24,6 +24,7 @@ type window struct {
 	*client
 	ctx     context.Context // closes the window when done
 	network *lag.Transport
+	peer    *peer // nil unless the game is peer to peer
 }
 
 // play opens a window on the game at addr, with conditions added to t, which it closes.
@@ -36,11 +37,15 @@ func play(ctx context.Context, t transport.Transport, addr string, conditions tr
 		return err
 	}
 	defer c.net.Close()
+	return (&window{client: c, ctx: ctx, network: network}).open()
+}
+
+func (w *window) open() error {
 	ebiten.SetWindowTitle("Hinterland arena")
 	ebiten.SetWindowSize(width, height+panelHeight)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetTPS(tickRate)
-	return ebiten.RunGame(&window{c, ctx, network})
+	return ebiten.RunGame(w)
 }
 
 func (w *window) Layout(int, int) (int, int) { return width, height + panelHeight }
@@ -51,7 +56,12 @@ func (w *window) Update() error {
 	}
 	w.steer()
 	w.tune()
-	return w.update()
+	if w.peer == nil {
+		return w.update()
+	}
+	err := w.peer.update(time.Now())
+	w.client = w.peer.client
+	return err
 }
 
 func (w *window) steer() {
