@@ -14,6 +14,9 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
+// demoLand is well within where the demo has ground.
+var demoLand = world.Rect{}.Grow(assets.Extent / 2)
+
 // scene draws the world as one player sees it.
 type scene struct {
 	game   *game
@@ -48,22 +51,35 @@ func newScene(g *game, player *play.Player) *scene {
 }
 
 func (s *scene) draw(c *ui.Canvas, cam camera) {
-	w := s.player.World
-	background := w.Info().Background
-	if s.game.chart != nil || background.A < math.MaxUint8 {
-		background = ui.Night
-	}
-	c.Image.Fill(background)
-	if s.game.chart != nil && !w.TilesLoaded(cam.middle.Space, cam.area()) {
-		var dusk ebiten.ColorScale // land that has not loaded
-		dusk.Scale(.34, .33, .46, 1)
-		s.game.chart.draw(c, cam, max(art.TileSize, 2/zoomBelow(cam.zoom)), dusk)
-	}
+	s.drawBackdrop(c, cam)
 	s.roof.follow(s.player.OpenHouse(), s.game.frames)
 	s.cam, s.hero = cam.view(c), cam.middle.Vec()
 	s.view.Draw(c.Image, s.cam)
 	if cam.zoom < 1 {
 		s.game.sprites.drawPin(c, cam.pointOf(s.hero))
+	}
+}
+
+// drawBackdrop paints what shows where no ground has loaded: in the demo, the land at dusk.
+func (s *scene) drawBackdrop(c *ui.Canvas, cam camera) {
+	w := s.player.World
+	if s.game.chart == nil {
+		background := w.Info().Background
+		if background.A < math.MaxUint8 {
+			background = ui.Night
+		}
+		c.Image.Fill(background)
+		return
+	}
+	// Without a GPU a layer costs milliseconds, so it is left out if the ground will cover it.
+	if area := cam.area(); cam.zoom >= 1 && w.TilesLoaded(cam.middle.Space, area.Grow(1)) && demoLand.Union(area) == demoLand {
+		return
+	}
+	c.Image.Fill(ui.Night)
+	if !w.TilesLoaded(cam.middle.Space, cam.area()) {
+		var dusk ebiten.ColorScale
+		dusk.Scale(.34, .33, .46, 1)
+		s.game.chart.draw(c, cam, max(art.TileSize, 2/zoomBelow(cam.zoom)), dusk)
 	}
 }
 
