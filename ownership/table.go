@@ -1,0 +1,198 @@
+// Package ownership decides who owns which group. It is the host's table of
+// leases, as a state machine with no I/O and no clock.
+//
+// The first peer to claim a group gets its lease, and alone may write to it.
+// Later ones are its visitors. A lease ends with the commit that releases it, or
+// with its holder's epoch, and then passes to a visitor. The caller must make
+// each commit durable before it tells anyone of the handovers that follow it.
+package ownership
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hinterland/hinterland/wigroup"
+)
+
+// Epoch names one stay of one peer. A peer that returns gets a new one, so that
+// nothing it sent before can count. The zero Epoch is nobody.
+type Epoch uint64
+
+// Why a commit is refused.
+var (
+	ErrEnded      = errors.New("the epoch has ended")
+	ErrOutOfOrder = errors.New("the commit is out of order")
+	ErrNotOwner   = errors.New("the peer does not own the group")
+)
+
+// Table is every lease and visit. The zero Table is empty and ready to use.
+type Table struct {
+	last   Epoch
+	stays  map[Epoch]*stay
+	groups map[wigroup.Key]*lease
+}
+
+type stay struct {
+	host    bool
+	commits uint64
+	claims  uint64
+	groups  map[wigroup.Key]uint64 // with the order in which it claimed them
+}
+
+type lease struct {
+	owner    Epoch
+	visitors []visitor // oldest first
+}
+
+type visitor struct {
+	epoch Epoch
+	heir  bool
+}
+
+// Handover is a change of owner that others must hear of.
+type Handover struct {
+	Group wigroup.Key
+	// To is the new owner, or zero if no visitor may take the lease.
+	To Epoch
+	// Tell are the peers that must claim the group again, to load its latest state.
+	Tell []Epoch
+}
+
+// Begin starts an epoch. The host's is first in line for leases that come free.
+func (t *Table) Begin(host bool) Epoch {
+	if t.stays == nil {
+		t.stays, t.groups = make(map[Epoch]*stay), make(map[wigroup.Key]*lease)
+	}
+	t.last++
+	t.stays[t.last] = &stay{host: host, groups: make(map[wigroup.Key]uint64)}
+	return t.last
+}
+
+// End revokes all of an epoch's leases, and ends its visits.
+func (t *Table) End(e Epoch) []Handover {
+	s := t.stays[e]
+	if s == nil {
+		return nil
+	}
+	keys := slices.SortedFunc(maps.Keys(s.groups), func(a, b wigroup.Key) int { return cmp.Compare(s.groups[a], s.groups[b]) })
+	handovers := t.release(e, keys)
+	delete(t.stays, e)
+	return handovers
+}
+
+// Claim asks for a group, and returns its owner: e itself if it was free. Claiming
+// again changes nothing. The handover is for the visitors of a group that had no owner.
+func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handover) {
+	l := t.attend(e, key, true)
+	if l == nil {
+		return 0, nil
+	}
+	if l.owner == 0 {
+		l.remove(e)
+		if l.owner = e; len(l.visitors) > 0 {
+			handovers = []Handover{{key, e, l.audience()}}
+		}
+	}
+	return l.owner, handovers
+}
+
+// Visit is Claim for a peer that must never own the group, such as another player's.
+func (t *Table) Visit(e Epoch, key wigroup.Key) (owner Epoch) {
+	if l := t.attend(e, key, false); l != nil {
+		return l.owner
+	}
+	return 0
+}
+
+func (t *Table) attend(e Epoch, key wigroup.Key, heir bool) *lease {
+	s := t.stays[e]
+	if s == nil {
+		return nil
+	}
+	l := t.groups[key]
+	if l == nil {
+		l = new(lease)
+		t.groups[key] = l
+	}
+	if _, there := s.groups[key]; !there {
+		s.claims++
+		s.groups[key], l.visitors = s.claims, append(l.visitors, visitor{e, heir})
+	}
+	return l
+}
+
+// Commit accepts the epoch's next commit, numbered from 1, if it writes only to
+// groups that the epoch owns. It then ends the leases and visits that it releases.
+// A refused commit changes nothing.
+func (t *Table) Commit(e Epoch, number uint64, writes, releases []wigroup.Key) ([]Handover, error) {
+	s := t.stays[e]
+	switch {
+	case s == nil:
+		return nil, ErrEnded
+	case number != s.commits+1:
+		return nil, fmt.Errorf("%w: it is number %d, and %d is next", ErrOutOfOrder, number, s.commits+1)
+	}
+	for _, key := range writes {
+		if t.Owner(key) != e {
+			return nil, fmt.Errorf("%w %v", ErrNotOwner, key)
+		}
+	}
+	s.commits = number
+	return t.release(e, releases), nil
+}
+
+func (t *Table) release(e Epoch, keys []wigroup.Key) (handovers []Handover) {
+	for _, key := range keys {
+		if _, there := t.stays[e].groups[key]; !there {
+			continue
+		}
+		delete(t.stays[e].groups, key)
+		l := t.groups[key]
+		if l.remove(e); l.owner == e {
+			tell := l.audience()
+			l.owner = t.heir(l)
+			if l.remove(l.owner); len(tell) > 0 {
+				handovers = append(handovers, Handover{key, l.owner, tell})
+			}
+		}
+		if l.owner == 0 && len(l.visitors) == 0 {
+			delete(t.groups, key)
+		}
+	}
+	return handovers
+}
+
+// heir returns the host if it is visiting, and otherwise the oldest visitor.
+func (t *Table) heir(l *lease) (heir Epoch) {
+	for _, v := range l.visitors {
+		if v.heir && (heir == 0 || t.stays[v.epoch].host) {
+			heir = v.epoch
+		}
+	}
+	return heir
+}
+
+// Owner returns who has a group's lease, or zero.
+func (t *Table) Owner(key wigroup.Key) Epoch {
+	if l := t.groups[key]; l != nil {
+		return l.owner
+	}
+	return 0
+}
+
+// Len returns the number of groups that someone owns or visits.
+func (t *Table) Len() int { return len(t.groups) }
+
+func (l *lease) remove(e Epoch) {
+	l.visitors = slices.DeleteFunc(l.visitors, func(v visitor) bool { return v.epoch == e })
+}
+
+func (l *lease) audience() (epochs []Epoch) {
+	for _, v := range l.visitors {
+		epochs = append(epochs, v.epoch)
+	}
+	return epochs
+}
