@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
+	"github.com/hajimehoshi/ebiten/v2/text/v2"
+
+	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+const zoom = 3
+
+// play is a game in a save slot, with its keys and its picture.
+type play struct {
+	*game
+	saves   *bolt.Store
+	view    *ebitenview.View
+	overlay *ebitenview.Overlay
+}
+
+func openSlot(slot string) (*play, error) {
+	saves, err := bolt.OpenProfile(saveFolder, slot)
+	if err != nil {
+		return nil, err
+	}
+	g, err := openGame(context.Background(), config(saves))
+	if err != nil {
+		return nil, errors.Join(err, saves.Close())
+	}
+	p := &play{game: g, saves: saves, overlay: ebitenview.NewOverlay(g.w)}
+	p.view = ebitenview.New(g.w, ebitenview.Options{Style: p.style, Warn: func(err error) { g.say(err.Error()) }})
+	p.overlay.Show, p.overlay.Margin = 0, ebitenview.Margin{Top: 64, Bottom: 24}
+	return p, nil
+}
+
+// release lets go of the slot, once its world is closed.
+func (p *play) release() error {
+	p.view.Close()
+	p.overlay.Close()
+	return p.saves.Close()
+}
+
+func (p *play) update() error {
+	held := func(a, b ebiten.Key) float64 {
+		if ebiten.IsKeyPressed(a) || ebiten.IsKeyPressed(b) {
+			return 1
+		}
+		return 0
+	}
+	in := input{walk: world.Vec{
+		X: held(ebiten.KeyRight, ebiten.KeyD) - held(ebiten.KeyLeft, ebiten.KeyA),
+		Y: held(ebiten.KeyDown, ebiten.KeyS) - held(ebiten.KeyUp, ebiten.KeyW),
+	}}
+	for _, k := range inpututil.AppendJustPressedKeys(nil) {
+		switch {
+		case k == ebiten.KeyE || k == ebiten.KeySpace:
+			in.use = true
+		case k == ebiten.KeyQ:
+			in.drop = true
+		case k >= ebiten.Key1 && k <= ebiten.Key9:
+			in.travel = int(k - ebiten.Key0)
+		case k == ebiten.KeyF1:
+			p.overlay.Show ^= ebitenview.Everything
+		}
+	}
+	return p.step(in)
+}
+
+// style picks the pictures that show the state of scripts.
+func (p *play) style(item world.Item, s *ebitenview.Sprite) {
+	chest, _ := world.Get[Chest](item)
+	door, _ := world.Get[Door](item)
+	light, _ := world.Get[Light](item)
+	switch index := &s.Look.Tile.Index; {
+	case chest.Open:
+		*index = openChestTile
+	case door.Open:
+		*index = openDoorTile
+	case light.lit():
+		*index = litLightTile
+	case world.Has[Waystone](item) && p.knows(item):
+		*index = litStoneTile
+	case world.Has[Hero](item) && item.SmoothPos(0) != item.Pos():
+		*index += 1 + int32(p.w.Tick()/8%2)
+	}
+}
+
+func (p *play) draw(pen pen) {
+	camera := ebitenview.LookAt(p.me.Pos().Add(0, -8), zoom, pen.screen.Bounds())
+	pen.screen.Fill(p.w.Info().Background)
+	p.view.Draw(pen.screen, camera)
+	if item := p.nearest(); item.Live() {
+		x, y := camera.ToScreen(world.Vec{X: item.Pos().X, Y: item.Bounds().Min.Y})
+		pen.box(x-13, y-26, 26, 26)
+		pen.write("E", x, y-24, 18, text.AlignCenter, gold)
+	}
+	for i, stack := range p.bag().Stacks {
+		x := 12 + float64(i)*64
+		icon := map[string]int32{key: keyTile, shard: shardTile, shell: shellTile}[stack.Kind()]
+		pen.box(x, 8, 56, 56)
+		p.view.DrawTile(pen.screen, small(icon).Tile, worlditem.XYWH(x+4, 6, 48, 48))
+		pen.write(fmt.Sprint(len(stack.Items)), x+52, 44, 16, text.AlignEnd, paper)
+	}
+	for i, d := range p.known() {
+		pen.box(screenWidth-162, 8+float64(i)*28, 150, 26)
+		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 11+float64(i)*28, 16, text.AlignStart, paper)
+	}
+	pen.box(0, screenHeight-24, screenWidth, 24)
+	pen.write("Arrows walk     E uses     Q drops     Numbers travel     F1 shows streaming     Esc saves and leaves",
+		screenWidth/2, screenHeight-21, 14, text.AlignCenter, paper)
+	p.overlay.Draw(pen.screen, camera)
+	if p.w.Tick() < p.newsUntil {
+		pen.notice(p.news)
+	}
+}
