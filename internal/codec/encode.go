@@ -19,6 +19,7 @@ func (t *Type) Append(b []byte, p unsafe.Pointer) ([]byte, error) {
 	if t.version == 0 {
 		b = e.value(b, t.root, p)
 	} else {
+		e.enter()
 		b = pack.Int(pack.String(pack.Map(b, len(t.root.fields)+1), VersionKey), int64(t.version))
 		b = e.fields(b, t.root, p)
 	}
@@ -129,9 +130,20 @@ func (e *encoder) entries(b []byte, n *node, m reflect.Value) []byte {
 	for it := m.MapRange(); it.Next(); {
 		key.Elem().SetIterKey(it)
 		elem.Elem().SetIterValue(it)
-		entries = append(entries, e.value(e.value(nil, n.key, key.UnsafePointer()), n.elem, elem.UnsafePointer()))
+		entry := e.value(nil, n.key, key.UnsafePointer())
+		if n.key.op == opAny && !isScalar(entry) {
+			e.fail(errKey)
+		}
+		entries = append(entries, e.value(entry, n.elem, elem.UnsafePointer()))
 	}
 	return appendSorted(b, entries)
+}
+
+// isScalar reports whether an encoded value will decode as something that can be a key.
+func isScalar(value []byte) bool {
+	r := pack.NewReader(value)
+	t := r.Next()
+	return t.Kind != pack.KindArray && t.Kind != pack.KindMap && t.Kind != pack.KindBytes && !IsItem(t)
 }
 
 func appendSorted(b []byte, entries [][]byte) []byte {

@@ -16,6 +16,9 @@ const (
 	TagItem = 2
 )
 
+// maxTimers bounds the memory that decoding one item's timers may ask for.
+const maxTimers = 1 << 20
+
 // Flags describe an item's standing in the group whose record holds it.
 type Flags uint8
 
@@ -222,7 +225,11 @@ func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, err
 		s.Look = d.look(&r)
 	}
 	if flags&hasTimers != 0 {
-		for n := r.Array(); n > 0 && r.Err() == nil; n -= 3 {
+		n := r.Array()
+		if n%3 != 0 || n > 3*maxTimers {
+			r.Fail(fmt.Errorf("%d values are not up to %d timers of three each", n, maxTimers))
+		}
+		for ; n > 0 && r.Err() == nil; n -= 3 {
 			s.Timers = append(s.Timers, worlditem.Timer{Script: d.text(&r), Name: d.text(&r), Due: r.Int(64)})
 		}
 	}
@@ -274,6 +281,7 @@ func (d *ItemDecoder) look(outer *pack.Reader) *worlditem.Look {
 	}
 	if err := r.End(); err != nil {
 		outer.Fail(fmt.Errorf("look: %w", err))
+		return nil
 	}
 	if d.looks == nil {
 		d.looks = make(map[string]*worlditem.Look)

@@ -47,7 +47,7 @@ type Framer struct {
 func NewFramer() *Framer {
 	encoder, errEncoder := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
 		zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true))
-	decoder, errDecoder := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxSize))
+	decoder, errDecoder := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxSize), zstd.WithDecodeAllCapLimit(true))
 	if err := errors.Join(errEncoder, errDecoder); err != nil {
 		panic(err) // the options are constants
 	}
@@ -84,7 +84,7 @@ func (f *Framer) Open(e store.Entry) ([]byte, error) {
 	case b[5] != compressed:
 		return nil, damaged(fmt.Errorf("compression %d is unknown", b[5]))
 	}
-	payload, err := f.decoder.DecodeAll(b[frameHead:], nil)
+	payload, err := f.decompress(b[frameHead:])
 	if err == nil && len(payload) == 0 {
 		err = errors.New("it is empty")
 	}
@@ -92,6 +92,20 @@ func (f *Framer) Open(e store.Entry) ([]byte, error) {
 		return nil, damaged(fmt.Errorf("decompress: %w", err))
 	}
 	return payload, nil
+}
+
+// decompress allocates once, and only what the data says that it needs.
+func (f *Framer) decompress(data []byte) ([]byte, error) {
+	// Zstandard need not state a size below this, and copies faster with room to spare.
+	const spare = 256
+	var head zstd.Header
+	if err := head.Decode(data); err != nil {
+		return nil, err
+	}
+	if head.FrameContentSize > MaxSize {
+		return nil, fmt.Errorf("it would take %d MiB, and the limit is %d", head.FrameContentSize>>20, MaxSize>>20)
+	}
+	return f.decoder.DecodeAll(data, make([]byte, 0, head.FrameContentSize+spare))
 }
 
 func checksum(key string, data []byte) uint32 {

@@ -123,9 +123,13 @@ func readList[T any](r *pack.Reader, minSize int, read func(*pack.Reader) T) []T
 	if n == 0 || r.Err() != nil {
 		return nil
 	}
-	list := make([]T, n)
-	for i := 0; i < n && r.Err() == nil; i++ {
-		list[i] = read(r)
+	const trusted = 1 << 13 // past this many, room is made only for values that turn up
+	list := make([]T, 0, min(n, trusted))
+	for len(list) < n && r.Err() == nil {
+		if len(list) == cap(list) {
+			list = slices.Grow(list, min(n-len(list), 7*len(list)))
+		}
+		list = append(list, read(r))
 	}
 	return list
 }
