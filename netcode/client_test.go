@@ -229,3 +229,21 @@ func TestACommandPastTheLimitIsAnError(t *testing.T) {
 	g.run(1)
 	require.ErrorContains(t, g.err, "command of 257 bytes")
 }
+
+func TestAllInterpolatedGhostsShowOneMoment(t *testing.T) {
+	g := newGame(t, rough, ServerConfig{})
+	pack := []*Original{g.spawn(wolf, ""), g.spawn(wolf, "")}
+	g.simulate = func(c Command) {
+		for i, o := range pack {
+			o.SetFloat(posX, float64(c.Tick)*float64(i+1))
+		}
+	}
+	g.run(60)
+	for range 200 {
+		g.run(1)
+		moment := min(g.client.Time(), float64(g.client.receiver.Newest()))
+		for i, o := range pack {
+			require.InDelta(t, moment*float64(i+1), g.client.Ghost(o.ID()).Float(posX), 1e-9)
+		}
+	}
+}
