@@ -2,7 +2,6 @@ package record
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/codec"
@@ -32,14 +31,6 @@ type TileEdit struct {
 	Fill   tile.Fill
 }
 
-// Action is a request that was sent to an item, and not yet delivered.
-type Action struct {
-	ID, Target worlditem.ID
-	Name       string
-	// Args is one encoded value.
-	Args []byte
-}
-
 // Empty reports whether there is nothing to save.
 func (g *Group) Empty() bool { return len(g.Items)+len(g.Gone)+len(g.Tiles)+len(g.Actions) == 0 }
 
@@ -63,8 +54,6 @@ func (g *Group) Walk(visit func(item codec.Row, holder worlditem.ID)) {
 // Append encodes g as
 //
 //	[stamp, [item...], [gone ID...], [tile edit...], [action...]]
-//	tile edit: [layer, x, y, set, index, flip, value, fade, offset x, offset y]
-//	action:    [ID, target ID, name, args]
 func (g *Group) Append(b []byte) []byte {
 	b = pack.Array(pack.Int(pack.Array(b, 5), g.Stamp), len(g.Items))
 	for _, row := range g.Items {
@@ -76,16 +65,11 @@ func (g *Group) Append(b []byte) []byte {
 	}
 	b = pack.Array(b, len(g.Tiles))
 	for _, e := range g.Tiles {
-		b = pack.Float(pack.Float(pack.String(pack.Array(b, 10), e.Layer), e.Center.X), e.Center.Y)
-		b = pack.Int(codec.AppendTile(b, e.Fill.Tile), int64(e.Fill.Value))
-		for _, v := range [...]float32{e.Fill.Fade, e.Fill.OffsetX, e.Fill.OffsetY} {
-			b = pack.Float(b, float64(v))
-		}
+		b = e.Append(b)
 	}
 	b = pack.Array(b, len(g.Actions))
 	for _, a := range g.Actions {
-		b = pack.String(codec.AppendID(codec.AppendID(pack.Array(b, 4), a.ID), a.Target), a.Name)
-		b = append(b, a.Args...)
+		b = a.Append(b)
 	}
 	return b
 }
@@ -100,10 +84,10 @@ func DecodeGroup(payload []byte) (Group, error) {
 	wantArray(&r, 5)
 	g := Group{
 		Stamp:   r.Int(64),
-		Items:   readList(&r, worlditem.IDSize, codec.ReadRow),
-		Gone:    readList(&r, worlditem.IDSize, codec.ReadID),
-		Tiles:   readList(&r, 11, readTileEdit),
-		Actions: readList(&r, 2*worlditem.IDSize, readAction),
+		Items:   pack.List(&r, worlditem.IDSize, codec.ReadRow),
+		Gone:    pack.List(&r, worlditem.IDSize, codec.ReadID),
+		Tiles:   pack.List(&r, 11, ReadTileEdit),
+		Actions: pack.List(&r, 2*worlditem.IDSize, ReadAction),
 	}
 	if r.End() == nil && !(ascending(g.Items, codec.Row.ID) && slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
 		r.Fail(errors.New("its items are out of order, or doubled"))
@@ -114,27 +98,18 @@ func DecodeGroup(payload []byte) (Group, error) {
 	return g, nil
 }
 
-// readList reads an array whose values take at least minSize bytes each.
-func readList[T any](r *pack.Reader, minSize int, read func(*pack.Reader) T) []T {
-	n := r.Array()
-	if n > len(r.Rest())/minSize {
-		r.Fail(fmt.Errorf("a list of %d values has only %d bytes", n, len(r.Rest())))
+// Append encodes e as [layer, x, y, set, index, flip, value, fade, offset x, offset y].
+func (e TileEdit) Append(b []byte) []byte {
+	b = pack.Float(pack.Float(pack.String(pack.Array(b, 10), e.Layer), e.Center.X), e.Center.Y)
+	b = pack.Int(codec.AppendTile(b, e.Fill.Tile), int64(e.Fill.Value))
+	for _, v := range [...]float32{e.Fill.Fade, e.Fill.OffsetX, e.Fill.OffsetY} {
+		b = pack.Float(b, float64(v))
 	}
-	if n == 0 || r.Err() != nil {
-		return nil
-	}
-	const trusted = 1 << 13 // past this many, room is made only for values that turn up
-	list := make([]T, 0, min(n, trusted))
-	for len(list) < n && r.Err() == nil {
-		if len(list) == cap(list) {
-			list = slices.Grow(list, min(n-len(list), 7*len(list)))
-		}
-		list = append(list, read(r))
-	}
-	return list
+	return b
 }
 
-func readTileEdit(r *pack.Reader) TileEdit {
+// ReadTileEdit undoes TileEdit.Append.
+func ReadTileEdit(r *pack.Reader) TileEdit {
 	wantArray(r, 10)
 	return TileEdit{
 		Layer:  string(r.Text()),
@@ -144,11 +119,6 @@ func readTileEdit(r *pack.Reader) TileEdit {
 			Fade: float32(r.Float()), OffsetX: float32(r.Float()), OffsetY: float32(r.Float()),
 		},
 	}
-}
-
-func readAction(r *pack.Reader) Action {
-	wantArray(r, 4)
-	return Action{ID: codec.ReadID(r), Target: codec.ReadID(r), Name: string(r.Text()), Args: r.Raw()}
 }
 
 func ascending[T any](list []T, idOf func(T) worlditem.ID) bool {

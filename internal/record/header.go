@@ -21,27 +21,43 @@ type Header struct {
 	Tick, Commit int64
 	PlayTime     time.Duration
 	SavedAt      time.Time
+	// Branches is its lineage, oldest first, once it has been played in co-op.
+	// Merged has the heads of other branches that it has taken in.
+	Branches, Merged []Branch
 }
 
 // Encode returns the array
 //
 //	[world, title, chunk size, levels, tick, commit, play time in ms, saved at in Unix ms]
+//
+// which ends with [branch...] and [merged branch...] if there are any.
 func (h Header) Encode() []byte {
-	b := pack.String(pack.String(pack.Array(nil, 8), h.World), h.Title)
+	values := 8
+	if len(h.Branches) > 0 {
+		values = 10
+	}
+	b := pack.String(pack.String(pack.Array(nil, values), h.World), h.Title)
 	b = pack.Int(pack.Float(b, h.ChunkSize), int64(h.Levels))
 	b = pack.Int(pack.Int(b, h.Tick), h.Commit)
-	return pack.Int(pack.Int(b, h.PlayTime.Milliseconds()), h.SavedAt.UnixMilli())
+	b = pack.Int(pack.Int(b, h.PlayTime.Milliseconds()), h.SavedAt.UnixMilli())
+	if len(h.Branches) > 0 {
+		b = appendBranches(appendBranches(b, h.Branches), h.Merged)
+	}
+	return b
 }
 
 // DecodeHeader undoes Header.Encode.
 func DecodeHeader(payload []byte) (Header, error) {
 	r := pack.NewReader(payload)
-	wantArray(&r, 8)
+	long := wantArrayOf(&r, 8, 10)
 	h := Header{
 		World: string(r.Text()), Title: string(r.Text()),
 		ChunkSize: r.Float(), Levels: int(r.Uint(8)),
 		Tick: int64(r.Uint(63)), Commit: int64(r.Uint(63)),
 		PlayTime: time.Duration(r.Uint(43)) * time.Millisecond, SavedAt: time.UnixMilli(r.Int(64)).UTC(),
+	}
+	if long {
+		h.Branches, h.Merged = pack.List(&r, 4, readBranch), pack.List(&r, 4, readBranch)
 	}
 	return h, damaged(r.End())
 }
@@ -67,8 +83,13 @@ func (f *Framer) ReadHeader(ctx context.Context, s store.Store) (h Header, found
 	return h, true, nil
 }
 
-func wantArray(r *pack.Reader, n int) {
-	if got := r.Array(); got != n {
-		r.Fail(fmt.Errorf("found a list of %d values where one of %d should be", got, n))
+func wantArray(r *pack.Reader, n int) { wantArrayOf(r, n, n) }
+
+// wantArrayOf reads the head of an array that has a short and a long form.
+func wantArrayOf(r *pack.Reader, short, long int) (isLong bool) {
+	got := r.Array()
+	if got != short && got != long {
+		r.Fail(fmt.Errorf("found a list of %d values where one of %d should be", got, short))
 	}
+	return got == long
 }

@@ -82,6 +82,10 @@ func (s *script) start(row uint32) error {
 	if s.codec.Flat() {
 		return nil
 	}
+	return s.decodeDefaults(row)
+}
+
+func (s *script) decodeDefaults(row uint32) error {
 	r := pack.NewReader(s.defaults)
 	_, err := s.codec.Decode(&r, s.pointer(row))
 	return err

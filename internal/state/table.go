@@ -95,17 +95,30 @@ func (t *Table) Add(saved, props []byte) (row uint32, problems error) {
 	for i := range t.scripts {
 		problems = join(problems, t.scripts[i].Name, t.scripts[i].start(row))
 	}
+	return row, errors.Join(problems, t.fill(row, saved, props))
+}
+
+// Set gives a row's saved fields the values that Add would. Its other fields stay as they are.
+func (t *Table) Set(row uint32, saved, props []byte) (problems error) {
+	delete(t.carried, row)
+	for i := range t.scripts {
+		problems = join(problems, t.scripts[i].Name, t.scripts[i].decodeDefaults(row))
+	}
+	return errors.Join(problems, t.fill(row, saved, props))
+}
+
+func (t *Table) fill(row uint32, saved, props []byte) (problems error) {
 	var few [8]bool
 	restored := slices.Grow(few[:0], len(t.scripts))[:len(t.scripts)]
 	if len(saved) > 0 {
-		problems = errors.Join(problems, t.restore(row, saved, restored))
+		problems = t.restore(row, saved, restored)
 	}
 	for i := 0; i < len(t.scripts) && len(props) > 0; i++ {
 		if s := &t.scripts[i]; !restored[i] {
 			problems = join(problems, s.Name, s.codec.Fill(props, s.pointer(row)))
 		}
 	}
-	return row, problems
+	return problems
 }
 
 func (t *Table) restore(row uint32, saved []byte, restored []bool) (problems error) {
