@@ -70,19 +70,6 @@ func ReadText(fsys fs.FS, name string) ([]byte, error) {
 	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
 }
 
-// ReadJSON decodes a text file into v, and returns its size. An error names
-// the file and the line.
-func ReadJSON(fsys fs.FS, name string, v any) (size int, err error) {
-	text, err := ReadText(fsys, name)
-	if err != nil {
-		return 0, err
-	}
-	if err := DecodeJSON(text, v); err != nil {
-		return 0, fileError(name, err)
-	}
-	return len(text), nil
-}
-
 // DecodeJSON is json.Unmarshal with errors that name the line.
 func DecodeJSON(text []byte, v any) error {
 	if len(bytes.TrimSpace(text)) == 0 {

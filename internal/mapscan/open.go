@@ -3,6 +3,7 @@ package mapscan
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -67,7 +68,7 @@ func choose(fsys fs.FS, name string) (world.Source, error) {
 		return tiled.Source(fsys, name), nil
 	case ".json":
 		var doc struct{ JSONVersion *string }
-		if _, err := mapfile.ReadJSON(fsys, name, &doc); err == nil && doc.JSONVersion != nil {
+		if text, err := mapfile.ReadText(fsys, name); err == nil && json.Unmarshal(text, &doc) == nil && doc.JSONVersion != nil {
 			return ldtk.Source(fsys, name), nil
 		}
 		return tiled.Source(fsys, name), nil

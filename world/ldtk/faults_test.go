@@ -70,6 +70,7 @@ func TestErrorsNameTheFileTheLayerAndTheEntity(t *testing.T) {
 		{"the file is empty", ""},
 		{"line 2, column 1: not valid JSON", "{\n]"},
 		{"exceeded max depth", strings.Repeat("[", 20000)},
+		{"too few to describe them", `{"defs":{},"levels":[` + strings.Repeat("{},", 100000) + "{}]}"},
 		{"not an LDtk project", "{}"},
 		{"open the .ldtk project", furnished},
 		{"older than 0.5", strings.Replace(with(), "1.5.3", "0.2.0", 1)},

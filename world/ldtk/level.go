@@ -107,7 +107,7 @@ func (p *project) readLevelFile(lv *level) (*content, int, error) {
 		return nil, 0, err
 	}
 	var src levelJSON
-	size, err := mapfile.ReadJSON(p.fsys, name, &src)
+	size, err := readJSON(p.fsys, name, &src)
 	if err != nil {
 		return nil, 0, err
 	}

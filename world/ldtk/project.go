@@ -58,7 +58,7 @@ func readProject(fsys fs.FS, ref string) (*project, error) {
 		return nil, err
 	}
 	var doc projectJSON
-	if _, err := mapfile.ReadJSON(fsys, name, &doc); err != nil {
+	if _, err := readJSON(fsys, name, &doc); err != nil {
 		return nil, err
 	}
 	p := &project{
