@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	snippets = regexp.MustCompile("(?s)```(?:go|text)\n(.*?)```")
+	// margins are indentation, and the comment marks before an example's output.
+	margins = regexp.MustCompile(`(?m)^\t*(// )?`)
+)
+
+func readFile(t *testing.T, path string) string {
+	text, err := os.ReadFile(filepath.Join("..", "..", path))
+	require.NoError(t, err)
+	return "\n" + margins.ReplaceAllString(strings.ReplaceAll(string(text), "\r\n", "\n"), "")
+}
+
+func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
+	for page, sources := range map[string][]string{
+		"docs/tutorial.md": {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
+		"docs/scripts.md":  {"world/example_test.go"},
+	} {
+		var code string
+		for _, source := range sources {
+			code += readFile(t, source)
+		}
+		found := snippets.FindAllStringSubmatch(readFile(t, page), -1)
+		require.NotEmpty(t, found)
+		for _, snippet := range found {
+			if !strings.Contains(code, "\n"+snippet[1]) {
+				t.Errorf("%s has a snippet that is not in %v:\n%s", page, sources, snippet[1])
+			}
+		}
+	}
+}
+
+// The reader types whole files, so nothing that was added to one may be missing from the page.
+func TestTheTutorialShowsItsFilesWhole(t *testing.T) {
+	page := readFile(t, "docs/tutorial.md")
+	for _, source := range []string{"minimal/main.go", "tutorial/kinds.go", "tutorial/game.go", "tutorial/main.go"} {
+		_, code, _ := strings.Cut(readFile(t, "examples/"+source), "\npackage main\n")
+		require.True(t, strings.Contains(page, "```go\npackage main\n"+code+"```"), "the page lacks part of %s", source)
+	}
+}
