@@ -50,6 +50,9 @@ func StubID(t pack.Token) (worlditem.ID, bool) {
 
 func syntaxError(text []byte) error {
 	err := json.Unmarshal(text, new(json.RawMessage))
+	if strings.HasSuffix(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("column %d: %w", utf8.RuneCount(text[:syntax.Offset]), err)
 	}
