@@ -84,12 +84,11 @@ func (c climate) ground() art.Ground {
 	return art.Meadow
 }
 
-// wildAt returns the climate at a corner, and whether it is dry land well away from cities and roads.
-func (d *Demo) wildAt(col, row int64) (climate, bool) {
+// wild reports whether a corner is dry land well away from cities and roads.
+func (d *Demo) wild(col, row int64) bool {
 	town := d.cityAt(col, row)
 	if town.distance(col, row) < 14 || abs(row-d.eastRoad(town, col)) < 10 || abs(col-d.southRoad(town, row)) < 10 {
-		return climate{}, false
+		return false
 	}
-	c := d.sample(float64(col), float64(row))
-	return c, c.level() > .22
+	return d.sample(float64(col), float64(row)).level() > .22
 }

@@ -40,7 +40,7 @@ func around(pos world.Pos, reach float64) world.Rect {
 }
 
 func TestSeedDecidesTheLandWhateverTheWayThere(t *testing.T) {
-	direct, roundabout, other := play(t, 7, nil), play(t, 7, nil), play(t, 8, nil)
+	direct, roundabout, other := play(t, 7), play(t, 7), play(t, 8)
 	start := direct.me.Pos()
 	roundabout.goTo(start.Add(-9000, 3000))
 	roundabout.goTo(start)
@@ -58,7 +58,7 @@ func TestSeedDecidesTheLandWhateverTheWayThere(t *testing.T) {
 func TestEveryPlaceLoadsSoundlyAndCanBeDrawn(t *testing.T) {
 	seen := make(map[string]bool)
 	for seed := range uint64(3) {
-		g := play(t, seed, nil)
+		g := play(t, seed)
 		require.NoError(t, g.me.SetSight(700))
 		set := g.demo.Tileset(art.SetName)
 		for _, place := range g.demo.Places(worlditem.XYWH(-4096, -4096, 8192, 8192)) {
@@ -88,7 +88,7 @@ func TestEveryPlaceLoadsSoundlyAndCanBeDrawn(t *testing.T) {
 }
 
 func TestRoadsBetweenCitiesStayDry(t *testing.T) {
-	g := play(t, 2, nil)
+	g := play(t, 2)
 	cities := g.demo.Places(worlditem.XYWH(8192, 4096, 4096, 4096))
 	route := g.demo.Route(g.me.Pos(), cities[0].Pos)
 	require.Greater(t, len(route), 60)
@@ -99,7 +99,7 @@ func TestRoadsBetweenCitiesStayDry(t *testing.T) {
 }
 
 func TestLandEndsWithoutFaults(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	g.goTo(world.Pos{X: assets.Extent - 2000, Y: 2000 - assets.Extent})
 	assert.Greater(t, g.Stats().Items, 1)
 	g.goTo(world.Pos{X: 2 * assets.Extent})

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
 )
@@ -20,10 +19,10 @@ type game struct {
 	me   *world.Viewer
 }
 
-func play(t *testing.T, seed uint64, saves store.Store) *game {
+func play(t *testing.T, seed uint64) *game {
 	t.Helper()
 	demo := assets.New(assets.Options{Seed: seed})
-	w, err := world.Open(world.Config{Source: demo, Store: saves, Kinds: assets.Kinds(), Synchronous: true, WorkBudget: 1 << 20, Seed: 1, Grace: -1})
+	w, err := world.Open(world.Config{Source: demo, Kinds: assets.Kinds(), Synchronous: true, WorkBudget: 1 << 20, Seed: 1, Grace: -1})
 	require.NoError(t, err)
 	t.Cleanup(w.Abandon)
 	me, err := w.AddPlayer(t.Context(), "me", world.Spec{Kind: assets.Player, Pos: w.Info().Start})
@@ -82,7 +81,7 @@ func holds(item world.Item, kind string) int {
 }
 
 func TestChestMintsItsHoardOnce(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	chest := g.nearest(assets.Chest)
 	hoard, _ := world.Get[assets.Hoard](chest)
 	require.Positive(t, hoard.Gold)
@@ -94,7 +93,7 @@ func TestChestMintsItsHoardOnce(t *testing.T) {
 }
 
 func TestUnopenedChestIsNeverSaved(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	start, chest := g.me.Pos(), g.nearest(assets.Chest).ID()
 	status := func() world.Status {
 		g.goTo(start.Add(20_000, 0))
@@ -111,7 +110,7 @@ func TestUnopenedChestIsNeverSaved(t *testing.T) {
 }
 
 func TestMerchantRefusesToUnloadInMidTrade(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	merchant, me := g.nearest(assets.Merchant), g.me.Avatar().ID()
 	require.NoError(t, g.await(g.Send(merchant.ID(), assets.BeginTrade{With: me})))
 	g.goTo(g.me.Pos().Add(20_000, 0))
@@ -124,7 +123,7 @@ func TestMerchantRefusesToUnloadInMidTrade(t *testing.T) {
 }
 
 func TestDealsExchangeGoodsOrGiveThemBack(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	merchant, me := g.nearest(assets.Merchant).ID(), g.me.Avatar()
 	for _, kind := range []string{assets.Crystal, assets.Relic} {
 		item, err := g.NewStack(world.Spec{Kind: kind})
@@ -152,7 +151,7 @@ func TestDealsExchangeGoodsOrGiveThemBack(t *testing.T) {
 }
 
 func TestRabbitsMoveEveryTickAndKeepOutOfWater(t *testing.T) {
-	g := play(t, 1, nil)
+	g := play(t, 1)
 	shore := g.me.Pos()
 	for ; assets.Dry(g.World, shore.Add(2, 0)); shore.X++ {
 		if int(shore.X)%256 == 0 {

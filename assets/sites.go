@@ -37,7 +37,7 @@ func (d *Demo) site(x, y int64) (site, bool) {
 		return site{}, false
 	}
 	for _, off := range [...][2]int64{{0, -4}, {-4, 3}, {4, 3}} {
-		if _, ok := d.wildAt(s.col+off[0], s.row+off[1]); !ok {
+		if !d.wild(s.col+off[0], s.row+off[1]) {
 			return site{}, false
 		}
 	}

@@ -145,7 +145,7 @@ func (d *Demo) wildlife(items []world.Spec, area world.Rect, x, y int64) []world
 	dice, id := d.dice[topicAnimals].At(x, y), d.idAt(topicAnimals, x, y)
 	for n := range uint64(7) {
 		col, row := x*siteTiles+int64(dice.N(siteTiles)), y*siteTiles+int64(dice.N(siteTiles))
-		if _, ok := d.wildAt(col, row); ok {
+		if d.wild(col, row) {
 			items = keep(items, area, world.Spec{ID: id.Sub(n), Kind: Rabbit, Pos: cornerPos(col, row)})
 		}
 	}

@@ -105,7 +105,7 @@ func (g *game) reload() {
 	}
 	if w != nil {
 		g.opts.World, g.opts.Player = w, player
-		g.notices = play.Notices{}
+		g.notices, g.clock.Paused = play.Notices{}, false // nothing loads in a pause
 		g.notices.Say("Reloaded the map")
 		g.seats[0].enter(player)
 	}

@@ -121,6 +121,17 @@ func TestWindowLootsTradesAndEntersAHouse(t *testing.T) {
 	assert.Equal(t, coins-assets.Wares()[0].Price-1, h.player.Count(assets.Coin))
 }
 
+func TestWindowShowsAJumpAndStopsIt(t *testing.T) {
+	h := inDemo(t)
+	h.press(ebiten.KeyP, ebiten.KeyM)
+	h.click(ui.Vec{X: 200, Y: 200}, true)
+	trip := h.player.Journey().Trip
+	require.NotNil(t, trip)
+	assert.False(t, h.player.Journey().Riding())
+	h.click(ui.Vec{X: 770, Y: 33}, false)
+	assert.True(t, trip.Done() && !trip.Arrived())
+}
+
 func TestWindowRidesByMapAndJumpsBackToASavedItem(t *testing.T) {
 	h := inDemo(t)
 	bread := h.approach(assets.Bread, 8).ID()

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -44,7 +45,7 @@ func (p *Player) Part(kind string, all bool) {
 		case p.Trading():
 			p.deal(assets.Sell, kind, "Sold ")
 		default:
-			p.send(avatar, scripts.Give{Item: item.ID, To: p.partner.ID()}, "")
+			p.send(avatar, scripts.Give{Item: item.ID, To: p.partner.ID()})
 		}
 	}
 }
@@ -54,11 +55,13 @@ func (p *Player) Acquire(kind string, all bool) {
 	if !p.AtPartner() {
 		return
 	}
-	if p.Trading() {
+	if good, _ := assets.GoodOf(kind); p.Trading() && p.Count(assets.Coin) < good.Price {
+		p.notices.Say(fmt.Sprintf("%s costs %d coins. Chests have some.", kind, good.Price))
+	} else if p.Trading() {
 		p.deal(assets.Buy, kind, "Bought ")
 	}
 	for _, item := range held(p.partner, kind, all) {
-		p.send(p.partner, scripts.Give{Item: item.ID, To: p.Viewer.Avatar().ID()}, "")
+		p.send(p.partner, scripts.Give{Item: item.ID, To: p.Viewer.Avatar().ID()})
 	}
 }
 
@@ -85,5 +88,5 @@ func (p *Player) drop(item world.StackItem) {
 	if house := p.House(); house.Live() {
 		action.Group = house.ChildGroup(scripts.Interior)
 	}
-	p.send(p.Viewer.Avatar(), action, "")
+	p.send(p.Viewer.Avatar(), action)
 }

@@ -28,7 +28,7 @@ func (p *Player) pushDoor() {
 		return at.Y > 0 && math.Abs(at.X) < plan.Doorway.Max.X && !doorOpen(house)
 	})
 	if house.Live() {
-		p.send(house, scripts.Door{Open: true}, "")
+		p.send(house, scripts.Door{Open: true})
 	}
 }
 

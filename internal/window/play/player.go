@@ -75,8 +75,8 @@ func (p *Player) Place() string {
 	return ""
 }
 
-func (p *Player) send(target world.Item, action any, success string) {
-	p.requests[p.World.Send(target.ID(), action)] = success
+func (p *Player) send(target world.Item, action any) {
+	p.requests[p.World.Send(target.ID(), action)] = ""
 }
 
 // failed tells the player of an error, if there is one.

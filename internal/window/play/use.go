@@ -59,19 +59,19 @@ func (p *Player) Use() {
 	avatar := p.Viewer.Avatar()
 	switch item, verb := p.Target(); {
 	case verb == PickUp && world.Has[scripts.Portable](item):
-		p.send(item, scripts.PickUp{By: avatar.ID()}, "")
+		p.send(item, scripts.PickUp{By: avatar.ID()})
 	case verb == PickUp: // a map file's objects have no scripts to ask
 		p.failed(world.Edit(avatar, func(bag *scripts.Container, ctx *world.Ctx) { p.failed(bag.Collect(ctx, item)) }))
 	case verb == OpenDoor:
-		p.send(item, scripts.Door{Open: true}, "")
+		p.send(item, scripts.Door{Open: true})
 	case verb == OpenChest:
 		p.Leave()
 		p.partner = item
-		p.send(item, assets.Open{}, "")
+		p.send(item, assets.Open{})
 	case verb == Trade:
 		p.Leave()
 		p.partner = item
-		p.send(item, assets.BeginTrade{With: avatar.ID()}, "")
+		p.send(item, assets.BeginTrade{With: avatar.ID()})
 	}
 }
 
@@ -89,7 +89,7 @@ func (p *Player) AtPartner() bool {
 // Leave shuts the chest or ends the trade.
 func (p *Player) Leave() {
 	if p.Trading() {
-		p.send(p.partner, assets.EndTrade{With: p.Viewer.Avatar().ID()}, "")
+		p.send(p.partner, assets.EndTrade{With: p.Viewer.Avatar().ID()})
 	}
 	p.partner = world.Item{}
 }

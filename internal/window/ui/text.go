@@ -70,7 +70,8 @@ func shown(line string) string { return plain.Text(line[:min(len(line), maxText)
 
 // Width measures a line.
 func (c *Canvas) Width(line string, s Style) float64 {
-	return text.Advance(shown(line), c.face(s)) / c.Scale
+	width, _ := text.Measure(shown(line), c.face(s), 0)
+	return width / c.Scale
 }
 
 // Text writes one line, whose middle is level with y. Control characters are escaped.
