@@ -25,6 +25,7 @@ type storm struct {
 	*room
 	rng     *rand.Rand
 	fanOut  int
+	start   func(*peer)
 	views   map[*peer]map[session.PeerID]*conversation
 	history hash.Hash64
 	counts  [session.Refused + 1]int
@@ -33,12 +34,18 @@ type storm struct {
 // conversation numbers the messages of one stay, from one side.
 type conversation struct{ sent, received uint64 }
 
-func newStorm(t testing.TB, seed uint64) *storm {
-	rng := rand.New(rand.NewPCG(seed, 6))
-	s := &storm{
-		rng: rng, fanOut: []int{2, 3, 7}[seed%3], history: fnv.New64a(),
+func emptyStorm(seed uint64) *storm {
+	return &storm{
+		rng: rand.New(rand.NewPCG(seed, 6)), fanOut: []int{2, 3, 7}[seed%3], history: fnv.New64a(),
 		views: map[*peer]map[session.PeerID]*conversation{},
 	}
+}
+
+// newStorm returns a storm of peers that pair.
+func newStorm(t testing.TB, seed uint64) *storm {
+	s := emptyStorm(seed)
+	rng := s.rng
+	s.start = func(p *peer) { require.NoError(t, p.Pair()) }
 	// Most sessions are small, and so are most of these.
 	var names session.Addresses
 	for i := range 2 + rng.IntN([]int{7, 15, 31}[rng.IntN(3)]) {
@@ -114,10 +121,10 @@ func (s *storm) fault() {
 	case 0, 1:
 		victim.node.Crash()
 	case 2:
-		s.pair(victim.name) // a restart
+		s.start(s.add(victim.name)) // a restart
 	case 3:
 		victim.Stop()
-		require.NoError(s.t, victim.Pair())
+		s.start(victim)
 		s.step()
 	case 4:
 		victim.node.Suspend()
@@ -169,9 +176,8 @@ func (s *storm) settled(group []*peer) error {
 	return flat(group[0].Members(), s.fanOut)
 }
 
-// play makes faults, stops, and returns how long the peers then took to settle.
-// A partition may be left standing, so that there is more than one group.
-func (s *storm) play() time.Duration {
+// rage makes faults, and then mends the network.
+func (s *storm) rage() {
 	s.chat(2 * second)
 	for range 2 + s.rng.IntN(7) {
 		s.fault()
@@ -182,11 +188,20 @@ func (s *storm) play() time.Duration {
 	for _, p := range s.peers {
 		p.node.Resume()
 	}
+}
+
+// play returns how long the peers take to settle after faults. A partition may
+// be left standing, so that there is more than one group.
+func (s *storm) play() time.Duration {
+	s.rage()
 	groups := s.split(1 + s.rng.IntN(3))
 	for _, group := range groups {
 		s.isolate(group...)
 	}
+	return s.settle(groups)
+}
 
+func (s *storm) settle(groups [][]*peer) time.Duration {
 	// Settled means for longer than it takes to notice a silence.
 	const limit, stable = 60 * second, 3 * second
 	var since time.Duration
@@ -248,4 +263,43 @@ func TestASeedReplaysExactly(t *testing.T) {
 		assert.Equal(t, history(seed), history(seed))
 	}
 	assert.NotEqual(t, history(0), history(3))
+}
+
+// Here there is no discovery, and a guest that stops joins again, as a game would.
+func TestGuestsWhoKnowOnlyTheHostsAddressReturnToIt(t *testing.T) {
+	seeds := uint64(20)
+	if os.Getenv("HINTERLAND_SOAK") == "1" {
+		seeds = 2000
+	}
+	for seed := range seeds {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			s := emptyStorm(seed)
+			s.room = seededRoom(t, seed, fanOut(s.fanOut), noDiscovery)
+			s.tick, s.watch = 50*ms, func(p *peer, ev session.Event) {
+				if ev.Kind != session.ModeChanged || ev.Err == nil {
+					s.check(p, ev)
+				} else {
+					s.start(p)
+				}
+			}
+			s.start = func(p *peer) {
+				if p.name == "p0" {
+					require.NoError(t, p.Serve())
+				} else {
+					require.NoError(t, p.Join("p0"))
+				}
+			}
+			for _, name := range names(2 + s.rng.IntN(7)) {
+				s.start(s.add(name))
+			}
+			s.rage()
+			for _, p := range slices.Clone(s.peers) {
+				if !p.node.Running() {
+					s.start(s.add(p.name))
+				}
+			}
+			s.settle([][]*peer{s.peers})
+			assert.Equal(t, "p0", s.together(s.peers...).name)
+		})
+	}
 }
