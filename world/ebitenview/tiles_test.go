@@ -253,3 +253,18 @@ func TestOnlyTheCamerasSpaceIsDrawn(t *testing.T) {
 	s.camera.Space = "cellar"
 	require.Equal(t, ebitenview.Stats{Painted: 1}, s.draw())
 }
+
+func TestArtThatIsFinerThanItsCellsKeepsItsDetail(t *testing.T) {
+	units := &tile.Layer{Name: "ground", Grid: tile.Grid{CellSize: world.Vec{X: 1, Y: 1}}}
+	s := newStage(t, ebitenview.Options{}, tile.Patch{Layer: units, Cells: carpet(20, cornerTile)})
+	fitted := s.set[cornerTile]
+	fitted.Fit = tile.Stretch
+	s.set[cornerTile] = fitted
+	for _, zoom := range []float64{32, 4, 16} {
+		s.look(0, 0, zoom)
+		require.Equal(t, 4, s.draw().Images)
+		s.expect(0.25, 0.25, red)
+		s.expect(-0.25, -0.75, green)
+		s.expect(0.25, 0.75, white)
+	}
+}

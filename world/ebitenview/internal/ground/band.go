@@ -68,7 +68,7 @@ func (c *Cache) Bands(list []Band) []Band {
 func (c *Cache) Draw(dst *ebiten.Image, band Band, m f64.Aff3) {
 	// The inset keeps a page's edge from blending with the nothing beyond it.
 	filter, inset := ebiten.FilterNearest, 1.0/256
-	if math.Ldexp(paint.Zoom(m), c.level) < 0.999 {
+	if paint.Zoom(m)*c.span() < 0.999*side {
 		filter, inset = ebiten.FilterLinear, 0.5
 	}
 	c.batch.Begin(dst, filter, ebiten.BlendSourceOver)

@@ -23,8 +23,11 @@ import (
 )
 
 const (
-	// side is that of a plot in world units, and of a page in pixels.
+	// side is that of a page in pixels and, unless the art is finer than a pixel
+	// to a unit, of a plot in world units.
 	side = 256
+	// maxDetail bounds the pixels to a unit at which a plot is painted.
+	maxDetail = 64
 	// maxLevel shrinks a plot to one pixel.
 	maxLevel = 8
 	// pageLife is how many frames a page is kept out of view.
@@ -62,6 +65,7 @@ type Cache struct {
 	frame   int
 
 	space string
+	plot  float64 // the side of a plot
 	level int
 	area  world.Rect // what the pages in view cover
 	pages map[point]*page
@@ -69,6 +73,7 @@ type Cache struct {
 
 	chunks map[world.GroupKey]*chunk
 	reach  float64 // the farthest that any tile lies outside its chunk
+	detail float64 // the most pixels that any tile has to a unit
 	bands  bands
 
 	scratch [maxLevel]*ebiten.Image
@@ -89,12 +94,12 @@ func New(w *world.World, library *paint.Library) *Cache {
 func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) {
 	c.frame++
 	c.Pending = 0
-	if space != c.space {
+	if plot := c.plotFor(zoom); space != c.space || plot != c.plot {
 		c.Clear()
-		c.space = space
+		c.space, c.plot = space, plot
 	}
 	before := c.level
-	c.level = levelFor(zoom, before)
+	c.level = levelFor(zoom*c.plot/side, before)
 	span := c.span()
 	c.area = world.Rect{
 		Min: world.Vec{X: math.Floor(area.Min.X/span) * span, Y: math.Floor(area.Min.Y/span) * span},
@@ -106,11 +111,19 @@ func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) 
 	c.survey(area.Center(), 2*quota) // ahead of the painting, which needs each plot's neighbours
 	c.turnPages()
 	c.repaint(area.Center(), quota)
-	c.batch.Flush()
+	if c.plotFor(zoom) != c.plot {
+		c.Pending++
+	}
+}
+
+// plotFor returns the side of the largest plot that loses no detail that a zoom could show.
+func (c *Cache) plotFor(zoom float64) float64 {
+	detail := max(min(c.detail, zoom/1.1, maxDetail), 1)
+	return side / math.Exp2(math.Ceil(math.Log2(detail)))
 }
 
 // span returns the side of a page in world units.
-func (c *Cache) span() float64 { return float64(int(side) << c.level) }
+func (c *Cache) span() float64 { return math.Ldexp(c.plot, c.level) }
 
 // levelFor returns the level whose pages are drawn at from half to full size.
 // It keeps to the current one a little beyond that, so a wavering zoom repaints nothing.
@@ -149,7 +162,7 @@ func (c *Cache) repaint(middle world.Vec, quota int) {
 	var jobs []job
 	for _, p := range c.shown {
 		for plot := range p.stale {
-			jobs = append(jobs, job{p, plot, plot.square(side).Dist(middle)})
+			jobs = append(jobs, job{p, plot, plot.square(c.plot).Dist(middle)})
 		}
 	}
 	slices.SortFunc(jobs, func(a, b job) int {

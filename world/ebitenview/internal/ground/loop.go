@@ -26,10 +26,10 @@ func (p *page) addLoop(band Band, marks []mark) {
 		return
 	}
 	// Whole pixels are cleared, so whatever touches those must be painted again.
-	corner := p.box.Min
-	l.box = paint.RectOf(paint.Pixels(paint.Around(intersect(l.box, p.box), onto(p.box)))).Add(corner)
+	l.box = intersect(l.box, p.box)
+	cleared := l.box.Grow(p.plot / side)
 	for _, m := range marks {
-		if m.box.Overlaps(l.box) {
+		if m.box.Overlaps(cleared) {
 			l.marks = append(l.marks, m)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 // page is the picture of a square of plots.
 type page struct {
 	box    world.Rect
+	plot   float64 // the side of each
 	images map[Band]*canvas
 	// stale plots are out of date.
 	stale map[point]bool
@@ -31,7 +32,7 @@ type canvas struct {
 func (c *Cache) page(at point) *page {
 	if c.pages[at] == nil {
 		c.pages[at] = &page{
-			box: at.square(c.span()), opened: c.frame, seen: c.frame,
+			box: at.square(c.span()), plot: c.plot, opened: c.frame, seen: c.frame,
 			images: map[Band]*canvas{}, stale: map[point]bool{},
 		}
 	}
@@ -39,7 +40,7 @@ func (c *Cache) page(at point) *page {
 }
 
 func (p *page) spoil(r world.Rect) {
-	for plot := range squares(intersect(r, p.box), side) {
+	for plot := range squares(intersect(r, p.box), p.plot) {
 		p.stale[plot] = true
 	}
 }
@@ -56,7 +57,7 @@ func (p *page) ink(band Band, plot point) {
 func (p *page) erase(plot point) {
 	for band, img := range p.images {
 		if img.inked[plot] {
-			p.part(band, plot.square(side)).Clear()
+			p.part(band, plot.square(p.plot)).Clear()
 			delete(img.inked, plot)
 		}
 	}
@@ -105,7 +106,7 @@ func (c *Cache) rescale() {
 func (c *Cache) inherit(from *page) {
 	for band, img := range from.images {
 		for plot := range img.inked {
-			if plot.square(side).Overlaps(c.area) {
+			if plot.square(c.plot).Overlaps(c.area) {
 				p := c.page(point{plot.x >> c.level, plot.y >> c.level})
 				p.ink(band, plot)
 				p.stale[plot] = true

@@ -86,7 +86,7 @@ func compareLayers(a, b *tile.Layer) int {
 }
 
 func (c *Cache) paintPlot(p *page, plot point) {
-	box := plot.square(side)
+	box := plot.square(c.plot)
 	marks := c.gather(box)
 	c.Painted++
 	delete(p.stale, plot)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
 )
 
 // chunk is what is known of a loaded chunk.
@@ -20,7 +21,7 @@ type chunk struct {
 func (c *Cache) survey(middle world.Vec, quota int) {
 	var changed []world.Chunk
 	// A chunk that is not yet known may have tall tiles too.
-	area := c.area.Grow(max(c.reach, side))
+	area := c.area.Grow(max(c.reach, c.w.ChunkSize()))
 	for now := range c.w.Chunks(c.space, area) {
 		known := c.chunks[now.Key]
 		if known != nil {
@@ -58,6 +59,9 @@ func (c *Cache) measure(now world.Chunk) bool {
 	for m := range c.marksOf(now.Key) {
 		extent = extent.Union(m.box)
 		c.bands.addLayer(m.layer.Order)
+		if p, cell := m.picture, m.layer.Grid.CellSize; p != nil && p.Fit != tile.Unscaled {
+			c.detail = max(c.detail, float64(p.Rect.Dx())/cell.X, float64(p.Rect.Dy())/cell.Y)
+		}
 	}
 	if extent = intersect(extent, now.Bounds.Grow(maxReach)); !extent.Empty() {
 		b := now.Bounds
