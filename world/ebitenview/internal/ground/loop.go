@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 )
 
 // loop is the part of one band of a page that holds animated tiles.
