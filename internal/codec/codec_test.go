@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"errors"
 	"math"
 	"net/netip"
 	"reflect"
@@ -57,8 +58,10 @@ type sealed struct{ b byte }
 func (s sealed) MarshalBinary() ([]byte, error) { return []byte{s.b}, nil }
 
 func (s *sealed) UnmarshalBinary(data []byte) error {
-	for _, s.b = range data {
+	if len(data) != 1 {
+		return errors.New("not one byte")
 	}
+	s.b = data[0]
 	return nil
 }
 

@@ -89,3 +89,23 @@ func FuzzItem(f *testing.F) {
 		})
 	})
 }
+
+func FuzzRewrite(f *testing.F) {
+	addSeeds(f, func(r packtest.Rand) []byte {
+		return encode(f, worlditem.Props{"list": []any{1, randomItem(r), []any{randomItem(r)}}, "field": randomItem(r)})
+	})
+	f.Fuzz(func(t *testing.T, b []byte) {
+		r := pack.NewReader(b)
+		if row := codec.ReadSoundRow(&r); row != nil {
+			require.False(t, row.ID().IsZero())
+		}
+		emptied, err := codec.Rewrite(nil, b, func(codec.Row) codec.Row { return nil })
+		if err != nil {
+			return
+		}
+		codec.FindItems(emptied, worlditem.ID{}, func(codec.Row, worlditem.ID) { t.Fatal("an item is left") })
+		again, err := codec.Rewrite(nil, emptied, nil)
+		require.NoError(t, err)
+		require.Equal(t, emptied, again)
+	})
+}

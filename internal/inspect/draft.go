@@ -22,13 +22,14 @@ const maxHolders = 10_000
 
 // draft is the lines of an import, gathered until every container has its items.
 type draft struct {
-	line       int // the one being read
-	ended      bool
-	header     record.Header
-	headerLine int
-	groups     map[wigroup.Key]*draftGroup
-	items      map[worlditem.ID]*draftItem
-	inOrder    []*draftItem
+	line        int // the one being read
+	ended       bool
+	fingerprint string
+	header      record.Header
+	headerLine  int
+	groups      map[wigroup.Key]*draftGroup
+	items       map[worlditem.ID]*draftItem
+	inOrder     []*draftItem
 	// actions has the line of each action, by its ID.
 	actions    map[worlditem.ID]int
 	tombstones map[worlditem.ID]draftTombstone
@@ -103,6 +104,7 @@ func (d *draft) addAction(f *fields) error {
 	f.need("request", "target", "action")
 	g := d.group(f.group("in"))
 	a := record.Action{ID: f.id("request"), Target: f.id("target"), Name: f.text("action"), Args: f.raw("args")}
+	a.Origin = inner(f, "origin", readOrigin)
 	if a.Args == nil {
 		a.Args = pack.Nil(nil)
 	}

@@ -22,7 +22,8 @@ func (p *Profile) Export(ctx context.Context, w io.Writer) error {
 		_, err := out.Write(append(json, '\n'))
 		return err
 	}
-	if err := p.eachLine(ctx, func(l line) error { return write(l.json) }); err != nil {
+	fingerprint, err := p.fingerprint(ctx, write)
+	if err != nil {
 		return err
 	}
 	for _, problem := range p.Problems.List {
@@ -30,7 +31,11 @@ func (p *Profile) Export(ctx context.Context, w io.Writer) error {
 			return err
 		}
 	}
-	if err := write(begin(nil).text("type", lineEnd).end()); err != nil {
+	end := begin(nil).text("type", lineEnd)
+	if fingerprint != "" {
+		end = end.text("fingerprint", fingerprint)
+	}
+	if err := write(end.end()); err != nil {
 		return err
 	}
 	return out.Flush()

@@ -101,6 +101,7 @@ func TestImportAcceptsWhatEditorsDo(t *testing.T) {
 		"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
 		"CR":              strings.ReplaceAll(text, "\n", "\r"),
 		"blank lines":     "\n" + strings.ReplaceAll(text, "\n", " \n\t\n  "),
+		"other time":      strings.Replace(text, `Z"}`, `+0000"}`, 1),
 		"no last break":   strings.TrimSpace(text),
 		"other order":     strings.Join(reversed, ""),
 	} {
@@ -113,8 +114,8 @@ func TestImportAcceptsWhatEditorsDo(t *testing.T) {
 
 func TestAGamePlaysOnFromAnExportThatAToolHasRewritten(t *testing.T) {
 	s := play(t)
-	text, _ := edited(t, export(t, s), s.Chest, `"Gold":7`, `"Gold":1000`)
-	text, _ = edited(t, text, s.Mule, "", "")
+	text := edited(t, export(t, s), s.Chest, `"Gold":7`, `"Gold":1000`)
+	text = edited(t, text, s.Mule, "", "")
 	minter := worlditem.NewMinter(7)
 	added := minter.Next()
 	text += fmt.Sprintf(`{"id":"%v","kind":"Gem","group":"%v","x":5,"y":5}`, added, s.Home)
@@ -148,7 +149,7 @@ func TestImportNamesTheLineOfAMistake(t *testing.T) {
 		{s.Mule, s.Mule, `"x":100.0`, `"x":"100"`, "x: found text where a number should be"},
 		{s.Mule, s.Mule, `"x":100.0`, `"x":1e13`, "position (1e+13, 100)"},
 		{s.Mule, s.Mule, `chunk//0/0,0`, `chunk/0/0`, "is not chunk/SPACE/LEVEL/X,Y"},
-		{s.Mule, s.Mule, `{"mule":{"Stubborn":false}}`, `7`, "scripts: found a whole number where a map should be"},
+		{s.Mule, s.Mule, `"scripts":`, `"scripts":7,"props":`, "scripts: found a whole number where a map should be"},
 		{s.Mule, s.Mule, `false`, strings.Repeat("[", 300) + strings.Repeat("]", 300), "nested more than"},
 		{s.Mule, s.Mule, "", "{", "a whole one on each line"},
 		{s.Score, s.Score, s.Score.String(), s.Cart.String(), fmt.Sprintf("is on line %d too", lineOf(lines, s.Cart)+1)},
@@ -160,7 +161,7 @@ func TestImportNamesTheLineOfAMistake(t *testing.T) {
 		{s.Avatar, s.Carried, "", "", "has no line"},
 		{s.Cart, s.Cart, s.Away.String(), wigroup.ChildKey(s.Cart, "bed").String(), "its owner lies within it"},
 	} {
-		mistaken, _ := edited(t, text, c.id, c.from, c.to)
+		mistaken := edited(t, text, c.id, c.from, c.to)
 		for _, lineBreak := range []string{"\n", "\r\n"} {
 			_, err := inspect.New(store.NewMemory()).Import(t.Context(), strings.NewReader(strings.ReplaceAll(mistaken, "\n", lineBreak)))
 			assert.ErrorContains(t, err, c.want)
@@ -200,7 +201,9 @@ func TestImportRefusesAnEndlessLine(t *testing.T) {
 }
 
 func FuzzImport(f *testing.F) {
-	text := export(f, play(f))
+	s := play(f)
+	s.Share(f)
+	text := export(f, s)
 	f.Add(text)
 	header, _, _ := strings.Cut(text, "\n")
 	for line := range strings.Lines(text) {

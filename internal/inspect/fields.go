@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/wigroup"
@@ -136,4 +138,38 @@ func (f *fields) object(name string) []byte {
 
 func (f *fields) tile() worlditem.Tile {
 	return worlditem.Tile{Set: f.text("set"), Index: int32(f.int("index", 32)), Flip: worlditem.Flip(f.uint("flip", 8))}
+}
+
+// timestamp reads RFC 3339, and the spellings of it that other tools write.
+func (f *fields) timestamp(name string) time.Time {
+	if !f.has(name) {
+		return time.Time{}
+	}
+	text := strings.Replace(f.text(name), " ", "T", 1)
+	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t
+		}
+	}
+	f.check(name, fmt.Errorf("%.40q is not a time like 2030-12-31T23:59:00Z", text))
+	return time.Time{}
+}
+
+// inner reads a key that holds an object.
+func inner[T any](f *fields, name string, read func(*fields) T) T {
+	return take(f, name, objectReader(read))
+}
+
+// innerList reads a key that holds a list of objects.
+func innerList[T any](f *fields, name string, read func(*fields) T) []T {
+	return take(f, name, func(r *pack.Reader) []T { return pack.List(r, 1, objectReader(read)) })
+}
+
+func objectReader[T any](read func(*fields) T) func(*pack.Reader) T {
+	return func(r *pack.Reader) T {
+		f := fieldsOf(r.Raw())
+		v := read(f)
+		r.Fail(f.done())
+		return v
+	}
 }

@@ -108,8 +108,8 @@ func lineOf(lines []string, id worlditem.ID) int {
 	return slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, `{"id":"`+id.String()) })
 }
 
-// edited returns an export with one replacement in an item's line, and that line's number.
-func edited(t testing.TB, text string, id worlditem.ID, from, to string) (string, int) {
+// edited returns an export with one replacement in an item's line, or of all of it if from is empty.
+func edited(t testing.TB, text string, id worlditem.ID, from, to string) string {
 	lines := strings.Split(text, "\n")
 	i := lineOf(lines, id)
 	if from == "" {
@@ -117,5 +117,5 @@ func edited(t testing.TB, text string, id worlditem.ID, from, to string) (string
 	}
 	require.Contains(t, lines[i], from)
 	lines[i] = strings.Replace(lines[i], from, to, 1)
-	return strings.Join(lines, "\n"), i + 1
+	return strings.Join(lines, "\n")
 }

@@ -62,7 +62,10 @@ func (p *Profile) Import(ctx context.Context, r io.Reader) (items int, err error
 	if err := lines.Err(); err != nil {
 		return 0, err
 	}
-	return len(d.items), p.build(ctx, d)
+	if err := p.build(ctx, d); err != nil {
+		return 0, err
+	}
+	return len(d.items), p.forkIfEdited(ctx, d.header, d.fingerprint)
 }
 
 // asUTF8 decodes UTF-16, which is what Windows PowerShell makes of redirected output.
@@ -133,7 +136,7 @@ func (d *draft) addLine(text []byte) error {
 	case lineOther:
 		d.other = append(d.other, readOther(f))
 	case lineEnd:
-		d.ended = true
+		d.ended, d.fingerprint = true, f.text("fingerprint")
 	case lineDamage:
 		return fmt.Errorf("the exported profile was damaged (%.200s); salvage it and export that, or delete this line", f.text("problem"))
 	default:
@@ -153,12 +156,8 @@ func (d *draft) addHeader(f *fields) error {
 	d.headerLine, d.header = d.line, record.Header{
 		World: f.text("world"), Title: f.text("title"), ChunkSize: f.float("chunkSize"), Levels: int(f.uint("levels", 8)),
 		Tick: int64(f.uint("tick", 63)), Commit: int64(f.uint("commit", 63)),
-		PlayTime: time.Duration(f.uint("playTimeMs", 43)) * time.Millisecond,
-	}
-	if f.has("savedAt") {
-		var err error
-		d.header.SavedAt, err = time.Parse(time.RFC3339, f.text("savedAt"))
-		f.check("savedAt", err)
+		PlayTime: time.Duration(f.uint("playTimeMs", 43)) * time.Millisecond, SavedAt: f.timestamp("savedAt"),
+		Branches: innerList(f, "branches", readBranch), Merged: innerList(f, "merged", readBranch),
 	}
 	if err := f.done(); err != nil {
 		return err
@@ -188,32 +187,37 @@ func readItem(f *fields) (it Item) {
 	if f.flag("posted") {
 		it.Flags |= codec.Posted
 	}
-	it.Look, it.Timers = take(f, "look", readLook), take(f, "timers", readTimers)
+	it.Look, it.Timers = inner(f, "look", readLook), innerList(f, "timers", readTimer)
 	it.Props, it.State = f.object("props"), f.object("scripts")
 	return it
 }
 
-func readLook(r *pack.Reader) *worlditem.Look {
-	f := fieldsOf(r.Raw())
-	l := &worlditem.Look{
+func readLook(f *fields) *worlditem.Look {
+	return &worlditem.Look{
 		Bounds: worlditem.Rect{
 			Min: worlditem.Vec{X: f.float("minX"), Y: f.float("minY")},
 			Max: worlditem.Vec{X: f.float("maxX"), Y: f.float("maxY")},
 		},
 		Rotation: f.float("rotation"), Layer: int32(f.int("layer", 32)), Tile: f.tile(), Fade: f.float32("fade"),
 	}
-	r.Fail(f.done())
-	return l
 }
 
-func readTimers(r *pack.Reader) (timers []worlditem.Timer) {
-	for n := r.Array(); n > 0 && r.Err() == nil; n-- {
-		f := fieldsOf(r.Raw())
-		f.need("script", "due")
-		timers = append(timers, worlditem.Timer{Script: f.text("script"), Name: f.text("name"), Due: f.int("due", 64)})
-		r.Fail(f.done())
+func readTimer(f *fields) worlditem.Timer {
+	f.need("script", "due")
+	return worlditem.Timer{Script: f.text("script"), Name: f.text("name"), Due: f.int("due", 64)}
+}
+
+func readBranch(f *fields) record.Branch {
+	f.need("name")
+	return record.Branch{Name: f.text("name"), Commit: int64(f.uint("commit", 63)), Tick: int64(f.uint("tick", 63))}
+}
+
+func readOrigin(f *fields) record.Origin {
+	f.need("in")
+	return record.Origin{
+		Peer: f.text("peer"), Sender: f.id("sender"), Group: take(f, "in", record.ReadKey),
+		Script: f.text("script"), Seen: f.float("seen"), Hops: uint8(f.uint("hops", 8)),
 	}
-	return timers
 }
 
 func readTileEdit(f *fields) record.TileEdit {

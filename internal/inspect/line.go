@@ -82,6 +82,18 @@ func (o object) value(name string, packed []byte) object {
 	return jsonpack.Append(o.key(name), packed)
 }
 
+func list[T any](o object, name string, values []T, fill func(object, T) object) object {
+	if len(values) == 0 {
+		return o
+	}
+	o = append(o.key(name), '[')
+	for _, v := range values {
+		o = append(fill(begin(o), v).end(), ',')
+	}
+	o[len(o)-1] = ']'
+	return o
+}
+
 func (o object) tile(t worlditem.Tile) object {
 	if t.Set != "" {
 		o = o.text("set", t.Set)
@@ -92,7 +104,14 @@ func (o object) tile(t worlditem.Tile) object {
 func (o object) header(h record.Header) object {
 	return o.int("format", record.Version).text("world", h.World).text("title", h.Title).
 		float("chunkSize", h.ChunkSize).int("levels", int64(h.Levels)).int("tick", h.Tick).int("commit", h.Commit).
-		int("playTimeMs", h.PlayTime.Milliseconds()).text("savedAt", h.SavedAt.Format(timeLayout))
+		int("playTimeMs", h.PlayTime.Milliseconds()).text("savedAt", h.SavedAt.Format(timeLayout)).
+		branches("branches", h.Branches).branches("merged", h.Merged)
+}
+
+func (o object) branches(name string, branches []record.Branch) object {
+	return list(o, name, branches, func(o object, b record.Branch) object {
+		return o.text("name", b.Name).someInt("commit", b.Commit).someInt("tick", b.Tick)
+	})
 }
 
 func (o object) tileEdit(e record.TileEdit) object {
@@ -102,7 +121,12 @@ func (o object) tileEdit(e record.TileEdit) object {
 }
 
 func (o object) action(a record.Action) object {
-	return o.id("request", a.ID).id("target", a.Target).text("action", a.Name).value("args", a.Args)
+	o = o.id("request", a.ID).id("target", a.Target).text("action", a.Name).value("args", a.Args)
+	if from := a.Origin; from != (record.Origin{}) {
+		o = begin(o.key("origin")).text("peer", from.Peer).id("sender", from.Sender).text("in", from.Group.String()).
+			text("script", from.Script).float("seen", from.Seen).int("hops", int64(from.Hops)).end()
+	}
+	return o
 }
 
 // AppendJSON appends the item's line of an export, without a line break.
@@ -128,12 +152,8 @@ func (it *Item) appendJSON(b []byte, group string) []byte {
 			float("maxX", l.Bounds.Max.X).float("maxY", l.Bounds.Max.Y).someFloat("rotation", l.Rotation).
 			someInt("layer", int64(l.Layer)).tile(l.Tile).someFloat("fade", float64(l.Fade)).end()
 	}
-	if len(it.Timers) > 0 {
-		o = append(o.key("timers"), '[')
-		for _, t := range it.Timers {
-			o = append(begin(o).text("script", t.Script).text("name", t.Name).int("due", t.Due).end(), ',')
-		}
-		o[len(o)-1] = ']'
-	}
+	o = list(o, "timers", it.Timers, func(o object, t worlditem.Timer) object {
+		return o.text("script", t.Script).text("name", t.Name).int("due", t.Due)
+	})
 	return o.value("props", it.Props).value("scripts", it.State).end()
 }

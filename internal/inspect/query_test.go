@@ -112,9 +112,9 @@ func diff(t *testing.T, from, to store.Store) (changes []inspect.Change) {
 
 func TestDiffNamesEachItemAndField(t *testing.T) {
 	s := play(t)
-	text, _ := edited(t, export(t, s), s.Coin, `"Gold":1`, `"Gold":2,"New":[]`)
-	text, _ = edited(t, text, s.Carried, `"portable":{},"purse":{"Gold":0}`, `"purse":{"Gold":0},"portable":{}`)
-	text, _ = edited(t, text, s.Score, s.Score.String(), strayID.String())
+	text := edited(t, export(t, s), s.Coin, `"Gold":1`, `"Gold":2,"New":[]`)
+	text = edited(t, text, s.Carried, `"portable":{},"purse":{"Gold":0}`, `"purse":{"Gold":0},"portable":{}`)
+	text = edited(t, text, s.Score, s.Score.String(), strayID.String())
 	assert.Equal(t, []inspect.Change{
 		{Change: "added", Type: "item", Subject: strayID.String(), Kind: "Gem", Name: "Gem-0", Group: "shared"},
 		{Change: "changed", Type: "item", Subject: s.Coin.String(), Kind: "Gem", Name: "Coin", Group: s.Home.String(), Fields: []inspect.FieldChange{

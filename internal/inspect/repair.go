@@ -61,8 +61,10 @@ func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
 		return m.done, err
 	}
 	m.grid = gridOf(h)
-	err = m.settle(ctx, make(map[worlditem.ID]bool))
-	return m.done, err
+	if err := m.settle(ctx, make(map[worlditem.ID]bool)); err != nil {
+		return m.done, err
+	}
+	return m.done, p.fork(ctx, h)
 }
 
 // mender restores the rules that hold between records, after some have changed.

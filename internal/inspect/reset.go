@@ -74,9 +74,11 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 	if err := w.flush(); err != nil {
 		return Undone{}, err
 	}
-	err = r.settle(ctx, r.released)
+	if err := r.settle(ctx, r.released); err != nil {
+		return Undone{}, err
+	}
 	r.undone.Restored = len(r.released)
-	return r.undone, err
+	return r.undone, p.fork(ctx, h)
 }
 
 type reset struct {

@@ -6,15 +6,20 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
 // Stats says what a profile holds, and where its bytes go.
 type Stats struct {
 	// Held counts those of the Items that are in containers and actions.
-	Items int `json:"items"`
-	Held  int `json:"held"`
+	Items   int `json:"items"`
+	Held    int `json:"held"`
+	Players int `json:"players"`
+	// Posts counts the items and actions that wait to be delivered.
+	Posts int `json:"posts"`
 	// Tombstones counts those of the IndexRows whose items are destroyed or consumed.
 	IndexRows  int `json:"indexRows"`
 	Tombstones int `json:"tombstones"`
@@ -42,12 +47,18 @@ func (p *Profile) Stats(ctx context.Context) (s Stats, err error) {
 		if s.Items++; !it.Holder.IsZero() {
 			s.Held++
 		}
+		if it.Flags&codec.Posted != 0 {
+			s.Posts++
+		}
 	})
 	if err != nil {
 		return s, err
 	}
 	for _, g := range s.Groups {
 		s.GroupBytes += g.Bytes
+		if s.Posts += g.Actions; g.Key.Class == wigroup.Player {
+			s.Players++
+		}
 	}
 	s.Kinds = slices.AppendSeq([]KindStats{}, maps.Values(kinds))
 	slices.SortFunc(s.Kinds, func(a, b KindStats) int { return cmp.Or(b.Bytes-a.Bytes, cmp.Compare(a.Kind, b.Kind)) })

@@ -97,12 +97,14 @@ func TestANameIsASlotAndAnythingElseAPath(t *testing.T) {
 
 func TestReadersReportAsSafeTextOrJSONWhileAGameHasAReadOnlyFileOpen(t *testing.T) {
 	s, path := play(t)
-	s.Resume(t, open(t, path))
+	s.Config.Store = open(t, path)
+	s.Share(t)
 	require.NoError(t, os.Chmod(path, 0o400))
 	before := readFile(t, path)
 	for command, want := range map[string]string{
 		"profiles": "default", "stats": "Bread", "tree": "Cart-0", "ls": "player/hero", "ls " + s.Home.String(): "Old Chest",
 		"show " + s.Posted.String(): "here be dragons", "find --space cellar": "Sign", "diff default": "",
+		"players": "hero", "branches": "merged", "posts": "ada",
 		"map --size 320": "10", "check": "11", "export": `"type":"end"`,
 	} {
 		for _, flag := range []string{"--json=false", "--json"} {

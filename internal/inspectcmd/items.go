@@ -21,11 +21,7 @@ func (j *job) printItem(it *inspect.Item) error {
 	if j.rows == 0 {
 		j.row("ID", "KIND", "NAME", "AT", "GROUP", "HOLDER")
 	}
-	holder := ""
-	if !it.Holder.IsZero() {
-		holder = it.Holder.String()
-	}
-	j.row(it.ID, it.Kind, it.Name, it.At, it.Group, holder)
+	j.row(it.ID, it.Kind, it.Name, it.At, it.Group, idOrNothing(it.Holder))
 	return nil
 }
 

@@ -24,14 +24,19 @@ type about struct {
 	Commit     int64     `json:"commit"`
 	PlayTimeMs int64     `json:"playTimeMs"`
 	SavedAt    time.Time `json:"savedAt,omitzero"`
+	Branch     string    `json:"branch,omitempty"`
 	Error      string    `json:"error,omitempty"`
 }
 
 func describe(path string, h record.Header) about {
-	return about{
+	a := about{
 		Path: path, FileBytes: fileSize(path), World: h.World, Title: h.Title, Tick: h.Tick, Commit: h.Commit,
 		PlayTimeMs: h.PlayTime.Milliseconds(), SavedAt: h.SavedAt,
 	}
+	if n := len(h.Branches); n > 0 {
+		a.Branch = h.Branches[n-1].Name
+	}
+	return a
 }
 
 func (a about) playTime() time.Duration {
@@ -130,9 +135,14 @@ func (t *tool) stats() *cobra.Command {
 func (j *job) printStats(a about, s inspect.Stats, top uint) {
 	j.row("World", fmt.Sprintf("%s (%s)", a.Title, a.World))
 	j.row("Saved", fmt.Sprintf("%s, at tick %d in commit %d, after %v of play", a.lastSave(), a.Tick, a.Commit, a.playTime()))
+	if a.Branch != "" {
+		j.row("Branch", a.Branch)
+	}
 	j.row("File", formatBytes(a.FileBytes))
 	j.row("Groups", fmt.Sprintf("%d in %s", len(s.Groups), formatBytes(s.GroupBytes)))
 	j.row("Items", fmt.Sprintf("%d, with %d in containers and actions", s.Items, s.Held))
+	j.row("Players", s.Players)
+	j.row("Posts", s.Posts)
 	j.row("Index", fmt.Sprintf("%s in %s, with %s", counted(s.IndexRows, "row"), formatBytes(s.IndexBytes), counted(s.Tombstones, "tombstone")))
 	j.printf("")
 	j.row("KIND", "ITEMS", "UNCOMPRESSED")

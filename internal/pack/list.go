@@ -1,6 +1,9 @@
 package pack
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // List reads an array whose values take at least minSize bytes each, so that a
 // false length cannot ask for much memory.
@@ -12,9 +15,13 @@ func List[T any](r *Reader, minSize int, read func(*Reader) T) []T {
 	if n == 0 || r.Err() != nil {
 		return nil
 	}
-	list := make([]T, n)
-	for i := 0; i < n && r.Err() == nil; i++ {
-		list[i] = read(r)
+	const trusted = 1 << 13 // past this many, room is made only for values that turn up
+	list := make([]T, 0, min(n, trusted))
+	for len(list) < n && r.Err() == nil {
+		if len(list) == cap(list) {
+			list = slices.Grow(list, min(n-len(list), 7*len(list)))
+		}
+		list = append(list, read(r))
 	}
 	return list
 }

@@ -175,7 +175,7 @@ func TestANumberThatDoesNotFitIsAnError(t *testing.T) {
 func TestEveryTruncationAndEveryExtraByteIsAnError(t *testing.T) {
 	packtest.Seeds(t, 100, func(rnd packtest.Rand) {
 		b := write(nil, rnd.Value(2))
-		for n := range len(b) {
+		for n := range b {
 			r := pack.NewReader(b[:n])
 			require.Nil(t, r.Raw())
 			require.Error(t, r.Err())

@@ -89,7 +89,7 @@ func DecodeGroup(payload []byte) (Group, error) {
 		Tiles:   pack.List(&r, 11, ReadTileEdit),
 		Actions: pack.List(&r, 2*worlditem.IDSize, ReadAction),
 	}
-	if r.End() == nil && !(ascending(g.Items, codec.Row.ID) && slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
+	if r.End() == nil && (!ascending(g.Items, codec.Row.ID) || !slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
 		r.Fail(errors.New("its items are out of order, or doubled"))
 	}
 	if r.Err() != nil {

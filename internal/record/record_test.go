@@ -53,17 +53,25 @@ func randomGroup(r packtest.Rand) record.Group {
 			}})
 		default:
 			args, _ := codec.AppendValue(nil, r.Value(2))
-			g.Actions = append(g.Actions, record.Action{ID: family.Sub(n), Target: family, Name: r.Text(), Args: args})
+			origin := record.Origin{Peer: r.Text(), Sender: family, Group: randomPlace(r).Group, Script: r.Text(), Seen: r.Number(), Hops: uint8(n)}
+			g.Actions = append(g.Actions, record.Action{
+				ID: family.Sub(n), Target: family, Name: r.Text(), Args: args, Origin: packtest.Pick(r, record.Origin{}, origin),
+			})
 		}
 	}
 	return g
 }
 
 func randomHeader(r packtest.Rand) record.Header {
-	return record.Header{
+	h := record.Header{
 		World: r.Text(), Title: r.Text(), ChunkSize: r.Number(), Levels: r.IntN(13), Tick: r.Int64(), Commit: r.Int64(),
 		PlayTime: time.Duration(r.Int64N(1<<43)) * time.Millisecond, SavedAt: time.UnixMilli(r.Int64N(1 << 44)).UTC(),
 	}
+	for range r.IntN(3) {
+		h.Fork(r.Text())
+		h.NoteMerged(h)
+	}
+	return h
 }
 
 func randomPlace(r packtest.Rand) record.Place {

@@ -210,5 +210,10 @@ func FuzzTable(f *testing.F) {
 		}
 		once := pass(saved)
 		require.Equal(t, once, pass(once))
+
+		row, _ := table.Add(properties, nil)
+		defer table.Remove(row)
+		_ = table.Set(row, saved, properties)
+		require.Equal(t, once, save(t, table, row), "Set leaves nothing of what was there")
 	})
 }

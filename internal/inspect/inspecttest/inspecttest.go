@@ -3,6 +3,7 @@ package inspecttest
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,13 @@ import (
 // Items is how many the game saves.
 const Items = 11
 
+// Diet is a script with a version, and with values that JSON lacks.
+type Diet struct {
+	Meals map[int]string
+	Seed  uint64
+	Bell  []byte
+}
+
 // Story is what became of each item. All starts in Home unless it says otherwise.
 type Story struct {
 	Config world.Config
@@ -29,7 +37,7 @@ type Story struct {
 	Eaten   world.ID // taken, and kept nowhere
 	Smashed world.ID // destroyed
 	Carried world.ID // held by Avatar
-	Mule    world.ID // led from Away to Home
+	Mule    world.ID // led from Away to Home, with a Diet and a timer
 	Statue  world.ID // never touched
 
 	// These were made in play.
@@ -58,6 +66,8 @@ func Play(t testing.TB, s store.Store) Story {
 		Statue: land.Add("Cart", "Statue", at(50, 10)),
 	}
 	story.Config.Store = s
+	mule := &story.Config.Kinds[slices.IndexFunc(story.Config.Kinds, func(k world.Kind) bool { return k.Name == "Mule" })]
+	mule.Scripts = append(mule.Scripts, world.Script("diet", Diet{}, world.Migrate[Diet](1, func(world.Props) error { return nil })))
 	g := worldtest.Open(t, story.Config)
 	story.Avatar = g.Play(at(200, 100)).Avatar().ID()
 	story.useAuthored(g)
@@ -78,6 +88,10 @@ func (s *Story) useAuthored(g *worldtest.Game) {
 	worldtest.Set(g, s.Chest, worldtest.Purse{Gold: 7})
 	require.NoError(g.T, g.Live(s.Smashed).Destroy())
 	require.NoError(g.T, g.Live(s.Mule).MoveTo(worldtest.At(100, 100)))
+	require.NoError(g.T, world.Edit(g.Live(s.Mule), func(d *Diet, ctx *world.Ctx) {
+		*d = Diet{map[int]string{6: "oats"}, 1<<64 - 1, []byte{0, 0xff}}
+		ctx.After(1000, "hungry")
+	}))
 	require.NoError(g.T, g.SetTile("ground", worldtest.At(24, 24), tile.Fill{Value: 9, Fade: 0.25}))
 }
 
