@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/netcode/lagcomp"
 )
 
@@ -34,10 +35,10 @@ func (r *rewinder) anywhere() lagcomp.Vec {
 	return lagcomp.Vec{X: r.side * r.random.Float64(), Y: r.side * r.random.Float64()}
 }
 
-// run returns the mean microseconds to record a tick and to cast one 100 m ray,
+// run returns the median microseconds to record a tick and to cast one 100 m ray,
 // from anywhere in the world, ten and a half ticks back.
 func (r *rewinder) run(frames [][]pose) (float64, error) {
-	var spent time.Duration
+	var micros []float64
 	hits := 0
 	for _, frame := range frames {
 		for i, p := range frame {
@@ -55,10 +56,10 @@ func (r *rewinder) run(frames [][]pose) (float64, error) {
 		if _, hit := r.history.At(float64(r.tick)-10.5).Ray(from, lagcomp.Vec{X: from.X + 100*cos, Y: from.Y + 100*sin}, nil); hit {
 			hits++
 		}
-		spent += time.Since(start)
+		micros = append(micros, time.Since(start).Seconds()*1e6)
 	}
 	if hits == 0 {
 		return 0, errors.New("no ray hit anything")
 	}
-	return spent.Seconds() * 1e6 / float64(len(frames)), nil
+	return measure.Median(micros), nil
 }
