@@ -80,7 +80,7 @@ func (s scene) drawCosts(room world.Rect, h *costHistory) world.Rect {
 	}
 	if stats.Budget > 0 {
 		s.Fill(worlditem.XYWH(graph.Min.X, y(stats.Budget), graph.Size().X, s.scale), paint.Identity, panel.Alarm)
-		s.Write(s.Letters("budget "+millis(stats.Budget)), graph.Min.X+2, y(stats.Budget)-s.Letter.Y, panel.Alarm)
+		s.Tag(s.Letters("budget "+millis(stats.Budget)), graph.Min.X+2, y(stats.Budget)-s.Letter.Y, panel.Alarm)
 	}
 	return box
 }

@@ -128,7 +128,11 @@ func (s scene) drawGroups(groups []styledGroup) {
 		case pixels < 16 || g.style.Color != stateStyle(g.State).Color:
 			s.Fill(box, s.m, c.Faded(0.78))
 		}
-		if pixels >= 16 {
+		switch {
+		case pixels < 16:
+		case g.State == wigroup.Loaded && g.Key.Class == wigroup.Chunk && pixels < 200:
+			s.Stroke(box, s.m, s.scale, c.Faded(0.65)) // a fine grid would drown the rest
+		default:
 			s.Stroke(box, s.m, s.scale, c.Faded(0.2))
 		}
 		if pixels >= 14*s.Letter.X {
