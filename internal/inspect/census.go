@@ -1,11 +1,11 @@
 package inspect
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"sort"
 
 	"github.com/hinterland/hinterland/internal/codec"
+	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -14,11 +14,10 @@ import (
 // census says where the records mention each ID, in 28 bytes a mention.
 type census struct {
 	// mentions are in order of ID, and then of role.
-	mentions []mention
-	groups   []wigroup.Key
-	holders  []worlditem.ID
-	// damaged has the groups that could not be read in full.
-	damaged map[wigroup.Key]bool
+	mentions byID
+	// groups has each key's text, which is much smaller than the key.
+	groups  pile[string]
+	holders pile[worlditem.ID]
 }
 
 type mention struct {
@@ -35,21 +34,48 @@ const (
 	goneItem // in its first group's list of those that have left
 )
 
-func (m mention) ID() worlditem.ID { return worlditem.IDFromBytes(m.id) }
+func (m *mention) ID() worlditem.ID { return worlditem.IDFromBytes(m.id) }
+
+// pile is a list that grows without leaving old copies of itself as garbage.
+type pile[T any] struct {
+	values paged.Array[T]
+	count  uint32
+}
+
+func (p *pile[T]) add(v T) (index uint32) {
+	*p.values.At(p.count) = v
+	p.count++
+	return p.count - 1
+}
+
+func (p *pile[T]) at(i uint32) *T { return p.values.At(i) }
+
+type byID struct{ pile[mention] }
+
+func (s *byID) Len() int { return int(s.count) }
+
+func (s *byID) Swap(i, j int) {
+	a, b := s.at(uint32(i)), s.at(uint32(j))
+	*a, *b = *b, *a
+}
+
+func (s *byID) Less(i, j int) bool {
+	a, b := s.at(uint32(i)), s.at(uint32(j))
+	if a.id != b.id {
+		return a.ID().Compare(b.ID()) < 0
+	}
+	return a.role < b.role || a.role == b.role && a.group < b.group
+}
 
 // takeCensus reads every group, and lends each to visit.
 func (p *Profile) takeCensus(ctx context.Context, visit func(*group) error) (*census, error) {
-	c := &census{holders: []worlditem.ID{{}}, damaged: make(map[wigroup.Key]bool)}
+	c := new(census)
+	c.holders.add(worlditem.ID{})
 	err := p.eachGroup(ctx, func(g *group) error {
-		at := uint32(len(c.groups))
-		c.groups = append(c.groups, g.key)
-		if g.damaged {
-			c.damaged[g.key] = true
-		}
-		c.mentions = slices.Grow(c.mentions, len(g.Items)+len(g.Gone))
+		at := c.groups.add(g.key.String())
 		for _, id := range g.Gone {
 			if id.Authored() {
-				c.mentions = append(c.mentions, mention{id: id.Bytes(), group: at, role: goneItem})
+				c.mentions.add(mention{id: id.Bytes(), group: at, role: goneItem})
 			}
 		}
 		g.Walk(func(row codec.Row, holder worlditem.ID) {
@@ -57,40 +83,41 @@ func (p *Profile) takeCensus(ctx context.Context, visit func(*group) error) (*ce
 			if row.Indexed() {
 				m.role = indexedItem
 			}
-			c.mentions = append(c.mentions, m)
+			c.mentions.add(m)
 		})
 		return visit(g)
 	})
-	slices.SortFunc(c.mentions, func(a, b mention) int {
-		if order := a.ID().Compare(b.ID()); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.group, b.group))
-	})
+	sort.Sort(&c.mentions)
 	return c, err
 }
 
 func (c *census) holderIndex(id worlditem.ID) uint32 {
-	if id.IsZero() {
+	switch last := c.holders.count - 1; id {
+	case worlditem.ID{}:
 		return 0
+	case *c.holders.at(last):
+		return last
 	}
-	if c.holders[len(c.holders)-1] != id {
-		c.holders = append(c.holders, id)
-	}
-	return uint32(len(c.holders) - 1)
+	return c.holders.add(id)
+}
+
+func (c *census) group(index uint32) wigroup.Key {
+	key, _ := wigroup.ParseKey(*c.groups.at(index)) // it was written from a key
+	return key
 }
 
 func (c *census) place(m mention) record.Place {
-	return record.Place{Fate: record.Kept, Group: c.groups[m.group], Holder: c.holders[m.holder]}
+	return record.Place{Fate: record.Kept, Group: c.group(m.group), Holder: *c.holders.at(m.holder)}
 }
 
 // find returns where an item is saved.
 func (c *census) find(id worlditem.ID) (mention, bool) {
-	i, found := slices.BinarySearchFunc(c.mentions, id, func(m mention, id worlditem.ID) int { return m.ID().Compare(id) })
-	if !found || c.mentions[i].role == goneItem {
+	i, found := sort.Find(c.mentions.Len(), func(i int) int { return id.Compare(c.mentions.at(uint32(i)).ID()) })
+	if !found {
 		return mention{}, false
 	}
-	return c.mentions[i], true
+	m := *c.mentions.at(uint32(i))
+	return m, m.role != goneItem
 }
 
 // standing is all that a profile says of one ID.
@@ -104,59 +131,60 @@ type standing struct {
 }
 
 // eachStanding visits, in order, every ID that the records or the index mention.
+// The lists in a standing are reused.
 func (p *Profile) eachStanding(ctx context.Context, c *census, visit func(standing)) error {
-	rest := c.mentions
-	next := func(id worlditem.ID) standing {
-		items, all := 0, 0
-		for ; all < len(rest) && rest[all].ID() == id; all++ {
-			if rest[all].role != goneItem {
-				items++
+	var s standing
+	var next uint32
+	more := func() bool { return next < c.mentions.count }
+	nextID := func() worlditem.ID { return c.mentions.at(next).ID() }
+	gather := func(id worlditem.ID) {
+		for s = (standing{id: id, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
+			if m := *c.mentions.at(next); m.role == goneItem {
+				s.gone = append(s.gone, m)
+			} else {
+				s.items = append(s.items, m)
 			}
 		}
-		s := standing{id: id, items: rest[:items], gone: rest[items:all]}
-		rest = rest[all:]
-		return s
 	}
 	err := p.eachPlace(ctx, func(id worlditem.ID, row record.Place, _ int) error {
-		for len(rest) > 0 && rest[0].ID().Compare(id) < 0 {
-			visit(next(rest[0].ID()))
+		for more() && nextID().Compare(id) < 0 {
+			gather(nextID())
+			visit(s)
 		}
-		s := next(id)
+		gather(id)
 		s.row, s.rowDamaged = row, row.Fate == 0
 		visit(s)
 		return nil
 	})
-	for err == nil && len(rest) > 0 {
-		visit(next(rest[0].ID()))
+	for err == nil && more() {
+		gather(nextID())
+		visit(s)
 	}
 	return err
 }
 
 // reindex makes the index agree with the records. For an item that no record
 // holds, and that has no tombstone, lost chooses a fate from the row that it
-// has, if any: a tombstone, Kept to leave the row alone, or 0 to have none.
+// has, if any: a tombstone, or 0 to have no row.
 func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row record.Place) record.Fate) error {
 	c, err := p.takeCensus(ctx, func(*group) error { return nil })
 	if err != nil {
 		return err
 	}
 	type change struct {
-		id    worlditem.ID
-		found *mention // nil for a fate alone
-		fate  record.Fate
+		mention // only the ID, unless the fate is Kept
+		fate    record.Fate
 	}
 	var changes []change
 	err = p.eachStanding(ctx, c, func(s standing) {
 		switch {
 		case len(s.items) > 0:
-			m := &s.items[0]
-			if (m.role == indexedItem || s.row.Fate != 0 || s.rowDamaged) && s.row != c.place(*m) {
-				changes = append(changes, change{id: s.id, found: m})
+			m := s.items[0]
+			if (m.role == indexedItem || s.row.Fate != 0 || s.rowDamaged) && s.row != c.place(m) {
+				changes = append(changes, change{m, record.Kept})
 			}
 		case tombstone(s.row.Fate) == "":
-			if fate := lost(s.id, s.row); fate != record.Kept {
-				changes = append(changes, change{id: s.id, fate: fate})
-			}
+			changes = append(changes, change{mention{id: s.id.Bytes()}, lost(s.id, s.row)})
 		}
 	})
 	if err != nil {
@@ -164,10 +192,10 @@ func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row re
 	}
 	w := p.writer(ctx)
 	for _, change := range changes {
-		if change.found != nil {
-			w.place(change.id, c.place(*change.found))
+		if change.fate == record.Kept {
+			w.place(change.ID(), c.place(change.mention))
 		} else {
-			w.place(change.id, record.Place{Fate: change.fate})
+			w.place(change.ID(), record.Place{Fate: change.fate})
 		}
 	}
 	return w.flush()

@@ -22,8 +22,11 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 	if _, _, err := p.Header(ctx); err != nil {
 		return n, err
 	}
+	damaged := make(map[wigroup.Key]bool)
 	c, err := p.takeCensus(ctx, func(g *group) error {
-		n.Groups++
+		if n.Groups++; g.damaged {
+			damaged[g.key] = true
+		}
 		for _, a := range g.Actions {
 			p.checkAction(g, a)
 		}
@@ -41,7 +44,7 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 			n.IndexRows++
 		}
 		owners.note(s)
-		p.checkStanding(c, s)
+		p.checkStanding(c, s, damaged[s.row.Group])
 	})
 	if err != nil {
 		return n, err
@@ -52,14 +55,14 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 	return n, p.eachOther(ctx, func(store.Entry) error { return nil })
 }
 
-func (p *Profile) checkStanding(c *census, s standing) {
+func (p *Profile) checkStanding(c *census, s standing, inDamagedGroup bool) {
 	problem := func(class Class, group wigroup.Key, format string, args ...any) {
 		p.Problems.Add(Problem{class, group, s.id, fmt.Sprintf(format, args...)})
 	}
 	switch {
 	case len(s.items) > 1:
 		for _, m := range s.items[1:] {
-			problem(Doubled, c.groups[m.group], "it is also %s", describePlace(c.place(s.items[0])))
+			problem(Doubled, c.group(m.group), "it is also %s", describePlace(c.place(s.items[0])))
 		}
 	case s.rowDamaged:
 	case len(s.items) == 1:
@@ -67,10 +70,10 @@ func (p *Profile) checkStanding(c *census, s standing) {
 		if place := c.place(m); s.row != place && (m.role == indexedItem || s.row.Fate != 0) {
 			problem(Misfiled, place.Group, "the index says that it is %s", describePlace(s.row))
 		}
-	case s.row.Fate == record.Kept && !c.damaged[s.row.Group]:
+	case s.row.Fate == record.Kept && !inDamagedGroup:
 		problem(Missing, s.row.Group, "the index lists it, but the record does not")
 	case s.row.Fate == 0:
-		problem(Misfiled, c.groups[s.gone[0].group], "it has left, but the index does not say what became of it")
+		problem(Misfiled, c.group(s.gone[0].group), "it has left, but the index does not say what became of it")
 	}
 }
 
@@ -91,8 +94,8 @@ type owners map[worlditem.ID]record.Fate
 
 func (c *census) owners() owners {
 	o := make(owners)
-	for _, key := range c.groups {
-		if key.Class == wigroup.Child {
+	for i := range c.groups.count {
+		if key := c.group(i); key.Class == wigroup.Child {
 			o[key.Owner] = 0
 		}
 	}
@@ -108,8 +111,9 @@ func (o owners) note(s standing) {
 // orphans returns a problem for each child group whose owner is no more, and
 // for one group of each ring of groups that lie within each other.
 func (c *census) orphans(o owners) (problems []Problem) {
-	climbedFrom := make(map[wigroup.Key]int)
-	for i, key := range c.groups {
+	climbedFrom := make([]uint32, c.groups.count)
+	for i := range c.groups.count {
+		key := c.group(i)
 		if key.Class != wigroup.Child {
 			continue
 		}
@@ -120,13 +124,13 @@ func (c *census) orphans(o owners) (problems []Problem) {
 		case o[key.Owner] == 0 && !key.Owner.Authored():
 			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner is not in the profile"})
 		}
-		for key.Class == wigroup.Child && climbedFrom[key] == 0 {
-			climbedFrom[key] = i + 1
+		for at := i; key.Class == wigroup.Child && climbedFrom[at] == 0; {
+			climbedFrom[at] = i + 1
 			owner, saved := c.find(key.Owner)
 			if !saved {
 				break
 			}
-			if key = c.groups[owner.group]; climbedFrom[key] == i+1 {
+			if at, key = owner.group, c.group(owner.group); climbedFrom[at] == i+1 {
 				problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner lies within it"})
 			}
 		}

@@ -2,9 +2,9 @@ package inspect
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"math/rand/v2"
 
 	"github.com/hinterland/hinterland/internal/record"
 )
@@ -15,7 +15,7 @@ func (p *Profile) fork(ctx context.Context, h record.Header) error {
 	if len(h.Branches) == 0 {
 		return nil
 	}
-	h.Fork(rand.Text())
+	h.Fork(record.BranchName(rand.Uint64()))
 	h.Commit++
 	w := p.writer(ctx)
 	w.put(record.HeaderKey, h.Encode())

@@ -137,18 +137,18 @@ func (m *mender) removeDoubles(ctx context.Context) error {
 		}
 		for i, x := range s.items {
 			if i != keep && x.holder == 0 {
-				surplus[c.groups[x.group]] = append(surplus[c.groups[x.group]], s.id)
+				surplus[c.group(x.group)] = append(surplus[c.group(x.group)], s.id)
 			}
 		}
 	})
 	var spilled []codec.Row
-	for _, key := range c.groups {
-		if err != nil || surplus[key] == nil {
-			continue
+	for key, ids := range surplus {
+		if err != nil {
+			return err
 		}
 		err = m.change(ctx, key, func(g *group) {
 			g.Items = slices.DeleteFunc(g.Items, func(row codec.Row) bool {
-				_, doubled := slices.BinarySearchFunc(surplus[key], row.ID(), worlditem.ID.Compare)
+				_, doubled := slices.BinarySearchFunc(ids, row.ID(), worlditem.ID.Compare)
 				if doubled {
 					m.done.Doubles++
 					spilled = appendHeld(spilled, row.ID(), row.Nested)

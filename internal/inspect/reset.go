@@ -151,7 +151,7 @@ func (r *reset) inArea(row codec.Row) bool {
 
 // onGround reports whether a group is a chunk, or hangs from one as far as the profile knows.
 func (r *reset) onGround(key wigroup.Key) bool {
-	for range r.census.groups { // at most, even in a ring
+	for range r.census.groups.count { // at most, even in a ring
 		if key.Class != wigroup.Child {
 			break
 		}
@@ -159,7 +159,7 @@ func (r *reset) onGround(key wigroup.Key) bool {
 		if !saved {
 			return key.Owner.Authored()
 		}
-		key = r.census.groups[owner.group]
+		key = r.census.group(owner.group)
 	}
 	return key.Class == wigroup.Chunk
 }
