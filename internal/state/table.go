@@ -72,6 +72,14 @@ func (t *Table) Typed(typ reflect.Type) int {
 // Name returns the name of a script.
 func (t *Table) Name(script int) string { return t.scripts[script].Name }
 
+// Describe returns each script's name and version.
+func (t *Table) Describe() (scripts []string) {
+	for _, s := range t.scripts {
+		scripts = append(scripts, fmt.Sprintf("%s v%d", s.Name, len(s.Migrations)))
+	}
+	return scripts
+}
+
 // Flat reports whether no script has slices, maps or pointers among its saved fields.
 func (t *Table) Flat() bool {
 	return !slices.ContainsFunc(t.scripts, func(s script) bool { return !s.codec.Flat() })
@@ -153,6 +161,9 @@ func (t *Table) restoreScript(i int, row uint32, r *pack.Reader) error {
 		*r = start
 	}
 	saved := r.Raw()
+	if saved == nil {
+		return nil // the whole state is malformed, as the caller finds
+	}
 	fields, err := s.migrate(saved)
 	if err == nil {
 		var unknown bool

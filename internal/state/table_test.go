@@ -176,8 +176,8 @@ func TestAnUnreadableScriptIsOffAndKept(t *testing.T) {
 }
 
 func TestMalformedStateIsKeptWhole(t *testing.T) {
-	table := newTable(t)
-	good := encode(t, props{"mood": props{"Angry": true}})
+	table := newTable(t, renameCoins)
+	good := encode(t, props{"purse": props{"Coins": 1}})
 	for _, saved := range append(packtest.Liars(), good[:len(good)-1], append(slices.Clone(good), 0), pack.Int(nil, 1)) {
 		row, err := table.Add(saved, nil)
 		assert.ErrorContains(t, err, "kept as they are")
