@@ -114,7 +114,7 @@ func TestWindowLootsTradesAndEntersAHouse(t *testing.T) {
 
 	house := h.approach(assets.House, 20)
 	h.hold(input{move: world.Vec{Y: -1}}, 40)
-	require.Equal(t, house, h.player.House())
+	require.Equal(t, house.ID(), h.player.House().ID())
 	h.press(ebiten.KeyQ)
 	h.wait(20)
 	h.keep("house")

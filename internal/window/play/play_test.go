@@ -103,8 +103,8 @@ func TestHouseIsEnteredOnlyByItsDoor(t *testing.T) {
 
 	require.NoError(t, s.Viewer.MoveTo(house.Pos().Add(0, 20)))
 	s.walk(north, 60)
-	assert.Equal(t, house, s.House())
-	assert.Equal(t, house, s.OpenHouse())
+	assert.Equal(t, house.ID(), s.House().ID())
+	assert.Equal(t, house.ID(), s.OpenHouse().ID())
 	assert.Equal(t, house.Name(), s.Place())
 	s.walk(south, 60)
 	assert.False(t, s.OpenHouse().Live())
