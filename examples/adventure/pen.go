@@ -35,9 +35,13 @@ func (p pen) write(s string, x, y, size float64, align text.Align, ink color.Col
 // notice shows a message near the foot of the screen.
 func (p pen) notice(message string) {
 	const width, size, leading = 760, 20, 26
+	fits := func(line string) bool {
+		w, _ := text.Measure(line, &text.GoTextFace{Source: p.font, Size: size}, 0)
+		return w < width
+	}
 	var lines []string
 	for _, word := range strings.Fields(message) {
-		if last := len(lines) - 1; last >= 0 && text.Advance(lines[last]+" "+word, &text.GoTextFace{Source: p.font, Size: size}) < width {
+		if last := len(lines) - 1; last >= 0 && fits(lines[last]+" "+word) {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)

@@ -1,6 +1,7 @@
 package ebitenview
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,49 +9,87 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// cast chooses the items to draw. A crowd too large to draw is also too large
-// to search on every frame, so the choice then stands for a few.
+// maxStrips bounds the frames that one search takes.
+const maxStrips = 60
+
+// cast chooses the items to draw. A crowd too large to draw is also too large to
+// search in one frame, so it is searched a strip at a time while the last choice stands.
 type cast struct {
 	items   []world.Item
 	omitted int
 
-	space string
-	area  world.Rect
-	rest  int // the frames for which the choice still stands
+	// The search in progress.
+	space         string
+	area          world.Rect
+	strip, strips int
+	found         int
+	best          []candidate
+}
+
+type candidate struct {
+	item   world.Item
+	weight float64
 }
 
 func (c *cast) choose(w *world.World, space string, area world.Rect, limit int) []world.Item {
-	if c.rest > 0 && space == c.space && c.area.Union(area) == c.area && 2*area.Size().X > c.area.Size().X {
-		c.rest--
+	if c.omitted > 0 && space == c.space && c.area.Contains(area.Center()) && 2*area.Size().X > c.area.Size().X {
+		c.searchStrip(w, area, limit)
 		return c.items
 	}
-	if c.omitted > 0 {
-		area = area.Grow(area.Size().X / 64) // room to move meanwhile
+	c.space, c.omitted = space, 0
+	if c.items = slices.AppendSeq(c.items[:0], w.Items(space, area)); len(c.items) > limit {
+		c.found, c.best = 0, c.best[:0]
+		for _, item := range c.items {
+			c.consider(item, limit)
+		}
+		c.conclude(area, limit)
 	}
-	c.space, c.area = space, area
-	c.items = slices.AppendSeq(c.items[:0], w.Items(space, area))
-	found := len(c.items)
-	if found > limit {
-		c.thin(limit)
-	}
-	c.omitted = found - len(c.items)
-	c.rest = min(2*c.omitted/limit, 30)
 	return c.items
 }
 
-// thin keeps the limit items that stand out most.
-func (c *cast) thin(limit int) {
-	weights := make([]float64, len(c.items))
-	for i, item := range c.items {
-		weights[i] = weight(item)
-	}
-	least, kept := slices.Sorted(slices.Values(weights))[len(weights)-limit], c.items[:0]
-	for i, item := range c.items {
-		if weights[i] >= least && len(kept) < limit {
-			kept = append(kept, item)
+func (c *cast) searchStrip(w *world.World, view world.Rect, limit int) {
+	height := c.area.Size().Y / float64(c.strips)
+	strip := worlditem.XYWH(c.area.Min.X, c.area.Min.Y+float64(c.strip)*height, c.area.Size().X, height)
+	for item := range w.Items(c.space, strip) {
+		// An item that overlaps several strips counts in the one where it stands.
+		if int(min(max((item.Pos().Y-c.area.Min.Y)/height, 0), float64(c.strips-1))) == c.strip {
+			c.consider(item, limit)
 		}
 	}
-	c.items = kept
+	if c.strip++; c.strip == c.strips {
+		c.conclude(view, limit)
+	}
+}
+
+func (c *cast) consider(item world.Item, limit int) {
+	c.found++
+	if c.best = append(c.best, candidate{item, weight(item)}); len(c.best) > 2*limit {
+		c.trim(limit)
+	}
+}
+
+// trim keeps the candidates that stand out most. One that moved may have been found twice.
+func (c *cast) trim(limit int) {
+	slices.SortFunc(c.best, func(a, b candidate) int { return cmp.Compare(b.weight, a.weight) })
+	c.best = slices.Compact(c.best)
+	c.best = c.best[:min(len(c.best), limit)]
+}
+
+// conclude makes the best candidates the choice, and starts a search of a view.
+func (c *cast) conclude(view world.Rect, limit int) {
+	c.trim(limit)
+	c.items = c.items[:0]
+	for _, best := range c.best {
+		c.items = append(c.items, best.item)
+	}
+	// Being nearly in drawing order saves sorting on every frame.
+	slices.SortStableFunc(c.items, func(a, b world.Item) int {
+		return cmp.Or(cmp.Compare(a.Look().Layer, b.Look().Layer), cmp.Compare(a.Pos().Y, b.Pos().Y))
+	})
+	c.omitted = max(c.found-limit, 0)
+	c.area = view.Grow(view.Size().X / 64) // room to move meanwhile
+	c.strip, c.strips = 0, min(c.found/limit+1, maxStrips)
+	c.found, c.best = 0, c.best[:0]
 }
 
 // weight puts Active items first, and then the large. The ID breaks ties, so

@@ -89,6 +89,17 @@ func TestACrowdIsThinnedSmallestFirstAndSteadily(t *testing.T) {
 	require.NoError(t, large.Destroy())
 	s.drawOnce()
 	require.Equal(t, 50, drawn[large])
+
+	newcomer := s.spawn(600, -30, world.Look{Tile: tileOf(blueTile), Bounds: worlditem.XYWH(0, 0, 60, 60)})
+	for range 25 {
+		s.drawOnce()
+	}
+	require.Positive(t, drawn[newcomer])
+	require.Equal(t, 91, s.view.Stats().Omitted)
+
+	s.look(555, 0, 100) // close in, the crowd is searched at once
+	require.Equal(t, 10, s.drawOnce().Sprites)
+	require.Equal(t, 4, s.view.Stats().Omitted)
 }
 
 func TestDrawingKeepsInsideASubImage(t *testing.T) {

@@ -86,6 +86,11 @@ func TestTallTilesOverlapInTheLayersOrderAcrossChunks(t *testing.T) {
 	s.expect(30, -40, red)
 	s.expect(10, -56, red)
 	s.expect(10, -70, nothing)
+
+	require.NoError(t, s.w.SetTile("towers", world.Pos{X: 8, Y: 328}, tile.Fill{}))
+	s.draw()
+	s.expect(10, -40, blue)
+	s.expect(30, -40, nothing)
 }
 
 func TestAnimatedTilesFollowPlayTimeAndStayUnderHigherLayers(t *testing.T) {
