@@ -92,15 +92,16 @@ func (c *cast) conclude(view world.Rect, limit int) {
 	c.found, c.best = 0, c.best[:0]
 }
 
-// weight puts Active items first, and then the large. The ID breaks ties, so
-// that a forest thins evenly, and in the same way from frame to frame.
+// weight puts Active items first, and then the large. A hash of the ID blurs
+// the sizes, so that a mixed forest thins evenly, and alike from frame to frame.
 func weight(item world.Item) float64 {
 	size, id := item.Look().Bounds.Size(), item.ID().Bytes()
 	var hash uint32
 	for _, b := range id {
 		hash = (hash ^ uint32(b)) * 0x9e3779b1
+		hash ^= hash >> 15
 	}
-	w := math.Log1p(size.X*size.Y) + float64(hash)/(1<<34)
+	w := math.Log1p(size.X*size.Y) + float64(hash*0x85ebca6b)/(1<<32)
 	if item.State() == worlditem.Active {
 		w += 100
 	}
