@@ -8,6 +8,7 @@ import (
 	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/wigroup"
 )
 
@@ -16,7 +17,7 @@ type action struct {
 	record.Action
 	target   Handle // zero if the item was not live
 	sender   Handle // zero unless a script sent it
-	script   int    // of the sender
+	script   string // of the sender
 	postedTo GroupKey
 	err      error // why it cannot be delivered, if that is known already
 }
@@ -26,17 +27,25 @@ type action struct {
 // Request; that has an error if the item is not loaded or has no such action.
 //
 // Args is copied. StackItems in it are never lost: a commit meanwhile saves the
-// request, and if it fails they drop to the ground.
+// request, and if it fails they drop to the ground. In a mirror's hook, Send does
+// nothing and returns the zero ID.
 func (w *World) Send(target ID, args any) (request ID) {
 	return w.send(action{}, target, args)
 }
 
 // Send is World.Send from a script, whose OnBounce gets back the StackItems of a failed action.
 func (c *Ctx) Send(target ID, args any) (request ID) {
-	return c.item.w.send(action{sender: c.item.handle, script: c.script}, target, args)
+	var a action
+	if it := c.item.live(); it != nil {
+		a.sender, a.script = it.handle, it.kind.table.Name(c.script)
+	}
+	return c.item.w.send(a, target, args)
 }
 
 func (w *World) send(a action, target ID, args any) ID {
+	if w.frozen() != nil {
+		return ID{}
+	}
 	a.ID, a.Target = w.minter.Next(), target
 	if t := w.catalog.actionsByType[reflect.TypeOf(args)]; t != nil {
 		value := reflect.New(t.args)
@@ -50,7 +59,9 @@ func (w *World) send(a action, target ID, args any) ID {
 	if r := pack.NewReader(a.Args); r.Raw() == nil {
 		a.Args = pack.Nil(nil)
 	}
-	w.enqueue(a)
+	if !w.forward(&a) {
+		w.enqueue(a)
+	}
 	return a.ID
 }
 
@@ -76,16 +87,45 @@ func (w *World) unpostedActions() bool {
 
 // postActions has the commit being cut hold the actions not yet delivered.
 func (w *World) postActions() {
-	for i := range w.actions {
-		a := &w.actions[i]
-		if !a.postedTo.IsZero() {
-			continue
+	kept := w.actions[:0]
+	for _, a := range w.actions {
+		if a.postedTo.IsZero() && !w.postAction(&a) {
+			w.dequeue(&a)
+		} else {
+			kept = append(kept, a)
 		}
-		a.postedTo = wigroup.SharedKey()
-		if it := w.resolve(a.target); it != nil {
-			a.postedTo = it.group.Key()
+	}
+	clear(w.actions[len(kept):])
+	w.actions = kept
+}
+
+// postAction reports whether the action is still this world's to deliver.
+func (w *World) postAction(a *action) bool {
+	key := wigroup.SharedKey()
+	if it := w.find(a.Target); it != nil {
+		key = it.group.Key()
+	}
+	switch {
+	case w.forward(a):
+		return false
+	case w.coop != nil && w.receiving(key) == nil:
+		w.dispatch(a, key)
+		return false
+	}
+	a.postedTo = key
+	w.saver.open.Post(key, a.Action)
+	return true
+}
+
+func (w *World) dequeue(a *action) {
+	if !a.postedTo.IsZero() {
+		w.saver.open.Delivered(a.postedTo, a.ID)
+		if g := w.groups[a.postedTo]; g != nil {
+			g.forget(a.ID)
 		}
-		w.saver.open.Post(a.postedTo, a.Action)
+	}
+	if it := w.resolve(a.target); it != nil {
+		it.extra.actions--
 	}
 }
 
@@ -94,26 +134,37 @@ func (w *World) deliverActions() {
 	n := len(w.actions)
 	for i := range n {
 		a := w.actions[i]
-		if !a.postedTo.IsZero() {
-			w.saver.open.Delivered(a.postedTo, a.ID)
-			if g := w.groups[a.postedTo]; g != nil {
-				g.forget(a.ID)
-			}
+		w.dequeue(&a)
+		switch {
+		case w.forward(&a):
+		case a.Name == "" && a.err == nil:
+			w.giveBack(&a, w.find(a.Target), a.Origin.Script)
+		default:
+			w.deliver(&a)
 		}
-		if it := w.resolve(a.target); it != nil {
-			it.extra.actions--
-		}
-		done := Event{Type: ActionDone, Request: a.ID, ID: a.Target}
-		if it := w.find(a.Target); it != nil {
-			done.Handle, done.Kind, done.Pos, done.Group = it.handle, it.kind.name, it.pos, it.group.Key()
-		}
-		if done.Result, done.Err = w.perform(&a); done.Err != nil {
-			done.Result = nil
-			w.bounce(&a)
-		}
-		w.emit(done)
 	}
 	w.actions = shrink(w.actions, n)
+}
+
+func (w *World) deliver(a *action) {
+	done := w.actionDone(a.ID, a.Target)
+	if done.Result, done.Err = w.perform(a); done.Err != nil {
+		done.Result = nil
+		w.bounce(a)
+	}
+	if a.Origin.Peer == "" {
+		w.emit(done)
+	} else if w.coop != nil {
+		w.reply(a, done.Result, done.Err)
+	}
+}
+
+func (w *World) actionDone(request, target ID) Event {
+	done := Event{Type: ActionDone, Request: request, ID: target}
+	if it := w.find(target); it != nil {
+		done.Handle, done.Kind, done.Pos, done.Group = it.handle, it.kind.name, it.pos, it.group.Key()
+	}
+	return done
 }
 
 func (w *World) perform(a *action) (result any, err error) {
@@ -123,6 +174,8 @@ func (w *World) perform(a *action) (result any, err error) {
 		return nil, a.err
 	case it == nil:
 		return nil, fmt.Errorf("action %q: item %v is %w", a.Name, a.Target, ErrNotLoaded)
+	case it.is(mirror):
+		return nil, fmt.Errorf("action %q on %s: %w", a.Name, it.kind.name, errTooManyHops)
 	}
 	h, ok := it.kind.actions[a.Name]
 	if !ok || it.kind.table.Value(h.script, it.row) == nil {
@@ -133,25 +186,38 @@ func (w *World) perform(a *action) (result any, err error) {
 		return nil, fmt.Errorf("action %q: %w", a.Name, err)
 	}
 	l := w.lend(it)
-	l.ctx.script = h.script
+	if l.ctx.script = h.script; a.Origin.Peer != "" {
+		l.ctx.origin = &a.Origin
+	}
 	result, err = h.run(it.kind.table.Value(h.script, it.row), &l.ctx, args)
 	w.takeBack(l)
 	return result, err
 }
 
-// bounce offers the items of a failed action to its sender, and drops the rest.
+// bounce returns the items of a failed action to its sender, wherever that is owned.
 func (w *World) bounce(a *action) {
-	codec.FindItems(a.Args, a.ID, func(row codec.Row, holder ID) {
-		var s StackItem
-		if _, err := new(codec.ItemDecoder).Decode(row, &s); holder != a.ID || err != nil {
-			return
-		}
+	o := a.Origin
+	switch {
+	case o.Sender.IsZero():
+		w.giveBack(a, w.resolve(a.sender), a.script)
+	case w.coop == nil || w.owns(o.Sender):
+		w.giveBack(a, w.find(o.Sender), o.Script)
+	case len(carried(a)) > 0:
+		back := record.Action{ID: w.minter.Next(), Target: o.Sender, Args: a.Args, Origin: record.Origin{Script: o.Script}}
+		w.mail(seam.Post{Group: o.Group, Action: back})
+	}
+}
+
+// giveBack offers the items in an action to a script, and drops those that it does not keep.
+func (w *World) giveBack(a *action, sender *item, script string) {
+	to := w.itemOf(sender)
+	for _, s := range carried(a) {
 		kept := false
-		if sender := w.resolve(a.sender); sender != nil {
-			s.Pos = sender.pos
-			w.eachScript(sender, onBounce, func(script any, ctx *Ctx) {
-				if ctx.script == a.script {
-					kept = script.(interface{ OnBounce(*Ctx, StackItem) bool }).OnBounce(ctx, s)
+		if it, err := to.writable(); err == nil {
+			s.Pos = it.pos
+			w.eachScript(it, onBounce, func(value any, ctx *Ctx) {
+				if it.kind.table.Name(ctx.script) == script {
+					kept = value.(interface{ OnBounce(*Ctx, StackItem) bool }).OnBounce(ctx, s)
 				}
 			})
 		} else if target := w.find(a.Target); target != nil {
@@ -160,5 +226,16 @@ func (w *World) bounce(a *action) {
 		if !kept {
 			w.drop(&s)
 		}
+	}
+}
+
+// carried returns the items in an action.
+func carried(a *action) (items []StackItem) {
+	codec.FindItems(a.Args, a.ID, func(row codec.Row, holder ID) {
+		var s StackItem
+		if _, err := new(codec.ItemDecoder).Decode(row, &s); holder == a.ID && err == nil {
+			items = append(items, s)
+		}
 	})
+	return items
 }

@@ -73,7 +73,7 @@ func (w *World) verifyGroup(g *group) error {
 		return fmt.Errorf("it is %v, which does not suit its holds", state)
 	case state == wigroup.PreparingToUnload && (parent == nil || !parent.Leaving()) && w.unloaders.For(g.Group) == nil:
 		return errors.New("it is to unload, but has no unloader")
-	case parent != nil && !state.Absent() && w.receiving(parent.Key()) == nil:
+	case parent != nil && !state.Absent() && !w.groups[parent.Key()].present():
 		return fmt.Errorf("it is %v beneath a group that is %v", state, parent.State())
 	case owner != nil && owner.is(awake) && owner.group.State().Usable() && parent != owner.group.Group && !slices.Contains(w.adopters, owner.handle):
 		return errors.New("it does not hang from its owner's group")
@@ -96,7 +96,10 @@ func (w *World) verifyItem(it *item) error {
 	if !it.is(awake) {
 		return nil
 	}
-	if w.strays(it) {
+	if _, crossing := w.crossing(it); w.coop != nil && it.is(mirror) == it.group.owned && !crossing && it.group.load == nil {
+		return errors.New("it and its group disagree on whether they are mirrors")
+	}
+	if w.strays(it) && !it.is(emigrating) {
 		return fmt.Errorf("it is at %v, outside its chunk", it.pos)
 	}
 	if w.nearby.Stale(it.handle.Slot) {

@@ -21,6 +21,8 @@ type Config struct {
 	Store store.Store
 	// Kinds declares the kinds of item that have scripts, a radius or a look.
 	Kinds []Kind
+	// Coop shares the world with other players; see package coop. Nil is solo play.
+	Coop *Coop
 
 	// ChunkSize is the side of the smallest chunks; the default is 256. Each of
 	// the Levels above has chunks four times as wide, for items with a radius of up
@@ -45,8 +47,8 @@ type Config struct {
 
 	// Grace is how many frames a chunk stays once it is out of reach; the default
 	// is 120. Prefetch is how many ticks ahead of a moving viewer chunks load; the
-	// default is 45. Autosave is the frames between commits; the default is 300.
-	// A negative value turns each off.
+	// default is 45. Autosave is the frames between commits; the default is 300,
+	// or 60 in co-op. A negative value turns each off.
 	Grace, Prefetch, Autosave int
 	// UnloadPause is how many frames an unloader rests before each depth.
 	UnloadPause int
@@ -69,6 +71,9 @@ func (c Config) withDefaults() (Config, error) {
 	}
 	if c.Store == nil {
 		c.Store = store.NewMemory()
+	}
+	if c.Coop != nil {
+		c.Autosave = cmp.Or(c.Autosave, 60)
 	}
 	c.ChunkSize, c.Levels = cmp.Or(c.ChunkSize, 256), cmp.Or(c.Levels, 4)
 	c.ViewDistance, c.Budget = cmp.Or(c.ViewDistance, 4), cmp.Or(c.Budget, 2*time.Millisecond)

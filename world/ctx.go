@@ -1,17 +1,20 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/wigroup"
 )
 
 // Ctx is a script's view of the world, for the length of one hook, action or Edit.
 type Ctx struct {
 	item   Item
-	script int // its index in the item's kind
+	script int            // its index in the item's kind
+	origin *record.Origin // of an action from another player
 }
 
 // Item returns the item that the script belongs to.
@@ -24,7 +27,12 @@ func (c *Ctx) World() *World { return c.item.w }
 func (c *Ctx) Rand() *rand.Rand { return c.item.w.rand }
 
 // Warn gives the game a Warning event about the item's kind, once for each text.
-func (c *Ctx) Warn(err error) { c.item.w.warn(fmt.Errorf("kind %q: %w", c.item.Kind(), err)) }
+// ErrMirror is passed over, since a mirror's hooks meet it as a matter of course.
+func (c *Ctx) Warn(err error) {
+	if !errors.Is(err, ErrMirror) {
+		c.item.w.warn(fmt.Errorf("kind %q: %w", c.item.Kind(), err))
+	}
+}
 
 // scriptHold is a hold that ends with the item whose script took it.
 type scriptHold struct {

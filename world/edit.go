@@ -80,6 +80,7 @@ const maxLoans = 10_000
 type loan struct {
 	ctx     Ctx
 	compare bool   // the item was clean, so a change must be looked for
+	mirror  bool   // and undone
 	before  []byte // its scripts then
 }
 
@@ -96,6 +97,9 @@ func (w *World) lend(it *item) *loan {
 	l := w.loans.At(w.lent)
 	w.lent++
 	l.ctx = Ctx{item: w.itemOf(it)}
+	if l.mirror = it.is(mirror); l.mirror {
+		w.mirrorLoans++
+	}
 	if l.compare = it.epoch != w.saver.epoch; l.compare {
 		w.captureIfCut(it)
 		l.before = w.appendState(l.before[:0], it)
@@ -105,12 +109,19 @@ func (w *World) lend(it *item) *loan {
 
 func (w *World) takeBack(l *loan) {
 	if it := l.ctx.item.live(); it != nil {
-		if l.compare && it.epoch != w.saver.epoch {
-			if w.scratch = w.appendState(w.scratch[:0], it); !bytes.Equal(w.scratch, l.before) {
-				w.touch(it)
-			}
+		switch {
+		case !l.compare || it.epoch == w.saver.epoch:
+			w.stir(it)
+		case w.unchanged(it, l.before):
+		case it.is(mirror):
+			_ = it.kind.table.Set(it.row, l.before, nil) // it held this state a moment ago
+		default:
+			w.touch(it)
 		}
 		w.remember(it)
+	}
+	if l.mirror {
+		w.mirrorLoans--
 	}
 	l.ctx = Ctx{}
 	if w.lent--; w.lent == 0 && len(w.freedRows) > 0 {
@@ -119,4 +130,9 @@ func (w *World) takeBack(l *loan) {
 		}
 		w.freedRows = shrink(w.freedRows, len(w.freedRows))
 	}
+}
+
+func (w *World) unchanged(it *item, before []byte) bool {
+	w.scratch = w.appendState(w.scratch[:0], it)
+	return bytes.Equal(w.scratch, before)
 }

@@ -14,6 +14,11 @@ var (
 	ErrOtherWorld = errors.New("the profile belongs to another world")
 	// ErrBacklog reports a change refused because the store has fallen far behind.
 	ErrBacklog = errors.New("too many changes are waiting to be saved")
+	// ErrMirror reports a change to what another player owns, or one made by a mirror's hook.
+	ErrMirror = errors.New("another player owns it; send it an action")
+	// ErrInterrupted reports a save or an action in co-op whose outcome is not
+	// known, because a peer was lost. It has happened whole or not at all.
+	ErrInterrupted = errors.New("a peer was lost before it answered")
 	// ErrClosed reports a World that has been closed.
 	ErrClosed = errors.New("the world is closed")
 )

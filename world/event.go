@@ -38,11 +38,21 @@ const (
 	ActionDone
 	// Warning tells in Err of content or saved state that could not be used. Each is given once.
 	Warning
+
+	// The rest happen only in co-op, and fill Peer. OwnerChanged fills Group too.
+	OwnerChanged
+	PeerJoined
+	PeerLeft
+	// HostLost tells that the host cannot be reached. Play goes on, but may be undone.
+	HostLost
+	// HostChanged tells that a host has been reached: a new one, or the same again.
+	HostChanged
 )
 
 var eventNames = [...]string{
 	"ItemAdded", "ItemRemoved", "ItemStateChanged", "GroupLoaded", "GroupUnloaded", "LoadFailed",
 	"Saved", "SaveFailed", "StreamingPaused", "StreamingResumed", "ActionDone", "Warning",
+	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged",
 }
 
 // String returns the constant's name.
@@ -84,6 +94,8 @@ type Event struct {
 	Pos    Pos
 	Group  GroupKey
 
+	// Peer is the text of a session.PeerID.
+	Peer    string
 	Request ID
 	Result  any
 	Err     error

@@ -5,29 +5,39 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/internal/tilemap"
 	"github.com/hinterland/hinterland/internal/worker"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 )
 
-// fetch reads one group on a worker. It touches nothing that changes.
+// fetch reads one group on workers. It touches nothing that changes. In co-op
+// it stops between the Source and the profile, until the host has granted the group.
 type fetch struct {
 	source  Source
 	profile *journal.Profile
 	catalog *catalog
 	request Request
 	pending []journal.Delta
+	grant   *seam.Grant
+
+	content
+	authored Content
+	specs    []*Spec // those of authored that belong in the group
+	ids      []ID
 }
 
 // content is a group as the Source and the profile have it between them.
 type content struct {
 	items    []arrival // the saved ones first
 	tiles    *tilemap.Chunk
+	edits    []record.TileEdit
 	actions  []record.Action
 	warnings []error
 	// failure may pass, and leaves the tiles unknown. Damage does neither.
@@ -41,74 +51,94 @@ type arrival struct {
 	posted bool
 }
 
-func (f *fetch) run(ctx context.Context) *content {
-	c := new(content)
-	saved, err := f.profile.Group(ctx, f.request.Group, f.pending)
+func (a *arrival) decode(decoder *codec.ItemDecoder, row codec.Row) error {
+	flags, err := decoder.Decode(row, &a.StackItem)
 	if err != nil {
-		// Without the profile, an authored item could be one that it has moved elsewhere.
-		c.failure = err
-		return c
+		return err
 	}
-	var authored Content
-	c.failure = worker.Guard(func() (err error) {
-		authored, err = f.source.Load(ctx, f.request)
+	a.Props, a.flags, a.posted = bytes.Clone(a.Props), recorded, flags&codec.Posted != 0
+	if flags&codec.Native != 0 {
+		a.flags |= native
+	}
+	return checkStack(&a.StackItem)
+}
+
+// readSource reads the authored content.
+func (f *fetch) readSource(ctx context.Context) {
+	f.failure = worker.Guard(func() (err error) {
+		f.authored, err = f.source.Load(ctx, f.request)
 		return err
 	})
-	c.items, c.actions = make([]arrival, 0, len(saved.Items)+len(authored.Items)), saved.Actions
-	c.addSaved(saved.Items)
-	if c.failure == nil {
-		c.failure = worker.Guard(func() error { return f.addAuthored(ctx, c, &saved, &authored) })
+	if f.failure != nil {
+		return
 	}
-	c.damage = errors.Join(c.damage, saved.Damage)
-	return c
-}
-
-func (c *content) addSaved(rows []codec.Row) {
-	var decoder codec.ItemDecoder
-	for _, row := range rows {
-		c.items = c.items[:len(c.items)+1]
-		a := &c.items[len(c.items)-1]
-		flags, err := decoder.Decode(row, &a.StackItem)
-		if err == nil {
-			err = checkStack(&a.StackItem)
-		}
-		if err != nil {
-			c.items, c.damage = c.items[:len(c.items)-1], fmt.Errorf("%w: %w", store.ErrDamaged, err)
-			continue
-		}
-		a.Props, a.flags, a.posted = bytes.Clone(a.Props), recorded, flags&codec.Posted != 0
-		if flags&codec.Native != 0 {
-			a.flags |= native
-		}
+	for _, text := range f.authored.Warnings {
+		f.warnings = append(f.warnings, errors.New(text))
 	}
-}
-
-func (f *fetch) addAuthored(ctx context.Context, c *content, saved *journal.Saved, authored *Content) (err error) {
-	for _, text := range authored.Warnings {
-		c.warnings = append(c.warnings, errors.New(text))
-	}
-	specs, ids := make([]*Spec, 0, len(authored.Items)), make([]ID, 0, len(authored.Items))
-	for i := range authored.Items {
-		spec := &authored.Items[i]
+	f.specs, f.ids = make([]*Spec, 0, len(f.authored.Items)), make([]ID, 0, len(f.authored.Items))
+	for i := range f.authored.Items {
+		spec := &f.authored.Items[i]
 		if err := spec.Pos.Check(); err != nil || !spec.ID.Authored() {
-			c.refuse(spec, errors.Join(err, checkAuthored(spec.ID)))
+			f.refuse(spec, errors.Join(err, checkAuthored(spec.ID)))
 		} else if f.takes(spec) {
-			specs, ids = append(specs, spec), append(ids, spec.ID)
+			f.specs, f.ids = append(f.specs, spec), append(f.ids, spec.ID)
 		}
 	}
-	untouched, err := f.profile.Untouched(ctx, saved, ids)
+}
+
+// readProfile completes the content from the store. Without that it shows no
+// authored item, since any of them could be one that has moved elsewhere.
+func (f *fetch) readProfile(ctx context.Context) {
+	saved, err := f.profile.Group(ctx, f.request.Group, f.pending)
+	var untouched []bool
+	if err == nil {
+		untouched, err = f.profile.Untouched(ctx, &saved, f.ids)
+	}
 	if err != nil {
-		return err
+		f.failure = err
+		return
 	}
-	for i, spec := range specs {
-		if untouched[i] {
-			f.addSpec(c, spec)
+	f.damage = saved.Damage
+	f.combine(&saved.Group, func(i int) bool { return untouched[i] })
+}
+
+// readGrant completes the content from what the host or the owner has sent.
+func (f *fetch) readGrant() {
+	saved, err := record.DecodeGroup(f.grant.Record)
+	if f.damage = err; f.grant.Damage != "" {
+		f.damage = remoteError(f.grant.Damage)
+	}
+	untouched := slices.SortedFunc(slices.Values(f.grant.Untouched), ID.Compare)
+	f.combine(&saved, func(i int) bool {
+		_, found := slices.BinarySearchFunc(untouched, f.ids[i], ID.Compare)
+		return found
+	})
+}
+
+func (f *fetch) combine(saved *record.Group, untouched func(spec int) bool) {
+	f.items, f.actions, f.edits = make([]arrival, 0, len(saved.Items)+len(f.specs)), saved.Actions, saved.Tiles
+	var decoder codec.ItemDecoder
+	for _, row := range saved.Items {
+		f.items = f.items[:len(f.items)+1]
+		if err := f.items[len(f.items)-1].decode(&decoder, row); err != nil {
+			f.items, f.damage = f.items[:len(f.items)-1], fmt.Errorf("%w: %w", store.ErrDamaged, err)
 		}
 	}
-	if f.request.TakesTiles() {
-		c.tiles, err = tilemap.New(f.request.Bounds, authored.Tiles, saved.Tiles)
+	if f.failure != nil {
+		return
 	}
-	return err
+	f.failure = worker.Guard(func() (err error) { // encoding a Spec may call the game's marshalers
+		for i, spec := range f.specs {
+			if untouched(i) {
+				f.addSpec(spec)
+			}
+		}
+		if f.request.TakesTiles() {
+			f.tiles, err = tilemap.New(f.request.Bounds, f.authored.Tiles, saved.Tiles)
+		}
+		return err
+	})
+	f.authored, f.specs, f.ids = Content{}, nil, nil
 }
 
 func checkAuthored(id ID) error {
@@ -124,7 +154,8 @@ func (f *fetch) takes(spec *Spec) bool {
 		spec.Pos.Space == r.Space && r.Bounds.Contains(spec.Pos.Vec()) && r.Takes(spec.Kind, spec.Radius)
 }
 
-func (f *fetch) addSpec(c *content, spec *Spec) {
+func (f *fetch) addSpec(spec *Spec) {
+	c := &f.content
 	c.items = c.items[:len(c.items)+1]
 	a := &c.items[len(c.items)-1]
 	unfilled, err := f.catalog.stackOf(spec, &a.StackItem)

@@ -31,16 +31,16 @@ func (w *World) runFrame(tick bool) (err error) {
 	defer w.stopOnPanic(&err)
 	start := time.Now()
 	w.frame++
-	w.beginFrame()
+	ticks := w.beginFrame(tick)
 	if tick {
-		w.tick++
 		w.travel()
 	}
 	w.followViewers(tick)
 
 	scripts := time.Now()
 	w.wakeNewcomers()
-	if tick {
+	for range ticks {
+		w.tick++
 		w.deliverActions()
 		w.fireTimers()
 		w.tickScripts()
@@ -53,6 +53,7 @@ func (w *World) runFrame(tick bool) (err error) {
 
 	streaming := time.Now()
 	w.stream(w.meter(start, streaming))
+	w.endFrame()
 	if w.cfg.Check {
 		w.fail(w.checkScripts())
 	}
@@ -63,11 +64,29 @@ func (w *World) runFrame(tick bool) (err error) {
 	return w.fatal
 }
 
-// beginFrame hears from the workers, and cuts a commit if one is due. That comes
-// first so that a commit holds a whole tick, with the game's response to its events.
-func (w *World) beginFrame() {
+// beginFrame cuts a commit if one is due, before anything else changes, so that
+// it holds a whole tick with the game's response to its events. It returns the
+// ticks to run, which in co-op are not always one.
+func (w *World) beginFrame(ticking bool) (ticks int) {
 	w.crew.Collect()
+	if w.coop == nil {
+		if w.cutIfDue(); ticking {
+			return 1
+		}
+		return 0
+	}
+	w.emigrate()
 	w.cutIfDue()
+	w.expireLimbo()
+	w.expireRequests(false)
+	return w.coop.link.Receive(ticking)
+}
+
+func (w *World) endFrame() {
+	if w.coop != nil && w.fatal == nil {
+		w.emigrate()
+		w.coop.link.Send()
+	}
 }
 
 // meter returns this frame's budget for streaming.
@@ -113,7 +132,7 @@ func (w *World) stream(b *budget.Meter) {
 func (w *World) stopOnPanic(err *error) {
 	if p := recover(); p != nil {
 		w.fail(fmt.Errorf("the world has stopped on a panic: %v\n%s", p, debug.Stack()))
-		w.lent, *err = 0, w.fatal
+		w.lent, w.mirrorLoans, *err = 0, 0, w.fatal
 	}
 }
 
@@ -127,7 +146,7 @@ func (w *World) Settle(ctx context.Context) error {
 		}
 		working := len(w.newcomers) > 0 || len(w.loader.ready) > 0 || w.viewersMoved() ||
 			!w.saver.paused && (w.unloaders.Busy() || w.loader.canStart())
-		return !working && !w.loader.busy() && !w.saver.paused && !w.lookingUp(), !working, nil
+		return !working && w.loading() == 0 && !w.saver.paused && !w.lookingUp(), !working, nil
 	})
 }
 
@@ -137,10 +156,10 @@ func (w *World) await(ctx context.Context, g *group) error {
 		if w.saver.paused && w.saver.err != nil {
 			return false, false, fmt.Errorf("%w: %w", ErrBacklog, w.saver.err)
 		}
-		if g.State().Usable() {
+		if g.State().Usable() && (g.load == nil || g.err != nil) {
 			return true, false, g.err
 		}
-		return false, g.load != nil && g.load.started && g.load.content == nil || w.saver.paused, nil
+		return false, g.load != nil && g.load.fetch != nil && g.load.content == nil || w.saver.paused, nil
 	})
 }
 
@@ -152,7 +171,7 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 	}
 	defer w.stopOnPanic(&err)
 	for w.fatal == nil {
-		w.beginFrame()
+		w.beginFrame(false)
 		if w.budget = (budget.Meter{}); stream {
 			w.followViewers(false)
 			w.wakeNewcomers()
@@ -161,10 +180,13 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 		} else {
 			w.captureSome(&w.budget)
 		}
+		w.endFrame()
 		done, idle, err := check()
 		switch {
-		case done || err != nil:
+		case done || err != nil || w.fatal != nil:
 			return errors.Join(w.fatal, err)
+		case w.coop != nil:
+			err = w.coop.link.Wait(ctx)
 		case idle && (w.loader.fetching > 0 || w.saver.phase == committing):
 			err = w.crew.Wait(ctx)
 		default:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/internal/tilemap"
 	"github.com/hinterland/hinterland/wigroup"
 )
@@ -25,8 +26,18 @@ type group struct {
 	arrivals *wigroup.Hold // for the items that moved in while it was absent
 	waiters  []newcomer
 	owner    Owner // of a child group, as it was last seen
-	void     bool  // its owner is destroyed
+	home     bool  // it is the group of a player of this world
+
+	// In co-op: whether it is ours, and then whether others mirror it; and who has it.
+	owned, watched bool
+	peer, peerName string
+	edits          []record.TileEdit
+
+	void bool // its owner is destroyed
 }
+
+// present reports whether g is in use or on its way in.
+func (g *group) present() bool { return g.State().Usable() || g.State() == wigroup.Loading }
 
 // ensure returns a group, adding it to the tree if need be. The caller must hold it.
 func (w *World) ensure(key GroupKey) (*group, error) {
@@ -91,7 +102,7 @@ func (w *World) childrenOf(id ID) []*group { return slices.Clone(w.children[id])
 
 // adoptChildren hangs an item's groups from the group that it is now in.
 func (w *World) adoptChildren(it *item) {
-	if len(w.children[it.id]) == 0 || w.receiving(it.group.Key()) == nil {
+	if len(w.children[it.id]) == 0 || !it.group.present() {
 		return
 	}
 	for _, g := range w.childrenOf(it.id) {
@@ -140,11 +151,14 @@ func (w *World) groupChanged(c wigroup.Change) {
 			w.disown(g)
 		}
 	case c.To == wigroup.Loading:
-		w.loader.request(g)
+		w.request(g)
 	case c.To == wigroup.Unloading:
-		g.load, g.err, g.failures = nil, nil, 0
+		w.abort(g)
+		g.err, g.failures = nil, 0
 	case c.To == wigroup.Unloaded:
-		g.tiles, g.revision = nil, 0
+		if g.tiles, g.revision = nil, 0; w.coop != nil {
+			w.release(g)
+		}
 		w.stats.GroupsUnloaded++
 		w.emit(Event{Type: GroupUnloaded, Group: key})
 	}

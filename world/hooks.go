@@ -41,6 +41,12 @@ type Hooks interface {
 	OnUnload(ctx *Ctx)
 	// OnDestroy is the last call before it is destroyed.
 	OnDestroy(ctx *Ctx)
+
+	// OnMirror is called on a mirror whose owner has changed its state. A mirror's
+	// other hooks are called too, all but OnReturn, Tick, OnTimer and OnBounce. They
+	// may take holds, but cannot change the world, and their saved fields are put
+	// back. When a mirror becomes owned its hooks start again from OnLoad.
+	OnMirror(ctx *Ctx)
 }
 
 // hook is a set of the methods of Hooks.
@@ -60,12 +66,13 @@ const (
 	onReady
 	onUnload
 	onDestroy
+	onMirror
 )
 
 // hookNames is in the order of the bits.
 var hookNames = [...]string{
 	"OnLoad", "OnReturn", "OnVisible", "OnActive", "OnInactive", "OnInvisible", "Tick",
-	"OnTimer", "OnBounce", "PrepareToUnload", "ReadyToUnload", "OnUnload", "OnDestroy",
+	"OnTimer", "OnBounce", "PrepareToUnload", "ReadyToUnload", "OnUnload", "OnDestroy", "OnMirror",
 }
 
 // hooksOf finds a script's hooks. One with the wrong signature is an error, since
@@ -103,6 +110,8 @@ func (h hook) invoke(script any, ctx *Ctx) {
 		script.(interface{ PrepareToUnload(*Ctx) }).PrepareToUnload(ctx)
 	case onUnload:
 		script.(interface{ OnUnload(*Ctx) }).OnUnload(ctx)
+	case onMirror:
+		script.(interface{ OnMirror(*Ctx) }).OnMirror(ctx)
 	case onDestroy:
 		script.(interface{ OnDestroy(*Ctx) }).OnDestroy(ctx)
 	}

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/codec"
@@ -49,7 +50,10 @@ func (i Item) writable() (*item, error) {
 	if it == nil {
 		return nil, fmt.Errorf("item %v: %w", i.id, ErrStale)
 	}
-	return it, i.w.fatal
+	if it.is(mirror) {
+		return nil, fmt.Errorf("item %v: %w", i.id, ErrMirror)
+	}
+	return it, i.w.frozen()
 }
 
 // Live reports whether i is not stale.
@@ -182,7 +186,7 @@ func (i Item) Ref() Ref {
 // track gives an item an index row. The owner of a child group needs one too,
 // so that destroying it takes its groups along.
 func (w *World) track(it *item) {
-	if !it.indexed() {
+	if !it.indexed() && !it.is(mirror) {
 		w.touch(it)
 		it.flags |= tracked
 	}
@@ -226,3 +230,9 @@ func (w *World) resize(it *item) {
 		w.nearby.Resize(it.handle.Slot, it.radius(), it.reach())
 	}
 }
+
+// String returns its name and ID, for people.
+func (i Item) String() string { return cmp.Or(i.Name(), "stale item") + " " + i.id.String() }
+
+// GoString is String, so that %#v does not print the whole world.
+func (i Item) GoString() string { return i.String() }

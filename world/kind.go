@@ -56,6 +56,7 @@ type catalog struct {
 	kinds         map[string]*kind
 	actionsByType map[reflect.Type]*actionType
 	actionsByName map[string]*actionType
+	results       map[reflect.Type]*codec.Type // nil for one that cannot cross the network
 	defaultRadius float64
 	grid          grid.Grid
 	peopled       uint16 // a bit for each level that a declared kind lives on
@@ -64,7 +65,7 @@ type catalog struct {
 // newCatalog compiles the kinds, and adds levels to g until they all fit.
 func newCatalog(kinds []Kind, g grid.Grid) (*catalog, error) {
 	c := &catalog{
-		kinds: make(map[string]*kind), defaultRadius: g.Size / 4, grid: g,
+		kinds: make(map[string]*kind), defaultRadius: g.Size / 4, grid: g, results: make(map[reflect.Type]*codec.Type),
 		actionsByType: make(map[reflect.Type]*actionType), actionsByName: make(map[string]*actionType),
 	}
 	for _, k := range kinds {
@@ -128,8 +129,11 @@ func (c *catalog) addScript(k *kind, s ScriptDef) error {
 }
 
 func (c *catalog) addAction(a actionDef) error {
+	c.results[a.result], _ = codec.Compile(a.result, 0)
 	byType, byName := c.actionsByType[a.args], c.actionsByName[a.name]
 	switch {
+	case a.name == "":
+		return errors.New("it has no name")
 	case byType != byName:
 		other := cmp.Or(byType, byName)
 		return fmt.Errorf("it takes a %v, but %q already stands for %v; names and types must pair up", a.args, other.name, other.args)

@@ -11,22 +11,23 @@ func (w *World) wake(it *item, cause Cause) {
 	it.flags |= awake
 	w.locate(it)
 	w.adoptChildren(it)
-	w.arm(it)
 	w.emitItem(ItemAdded, it, cause)
-	if it.kind.hooks&(onLoad|onReturn) != 0 {
-		if w.call(it, onLoad); w.resolve(h) == nil {
-			return
-		}
-		if it.kind.hooks&onReturn != 0 && it.extra.seen != neverSeen {
-			away := max(w.tick-it.extra.seen, 0)
-			w.eachScript(it, onReturn, func(script any, ctx *Ctx) {
-				script.(interface{ OnReturn(*Ctx, int64) }).OnReturn(ctx, away)
-			})
-		}
-	}
-	if w.resolve(h) != nil {
+	if w.start(it); w.resolve(h) != nil {
 		w.setState(it, w.nearby.Refresh(h.Slot))
 	}
+}
+
+// start sets an item's scripts going.
+func (w *World) start(it *item) {
+	h := it.handle
+	w.arm(it)
+	if w.call(it, onLoad); w.resolve(h) == nil || it.kind.hooks&onReturn == 0 || it.is(mirror) || it.extra.seen == neverSeen {
+		return
+	}
+	away := max(w.tick-it.extra.seen, 0)
+	w.eachScript(it, onReturn, func(script any, ctx *Ctx) {
+		script.(interface{ OnReturn(*Ctx, int64) }).OnReturn(ctx, away)
+	})
 }
 
 // newcomer is a spawned or placed item that is yet to be woken.
@@ -112,7 +113,7 @@ func (w *World) updateStates() {
 }
 
 func (w *World) startTicking(it *item) {
-	if it.kind.hooks&onTick != 0 {
+	if it.kind.hooks&onTick != 0 && !it.is(mirror) {
 		w.tickers = append(w.tickers, it.handle)
 		it.ticker = uint32(len(w.tickers))
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -25,16 +26,19 @@ type item struct {
 	state  worlditem.ActiveState // as its scripts have been told
 }
 
-type itemFlags uint8
+type itemFlags uint16
 
 const (
-	native    itemFlags = 1 << iota // authored, and still in its first group
-	recorded                        // its group's record has a row for it, or soon will
-	tracked                         // the index follows it, although it was not authored
-	located                         // it is in the proximity index
-	awake                           // its scripts and the game have been told of it
-	departing                       // its last hooks are running
-	avatar                          // a Viewer follows it
+	native     itemFlags = 1 << iota // authored, and still in its first group
+	recorded                         // its group's record has a row for it, or soon will
+	tracked                          // the index follows it, although it was not authored
+	located                          // it is in the proximity index
+	awake                            // its scripts and the game have been told of it
+	departing                        // its last hooks are running
+	avatar                           // a Viewer follows it
+	mirror                           // another player owns it
+	emigrating                       // it is about to be posted to another owner
+	stirred                          // its mirrors are about to hear of it
 )
 
 func (it *item) is(f itemFlags) bool { return it.flags&f != 0 }
@@ -186,6 +190,7 @@ func (w *World) free(it *item, cause Cause) {
 		w.nearby.Remove(it.handle.Slot)
 	}
 	w.stopTicking(it)
+	w.stirOut(it, seam.Stir{Taken: cause == Stacked, Destroyed: cause == Destroyed})
 	w.leave(it)
 	delete(w.byID, it.id)
 	delete(w.checksums, it.handle)

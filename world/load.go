@@ -32,12 +32,14 @@ type loader struct {
 type load struct {
 	group   *group
 	urgency float64 // the lower the sooner
-	started bool
 	retryAt int64
 	// left has what went from the group after the fetch began, which may still list it.
 	left map[ID]struct{}
 
-	content  *content
+	fetch    *fetch
+	later    []func() // news of the group that came after its grant
+	content  *content // once it is all read
+	begun    bool
 	restored int
 	asleep   []newcomer
 }
@@ -46,7 +48,7 @@ type load struct {
 func (l *load) current() bool { return l.group.load == l }
 
 func (g *group) forget(id ID) {
-	if l := g.load; l != nil && l.started {
+	if l := g.load; l != nil && l.fetch != nil {
 		if l.left == nil {
 			l.left = make(map[ID]struct{})
 		}
@@ -54,9 +56,28 @@ func (g *group) forget(id ID) {
 	}
 }
 
-func (l *loader) request(g *group) {
+// request starts a load of g, in place of any that it has.
+func (w *World) request(g *group) {
+	w.abort(g)
 	g.load = &load{group: g}
-	l.wanted, l.sortedAt = append(l.wanted, g.load), -1
+	w.loader.want(g.load)
+}
+
+func (w *World) abort(g *group) {
+	if g.load = nil; w.coop != nil {
+		delete(w.coop.claiming, g.Key())
+	}
+}
+
+func (l *loader) want(next *load) { l.wanted, l.sortedAt = append(l.wanted, next), -1 }
+
+// loading counts the loads that have yet to finish.
+func (w *World) loading() int {
+	n := len(w.loader.wanted) + w.loader.fetching + len(w.loader.ready)
+	if w.coop != nil {
+		n += len(w.coop.claiming) + len(w.coop.blocked)
+	}
+	return n
 }
 
 func (l *loader) busy() bool { return len(l.wanted)+l.fetching+len(l.ready) > 0 }
@@ -68,7 +89,7 @@ func (w *World) startLoads() {
 	l := &w.loader
 	l.failed = slices.DeleteFunc(l.failed, func(again *load) bool {
 		if again.current() && again.retryAt <= w.frame {
-			l.request(again.group)
+			w.request(again.group)
 		}
 		return !again.current()
 	})
@@ -109,29 +130,51 @@ func (w *World) urgency(g *group) float64 {
 }
 
 func (w *World) startLoad(l *load) {
-	key := l.group.Key()
+	if w.coop != nil && w.coop.releasing[l.group.Key()] {
+		w.coop.blocked = append(w.coop.blocked, l)
+		return
+	}
+	if l.fetch == nil {
+		l.fetch = w.newFetch(l.group)
+	}
+	f, solo := l.fetch, w.coop == nil
+	w.loader.fetching++
+	w.loader.queue.Start(func(ctx context.Context) func() {
+		if f.grant != nil {
+			f.readGrant()
+		} else if f.readSource(ctx); solo {
+			f.readProfile(ctx)
+		}
+		return func() { w.fetched(l) }
+	})
+}
+
+func (w *World) newFetch(g *group) *fetch {
+	key := g.Key()
+	if owner := w.find(key.Owner); owner != nil {
+		g.owner = owner.asOwner()
+	}
 	f := &fetch{
 		source: w.cfg.Source, profile: w.profile, catalog: w.catalog,
-		request: Request{Group: key, catalog: w.catalog},
+		request: Request{Group: key, Owner: g.owner, catalog: w.catalog},
 		pending: journal.Pending(key, w.saver.cut, w.saver.open),
 	}
 	if key.Class == wigroup.Chunk {
 		f.request.Space, f.request.Bounds = key.Name, w.catalog.grid.Bounds(key)
 	}
-	if owner := w.find(key.Owner); owner != nil {
-		l.group.owner = owner.asOwner()
+	return f
+}
+
+func (w *World) fetched(l *load) {
+	w.loader.fetching--
+	switch f := l.fetch; {
+	case !l.current():
+	case w.coop != nil && f.grant == nil && f.failure == nil:
+		w.claim(l)
+	default:
+		l.content = &f.content
+		w.loader.ready = append(w.loader.ready, l)
 	}
-	f.request.Owner = l.group.owner
-	l.started = true
-	w.loader.fetching++
-	w.loader.queue.Start(func(ctx context.Context) func() {
-		c := f.run(ctx)
-		return func() {
-			l.content = c
-			w.loader.fetching--
-			w.loader.ready = append(w.loader.ready, l)
-		}
-	})
 }
 
 // admitSome brings fetched groups to life while the budget lasts.
@@ -149,6 +192,13 @@ func (w *World) admitSome(b *budget.Meter) {
 // runs, and saved items have their names before new ones choose.
 func (w *World) admit(l *load, b *budget.Meter) bool {
 	g, c := l.group, l.content
+	if grant := l.fetch.grant; grant != nil && !l.begun {
+		l.begun, g.owned, g.edits, g.revision = true, grant.Owned, c.edits, 0
+		w.noteOwner(g, grant)
+		if w.dropStale(g, c); g.State().Usable() { // it is in view, so it changes hands at once
+			b = new(budget.Meter)
+		}
+	}
 	for ; l.restored < len(c.items) && !g.void; l.restored++ {
 		if !b.Left() {
 			return false
@@ -172,21 +222,38 @@ func (w *World) admit(l *load, b *budget.Meter) bool {
 }
 
 func (w *World) restore(l *load, a *arrival) {
-	if _, left := l.left[a.ID]; left || w.find(a.ID) != nil {
+	g, it := l.group, w.find(a.ID)
+	// A mirror's content may be older than what has put the item elsewhere.
+	if _, left := l.left[a.ID]; left && w.coop == nil || it != nil && it.group != g && !g.owned && !w.boundFor(it, g) {
 		return
 	}
-	it := w.create(&a.StackItem, l.group)
-	it.flags |= a.flags
-	if a.posted {
-		l.group.Add(it.handle, a.Name)
+	if it = w.bringIn(a, g); it != nil {
+		if l.asleep == nil {
+			l.asleep = make([]newcomer, 0, len(l.content.items))
+		}
+		l.asleep = append(l.asleep, newcomer{it.handle, Streamed})
+	}
+}
+
+func (w *World) createFrom(a *arrival, g *group) *item {
+	it := w.create(&a.StackItem, g)
+	w.seat(it, a)
+	return it
+}
+
+// seat gives an item its name and its standing in its group.
+func (w *World) seat(it *item, a *arrival) {
+	g := it.group
+	if it.flags = it.flags&^mirror | a.flags; w.coop != nil && !g.owned {
+		w.demote(it)
+	}
+	if !a.posted {
+		g.Restore(it.handle, a.Name)
+		return
+	}
+	if g.Add(it.handle, a.Name); !it.is(mirror) {
 		w.touch(it) // to save the name that it gets
-	} else {
-		l.group.Restore(it.handle, a.Name)
 	}
-	if l.asleep == nil {
-		l.asleep = make([]newcomer, 0, len(l.content.items))
-	}
-	l.asleep = append(l.asleep, newcomer{it.handle, Streamed})
 }
 
 // admitOne names an item that waits, or else wakes one.
@@ -219,7 +286,7 @@ func (w *World) finishLoad(l *load) {
 		w.warn(warning)
 	}
 	for _, a := range c.actions {
-		if _, delivered := l.left[a.ID]; !delivered && !g.void {
+		if _, delivered := l.left[a.ID]; !delivered && !g.void && w.receiving(g.Key()) != nil {
 			w.resend(g.Key(), a)
 		}
 	}
@@ -228,7 +295,7 @@ func (w *World) finishLoad(l *load) {
 		g.err = fmt.Errorf("load group %v: %w", g.Key(), err)
 		w.emit(Event{Type: LoadFailed, Group: g.Key(), Err: g.err})
 	}
-	if c.failure != nil {
+	if c.failure != nil && !g.owned {
 		g.load = &load{group: g, retryAt: w.frame + backoff(g.failures)}
 		g.failures++
 		w.loader.failed = append(w.loader.failed, g.load)
@@ -242,6 +309,9 @@ func (w *World) finishLoad(l *load) {
 	if hold := g.arrivals; hold != nil {
 		g.arrivals = nil
 		hold.Release()
+	}
+	for _, f := range l.later {
+		f()
 	}
 }
 

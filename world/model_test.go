@@ -67,6 +67,7 @@ func (m *model) begin(g *wt.Game) {
 	var err error
 	m.viewer, err = m.AddViewer("model", m.somewhere())
 	require.NoError(m.T, err)
+	m.update() // so that the tick it opened at has only one history
 }
 
 func (m *model) somewhere() world.Pos {
@@ -153,6 +154,10 @@ func (m *model) step() {
 	for range m.rand.IntN(4) {
 		m.act()
 	}
+	m.update()
+}
+
+func (m *model) update() {
 	m.history[m.Tick()] = maps.Clone(m.now) // a commit is cut as the next Update begins
 	require.NoError(m.T, m.Update())
 	require.NoError(m.T, m.Verify())
@@ -176,7 +181,15 @@ func (m *model) crash() {
 	audit := wt.Open(m.T, cfg)
 	require.GreaterOrEqual(m.T, audit.Tick(), m.durable)
 	m.now = maps.Clone(m.history[audit.Tick()])
-	require.Equal(m.T, m.now, countGems(audit))
+	found := countGems(audit)
+	for id, gold := range m.now {
+		if got, ok := found[id]; !ok || got != gold {
+			l := audit.Lookup(id)
+			audit.Rest()
+			m.T.Fatalf("gem %v should have %d gold, and has %d (found: %v): %+v", id, gold, got, ok, l.Result())
+		}
+	}
+	require.Len(m.T, found, len(m.now))
 	m.begin(m.Crash())
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -26,6 +27,12 @@ func (i Item) MoveTo(pos Pos) error {
 
 func (w *World) move(it *item, pos Pos) {
 	w.touch(it)
+	w.glide(it, pos)
+	w.rehome(it)
+}
+
+// glide changes only where an item is seen.
+func (w *World) glide(it *item, pos Pos) {
 	x := it.more()
 	if x.movedAt != w.movingIn {
 		x.from, x.movedAt = it.pos.Vec(), w.movingIn
@@ -37,7 +44,6 @@ func (w *World) move(it *item, pos Pos) {
 	if it.is(located) {
 		w.nearby.Move(it.handle.Slot, pos)
 	}
-	w.rehome(it)
 }
 
 // MoveInto moves the item to another group, where it stands. Any chunk's key,
@@ -60,6 +66,12 @@ func (i Item) MoveInto(key GroupKey) error {
 		return nil
 	}
 	if err := w.checkNoCycle(it.id, key); err != nil {
+		return err
+	}
+	if w.coop != nil && w.receiving(key) == nil {
+		if _, err = w.ownerOf(key); err == nil {
+			w.bindFor(it, key)
+		}
 		return err
 	}
 	g, err := w.ensure(key)
@@ -95,14 +107,19 @@ func (w *World) levelOf(it *item) uint8 {
 // strays reports whether an item is in a chunk that no longer suits it.
 func (w *World) strays(it *item) bool {
 	key := it.group.Key()
-	return key.Class == wigroup.Chunk &&
+	return key.Class == wigroup.Chunk && !it.is(mirror) &&
 		!(it.group.limits.Contains(it.pos.Vec()) && key.Name == it.pos.Space && key.Level == w.levelOf(it))
 }
 
 // rehome moves an item that strays to the chunk that suits it.
 func (w *World) rehome(it *item) {
-	if w.strays(it) && !it.is(departing) {
-		w.transfer(it, w.ensureRoot(w.catalog.grid.Key(it.pos, w.levelOf(it))))
+	if !w.strays(it) || it.is(departing) {
+		return
+	}
+	if key := w.catalog.grid.Key(it.pos, w.levelOf(it)); w.coop == nil || w.receiving(key) != nil {
+		w.transfer(it, w.ensureRoot(key))
+	} else {
+		w.bindFor(it, GroupKey{})
 	}
 }
 
@@ -115,8 +132,10 @@ func (w *World) transfer(it *item, g *group) {
 	name := w.tree.Name(it.handle)
 	w.touch(it)
 	w.unrecord(it, false)
+	w.stirOut(it, seam.Stir{})
 	w.leave(it)
 	it.group = g
+	w.stir(it)
 	w.join(it, name, Streamed)
 }
 

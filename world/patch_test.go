@@ -67,7 +67,9 @@ func TestUnregisteredKindKeepsItsState(t *testing.T) {
 	}
 }
 
-func hero(scripts ...world.ScriptDef) []world.Kind { return []world.Kind{{Name: "Hero", Scripts: scripts}} }
+func hero(scripts ...world.ScriptDef) []world.Kind {
+	return []world.Kind{{Name: "Hero", Scripts: scripts}}
+}
 
 func TestOlderBuildCarriesWhatItDoesNotKnow(t *testing.T) {
 	type newStats struct{ HP, Mana int }

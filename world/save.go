@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/internal/worker"
 )
 
@@ -31,7 +32,8 @@ type saver struct {
 	cut      *journal.Batch // nil while idle
 	uncopied []Handle
 	cutAsks  asks
-	cutAt    int64 // the frame
+	cutMail  seam.Commit // what leaves with it, in co-op
+	cutAt    int64       // the frame
 
 	err      error // of the last attempt
 	failures int
@@ -60,7 +62,8 @@ type Receipt struct {
 	err  error
 }
 
-// Done reports whether the world as it stood at the request is durable.
+// Done reports whether the world as it stood at the request is durable, or, if
+// there is an Err, never will be; only in co-op can that happen.
 func (r *Receipt) Done() bool { return r.done }
 
 // Err returns why the last attempt failed, while the commit is being tried again.
@@ -85,7 +88,10 @@ func (w *World) Flush(ctx context.Context) error {
 			return false, false, s.err
 		}
 		failures = s.failures
-		return receipt.done, true, nil
+		if receipt.done {
+			return true, false, receipt.err
+		}
+		return false, true, nil
 	})
 }
 
@@ -96,6 +102,7 @@ func (w *World) touch(it *item) {
 		it.epoch, it.stamp = s.epoch, w.tick
 		s.dirty = append(s.dirty, it.handle)
 	}
+	w.stir(it)
 }
 
 // captureIfCut encodes an item now if the commit being gathered still needs it.
@@ -124,7 +131,7 @@ func (w *World) capture(it *item, into *journal.Batch, tick int64) {
 
 // changed reports whether there is something new since the last cut.
 func (w *World) changed() bool {
-	return len(w.saver.dirty) > 0 || w.saver.open.Size() > 0 || w.unpostedActions()
+	return len(w.saver.dirty) > 0 || w.saver.open.Size() > 0 || w.unpostedActions() || w.coop.urgent()
 }
 
 // unsaved reports whether a crash now would lose something.
@@ -146,7 +153,7 @@ func (w *World) cutIfDue() {
 		return
 	}
 	// Cutting at half the bound keeps a sound store from ever pausing the world.
-	due := w.cfg.Autosave > 0 && w.frame-s.cutAt >= int64(w.cfg.Autosave) || w.backlog() > w.cfg.MaxBacklog/2
+	due := w.cfg.Autosave > 0 && w.frame-s.cutAt >= int64(w.cfg.Autosave) || w.backlog() > w.cfg.MaxBacklog/2 || w.coop.urgent()
 	if s.asks.receipt == nil && len(s.asks.lookups) == 0 && !(due && w.changed()) {
 		return
 	}
@@ -155,7 +162,9 @@ func (w *World) cutIfDue() {
 	if onlyLookups {
 		return
 	}
-	w.postActions()
+	if w.postActions(); w.coop != nil {
+		s.cutMail, w.coop.outbox, w.coop.outboxed = w.coop.outbox, seam.Commit{}, 0
+	}
 	s.header.PlayTime, s.header.Tick = w.PlayTime(), w.tick
 	s.header.Commit++
 	s.cut, s.open, s.cutAt = s.open, new(journal.Batch), w.frame
@@ -185,7 +194,10 @@ func (w *World) captureSome(b *budget.Meter) {
 
 func (w *World) commit() {
 	s := &w.saver
-	s.phase = committing
+	if s.phase = committing; w.coop != nil {
+		w.commitToHost()
+		return
+	}
 	batch, header, lookups := s.cut, s.header, s.cutAsks.lookups
 	s.queue.Start(func(ctx context.Context) func() {
 		if batch != nil {
@@ -217,7 +229,7 @@ func (w *World) committed(answers []journal.Found) {
 	for i, l := range s.cutAsks.lookups {
 		w.answer(l, answers[i])
 	}
-	s.phase, s.cut, s.cutAsks, s.err, s.failures = idle, nil, asks{}, nil, 0
+	s.phase, s.cut, s.cutAsks, s.cutMail, s.err, s.failures = idle, nil, asks{}, seam.Commit{}, nil, 0
 }
 
 func (w *World) commitFailed(err error) {
@@ -236,7 +248,11 @@ func (w *World) commitFailed(err error) {
 func (w *World) backlog() int {
 	const handleSize = 8
 	s := &w.saver
-	return s.open.Size() + s.cut.Size() + handleSize*len(s.dirty)
+	size := s.open.Size() + s.cut.Size() + handleSize*len(s.dirty)
+	if w.coop != nil {
+		size += w.coop.outboxed
+	}
+	return size
 }
 
 // pauseIfBehind reports whether streaming must wait for the store.

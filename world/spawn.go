@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/wigroup"
 )
 
 // Spawn creates an item on the ground. It is live at once if its chunk is loaded
@@ -63,7 +60,7 @@ func (w *World) PlaceIn(key GroupKey, s StackItem, pos Pos) (Item, error) {
 	switch {
 	case s.ID.IsZero():
 		err = errors.New("it has no ID; StackItems come from Item.Take and World.NewStack")
-	case w.find(s.ID) != nil:
+	case w.owns(s.ID):
 		err = errors.New("it is live already")
 	}
 	if err != nil {
@@ -77,7 +74,7 @@ func (w *World) place(key GroupKey, s *StackItem, cause Cause) (Item, error) {
 		key = w.groundFor(s)
 	}
 	owner, err := w.ownerOf(key)
-	if err = cmp.Or(w.fatal, err, w.checkNoCycle(s.ID, key)); err != nil {
+	if err = cmp.Or(w.frozen(), err, w.checkNoCycle(s.ID, key)); err != nil {
 		return Item{}, err
 	}
 	if w.backlog() > 2*w.cfg.MaxBacklog && w.receiving(key) == nil {
@@ -93,9 +90,14 @@ func (w *World) groundFor(s *StackItem) GroupKey {
 	return w.catalog.grid.Key(s.Pos, w.catalog.levelOf(s.Kind, s.Radius))
 }
 
+func (w *World) owns(id ID) bool {
+	it := w.find(id)
+	return it != nil && !it.is(mirror)
+}
+
 // receiving returns a group if it can take live items.
 func (w *World) receiving(key GroupKey) *group {
-	if g := w.groups[key]; g != nil && (g.State().Usable() || g.State() == wigroup.Loading) {
+	if g := w.groups[key]; g != nil && g.present() && (g.owned || w.coop == nil) {
 		return g
 	}
 	return nil
@@ -105,9 +107,11 @@ func (w *World) receiving(key GroupKey) *group {
 func (w *World) put(key GroupKey, s *StackItem, cause Cause) Item {
 	g := w.receiving(key)
 	if g == nil {
-		w.scratch = codec.AppendItem(w.scratch[:0], s, codec.Posted)
-		w.saver.open.Put(key, s.ID, w.scratch)
+		w.post(key, s)
 		return Item{w: w, id: s.ID}
+	}
+	if copied := w.find(s.ID); copied != nil { // a mirror that lags
+		w.dismiss(copied, Stacked)
 	}
 	it := w.create(s, g)
 	w.touch(it)
@@ -117,7 +121,7 @@ func (w *World) put(key GroupKey, s *StackItem, cause Cause) Item {
 
 // drop puts an item on the ground whatever the backlog: it has nowhere else to be.
 func (w *World) drop(s *StackItem) {
-	if w.find(s.ID) == nil {
+	if !w.owns(s.ID) {
 		w.put(w.groundFor(s), s, Stacked)
 	}
 }
@@ -162,13 +166,13 @@ func (w *World) destroy(it *item) {
 	if !w.sendOff(it, onDestroy) {
 		return
 	}
-	id := it.id
-	w.touch(it)
-	w.unrecord(it, true)
-	if it.indexed() {
-		w.saver.open.Destroy(id)
+	if !it.is(mirror) {
+		w.touch(it)
+		if w.unrecord(it, true); it.indexed() {
+			w.saver.open.Destroy(it.id)
+		}
 	}
-	children := w.childrenOf(id)
+	children := w.childrenOf(it.id)
 	for _, g := range children {
 		g.void = true
 	}

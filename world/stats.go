@@ -39,7 +39,7 @@ type FrameCost struct {
 func (w *World) Stats() Stats {
 	s, counts := w.stats, w.unloaders.Counts()
 	s.Items, s.Ticking, s.Groups = len(w.byID), len(w.tickers), len(w.groups)
-	s.Loading, s.Backlog = len(w.loader.wanted)+w.loader.fetching+len(w.loader.ready), w.backlog()
+	s.Loading, s.Backlog = w.loading(), w.backlog()
 	s.UnloadsCancelled, s.UnloadersMerged, s.Budget = counts.Cancelled, counts.Merged, w.cfg.Budget
 	return s
 }

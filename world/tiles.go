@@ -127,24 +127,33 @@ func (w *World) TilesLoaded(space string, area Rect) bool {
 // SetTile replaces what a layer has in the cell at pos, and saves the edit. The
 // zero Fill clears the cell.
 func (w *World) SetTile(layer string, pos Pos, fill tile.Fill) error {
-	if err := cmp.Or(w.fatal, pos.Check()); err != nil {
+	if err := cmp.Or(w.frozen(), pos.Check()); err != nil {
 		return err
 	}
 	if sum := float64(fill.Fade + fill.OffsetX + fill.OffsetY); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return fmt.Errorf("set a tile at %v: its fade or offset is not a number", pos)
 	}
 	for g := range w.ground(pos.Space, w.around(pos)) {
-		center, changed, ok := g.tiles.Set(layer, pos.Vec(), fill)
-		if changed {
-			w.installTiles(g, g.tiles)
-			w.saver.open.EditTile(g.Key(), record.TileEdit{Layer: layer, Center: center, Fill: fill})
-		}
-		if ok {
-			return nil
+		if g.tiles.Has(layer, pos.Vec()) {
+			return w.editTile(g, layer, pos, fill)
 		}
 	}
 	if !w.TilesLoaded(pos.Space, w.around(pos)) {
 		return fmt.Errorf("set a tile at %v: it is %w", pos, ErrNotLoaded)
 	}
 	return fmt.Errorf("set a tile at %v: there is no layer %.80q there", pos, layer)
+}
+
+func (w *World) editTile(g *group, layer string, pos Pos, fill tile.Fill) error {
+	if w.coop != nil && !g.owned {
+		return fmt.Errorf("set a tile at %v: %w", pos, ErrMirror)
+	}
+	if center, changed, _ := g.tiles.Set(layer, pos.Vec(), fill); changed {
+		edit := record.TileEdit{Layer: layer, Center: center, Fill: fill}
+		w.installTiles(g, g.tiles)
+		if w.saver.open.EditTile(g.Key(), edit); w.coop != nil {
+			w.noteTile(g, edit)
+		}
+	}
+	return nil
 }

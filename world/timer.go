@@ -13,10 +13,11 @@ import (
 // script's timer of that name. Timers are saved: one that falls due while its
 // item is not live fires in the first tick after it returns.
 func (c *Ctx) After(ticks int64, name string) {
-	it, w := c.item.live(), c.item.w
-	if it == nil {
+	it, err := c.item.writable()
+	if err != nil {
 		return
 	}
+	w := c.item.w
 	c.CancelTimer(name)
 	w.touch(it)
 	t := worlditem.Timer{Script: it.kind.table.Name(c.script), Name: name, Due: w.tick + min(max(ticks, 1), math.MaxInt64-w.tick)}
@@ -36,8 +37,8 @@ func (c *Ctx) TimerDue(name string) (tick int64, ok bool) {
 
 // CancelTimer removes the script's timer of that name, if it has one.
 func (c *Ctx) CancelTimer(name string) {
-	it := c.item.live()
-	if i := c.timerIndex(it, name); i >= 0 {
+	it, err := c.item.writable()
+	if i := c.timerIndex(it, name); i >= 0 && err == nil {
 		c.item.w.removeTimer(it, i)
 	}
 }
@@ -71,7 +72,7 @@ func (it *item) nextTimer() int {
 
 // arm files an item under its earliest timer.
 func (w *World) arm(it *item) {
-	if it.extra == nil || !it.is(awake) {
+	if it.extra == nil || !it.is(awake) || it.is(mirror) {
 		return
 	}
 	w.disarm(it)

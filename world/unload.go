@@ -3,6 +3,7 @@ package world
 import (
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
+	"slices"
 )
 
 // consentRetry is the frames that an unloader rests after a refusal.
@@ -18,6 +19,9 @@ func (e evictor) Consent(wg *wigroup.Group, b unloader.Budget) *unloader.Refusal
 	w, asked := e.w, e.w.handles[:0]
 	if g := w.groups[wg.Key()]; g.load != nil && g.load.restored > 0 {
 		return &unloader.Refusal{Group: wg, Reason: "it is still loading"}
+	}
+	if slices.ContainsFunc(w.actions, func(a action) bool { return a.postedTo == wg.Key() }) {
+		return &unloader.Refusal{Group: wg, Reason: "it holds an action that is yet to be delivered"}
 	}
 	for _, h := range wg.Items() {
 		if it := w.items.At(h.Slot); it.kind.hooks&(onPrepare|onReady) != 0 || !it.is(awake) || it.extra != nil && it.extra.actions > 0 {
@@ -71,10 +75,10 @@ func (w *World) evict(it *item) {
 	if !w.sendOff(it, onUnload) {
 		return
 	}
-	if it.kind.hooks&onReturn != 0 {
+	if it.kind.hooks&onReturn != 0 && !it.is(mirror) {
 		w.touch(it)
 	}
-	if it.epoch != 0 && w.strays(it) { // its last hooks have moved it
+	if it.epoch != 0 && w.strays(it) { // it has moved in its last moments
 		w.touch(it)
 		s := w.stack(it)
 		w.unrecord(it, false)

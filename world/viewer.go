@@ -26,8 +26,9 @@ type Viewer struct {
 	cover *grid.Cover
 	trip  *Trip
 
-	avatar Item
-	home   *wigroup.Hold // on a player's group
+	avatar    Item
+	newAvatar StackItem     // what it was made from, or would have been
+	home      *wigroup.Hold // on a player's group
 
 	last     Pos // where it was a tick ago
 	velocity Vec
@@ -69,28 +70,36 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 	if err != nil {
 		return nil, err
 	}
+	if g.home {
+		return nil, errPlayerTaken
+	}
+	g.home = true
 	hold := g.Hold("its player is in the world")
 	defer func() {
 		if err != nil {
+			g.home = false
 			hold.Release()
 		}
 	}()
+	if w.coop != nil {
+		peerSide{w}.Reclaim(g.Key()) // it may have been a mere mirror
+	}
 	if err := w.await(ctx, g); err != nil {
 		return nil, err
+	}
+	if w.receiving(g.Key()) == nil {
+		return nil, fmt.Errorf("%w, with %q", errPlayerTaken, g.peerName)
 	}
 	s.ID = worlditem.AuthoredID(g.Key().String())
 	it := w.find(s.ID)
 	if it == nil {
 		it = w.put(g.Key(), &s, Spawned).live()
 	}
-	if it.is(avatar) {
-		return nil, errors.New("the player is in the world already")
-	}
 	if v, err = w.AddViewer(id, it.pos); err != nil {
 		return nil, err
 	}
 	it.flags |= avatar
-	v.avatar, v.home = w.itemOf(it), hold
+	v.avatar, v.newAvatar, v.home = w.itemOf(it), s, hold
 	return v, nil
 }
 
@@ -131,10 +140,27 @@ func (v *Viewer) MoveTo(pos Pos) error {
 	if err := pos.Check(); err != nil {
 		return err
 	}
-	if v.pos = pos; v.avatar.Live() {
+	v.pos = pos
+	switch it := v.avatar.live(); {
+	case it == nil:
+	case it.is(mirror): // its group is being claimed again
+		v.w.glide(it, pos)
+	default:
 		return v.avatar.MoveTo(pos)
 	}
 	return nil
+}
+
+// player returns the ID of the viewer's player, or "".
+func (v *Viewer) player() string {
+	if v.home == nil {
+		return ""
+	}
+	return v.name
+}
+
+func (w *World) viewerOf(it *item) *Viewer {
+	return w.viewers[slices.IndexFunc(w.viewers, func(v *Viewer) bool { return v.avatar.handle == it.handle })]
 }
 
 // SetSight has the ground loaded to at least the given distance, such as that to
@@ -177,7 +203,7 @@ func (v *Viewer) Remove() {
 	v.pos = v.Pos()
 	v.cover.Release()
 	if it := v.avatar.live(); it != nil {
-		it.flags &^= avatar
+		it.flags, it.group.home = it.flags&^avatar, false
 		v.home.Release()
 	}
 	v.w.viewers = slices.DeleteFunc(slices.Clone(v.w.viewers), func(other *Viewer) bool { return other == v })
@@ -196,6 +222,9 @@ func (w *World) followViewers(ticked bool) {
 			t.scout.Update(w.frame, t.route, v.view())
 			w.eyes, t.scouted = append(w.eyes, t.route[0]), true
 		}
+	}
+	if c := w.coop; c != nil {
+		c.ownEyes, w.eyes = len(w.eyes), append(w.eyes, c.visitors...)
 	}
 }
 

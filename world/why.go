@@ -23,6 +23,10 @@ type GroupInfo struct {
 	// Space and Bounds are a chunk's region, or the bounds of a child group's owner.
 	Space  string
 	Bounds Rect
+	// In co-op, Owner and OwnerName are the ID and name of the peer that has it, and
+	// Mirror is set if that is not this one.
+	Owner, OwnerName string
+	Mirror           bool
 	// Err says why its last load failed.
 	Err error
 }
@@ -70,6 +74,7 @@ func (w *World) ChunkAt(pos Pos, level int) GroupKey {
 func (w *World) describeGroup(g *group) GroupInfo {
 	key := g.Key()
 	info := GroupInfo{Key: key, Label: g.Label(), Depth: g.Depth(), State: g.State(), Items: len(g.Items()), Waiting: g.Waiting(), Err: g.err}
+	info.Owner, info.OwnerName, info.Mirror = g.peer, g.peerName, g.peer != "" && !g.owned
 	if key.Class == wigroup.Chunk {
 		info.Space, info.Bounds = key.Name, w.catalog.grid.Bounds(key)
 	} else if owner, ok := w.Item(key.Owner); ok {
@@ -150,6 +155,11 @@ func (w *World) graceOf(h *wigroup.Hold) int {
 func (e Explanation) String() string {
 	lines := []string{fmt.Sprintf("%s is %v", e.Path, e.State)}
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	if e.Mirror {
+		add("a mirror of %q's", e.OwnerName)
+	} else if e.Owner != "" {
+		add("owned here")
+	}
 	for _, h := range e.Holds {
 		switch {
 		case h.Group != e.Key:

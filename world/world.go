@@ -28,7 +28,8 @@ type World struct {
 	catalog *catalog
 	profile *journal.Profile
 	crew    *worker.Crew
-	fatal   error // once set, nothing changes and nothing more is saved
+	coop    *shared // nil in solo play
+	fatal   error   // once set, nothing changes and nothing more is saved
 
 	tick     int64
 	frame    int64 // counts Update and Stream
@@ -46,10 +47,11 @@ type World struct {
 	alarms     alarms
 	actions    []action
 
-	loans     paged.Array[loan]
-	lent      uint32 // loans in progress
-	freedRows []freedRow
-	checksums map[Handle]uint64 // with Config.Check
+	loans       paged.Array[loan]
+	lent        uint32 // loans in progress
+	mirrorLoans int    // those of them that are of mirrors
+	freedRows   []freedRow
+	checksums   map[Handle]uint64 // with Config.Check
 
 	tree      wigroup.Tree
 	groups    map[GroupKey]*group
@@ -77,8 +79,9 @@ type World struct {
 }
 
 // Open starts a world. It blocks while it reads the profile's header and the
-// shared group, and writes nothing.
+// shared group, and writes nothing. In co-op it also waits to join the session.
 func Open(cfg Config) (*World, error) {
+	durable := cfg.Store != nil
 	cfg, err := cfg.withDefaults()
 	if err != nil {
 		return nil, fmt.Errorf("world config: %w", err)
@@ -100,7 +103,13 @@ func Open(cfg Config) (*World, error) {
 		return nil, err
 	}
 	header.Levels = w.catalog.grid.Levels
-	w.start(header)
+	w.begin(header)
+	if cfg.Coop != nil {
+		if err := w.attach(cfg.Coop.link, durable); err != nil {
+			w.crew.Stop()
+			return nil, err
+		}
+	}
 
 	shared, _ := w.ensure(wigroup.SharedKey()) // its key is sound
 	shared.Hold("the shared group is always loaded")
@@ -139,10 +148,16 @@ func worldName(title, id string) string {
 	return fmt.Sprintf("%.80q (%.80q)", title, id)
 }
 
-func (w *World) start(header record.Header) {
+func (w *World) begin(header record.Header) {
 	w.tick, w.movingIn = header.Tick, header.Tick+1
 	// The commit number keeps a seeded run from minting the IDs of the one before.
-	w.rand = rand.New(rand.NewPCG(cmp.Or(w.cfg.Seed, rand.Uint64()), uint64(header.Commit)))
+	run := uint64(header.Commit)
+	if w.cfg.Coop != nil {
+		run = w.cfg.Coop.link.Random()
+	} else if len(header.Branches) > 0 {
+		header.Fork(record.BranchName(rand.Uint64()))
+	}
+	w.rand = rand.New(rand.NewPCG(cmp.Or(w.cfg.Seed, rand.Uint64()), run))
 	w.minter = worlditem.NewMinter(w.rand.Uint64())
 	w.nearby = proximity.New(header.ChunkSize / 4)
 	if w.cfg.Check {
@@ -176,6 +191,14 @@ func (w *World) PlayTime() time.Duration {
 	return h.PlayTime + time.Duration(w.tick-h.Tick)*time.Second/time.Duration(w.cfg.TickRate)
 }
 
+// frozen returns why nothing may change just now, or nil.
+func (w *World) frozen() error {
+	if w.fatal == nil && w.mirrorLoans > 0 {
+		return ErrMirror
+	}
+	return w.fatal
+}
+
 // fail stops the world for good.
 func (w *World) fail(err error) {
 	if w.fatal == nil {
@@ -203,14 +226,14 @@ func (w *World) Close() error {
 		}
 	}
 	err := w.fatal
-	w.Abandon()
+	w.stop(err == nil)
 	return err
 }
 
 // noteLastSeen has the items that ask how long they were away saved with this tick.
 func (w *World) noteLastSeen() {
 	for slot := range w.slots.Limit() {
-		if it := w.items.At(slot); it.group != nil && it.kind.hooks&onReturn != 0 {
+		if it := w.items.At(slot); it.group != nil && it.kind.hooks&onReturn != 0 && !it.is(mirror) {
 			w.touch(it)
 		}
 	}
@@ -218,7 +241,12 @@ func (w *World) noteLastSeen() {
 
 // Abandon stops the world without saving, as a crash would. The profile stays at
 // its last commit, or at the one in flight.
-func (w *World) Abandon() {
+func (w *World) Abandon() { w.stop(false) }
+
+func (w *World) stop(orderly bool) {
+	if w.coop != nil && !errors.Is(w.fatal, ErrClosed) {
+		w.coop.link.Close(orderly)
+	}
 	w.fatal = ErrClosed
 	w.crew.Stop()
 }

@@ -66,7 +66,8 @@ func (c *commit) merge(ctx context.Context, deltas []*Delta) error {
 func (c *commit) mergeGroup(d *Delta, own, overflow store.Entry) error {
 	saved, key := c.decode(own, overflow), own.Key
 	switch {
-	case saved.Damage != nil && saved.overflowDamage != nil:
+	case saved.Damage != nil && saved.overflowDamage != nil && overflow.Err == nil:
+		// An overflow that the store has lost leaves nothing to overwrite, but this one is there.
 		return errors.Join(saved.Damage, saved.overflowDamage)
 	case saved.Damage != nil:
 		key = overflow.Key

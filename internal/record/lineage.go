@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/pack"
@@ -17,6 +18,9 @@ type Branch struct {
 	// Commit and Tick are where the profile left it. Those of the last branch are the Header's.
 	Commit, Tick int64
 }
+
+// BranchName makes a name of a random number.
+func BranchName(random uint64) string { return fmt.Sprintf("%016x", random) }
 
 // Fork starts a branch.
 func (h *Header) Fork(name string) {

@@ -138,6 +138,9 @@ func (c *Chunk) Set(layer string, p worlditem.Vec, fill tile.Fill) (center world
 	return center, true, true
 }
 
+// Has reports whether the cell of a layer at p belongs to c.
+func (c *Chunk) Has(layer string, p worlditem.Vec) bool { return c.sheetAt(layer, p) != nil }
+
 // sheetAt chooses among the patches of one name, as where two levels meet: one
 // that has something at p, or else the first that could.
 func (c *Chunk) sheetAt(layer string, p worlditem.Vec) (found *sheet) {

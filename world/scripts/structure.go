@@ -84,6 +84,9 @@ func (s *Structure) OnInactive(ctx *world.Ctx) { s.review(ctx) }
 // OnInvisible is a hook.
 func (s *Structure) OnInvisible(ctx *world.Ctx) { s.review(ctx) }
 
+// OnMirror is a hook.
+func (s *Structure) OnMirror(ctx *world.Ctx) { s.review(ctx) }
+
 var errOccupied = errors.New("a player is inside")
 
 // ReadyToUnload is a hook.
