@@ -147,7 +147,7 @@ func (w *World) deliverActions() {
 }
 
 func (w *World) deliver(a *action) {
-	done := w.actionDone(a.ID, a.Target)
+	done := w.actionDone(a.ID, a.Target, a.Name)
 	if done.Result, done.Err = w.perform(a); done.Err != nil {
 		done.Result = nil
 		w.bounce(a)
@@ -159,8 +159,8 @@ func (w *World) deliver(a *action) {
 	}
 }
 
-func (w *World) actionDone(request, target ID) Event {
-	done := Event{Type: ActionDone, Request: request, ID: target}
+func (w *World) actionDone(request, target ID, name string) Event {
+	done := Event{Type: ActionDone, Action: name, Request: request, ID: target}
 	if it := w.find(target); it != nil {
 		done.Handle, done.Kind, done.Pos, done.Group = it.handle, it.kind.name, it.pos, it.group.Key()
 	}

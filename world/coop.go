@@ -119,7 +119,9 @@ func (w *World) discardUnsaved() {
 			it.extra.actions--
 		}
 		if a.Origin == (record.Origin{}) {
-			w.emit(Event{Type: ActionDone, Request: a.ID, ID: a.Target, Err: ErrInterrupted})
+			done := w.actionDone(a.ID, a.Target, a.Name)
+			done.Err = ErrInterrupted
+			w.emit(done)
 		}
 	}
 	w.actions = nil

@@ -2,6 +2,7 @@ package world
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -64,6 +65,14 @@ func Peek[T any](w *World, s StackItem) (script T, ok bool) {
 		return script, false
 	}
 	return *p, true
+}
+
+// LookOf returns the look of an item that is not live: its own, or else its kind's.
+func (w *World) LookOf(s StackItem) Look {
+	if k := w.catalog.kinds[s.Kind]; s.Look == nil && k != nil {
+		return k.look
+	}
+	return *cmp.Or(s.Look, new(Look))
 }
 
 func scriptOf[T any](it *item) (script *T, index int) {

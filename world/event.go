@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -95,7 +96,9 @@ type Event struct {
 	Group  GroupKey
 
 	// Peer is the text of a session.PeerID.
-	Peer    string
+	Peer string
+	// Action is the name that the action was declared with.
+	Action  string
 	Request ID
 	Result  any
 	Err     error
@@ -104,6 +107,18 @@ type Event struct {
 // Events returns what happened, in order, from the end of the Update or Stream
 // before the last one to the end of the last. The slice is good until the next.
 func (w *World) Events() []Event { return w.published }
+
+// Moved yields the live items that moved in the time that Events covers. With
+// those, it is all that a game needs to keep its own entities in step.
+func (w *World) Moved() iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		for _, h := range w.moved {
+			if item, ok := w.Resolve(h); ok && !yield(item) {
+				return
+			}
+		}
+	}
+}
 
 func (w *World) emit(e Event) { w.events = append(w.events, e) }
 
@@ -123,6 +138,7 @@ func (w *World) publishEvents() {
 		spare = nil
 	}
 	w.published, w.events = w.events, spare[:0]
+	w.moved, w.moving, w.frames = w.moving, w.moved[:0], w.frames+1
 }
 
 // maxWarnings bounds the distinct warnings of one run.

@@ -53,6 +53,7 @@ func (w *World) runFrame(tick bool) (err error) {
 
 	streaming := time.Now()
 	w.stream(w.meter(start, streaming))
+	w.wakeNewcomers() // so that no query shows an item before its event
 	w.endFrame()
 	if w.cfg.Check {
 		w.fail(w.checkScripts())

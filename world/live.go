@@ -56,8 +56,9 @@ type extra struct {
 	actions int // on their way to it
 	seen    int64
 
-	from    Vec // where it stood before the tick in which it last moved
-	movedAt int64
+	from     Vec // where it stood before the tick in which it last moved
+	movedAt  int64
+	listedIn int64 // the last World.Moved that has it
 }
 
 // neverSeen is the Seen of an item that has not yet been live.

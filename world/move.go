@@ -37,6 +37,9 @@ func (w *World) glide(it *item, pos Pos) {
 	if x.movedAt != w.movingIn {
 		x.from, x.movedAt = it.pos.Vec(), w.movingIn
 	}
+	if x.listedIn != w.frames+1 {
+		x.listedIn, w.moving = w.frames+1, append(w.moving, it.handle)
+	}
 	if dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.radius(); dx*dx+dy*dy > r*r || pos.Space != it.pos.Space {
 		x.from = pos.Vec()
 	}

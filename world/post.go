@@ -38,6 +38,7 @@ func (w *World) mail(p seam.Post) {
 // request is an action that another owner has yet to answer.
 type request struct {
 	id, target ID
+	name       string
 	result     reflect.Type // nil if it is not known
 	due        int64        // the frame
 }
@@ -45,7 +46,7 @@ type request struct {
 // dispatch passes an action on to the owner of a group.
 func (w *World) dispatch(a *action, key GroupKey) {
 	if a.Origin == (record.Origin{}) {
-		r := request{id: a.ID, target: a.Target, due: w.frame + int64(answerWithin*w.cfg.TickRate)}
+		r := request{id: a.ID, target: a.Target, name: a.Name, due: w.frame + int64(answerWithin*w.cfg.TickRate)}
 		if it := w.find(a.Target); it != nil {
 			r.result = it.kind.actions[a.Name].result
 		}
@@ -96,7 +97,7 @@ func (p peerSide) Answer(result seam.Result) {
 	}
 	r := c.requests[i]
 	c.requests = slices.Delete(c.requests, i, i+1)
-	done := p.actionDone(r.id, r.target)
+	done := p.actionDone(r.id, r.target, r.name)
 	if result.Value == nil {
 		done.Err = remoteError(result.Failed)
 	} else if r.result != nil {
@@ -121,7 +122,7 @@ func (c *catalog) decodeResult(t reflect.Type, encoded []byte) any {
 func (w *World) expireRequests(all bool) {
 	c := w.coop
 	for len(c.requests) > 0 && (all || c.requests[0].due <= w.frame) {
-		done := w.actionDone(c.requests[0].id, c.requests[0].target)
+		done := w.actionDone(c.requests[0].id, c.requests[0].target, c.requests[0].name)
 		done.Err, c.requests = ErrInterrupted, c.requests[1:]
 		w.emit(done)
 	}

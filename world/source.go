@@ -127,6 +127,8 @@ type (
 	Rect = worlditem.Rect
 	// Look is an item's bounds, layer and picture.
 	Look = worlditem.Look
+	// Tile names a picture in a tileset.
+	Tile = worlditem.Tile
 	// Props are loosely typed named values.
 	Props = worlditem.Props
 	// StackItem is an item that is not live.

@@ -68,6 +68,8 @@ type World struct {
 	viewDistance float64
 
 	events, published []Event
+	moving, moved     []Handle
+	frames            int64 // how often they have been published
 	warned            map[string]bool
 	stats             Stats
 

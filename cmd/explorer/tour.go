@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ type tourFlags struct {
 	stops int
 	png   string
 	json  bool
+	party tour.Party
 }
 
 func newTour() *cobra.Command {
@@ -35,7 +37,8 @@ relics about, saving several times a second. A profile is given 500 relics once,
 and must always hold exactly those. The exit code is 1 if a check fails.`,
 		Example: `  explorer tour --stops 50 --json
   explorer tour --profile ./tour.db --png route.png
-  explorer tour --world island.ldtk`,
+  explorer tour --world island.ldtk
+  explorer tour --players 4 --latency 100ms --loss 0.1 --crashes`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
@@ -43,12 +46,25 @@ and must always hold exactly those. The exit code is 1 if a check fails.`,
 	cmd.Flags().IntVar(&flags.stops, "stops", 20, "the number `N` of places to visit")
 	cmd.Flags().StringVar(&flags.png, "png", "", "draw the route and what is loaded into `FILE`")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "report as one JSON object")
+	cmd.Flags().IntVar(&flags.party.Players, "players", 1, "the number `N` of players, who meet, part and trade on a simulated network")
+	cmd.Flags().DurationVar(&flags.party.Latency, "latency", 0, "that network's round trip, a time `D` such as 100ms")
+	cmd.Flags().Float64Var(&flags.party.Loss, "loss", 0, "the chance `P` that it loses a packet")
+	cmd.Flags().BoolVar(&flags.party.Crashes, "crashes", false, "crash players now and then, the host too")
 	return cmd
 }
 
 func (f *tourFlags) check() error {
-	if f.stops < 0 {
+	switch p := f.party; {
+	case f.stops < 0:
 		return fmt.Errorf("--stops is %d, and cannot be negative", f.stops)
+	case p.Players < 1 || p.Players > tour.MaxPlayers:
+		return fmt.Errorf("--players is %d, and must be from 1 to %d", p.Players, tour.MaxPlayers)
+	case p.Latency < 0 || p.Latency > time.Second:
+		return fmt.Errorf("--latency is %v, and must be from 0 to 1s", p.Latency)
+	case !(p.Loss >= 0 && p.Loss <= 0.5):
+		return fmt.Errorf("--loss is %g, and must be from 0 to 0.5", p.Loss)
+	case p.Players == 1 && p != (tour.Party{Players: 1}):
+		return errors.New("--latency, --loss and --crashes need --players of 2 or more")
 	}
 	if _, err := os.Stat(filepath.Dir(f.png)); err != nil {
 		return fmt.Errorf("--png: %w", err)
@@ -57,6 +73,9 @@ func (f *tourFlags) check() error {
 }
 
 func (f *tourFlags) run(cmd *cobra.Command) (err error) {
+	if !cmd.Flags().Changed("players") {
+		f.party.Players = 1
+	}
 	if err := f.check(); err != nil {
 		return err
 	}
@@ -78,7 +97,12 @@ func (f *tourFlags) run(cmd *cobra.Command) (err error) {
 			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
 		options.Progress, finish = func(stops int) { _ = bar.Set(stops) }, bar.Finish // a bar that cannot be drawn stops nothing
 	}
-	report, err := tour.Run(cmd.Context(), options)
+	var report *tour.Report
+	if f.party.Players > 1 {
+		report, err = tour.RunParty(cmd.Context(), options, f.party)
+	} else {
+		report, err = tour.Run(cmd.Context(), options)
+	}
 	if _ = finish(); err != nil {
 		return naming(saves, err)
 	}
@@ -117,6 +141,10 @@ func writeTour(out io.Writer, r *tour.Report) error {
 	fmt.Fprintf(&b, "%d groups loaded and %d unloaded; %d unloads cancelled, %d unloaders merged\n",
 		r.GroupsLoaded, r.GroupsUnloaded, r.UnloadsCancelled, r.UnloadersMerged)
 	fmt.Fprintf(&b, "%d relics after %d moves and %d commits\n", r.Relics, r.RelicMoves, r.Commits)
+	if r.PartyReport != nil {
+		fmt.Fprintf(&b, "%d players: %d handovers, %d transfers between owners, %d crashes, %d merges; bytes sent: %v\n",
+			r.Players, r.Handovers, r.CrossOwnerTransfers, r.Crashes, r.Merges, r.BytesSent)
+	}
 	for _, text := range r.Warnings {
 		fmt.Fprintln(&b, "warning:", plain.Text(text))
 	}

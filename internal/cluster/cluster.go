@@ -3,15 +3,19 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/netcode/transport/simnet"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
@@ -98,7 +102,7 @@ func (c *Cluster) Step() {
 
 // Host returns the running node that most others follow as host, or nil.
 func (c *Cluster) Host() (host *Node) {
-	most := 0
+	most := -1
 	for _, n := range c.Nodes {
 		if n.Up() && n.Peer.HostID() == n.ID() && len(n.Peer.Members()) > most {
 			host, most = n, len(n.Peer.Members())
@@ -216,3 +220,35 @@ func (n *Node) Totals() coop.Stats {
 
 // String returns its name.
 func (n *Node) String() string { return fmt.Sprintf("node %q", n.Name) }
+
+// Rejoin starts a node again as its player would. With a profile it pairs, and so
+// hosts if nobody else does; with none it can only join.
+func (n *Node) Rejoin() {
+	c := n.cluster
+	if _, found, _ := journal.NewProfile(n.Store).Header(context.Background()); !found {
+		n.Join(cmp.Or(c.Host(), c.Nodes[0]))
+		return
+	}
+	var addrs session.Addresses
+	for _, other := range c.Nodes {
+		addrs = append(addrs, other.Name)
+	}
+	n.Start(func(o coop.Options) (*coop.Peer, error) {
+		o.Session.Discovery = addrs
+		return coop.Pair(o)
+	})
+}
+
+// Fatal reports whether the node has stopped for a reason other than a bad network.
+func (n *Node) Fatal() bool {
+	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost}
+	return n.Err != nil && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
+}
+
+// United reports whether every node is open, and connected to one host.
+func (c *Cluster) United() bool {
+	host := c.Host()
+	return host != nil && len(host.Peer.Members()) == len(c.Nodes) && !slices.ContainsFunc(c.Nodes, func(n *Node) bool {
+		return n.World == nil || !n.Peer.Connected() || n.Peer.HostID() != host.ID()
+	})
+}

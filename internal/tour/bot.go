@@ -19,14 +19,17 @@ type bot struct {
 	me      *world.Viewer
 	report  *Report
 	rand    *rand.Rand
-	founder bool // it creates the relics
+	outing  *outing // nil unless it is one of a party
+	founder bool    // it creates the relics
 	// patience returns a function that says when a wait has gone on too long.
 	patience func() (exhausted func() bool)
 
-	stops   int
-	visited []world.Pos
-	asked   map[world.ID]bool     // requests not yet answered, and whether each moves a relic
-	told    map[world.Handle]bool // the items that events say are live
+	stops int
+	// setbacks counts what may have undone its doings, in co-op.
+	setbacks int
+	visited  []world.Pos
+	asked    map[world.ID]bool     // requests not yet answered, and whether each moves a relic
+	told     map[world.Handle]bool // the items that events say are live
 
 	resume func() (struct{}, bool)
 	stop   func()

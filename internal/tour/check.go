@@ -29,7 +29,11 @@ func (b *bot) check() {
 			if b.asked[e.Request] && e.Err == nil {
 				r.RelicMoves++
 			}
-			delete(b.asked, e.Request)
+			if delete(b.asked, e.Request); e.Err != nil {
+				b.setbacks++
+			}
+		case world.HostChanged, world.OwnerChanged:
+			b.setbacks++
 		case world.LoadFailed, world.SaveFailed:
 			r.violate("tick %d: %v", tick, e.Err)
 		case world.Warning:
@@ -50,6 +54,9 @@ func (b *bot) check() {
 func (b *bot) checkRelics() {
 	seen := make(map[world.ID]bool)
 	for item := range b.w.All() {
+		if item.Mirror() { // it may lag
+			continue
+		}
 		ids := relicsIn(item)
 		if item.Kind() == assets.Relic {
 			ids = append(ids, item.ID())

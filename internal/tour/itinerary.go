@@ -18,20 +18,29 @@ const (
 
 func (b *bot) itinerary() {
 	b.until("the start has loaded", b.me.Ready)
-	if b.founder && !b.done {
-		if err := b.found(); err != nil {
+	if b.founder && !b.done && !chartered(b.w) {
+		if err := found(b.w, b.me.Pos(), b.me.Avatar()); err != nil {
 			b.report.violate("create the relics: %v", err)
 		}
 		b.wait(2)
 	}
 	b.visited = append(b.visited, b.w.Info().Start)
-	for b.stops < b.Stops && !b.done {
-		to := b.choose()
+	b.gather()
+	for (b.stops < b.Stops || b.Stops < 0) && !b.done {
+		to, meets := world.Pos{}, false
+		if b.outing != nil {
+			to, meets = b.outing.meeting(b)
+		}
+		if !meets {
+			to = b.choose()
+		}
 		if b.rand.IntN(3) == 0 {
 			b.feint(to)
 		}
 		b.goTo(to)
-		b.visited = append(b.visited, to)
+		if b.visited = append(b.visited, to); meets {
+			b.outing.awaitOthers(b)
+		}
 		b.lookAround()
 		if b.done {
 			return
@@ -135,13 +144,15 @@ func (b *bot) enter(house world.Item) {
 	}
 	door, middle, interior := house.Pos(), house.Bounds().Center(), house.ChildGroup(scripts.Interior)
 	b.walk(door.Add(0, 8), walkSpeed)
+	setbacks := b.setbacks
 	b.asked[b.w.Send(house.ID(), scripts.Door{Open: true})] = false
 	b.untilAnswered()
 	b.walk(world.Pos{Space: door.Space, X: middle.X, Y: middle.Y}, walkSpeed)
-	b.until("the house has loaded", func() bool { return b.w.LoadState(interior) == wigroup.Loaded })
-	if !b.done {
-		b.report.HousesEntered++
+	b.until("the house has loaded", func() bool { return b.w.LoadState(interior) == wigroup.Loaded || b.setbacks > setbacks })
+	if b.done || b.setbacks > setbacks {
+		return
 	}
+	b.report.HousesEntered++
 	b.gather()
 	b.trade()
 	b.scatter(interior)

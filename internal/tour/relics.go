@@ -25,27 +25,26 @@ const charterKind = "RelicCharter"
 // has had its relics.
 func Kind() world.Kind { return world.Kind{Name: charterKind} }
 
-// found creates the relics, unless the profile has had them: some in the bot's
-// bag and the rest around it, with their charter, all in one tick.
-func (b *bot) found() error {
-	for item := range b.w.ItemsIn(wigroup.SharedKey()) {
-		if item.Kind() == charterKind {
-			return nil
-		}
-	}
+func chartered(w *world.World) bool {
+	return slices.ContainsFunc(slices.Collect(w.ItemsIn(wigroup.SharedKey())), func(i world.Item) bool { return i.Kind() == charterKind })
+}
+
+// found creates the relics and their charter, all in one tick: some in a bag, if
+// there is one, and the rest around a place.
+func found(w *world.World, here world.Pos, bag world.Item) error {
 	const inBag, spread = 100, 400
-	here := b.me.Pos()
-	_, err := b.w.SpawnIn(wigroup.SharedKey(), world.Spec{Kind: charterKind, Pos: world.Pos{Space: "charter"}})
+	_, err := w.SpawnIn(wigroup.SharedKey(), world.Spec{Kind: charterKind, Pos: world.Pos{Space: "charter"}})
 	for i := 0; i < Relics && err == nil; i++ {
 		sin, cos := math.Sincos(float64(i) * math.Pi * (3 - math.Sqrt(5))) // a sunflower
 		far := spread * math.Sqrt(float64(i)/Relics)
-		spec := world.Spec{Kind: assets.Relic, Pos: here.Add(cos*far, sin*far), Tracked: true}
-		if i >= inBag {
-			_, err = b.w.Spawn(spec)
-		} else if relic, errNew := b.w.NewStack(spec); errNew != nil {
-			err = errNew
+		var relic world.StackItem
+		if relic, err = w.NewStack(world.Spec{Kind: assets.Relic, Pos: here.Add(cos*far, sin*far), Tracked: true}); err != nil {
+			break
+		}
+		if i < inBag && bag.Live() {
+			w.Send(bag.ID(), scripts.Put{Item: relic})
 		} else {
-			b.w.Send(b.me.Avatar().ID(), scripts.Put{Item: relic})
+			_, err = w.Place(relic, relic.Pos)
 		}
 	}
 	return err

@@ -44,6 +44,7 @@ type Report struct {
 	Violations int      `json:"violations"`
 	Problems   []string `json:"problems"`
 	Warnings   []string `json:"warnings"`
+	*PartyReport
 
 	chart chart
 }
@@ -74,31 +75,38 @@ func tuned(cfg world.Config) world.Config {
 
 // Run plays a tour alone. If ctx ends, it saves and reports on the stops so far.
 func Run(ctx context.Context, o Options) (*Report, error) {
+	r, err := playAlone(ctx, o, "tourist", func() bool { return ctx.Err() == nil })
+	if err != nil {
+		return nil, err
+	}
+	return r, r.audit(o.Config.Store)
+}
+
+// playAlone plays one world while next says so. It has a report even if the last save fails.
+func playAlone(ctx context.Context, o Options, player string, next func() bool) (*Report, error) {
 	start, r := time.Now(), newReport(o)
 	w, err := world.Open(tuned(o.Config))
 	if err != nil {
 		return nil, err
 	}
 	defer w.Abandon()
-	b, err := newBot(ctx, w, "tourist", o, r)
+	b, err := newBot(ctx, w, player, o, r)
 	if err != nil {
 		return nil, err
 	}
 	defer b.stop()
-	b.founder, b.patience = true, wallPatience(time.Minute)
-	for first := w.Tick(); ctx.Err() == nil && b.step(); r.Ticks = w.Tick() - first {
+	b.founder, b.patience = o.Config.Coop == nil, wallPatience(2*time.Minute)
+	for ; next() && b.step(); r.Ticks++ {
 		if err := w.Update(); err != nil {
 			return nil, err
 		}
 		b.check()
 	}
 	r.chart.noteLoaded(w)
-	if err := w.Close(); err != nil {
-		return nil, err
-	}
+	err = w.Close()
 	r.add(w.Stats())
 	r.Stops, r.Seconds = b.stops, time.Since(start).Seconds()
-	return r, r.audit(o.Config.Store)
+	return r, err
 }
 
 // audit counts the relics in a profile that nothing is writing to.

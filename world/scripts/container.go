@@ -60,7 +60,7 @@ func (c Container) Script() world.ScriptDef {
 }
 
 // All yields its items, stack by stack.
-func (c *Container) All() iter.Seq[world.StackItem] {
+func (c Container) All() iter.Seq[world.StackItem] {
 	return func(yield func(world.StackItem) bool) {
 		for _, s := range c.Stacks {
 			for _, item := range s.Items {
@@ -73,7 +73,7 @@ func (c *Container) All() iter.Seq[world.StackItem] {
 }
 
 // Count returns how many items of a kind it holds; of the kind "", how many in all.
-func (c *Container) Count(kind string) (n int) {
+func (c Container) Count(kind string) (n int) {
 	for _, s := range c.Stacks {
 		if kind == "" || s.Kind() == kind {
 			n += len(s.Items)
@@ -83,11 +83,11 @@ func (c *Container) Count(kind string) (n int) {
 }
 
 // Fits reports whether there is room for an item of a kind.
-func (c *Container) Fits(kind string) bool {
+func (c Container) Fits(kind string) bool {
 	return c.Capacity <= 0 || len(c.Stacks) < c.Capacity || c.stackFor(kind) >= 0
 }
 
-func (c *Container) stackFor(kind string) int {
+func (c Container) stackFor(kind string) int {
 	return slices.IndexFunc(c.Stacks, func(s Stack) bool { return s.Kind() == kind && (c.StackSize <= 0 || len(s.Items) < c.StackSize) })
 }
 
@@ -127,7 +127,7 @@ func (c *Container) Collect(ctx *world.Ctx, item world.Item) error {
 }
 
 // Find returns one of its items.
-func (c *Container) Find(id world.ID) (world.StackItem, bool) {
+func (c Container) Find(id world.ID) (world.StackItem, bool) {
 	for item := range c.All() {
 		if item.ID == id {
 			return item, true

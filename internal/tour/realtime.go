@@ -1,0 +1,73 @@
+package tour
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
+)
+
+// pace returns a function that waits for the next of 60 ticks a second, and
+// reports whether ctx has yet to end.
+func pace(ctx context.Context) (next func() bool, stop func()) {
+	ticker := time.NewTicker(time.Second / 60)
+	return func() bool {
+		<-ticker.C
+		return ctx.Err() == nil
+	}, ticker.Stop
+}
+
+// Serve is a dedicated host, with no player of its own, until ctx ends. It first
+// gives the profile its relics, and calls ready once guests can join.
+func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, error), ready func()) error {
+	if err := endow(ctx, cfg); err != nil {
+		return err
+	}
+	peer, err := connect()
+	if err != nil {
+		return err
+	}
+	cfg.Coop = peer.Coop()
+	w, err := world.Open(cfg)
+	if err != nil {
+		return err
+	}
+	defer w.Abandon()
+	next, stop := pace(ctx)
+	defer stop()
+	for ready(); next(); {
+		if err := w.Update(); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+// endow gives a profile its relics, alone, so that no two peers can both do so.
+func endow(ctx context.Context, cfg world.Config) error {
+	w, err := world.Open(cfg)
+	if err != nil {
+		return err
+	}
+	defer w.Abandon()
+	if chartered(w) {
+		return nil
+	}
+	return errors.Join(found(w, w.Info().Start, world.Item{}), w.Flush(ctx))
+}
+
+// Visit plays a tour as one peer of a real session, at the speed of the game. A
+// negative number of Stops goes on until ctx ends. The relics are not counted,
+// since the profile is the host's.
+func Visit(ctx context.Context, o Options, player string) (*Report, error) {
+	next, stop := pace(ctx)
+	defer stop()
+	r, err := playAlone(ctx, o, player, next)
+	if errors.Is(err, coop.ErrCutOff) && r != nil {
+		r.Warnings = append(r.Warnings, "the last changes were not saved: "+err.Error())
+		return r, nil
+	}
+	return r, err
+}
