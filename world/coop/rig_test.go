@@ -11,6 +11,7 @@ import (
 	wt "github.com/hinterland/hinterland/internal/worldtest"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
 )
 
 var (
@@ -25,6 +26,7 @@ type party struct {
 	t       *testing.T
 	writers cluster.Writers
 	players []*player
+	tune    func(*world.Config, *coop.Options) // for the players added from now on
 }
 
 type player struct {
@@ -37,7 +39,7 @@ type player struct {
 
 func newParty(t *testing.T, seed uint64, land *wt.Land) *party {
 	cfg := wt.Config(land)
-	cfg.Autosave, cfg.ViewDistance, cfg.Levels, cfg.Check = 30, 2, 1, false
+	cfg.Autosave, cfg.ViewDistance, cfg.Levels = 30, 2, 1
 	p := &party{Cluster: cluster.New(seed, cfg), t: t}
 	p.Net.SetConditions(transport.Conditions{Delay: 50 * time.Millisecond})
 	t.Cleanup(p.Stop)
@@ -59,7 +61,7 @@ func (p *party) add(name string, at world.Pos) *player {
 		}
 		return err
 	})
-	p.players = append(p.players, pl)
+	pl.Tune, p.players = p.tune, append(p.players, pl)
 	return pl
 }
 
