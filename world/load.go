@@ -222,12 +222,10 @@ func (w *World) admit(l *load, b *budget.Meter) bool {
 }
 
 func (w *World) restore(l *load, a *arrival) {
-	g, it := l.group, w.find(a.ID)
-	// A mirror's content may be older than what has put the item elsewhere.
-	if _, left := l.left[a.ID]; left && w.coop == nil || it != nil && it.group != g && !g.owned && !w.boundFor(it, g) {
+	if _, left := l.left[a.ID]; left && w.coop == nil {
 		return
 	}
-	if it = w.bringIn(a, g); it != nil {
+	if it := w.bringIn(a, l.group); it != nil {
 		if l.asleep == nil {
 			l.asleep = make([]newcomer, 0, len(l.content.items))
 		}

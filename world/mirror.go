@@ -23,7 +23,7 @@ func (w *World) demote(it *item) {
 	if it.extra != nil {
 		w.disarm(it)
 	}
-	it.flags, it.epoch = it.flags&^(recorded|native|emigrating)|mirror, 0
+	it.flags, it.epoch = it.flags&^(recorded|native|emigrating|stirred)|mirror, 0
 }
 
 // bringIn makes an item live in g, as g's own or as a mirror. One that is live
@@ -124,11 +124,6 @@ func (w *World) crossing(it *item) (to GroupKey, ok bool) {
 	}
 	l, ok := w.coop.limbo[it.handle]
 	return l.to, ok
-}
-
-func (w *World) boundFor(it *item, g *group) bool {
-	to, ok := w.crossing(it)
-	return ok && to == g.Key()
 }
 
 // awaitArrival keeps a mirror in view while it crosses to a group that is in memory.

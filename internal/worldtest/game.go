@@ -3,6 +3,7 @@ package worldtest
 import (
 	"cmp"
 	"context"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -198,11 +199,13 @@ func Set[T any](g *Game, id world.ID, value T) {
 	require.NoError(g.T, world.Edit(g.Live(id), func(script *T, _ *world.Ctx) { *script = value }))
 }
 
+var framer = sync.OnceValue(record.NewFramer)
+
 // Saved returns the items of a kind in a store, wherever they are held. One that
 // is there twice fails the test.
 func Saved(t testing.TB, s store.Store, kind string) map[world.ID]world.StackItem {
 	t.Helper()
-	items, framer := make(map[world.ID]world.StackItem), record.NewFramer()
+	items, framer := make(map[world.ID]world.StackItem), framer()
 	var decoder codec.ItemDecoder
 	require.NoError(t, s.Scan(context.Background(), record.GroupPrefix, func(e store.Entry) error {
 		group, err := framer.OpenGroup(e)

@@ -1,0 +1,142 @@
+package coop
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hinterland/hinterland/internal/codec"
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/seam"
+	wt "github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/transport/simnet"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// pair is a host and a guest, with the guest's link laid bare so that it can say anything.
+type pair struct {
+	net    *simnet.Network
+	links  [2]*link
+	worlds [2]*world.World
+	store  store.Store
+	chest  world.ID
+}
+
+func newPair(t testing.TB) *pair {
+	land := new(wt.Land)
+	p := &pair{net: simnet.New(1), chest: land.Add("Chest", "Chest", wt.At(1, 1))}
+	for i, name := range []string{"host", "guest"} {
+		o := Options{Session: session.Config{Transport: p.net.Listen(name), Code: "a-code-for-tests", Name: name}, Now: p.net.Now}
+		o.Wait = func() error { p.step(p.worlds[:i]...); return nil }
+		peer, err := newPeer(o, approach(i), "host")
+		require.NoError(t, err)
+		cfg := wt.Config(land)
+		if cfg.Coop, cfg.Levels, cfg.ViewDistance = peer.Coop(), 1, 1; i == 0 {
+			p.store = cfg.Store
+		}
+		p.links[i], p.worlds[i] = peer.link, wt.Open(t, cfg).World
+		_, err = p.worlds[i].AddPlayer(context.Background(), name, world.Spec{Kind: "Player"})
+		require.NoError(t, err)
+		require.NoError(t, p.worlds[i].Settle(context.Background()))
+	}
+	return p
+}
+
+func (p *pair) step(worlds ...*world.World) {
+	p.net.Advance(time.Second / 60)
+	for _, w := range worlds {
+		_ = w.Update() // each test looks at the errors that concern it
+	}
+}
+
+func (p *pair) run(steps int) {
+	for range steps {
+		p.step(p.worlds[:]...)
+	}
+}
+
+var chunk = wigroup.ChunkKey("", 0, 0, 0)
+
+func forged(id world.ID) codec.Row {
+	return codec.AppendItem(nil, &world.StackItem{ID: id, Kind: "Gem"}, 0)
+}
+
+func TestWriteToAGroupThatIsNotHeldIsRefusedAndHarmsNothingElse(t *testing.T) {
+	p := newPair(t)
+	p.run(30)
+	guest, late := p.links[1], new(journal.Batch)
+	late.Put(chunk, worlditem.AuthoredID("late"), forged(worlditem.AuthoredID("late")))
+	guest.send(guest.member.host, &commit{Number: guest.member.commits + 1, Changes: late.Append(nil)})
+	stay := guest.member.host
+	p.run(60)
+
+	assert.Empty(t, wt.Saved(t, p.store, "Gem"))
+	assert.Equal(t, 2, guest.stats.Epochs, "it discards its copies and rejoins")
+	assert.Same(t, stay, guest.member.host, "on the same connection")
+	require.NoError(t, p.worlds[1].Update())
+	chest, _ := p.worlds[1].Item(p.chest)
+	assert.True(t, chest.Mirror())
+}
+
+func TestIDsOfAGeneratedChunkTakeAboutAByte(t *testing.T) {
+	ids := []world.ID{worlditem.AuthoredID("stray")}
+	for n := range uint64(1000) {
+		ids = append(ids, worlditem.AuthoredID("chunk").Sub(n^1))
+	}
+	ids = append(ids, ids[0], ids[0], world.ID{})
+	back, err := unpackIDs(packIDs(ids))
+	require.NoError(t, err)
+	assert.Equal(t, ids, back)
+
+	ids = ids[:0]
+	for n := range uint64(1000) {
+		ids = append(ids, worlditem.AuthoredID("chunk").Sub(3*n))
+	}
+	assert.Less(t, len(packIDs(ids)), 1020)
+}
+
+// FuzzMessage has either peer say anything to the other, which must not crash.
+func FuzzMessage(f *testing.F) {
+	w, id := newWire(), worlditem.AuthoredID("Chest")
+	var batch journal.Batch
+	batch.Put(wigroup.PlayerKey("guest"), id, forged(id))
+	batch.Remove(wigroup.PlayerKey("guest"), id, journal.Removal{Native: true})
+	action := seam.Post{Group: chunk, Action: record.Action{ID: id, Target: id, Name: "loot", Args: []byte{0x80}, Origin: record.Origin{Peer: "x"}}}
+	for _, m := range append(messageTypes(),
+		&hello{Attempt: 9, Header: record.Header{Branches: []record.Branch{{Name: "a"}}}.Encode()},
+		&claim{Group: chunk, Authored: packIDs([]world.ID{id})},
+		&commit{Number: 1, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: forged(id)}}, Lookups: []world.ID{id}},
+		&post{action}, &watch{1, chunk}, &sight{seam.Sight{Eyes: []world.Pos{{}}, Players: []string{"x"}}},
+		&part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "g/shared", Value: []byte{1}}}},
+	) {
+		f.Add(w.encode(m), true)
+		f.Add(w.encode(m), false)
+	}
+	for token := range uint64(8) {
+		f.Add(w.encode(&news{Token: token, Group: chunk, Item: forged(id)}), false)
+		f.Add(w.encode(&news{Token: token, Group: chunk, Removal: &seam.Stir{ID: id, Destroyed: true}}), false)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, toHost bool) {
+		p := newPair(t)
+		to := p.links[1]
+		if toHost {
+			to = p.links[0]
+		}
+		if to.read(to.stays[0], data); len(data) > 0 && len(to.stays) > 0 {
+			to.readDatagram(to.stays[0], data[0]%4, data[1:])
+		}
+		p.run(10)
+		require.NoError(t, p.worlds[0].Update())
+		if err := p.worlds[1].Update(); err != nil {
+			require.NotContains(t, err.Error(), "panic")
+		}
+	})
+}
