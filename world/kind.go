@@ -46,9 +46,10 @@ type handler struct {
 
 // actionType is what an action's name stands for, in every kind that has it.
 type actionType struct {
-	name  string
-	args  reflect.Type
-	codec *codec.Type
+	name   string
+	args   reflect.Type
+	result reflect.Type // in the first kind that has it
+	codec  *codec.Type
 }
 
 // catalog is a world's declared kinds and actions. It never changes, so workers may read it.
@@ -144,7 +145,7 @@ func (c *catalog) addAction(a actionDef) error {
 	if err != nil {
 		return err
 	}
-	t := &actionType{a.name, a.args, compiled}
+	t := &actionType{a.name, a.args, a.result, compiled}
 	c.actionsByType[a.args], c.actionsByName[a.name] = t, t
 	return nil
 }

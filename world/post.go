@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/wigroup"
 )
 
 const (
@@ -49,6 +50,8 @@ func (w *World) dispatch(a *action, key GroupKey) {
 		r := request{id: a.ID, target: a.Target, name: a.Name, due: w.frame + int64(answerWithin*w.cfg.TickRate)}
 		if it := w.find(a.Target); it != nil {
 			r.result = it.kind.actions[a.Name].result
+		} else if t := w.catalog.actionsByName[a.Name]; t != nil {
+			r.result = t.result
 		}
 		w.coop.requests = append(w.coop.requests, r)
 		a.Origin = record.Origin{Peer: w.coop.link.Name(), Seen: w.coop.link.Seen(key)}
@@ -61,18 +64,32 @@ func (w *World) dispatch(a *action, key GroupKey) {
 	w.mail(seam.Post{Group: key, Action: a.Action})
 }
 
-// forward dispatches an action whose target is a mirror, and reports whether it did.
+// forward dispatches an action whose target is another peer's, and reports whether it did.
 func (w *World) forward(a *action) bool {
-	it := w.find(a.Target)
-	if it == nil || !it.is(mirror) || a.err != nil || a.Origin.Hops >= maxHops {
+	if w.coop == nil || a.err != nil || a.Origin.Hops >= maxHops {
 		return false
 	}
-	key, crossing := w.crossing(it)
-	if !crossing {
-		key = it.group.Key()
+	key, abroad := w.abroad(a.Target)
+	if abroad {
+		w.dispatch(a, key)
 	}
-	w.dispatch(a, key)
-	return true
+	return abroad
+}
+
+// abroad returns the group of a mirror, or of another peer's avatar however far away.
+func (w *World) abroad(id ID) (GroupKey, bool) {
+	if it := w.find(id); it != nil {
+		if to, crossing := w.crossing(it); crossing {
+			return to, true
+		}
+		return it.group.Key(), it.is(mirror)
+	}
+	for _, player := range w.coop.link.Players() {
+		if avatarID(player) == id {
+			return wigroup.PlayerKey(player), true
+		}
+	}
+	return GroupKey{}, false
 }
 
 // reply answers another peer's action, in the commit that holds its effect.

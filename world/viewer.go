@@ -90,7 +90,7 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 	if w.receiving(g.Key()) == nil {
 		return nil, fmt.Errorf("%w, with %q", errPlayerTaken, g.peerName)
 	}
-	s.ID = worlditem.AuthoredID(g.Key().String())
+	s.ID = avatarID(id)
 	it := w.find(s.ID)
 	if it == nil {
 		it = w.put(g.Key(), &s, Spawned).live()
@@ -102,6 +102,8 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 	v.avatar, v.newAvatar, v.home = w.itemOf(it), s, hold
 	return v, nil
 }
+
+func avatarID(player string) ID { return worlditem.AuthoredID(wigroup.PlayerKey(player).String()) }
 
 // Viewers yields the viewers, oldest first.
 func (w *World) Viewers() iter.Seq[*Viewer] { return slices.Values(w.viewers) }

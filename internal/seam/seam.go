@@ -39,6 +39,8 @@ type Link interface {
 	// Commit calls done once c is durable, unless a Reset comes first.
 	Commit(c Commit, done func(answers []journal.Found))
 
+	// Players returns the IDs of the other peers' players.
+	Players() []string
 	// Seen returns the time on the timeline of a mirror's owner that is on screen.
 	Seen(wigroup.Key) float64
 	// Saw reports whether an item was within a distance of pos when an action's

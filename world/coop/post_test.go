@@ -78,6 +78,19 @@ func TestItemSpawnedIntoAnothersGroupIsTheirs(t *testing.T) {
 	assert.Equal(t, 1, host.Peer.Stats().Transfers)
 }
 
+func TestActionReachesAPlayerWhomTheOwnerCannotSee(t *testing.T) {
+	land := new(wt.Land)
+	gem := land.Add("Gem", "Gem", den)
+	p := newParty(t, 1, land)
+	host := p.arrive("host", den)
+	_, err := host.World.Pin(host.item(gem).Group(), "business")
+	require.NoError(t, err)
+	host.goTo(far)
+	guest := p.arrive("guest", den)
+	require.NoError(t, guest.await(guest.World.Send(gem, scripts.PickUp{By: guest.bag()})).Err)
+	p.until("it is in the bag", func() bool { return guest.holds(guest.bag(), "Gem") == 1 })
+}
+
 func TestGuestLooksUpThroughTheHost(t *testing.T) {
 	p := newParty(t, 1, new(wt.Land))
 	host, guest := p.arrive("host", camp), p.arrive("guest", den)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -73,4 +74,15 @@ func (s *sight) handle(_ *link, from *stay) error {
 	}
 	from.audience.sight = s.Sight
 	return nil
+}
+
+func (l *link) Players() (players []string) {
+	for _, s := range l.stays {
+		for _, id := range s.audience.sight.Players {
+			if id != "" && wigroup.PlayerKey(id).Check() == nil {
+				players = append(players, id)
+			}
+		}
+	}
+	return players
 }
