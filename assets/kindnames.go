@@ -4,6 +4,8 @@ package assets
 const (
 	// Player is an avatar with a Container. The generator places none.
 	Player = "Player"
+	// Deed says, in the shared group, whose profile this is. The generator places none.
+	Deed = "Deed"
 
 	City     = "City"     // a Location; its group holds Districts
 	District = "District" // a Location; its group holds Houses, townsfolk and props

@@ -29,7 +29,8 @@ func Kinds() []world.Kind {
 		den       = scripts.Spawner{Kind: Wolf, Spread: 40, Limit: 3}.Script()
 	)
 	kinds := []world.Kind{
-		kind(Player, art.Hero, smallRadius, container),
+		kind(Player, art.Hero, smallRadius, container, porterScript()),
+		{Name: Deed},
 
 		kind(City, art.Fountain, cityRadius, location),
 		kind(District, art.Banner, districtRadius, location),
@@ -64,7 +65,7 @@ func kind(name string, sprite art.Sprite, radius float64, scripts ...world.Scrip
 	return world.Kind{Name: name, ActiveRadius: radius, Look: *sprite.Look(0), Scripts: scripts}
 }
 
-// GuestKinds declares only Player and Relic, which are what the explorer brings to a map file.
+// GuestKinds declares only Player, Deed and Relic, which are what the explorer brings to a map file.
 func GuestKinds() []world.Kind {
-	return slices.DeleteFunc(Kinds(), func(k world.Kind) bool { return k.Name != Player && k.Name != Relic })
+	return slices.DeleteFunc(Kinds(), func(k world.Kind) bool { return k.Name != Player && k.Name != Deed && k.Name != Relic })
 }

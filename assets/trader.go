@@ -16,7 +16,8 @@ var (
 )
 
 // Trader buys and sells Wares, and refuses to unload while it has a customer. A
-// trade is not saved, so one that a crash cuts short blocks nothing afterwards.
+// trade is not saved, so one that a crash cuts short blocks nothing afterwards,
+// and a merchant who changes owner forgets it.
 type Trader struct {
 	customers []world.ID
 }
@@ -54,10 +55,11 @@ func traderScript() world.ScriptDef {
 // Trading reports whether it has a customer.
 func (t *Trader) Trading() bool { return len(t.customers) > 0 }
 
-// ReadyToUnload is a hook. A customer who has left the world does not count.
+// ReadyToUnload is a hook. A customer who has left the world does not count, nor
+// does another peer's, who can keep the merchant loaded there.
 func (t *Trader) ReadyToUnload(ctx *world.Ctx) error {
 	for _, id := range t.customers {
-		if _, live := ctx.World().Item(id); live {
+		if avatar, live := ctx.World().Item(id); live && !avatar.Mirror() {
 			return ErrTrading
 		}
 	}

@@ -41,7 +41,8 @@ func newRoot() *cobra.Command {
   explorer --seed 7                     # another land, with a save of its own
   explorer --world island.ldtk          # an LDtk project, or a Tiled map or world
   explorer --profile ./scratch.db       # keep the save in a file of your choosing
-  explorer tour --stops 50 --json       # play with no window, and check the engine`,
+  explorer tour --stops 50 --json       # play with no window, and check the engine
+  explorer host                         # let others join this world`,
 		Version:       buildVersion(),
 		Args:          cobra.NoArgs,
 		SilenceErrors: true,
@@ -49,7 +50,7 @@ func newRoot() *cobra.Command {
 		RunE:          func(cmd *cobra.Command, _ []string) error { return play(cmd, &flags) },
 	}
 	flags.register(root)
-	root.AddCommand(newTour(), newScan(), inspectcmd.New(game))
+	root.AddCommand(newTour(), newHost(), newJoin(), newPair(), newScan(), inspectcmd.New(game))
 	return root
 }
 

@@ -10,24 +10,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/internal/window"
-	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/internal/window/party"
+	"github.com/hinterland/hinterland/store/bolt"
 )
-
-// player is the ID of whoever sits at the window.
-const player = "wanderer"
 
 func play(cmd *cobra.Command, flags *worldFlags) error {
 	c, err := flags.openContent(cmd.Context())
 	if err != nil {
 		return err
 	}
-	if err = window.ErrNoDisplay; !plainlyHeadless() {
-		err = playInWindow(cmd, flags, c)
-	}
-	if !errors.Is(err, window.ErrNoDisplay) {
+	s := &sitting{flags: flags, content: c}
+	if err := s.run(cmd); !errors.Is(err, window.ErrNoDisplay) {
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "No display was found, so here is a short tour on a throwaway profile.")
@@ -41,66 +36,75 @@ func play(cmd *cobra.Command, flags *worldFlags) error {
 	return t.run(cmd)
 }
 
-// plainlyHeadless reports whether a window is not even worth trying, in which
-// case no profile need be made.
-func plainlyHeadless() bool {
-	return runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == ""
+// sitting is one stay at the window, alone or in a session.
+type sitting struct {
+	flags   *worldFlags
+	content content
+	coop    *coopFlags // nil in solo play
+
+	saves *bolt.Store
+	disk  *slowDisk
+	link  *link
+	party *party.Party
 }
 
-func playInWindow(cmd *cobra.Command, flags *worldFlags, c content) (err error) {
-	saves, err := flags.openProfile(c)
-	if err != nil {
-		return err
+// run plays until the window closes. The profile is opened only once there is a window.
+func (s *sitting) run(cmd *cobra.Command) error {
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
+		return window.ErrNoDisplay
 	}
-	defer func() { err = errors.Join(naming(saves, err), saves.Close()) }()
-	if damage := saves.Damage(); damage != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Text(damage.Error()))
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	err := window.Run(func() (window.Options, error) { return s.open(ctx, cmd) })
+	if s.party != nil {
+		s.disk.slow.Store(false)
+		if errClose := s.party.Close(); !errors.Is(err, errClose) {
+			err = errors.Join(err, excuseCutOff(cmd, errClose))
+		}
+		s.party.Abandon()
 	}
-	disk := &slowDisk{Store: saves}
-	c.config.Store = disk
-	s := &sitting{flags: flags, content: c}
-	if err := s.open(cmd.Context()); err != nil {
-		return err
+	if s.link != nil {
+		err = errors.Join(s.link.explain(err), s.link.close())
+	} else if s.saves != nil {
+		err = naming(s.saves, err)
 	}
-	options := window.Options{
-		World: s.world, Player: s.me, Demo: c.demo, Title: c.info.Title, Store: saves,
-		SlowDisk: disk.slow.Store, Quit: cmd.Context().Done(),
-	}
-	if c.file != nil {
-		ctx, stop := context.WithCancel(cmd.Context())
-		defer stop()
-		options.Reload = s.watch(ctx)
-	}
-	err = window.Run(options)
-	defer s.world.Abandon()
-	if errors.Is(err, window.ErrNoDisplay) {
-		return err
-	}
-	disk.slow.Store(false)
-	if errClose := s.world.Close(); !errors.Is(err, errClose) {
-		err = errors.Join(err, errClose)
+	if s.saves != nil {
+		err = errors.Join(err, s.saves.Close())
 	}
 	return err
 }
 
-// sitting is the world that the window plays, which a saved map file replaces.
-type sitting struct {
-	flags   *worldFlags
-	content content
-	world   *world.World
-	me      *world.Viewer
+func (s *sitting) open(ctx context.Context, cmd *cobra.Command) (o window.Options, err error) {
+	c, options := s.content, party.Options{Name: "Wanderer"}
+	if s.coop == nil {
+		if s.saves, err = s.flags.openProfile(c); err == nil {
+			options.Identity, err = party.LoadIdentity(s.saves.Path(), false)
+		}
+	} else if s.link, err = s.coop.open(c); err == nil {
+		s.saves, options = s.link.saves, party.Options{Identity: s.link.identity, Name: s.coop.name, Network: &s.link.Network}
+	}
+	if err != nil {
+		return o, err
+	}
+	warnOfDamage(cmd, s.saves)
+	s.disk = &slowDisk{Store: s.saves}
+	options.Config = c.config
+	options.Config.Store = s.disk
+	if s.party, err = party.Open(ctx, options); err != nil {
+		return o, err
+	}
+	o = window.Options{Party: s.party, Demo: c.demo, Title: c.info.Title, Store: s.saves, SlowDisk: s.disk.slow.Store, Quit: ctx.Done()}
+	if s.link != nil {
+		o.Title, o.Invitation = o.Title+" – "+s.coop.name, s.link.invitation()
+		s.link.announce(cmd)
+	} else if c.file != nil {
+		o.Reload = watch(ctx, *s.flags, c)
+	}
+	return o, nil
 }
 
-func (s *sitting) open(ctx context.Context) error {
-	w, err := world.Open(s.content.config)
-	if err != nil {
-		return err
+func warnOfDamage(cmd *cobra.Command, saves *bolt.Store) {
+	if damage := saves.Damage(); damage != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Text(damage.Error()))
 	}
-	me, err := w.AddPlayer(ctx, player, world.Spec{Kind: assets.Player, Pos: w.Info().Start})
-	if err != nil {
-		w.Abandon()
-		return err
-	}
-	s.world, s.me = w, me
-	return nil
 }

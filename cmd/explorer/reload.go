@@ -16,18 +16,18 @@ type reread struct {
 
 // watch returns the window's Reload. Files are watched and parsed on a
 // goroutine of their own, until ctx ends.
-func (s *sitting) watch(ctx context.Context) func() (*world.World, *world.Viewer, error) {
+func watch(ctx context.Context, flags worldFlags, c content) func() (world.Source, error) {
 	saved := make(chan reread)
-	go watchFile(ctx, *s.flags, s.content, saved)
-	return func() (*world.World, *world.Viewer, error) {
+	go watchFile(ctx, flags, c, saved)
+	return func() (world.Source, error) {
 		select {
 		case r := <-saved:
 			if r.err != nil {
-				return nil, nil, r.err
+				return nil, r.err
 			}
-			return s.replace(ctx, r.content)
+			return r.content.config.Source, nil
 		default:
-			return nil, nil, nil
+			return nil, nil
 		}
 	}
 }
@@ -56,17 +56,4 @@ func watchFile(ctx context.Context, flags worldFlags, current content, saved cha
 		case <-ctx.Done():
 		}
 	}
-}
-
-// replace saves the world, and opens its profile on new content.
-func (s *sitting) replace(ctx context.Context, next content) (*world.World, *world.Viewer, error) {
-	if err := s.world.Close(); err != nil {
-		return nil, nil, err
-	}
-	next.config.Store = s.content.config.Store
-	s.content = next
-	if err := s.open(ctx); err != nil {
-		return nil, nil, err
-	}
-	return s.world, s.me, nil
 }

@@ -22,6 +22,8 @@ const (
 	pinch     = 8
 	sight     = 200 // to the corner of the screen
 	newsTicks = 360
+	// owner is the ID of the player whose save it is.
+	owner = "player"
 )
 
 // input is what the player does in one tick.
@@ -33,7 +35,7 @@ type input struct {
 }
 
 // game is the rules, with no window. It edits its own hero, and changes every
-// other item by sending it an action.
+// other item by sending it an action, which is all that co-op asks of it.
 type game struct {
 	w  *world.World
 	me *world.Viewer
@@ -47,14 +49,14 @@ func config(saves store.Store) world.Config {
 	return world.Config{Source: tiled.Source(content, "content/island.tmx"), Store: saves, Kinds: kinds()}
 }
 
-// openGame starts or resumes a game, with the ground around the hero loaded.
-func openGame(ctx context.Context, cfg world.Config) (*game, error) {
+// openGame starts or resumes a player's game, with the ground around the hero loaded.
+func openGame(ctx context.Context, cfg world.Config, player string) (*game, error) {
 	w, err := world.Open(cfg)
 	if err != nil {
 		return nil, err
 	}
 	g := &game{w: w}
-	if g.me, err = w.AddPlayer(ctx, "player", world.Spec{Kind: "Hero", Pos: w.Info().Start}); err == nil {
+	if g.me, err = w.AddPlayer(ctx, player, world.Spec{Kind: "Hero", Pos: w.Info().Start}); err == nil {
 		err = errors.Join(g.me.SetSight(sight), w.Settle(ctx))
 	}
 	if err != nil {
@@ -92,6 +94,12 @@ func (g *game) step(in input) error {
 	}
 	for _, ev := range g.w.Events() {
 		switch {
+		case ev.Type == world.PeerJoined:
+			g.say("Another hero is on the island.")
+		case ev.Type == world.PeerLeft:
+			g.say("A hero has sailed away.")
+		case ev.Type == world.HostLost:
+			g.say("The host cannot be reached. What you do now may be undone.")
 		case ev.Type == world.ActionDone && ev.Request != g.asked:
 		case ev.Err != nil: // a refused action, a failed load or save, or a warning about the map
 			g.say(ev.Err.Error())

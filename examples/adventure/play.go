@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
@@ -20,31 +21,51 @@ const zoom = 3
 // play is a game in a save slot, with its keys and its picture.
 type play struct {
 	*game
-	saves   *bolt.Store
+	held    []io.Closer // the slot and the socket
 	view    *ebitenview.View
 	overlay *ebitenview.Overlay
 }
 
-func openSlot(slot string) (*play, error) {
+// openSlot plays a save, and lets others join if net says where to listen.
+func openSlot(slot string, net network) (*play, error) {
 	saves, err := bolt.OpenProfile(saveFolder, slot)
 	if err != nil {
 		return nil, err
 	}
-	g, err := openGame(context.Background(), config(saves))
-	if err != nil {
-		return nil, errors.Join(err, saves.Close())
+	cfg, held := config(saves), []io.Closer{saves}
+	if net.listen != "" {
+		socket, err := net.host(&cfg)
+		if err != nil {
+			return nil, errors.Join(err, saves.Close())
+		}
+		held = append(held, socket)
 	}
-	p := &play{game: g, saves: saves, overlay: ebitenview.NewOverlay(g.w)}
+	return start(cfg, owner, held...)
+}
+
+func start(cfg world.Config, player string, held ...io.Closer) (*play, error) {
+	g, err := openGame(context.Background(), cfg, player)
+	if err != nil {
+		return nil, errors.Join(err, closeAll(held))
+	}
+	p := &play{game: g, held: held, overlay: ebitenview.NewOverlay(g.w)}
 	p.view = ebitenview.New(g.w, ebitenview.Options{Style: p.style, Warn: func(err error) { g.say(err.Error()) }})
 	p.overlay.Show, p.overlay.Margin = 0, ebitenview.Margin{Top: 64, Bottom: 24}
 	return p, nil
 }
 
-// release lets go of the slot, once its world is closed.
+// release lets go of what it holds, once its world is closed.
 func (p *play) release() error {
 	p.view.Close()
 	p.overlay.Close()
-	return p.saves.Close()
+	return closeAll(p.held)
+}
+
+func closeAll(held []io.Closer) (err error) {
+	for _, c := range held {
+		err = errors.Join(err, c.Close())
+	}
+	return err
 }
 
 func (p *play) update() error {
@@ -78,6 +99,9 @@ func (p *play) style(item world.Item, s *ebitenview.Sprite) {
 	chest, _ := world.Get[Chest](item)
 	door, _ := world.Get[Door](item)
 	light, _ := world.Get[Light](item)
+	if item.Mirror() && world.Has[Hero](item) {
+		s.Tint.Scale(1, .75, .55, 1) // another player
+	}
 	switch index := &s.Look.Tile.Index; {
 	case chest.Open:
 		*index = openChestTile

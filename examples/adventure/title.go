@@ -24,6 +24,7 @@ type title struct {
 	chosen   int
 	deleting bool
 	err      error
+	net      network
 }
 
 func slotName(i int) string { return fmt.Sprint("slot", i+1) }
@@ -47,7 +48,7 @@ func (t *title) update() (p *play) {
 		case k == ebiten.KeyDown:
 			t.chosen = (t.chosen + 1) % slotCount
 		case k == ebiten.KeyEnter:
-			p, t.err = openSlot(slotName(t.chosen))
+			p, t.err = openSlot(slotName(t.chosen), t.net)
 			return p
 		}
 	}
@@ -78,6 +79,9 @@ func (t *title) draw(p pen) {
 		p.write(fmt.Sprintf("%d.  %s", i+1, label), screenWidth/2-210, y, 22, text.AlignStart, ink)
 	}
 	p.write("Up and Down choose     Enter plays     Delete erases     Esc quits", screenWidth/2, 400, 16, text.AlignCenter, paper)
+	if t.net.listen != "" {
+		p.write("Friends can join at "+t.net.listen+" with the code "+t.net.code, screenWidth/2, 432, 16, text.AlignCenter, gold)
+	}
 	if t.err != nil {
 		p.notice(t.err.Error())
 	}

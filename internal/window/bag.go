@@ -53,7 +53,11 @@ func (s *seat) drawBag() float64 {
 		slots = bagSlots + 1
 	}
 	width := float64(slots*slotPitch + 10)
-	box := worlditem.XYWH(max(c.Bounds().Center().X-width/2, hintsWidth), c.Bounds().Max.Y-edge-slotSide-16, width, slotSide+16)
+	left := c.Bounds().Center().X - width/2
+	if len(s.game.seats) == 1 {
+		left = max(left, hintsWidth)
+	}
+	box := worlditem.XYWH(left, c.Bounds().Max.Y-edge-slotSide-16, width, slotSide+16)
 	c.Panel(box)
 	for i := range slots {
 		cell := worlditem.XYWH(box.Min.X+8+float64(i*slotPitch), box.Min.Y+8, slotSide, slotSide)

@@ -24,13 +24,16 @@ type browser struct {
 
 func newBrowser(s *seat) *browser {
 	b := &browser{}
-	if s.game.clock.Paused { // no commit could finish
+	if s.frozen() { // no commit could finish
 		b.readTree(s)
 	} else {
 		b.saving = s.player.World.Save()
 	}
 	return b
 }
+
+// frozen reports whether the seat's world has stopped streaming and saving.
+func (s *seat) frozen() bool { return s.game.clock.Paused && s.member.Peer == nil }
 
 func (b *browser) readTree(s *seat) {
 	b.saving = nil
@@ -43,7 +46,7 @@ func (b *browser) choose(s *seat, key world.GroupKey) {
 }
 
 func (b *browser) draw(s *seat) {
-	if b.saving != nil && (b.saving.Done() || b.saving.Err() != nil || s.game.clock.Paused) {
+	if b.saving != nil && (b.saving.Done() || b.saving.Err() != nil || s.frozen()) {
 		b.readTree(s)
 	}
 	c := s.canvas

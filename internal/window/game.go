@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"image"
-	"math"
 	"sync"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -16,18 +16,19 @@ import (
 // reloadEvery is the frames between calls of Options.Reload.
 const reloadEvery = 30
 
-// game is what the window's players share: time, notices and pictures. It is an ebiten.Game.
+// game is what the window's players share: time and pictures.
 type game struct {
 	opts     Options
 	clock    play.Clock
-	notices  play.Notices
 	slowDisk bool
 	frames   int
 
-	// seats share the screen side by side. The desk drives the first.
-	seats []*seat
-	desk  desk
-	scale float64 // pixels to a point
+	// seats share the screen side by side. The desk drives the one in focus.
+	seats      []*seat
+	focus      int
+	splitAsked bool
+	desk       desk
+	scale      float64 // pixels to a point
 
 	fonts   *ui.Fonts
 	sprites *sprites
@@ -39,8 +40,8 @@ type game struct {
 }
 
 func newGame(opts Options) (*game, error) {
-	if opts.World == nil || opts.Player == nil || !opts.Player.Avatar().Live() {
-		return nil, errors.New("the window needs an open world, and a player in it")
+	if opts.Party == nil {
+		return nil, errors.New("the window needs a party")
 	}
 	fonts, err := ui.LoadFonts()
 	if err != nil {
@@ -51,7 +52,7 @@ func newGame(opts Options) (*game, error) {
 	if opts.Demo != nil {
 		g.chart = newChart(g.ctx, opts.Demo)
 	}
-	g.seats = []*seat{newSeat(g, opts.Player)}
+	g.seats = []*seat{newSeat(g, opts.Party.Me)}
 	return g, nil
 }
 
@@ -61,11 +62,10 @@ func (g *game) stop() {
 	g.workers.Wait()
 }
 
-// Update implements ebiten.Game.
 func (g *game) Update() error { return g.advance(g.desk.read(g.scale)) }
 
-// advance runs one frame, given an input for each seat.
-func (g *game) advance(inputs ...input) error {
+// advance runs one frame.
+func (g *game) advance(in input) error {
 	select {
 	case <-g.opts.Quit:
 		return ebiten.Termination
@@ -73,24 +73,27 @@ func (g *game) advance(inputs ...input) error {
 	}
 	if g.frames++; g.frames%reloadEvery == 0 {
 		g.reload()
+		if err := g.opts.Party.Review(g.ctx); err != nil {
+			return err
+		}
 	}
-	g.notices.Age()
+	if g.splitAsked {
+		g.toggleSplit()
+	}
+	g.reseat()
+	inputs := g.share(in)
 	for i, s := range g.seats {
+		s.notices.Age()
 		s.command(inputs[i])
 	}
-	w := g.opts.World
-	if !g.clock.Due(w) {
-		return nil
-	}
+	g.opts.Party.Advance(time.Second / ebiten.DefaultTPS)
+	due := g.clock.Due()
 	for i, s := range g.seats {
-		s.walk(inputs[i])
-	}
-	if err := w.Update(); err != nil {
-		return err
-	}
-	g.notices.Observe(w.Events())
-	for _, s := range g.seats {
-		s.observe()
+		if err := s.run(inputs[i], due); err != nil && i == 0 {
+			return err
+		} else if err != nil { // the player's own world does not end with the companion's
+			g.splitAsked = true
+		}
 	}
 	return nil
 }
@@ -99,30 +102,26 @@ func (g *game) reload() {
 	if g.opts.Reload == nil {
 		return
 	}
-	w, player, err := g.opts.Reload()
-	if err != nil {
-		g.notices.Warn("Could not reload the map: " + err.Error())
+	source, err := g.opts.Reload()
+	if source != nil {
+		err = g.opts.Party.Reload(g.ctx, source)
+		g.reseat()
 	}
-	if w != nil {
-		g.opts.World, g.opts.Player = w, player
-		g.notices, g.clock.Paused = play.Notices{}, false // nothing loads in a pause
-		g.notices.Say("Reloaded the map")
-		g.seats[0].enter(player)
+	if notices := &g.seats[0].notices; err != nil {
+		notices.Warn("Could not reload the map: " + err.Error())
+	} else if source != nil {
+		notices.Say("Reloaded the map")
 	}
 }
 
-// Draw implements ebiten.Game.
 func (g *game) Draw(screen *ebiten.Image) {
 	size, n := screen.Bounds().Size(), len(g.seats)
 	for i, s := range g.seats {
-		s.draw(screen.SubImage(image.Rect(i*size.X/n, 0, (i+1)*size.X/n, size.Y)).(*ebiten.Image))
+		part := image.Rect(i*size.X/n, 0, (i+1)*size.X/n, size.Y)
+		s.left = float64(part.Min.X) / g.scale
+		s.draw(screen.SubImage(part).(*ebiten.Image))
+		if n > 1 {
+			s.drawFrame(i == g.focus)
+		}
 	}
-}
-
-// Layout implements ebiten.Game, with a pixel for each of the display's.
-func (g *game) Layout(width, height int) (int, int) {
-	if monitor := ebiten.Monitor(); monitor != nil {
-		g.scale = monitor.DeviceScaleFactor()
-	}
-	return int(math.Ceil(float64(width) * g.scale)), int(math.Ceil(float64(height) * g.scale))
 }

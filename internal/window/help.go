@@ -8,26 +8,30 @@ type help struct{}
 func newHelp(*seat) help { return help{} }
 
 func (help) draw(s *seat) {
-	const line, keyColumn = 26, 78
+	const line, keyColumn = 24, 72
 	c := s.canvas
-	room := c.Dialog(c.Centered(776, 500), "Keys", s.closeDialog)
+	room := c.Dialog(c.Centered(776, 536), "Keys", s.closeDialog)
+	style := ui.Body
+	if room.Size().X < 720 { // in split view
+		style = ui.Small.In(ui.Cream)
+	}
 	x, y, section := room.Min.X, room.Min.Y+line/2, ""
 	for _, b := range bindings() {
 		if b.section != section {
 			switch section = b.section; section {
 			case watching:
-				s.drawTip(ui.Rect{Min: ui.Vec{X: x, Y: y + line/2}, Max: ui.Vec{X: room.Center().X - 2*ui.Pad, Y: room.Max.Y}})
 				x, y = room.Center().X, room.Min.Y+line/2
-			case slowing:
+			case slowing, together:
 				y += line / 2
 			}
 			c.Text(section, x, y, ui.Strong.In(ui.Leaf))
 			y += line
 		}
 		c.Key(b.label, x, y-1)
-		c.Text(b.help, x+keyColumn, y, ui.Body)
+		c.Text(c.Fit(b.help, style, room.Size().X/2-keyColumn), x+keyColumn, y, style)
 		y += line
 	}
+	s.drawTip(ui.Rect{Min: ui.Vec{X: x, Y: y + 4}, Max: room.Max})
 }
 
 func (s *seat) drawTip(box ui.Rect) {

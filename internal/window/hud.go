@@ -19,6 +19,7 @@ const (
 func (s *seat) drawHUD() {
 	s.drawPlace()
 	s.drawSwitches()
+	s.drawSession()
 	s.drawHints()
 	top := s.drawBag()
 	top = s.drawPartner(top)
@@ -55,8 +56,9 @@ func (s *seat) drawSwitches() {
 		{g.clock.Slow, "Z", "Slow motion", ui.Strong},
 		{g.slowDisk, "X", "Slow disk", ui.Strong},
 		{s.player.Walls, "C", "Solid walls", ui.Strong},
-		{g.notices.Stalled, "", "Waiting for the disk", ui.Strong.In(ui.Trouble)},
-		{g.notices.Saved > 0, "", "Saved", ui.Small.In(ui.Leaf)},
+		{s.member.Peer != nil && !s.member.Peer.Connected(), "", "No host", ui.Strong.In(ui.Trouble)},
+		{s.notices.Stalled, "", "Waiting for the disk", ui.Strong.In(ui.Trouble)},
+		{s.notices.Saved > 0, "", "Saved", ui.Small.In(ui.Leaf)},
 	} {
 		if tag.on {
 			x = c.Tag(tag.key, tag.text, x, edge+14, tag.style.Anchored(1)).Min.X - 6
@@ -67,6 +69,9 @@ func (s *seat) drawSwitches() {
 func (s *seat) drawHints() {
 	c := s.canvas
 	x, y := float64(edge), c.Bounds().Max.Y-edge-14
+	if len(s.game.seats) > 1 { // there is no room beside the bag
+		return
+	}
 	for _, hint := range []struct {
 		key, text string
 		do        func()
@@ -97,7 +102,7 @@ func (s *seat) drawPrompt() {
 // drawNotices stacks the messages upwards from a height.
 func (s *seat) drawNotices(y float64) {
 	const fading = 20.0 // frames
-	c, notices := s.canvas, &s.game.notices
+	c, notices := s.canvas, &s.notices
 	say := func(message string, style ui.Style) {
 		for _, line := range slices.Backward(c.Wrap(message, style, min(c.Bounds().Max.X-60, 720), 3)) {
 			y = c.Tag("", line, c.Bounds().Center().X, y-14, style.Anchored(.5)).Min.Y

@@ -29,6 +29,7 @@ const (
 	playing  = "Play"
 	watching = "Watch it stream"
 	slowing  = "Slow it down"
+	together = "Play together"
 )
 
 const allOverlays = ebitenview.Groups | ebitenview.Radii | ebitenview.Tree | ebitenview.Cost | ebitenview.Legend
@@ -53,6 +54,12 @@ func bindings() []binding {
 		{playing, "F11", "Full screen", keys(ebiten.KeyF11), func(*seat, press) { ebiten.SetFullscreen(!ebiten.IsFullscreen()) }},
 		{playing, "Esc", "Close, cancel or leave", keys(ebiten.KeyEscape), func(s *seat, _ press) { s.back() }},
 		{playing, "H", "This help", keys(ebiten.KeyH, ebiten.KeyF1, ebiten.KeySlash), func(s *seat, _ press) { toggle(s, newHelp) }},
+
+		{together, "J", "A second player, in split view", keys(ebiten.KeyJ), func(s *seat, _ press) { s.game.splitAsked = true }},
+		{together, "Tab", "Play the other one", keys(ebiten.KeyTab), func(s *seat, _ press) { s.game.focus = (s.game.focus + 1) % len(s.game.seats) }},
+		{together, "Y  U", "Their latency and loss; Shift lowers", keys(ebiten.KeyY, ebiten.KeyU), (*seat).changeLine},
+		{together, "I", "The session's tree and bandwidth", keys(ebiten.KeyI), func(s *seat, _ press) { s.showSession = !s.showSession }},
+		{together, "V", "Colour groups by owner or by state", keys(ebiten.KeyV), (*seat).toggleOwners},
 
 		{watching, "Click", "A thing's state, and why it is loaded", nil, nil},
 		{watching, "O", "All overlays", keys(ebiten.KeyO), (*seat).toggleOverlays},
@@ -103,10 +110,10 @@ func (s *seat) changeViewDistance(p press) {
 	const least, most = 1, 12
 	w := s.player.World
 	if err := w.SetViewDistance(min(max(w.ViewDistance()+float64(p.sign()), least), most)); err != nil {
-		s.game.notices.Warn(err.Error())
+		s.notices.Warn(err.Error())
 		return
 	}
-	s.game.notices.Say(fmt.Sprintf("View distance %g", w.ViewDistance()))
+	s.notices.Say(fmt.Sprintf("View distance %g", w.ViewDistance()))
 }
 
 func (s *seat) toggleSlowDisk(press) {

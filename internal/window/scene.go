@@ -44,9 +44,9 @@ type stride struct {
 	tick    int64
 }
 
-func newScene(g *game, player *play.Player) *scene {
+func newScene(g *game, player *play.Player, notices *play.Notices) *scene {
 	s := &scene{game: g, player: player, strides: make(map[uint32]*stride)}
-	s.view = ebitenview.New(player.World, ebitenview.Options{Style: s.style, Warn: func(err error) { g.notices.Warn(err.Error()) }})
+	s.view = ebitenview.New(player.World, ebitenview.Options{Style: s.style, Warn: func(err error) { notices.Warn(err.Error()) }})
 	return s
 }
 
@@ -56,7 +56,7 @@ func (s *scene) draw(c *ui.Canvas, cam camera) {
 	s.cam, s.hero = cam.view(c), cam.middle.Vec()
 	s.view.Draw(c.Image, s.cam)
 	if cam.zoom < 1 {
-		s.game.sprites.drawPin(c, cam.pointOf(s.hero))
+		s.game.sprites.drawPin(c, cam.pointOf(s.hero), ui.Gold)
 	}
 }
 

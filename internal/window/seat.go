@@ -7,10 +7,10 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/hinterland/hinterland/internal/inspect"
+	"github.com/hinterland/hinterland/internal/window/party"
 	"github.com/hinterland/hinterland/internal/window/play"
 	"github.com/hinterland/hinterland/internal/window/ui"
 	"github.com/hinterland/hinterland/wigroup"
-	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview"
 )
 
@@ -24,8 +24,13 @@ const (
 
 // seat is one player's part of the window.
 type seat struct {
-	game   *game
-	player *play.Player
+	game     *game
+	member   party.Member
+	player   *play.Player
+	notices  play.Notices
+	company  play.Company
+	others   []play.Other
+	lookedAt int // the frame at which place and others were found
 
 	lens    lens
 	cam     camera
@@ -36,39 +41,59 @@ type seat struct {
 	dialog dialog // or nil
 	slot   int    // the chosen stack of the bag
 	place  string
+	// left is where the seat's part of the window begins, in points.
+	left float64
+	// showSession shows the session's panel, and byOwner tints groups by who has them.
+	showSession, byOwner bool
 }
 
 // dialog is a panel that covers the game until it is closed.
 type dialog interface{ draw(s *seat) }
 
-func newSeat(g *game, v *world.Viewer) *seat {
+func newSeat(g *game, m party.Member) *seat {
 	s := &seat{game: g, lens: lens{step: streetStep}, canvas: ui.NewCanvas(g.fonts)}
 	if g.opts.Demo == nil {
 		s.lens.turn(-1)
 	}
-	s.enter(v)
+	s.enter(m)
 	s.aim()
 	return s
 }
 
-// enter takes up play in the game's World, keeping the settings from the last one.
-func (s *seat) enter(v *world.Viewer) {
+// enter takes up play in a member's World, keeping the settings from the last one.
+func (s *seat) enter(m party.Member) {
 	g := s.game
-	player, overlay := play.NewPlayer(g.opts.World, v, g.opts.Demo, &g.notices), ebitenview.NewOverlay(g.opts.World)
+	arrived := m.Peer != s.member.Peer // in a session, or back from one
+	if arrived {
+		s.company, s.showSession, s.byOwner = play.Company{}, m.Peer != nil, m.Peer != nil
+	}
+	s.member, s.notices, s.others = m, play.Notices{}, nil
+	player, overlay := play.NewPlayer(m.World, m.Viewer, g.opts.Demo, &s.notices), ebitenview.NewOverlay(m.World)
 	if overlay.Show = ebitenview.Picked; g.opts.Demo == nil {
 		overlay.Show |= ebitenview.Markers
 	}
 	if s.player != nil {
 		player.Walls, overlay.Show = s.player.Walls, s.overlay.Show
-		s.overlay.Close()
-		s.scene.view.Close()
+		s.close()
 	}
-	s.player, s.overlay, s.scene, s.dialog = player, overlay, newScene(g, player), nil
+	if arrived && m.Peer != nil {
+		overlay.Show |= ebitenview.Groups
+	} else if arrived {
+		overlay.Show &^= ebitenview.Groups
+	}
+	s.player, s.overlay, s.scene, s.dialog = player, overlay, newScene(g, player, &s.notices), nil
 	s.canvas.Forget()
+	s.tint()
+}
+
+func (s *seat) close() {
+	s.overlay.Close()
+	s.scene.view.Close()
 }
 
 // command does what keys and mouse ask, whether or not the world ticks.
 func (s *seat) command(in input) {
+	in.mouse.At.X -= s.left
 	s.canvas.Route(in.mouse)
 	for _, key := range in.keys {
 		for _, b := range bindings() {
@@ -90,7 +115,7 @@ func (s *seat) aim() {
 	size := s.canvas.Bounds().Size()
 	sight := math.Hypot(size.X, size.Y) / 2 / min(zoomSteps[s.lens.step], limit)
 	if err := s.player.Viewer.SetSight(min(sight, maxSight*s.player.World.ChunkSize())); err != nil {
-		s.game.notices.Warn(err.Error())
+		s.notices.Warn(err.Error())
 	}
 }
 
@@ -102,14 +127,29 @@ func (s *seat) walk(in input) {
 	s.player.Walk(in.move, speed)
 }
 
-// observe follows a tick of the world.
-func (s *seat) observe() {
-	const placeEvery = 15 // ticks
+// run runs a frame of the seat's world.
+func (s *seat) run(in input, due bool) error {
+	const lookEvery = 16 // frames
+	if due {
+		s.walk(in)
+	}
+	w, peer := s.member.World, s.member.Peer
+	if ran, err := s.game.clock.Run(w, due, peer != nil); err != nil || !ran {
+		return err
+	}
+	s.notices.Observe(w.Events())
 	s.player.Observe()
 	s.overlay.Record()
-	if s.player.World.Tick()%placeEvery == 0 {
-		s.place = s.player.Place()
+	if peer != nil {
+		s.company.Observe(peer, w.Events(), &s.notices)
 	}
+	if s.game.frames-s.lookedAt >= lookEvery {
+		s.lookedAt, s.place = s.game.frames, s.player.Place()
+		if peer != nil {
+			s.others = s.player.Others()
+		}
+	}
+	return nil
 }
 
 func (s *seat) closeDialog() { s.dialog = nil }
@@ -164,8 +204,9 @@ func (s *seat) draw(screen *ebiten.Image) {
 		}
 	})
 	s.scene.draw(c, s.cam)
-	s.drawPrompt()
 	s.drawOverlay()
+	s.drawOthers()
+	s.drawPrompt()
 	s.drawHUD()
 	if s.dialog != nil {
 		c.Fill(c.Bounds(), ui.Faded(ui.Night, .45))
@@ -180,6 +221,6 @@ func (s *seat) drawOverlay() {
 	const above, below = 58, 52 // points that the HUD takes
 	c := s.canvas
 	s.overlay.Scale = c.Scale
-	s.overlay.Margin = ebitenview.Margin{Top: int(above * c.Scale), Bottom: int(below * c.Scale)}
+	s.overlay.Margin = ebitenview.Margin{Top: int((above + s.sessionHeight()) * c.Scale), Bottom: int(below * c.Scale)}
 	s.overlay.Draw(c.Image, s.cam.view(c))
 }

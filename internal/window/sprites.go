@@ -2,6 +2,7 @@ package window
 
 import (
 	"image"
+	"image/color"
 	"math"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -81,9 +82,9 @@ func inked(sheet image.Image, part image.Rectangle) (box image.Rectangle) {
 	return box
 }
 
-// drawPin marks the player, where the avatar would be too small to see.
-func (s *sprites) drawPin(c *ui.Canvas, at ui.Vec) {
+// drawPin marks a player, where the avatar would be too small to see.
+func (s *sprites) drawPin(c *ui.Canvas, at ui.Vec, clr color.NRGBA) {
 	c.Chip(ui.Square(at, 15), ui.Ink)
-	c.Chip(ui.Square(at, 13), ui.Gold)
+	c.Chip(ui.Square(at, 13), clr)
 	s.drawIcon(c, art.Hero.Tile(0), ui.Square(at, 13))
 }

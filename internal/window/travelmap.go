@@ -191,7 +191,7 @@ func (m *travelMap) drawMarks(s *seat) {
 		m.drawRoute(c, here, s.player.Route(to))
 	}
 	if here.Space == m.cam.middle.Space {
-		s.game.sprites.drawPin(c, m.cam.pointOf(here.Vec()))
+		s.game.sprites.drawPin(c, m.cam.pointOf(here.Vec()), ui.Gold)
 	}
 	if hovering {
 		at := m.cam.pointOf(to.Vec())

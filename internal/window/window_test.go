@@ -17,6 +17,7 @@ import (
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/inspect"
 	"github.com/hinterland/hinterland/internal/mapscan"
+	"github.com/hinterland/hinterland/internal/window/party"
 	"github.com/hinterland/hinterland/internal/window/ui"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
@@ -30,12 +31,11 @@ func open(t *testing.T, source world.Source, saves store.Store) Options {
 	if demo == nil {
 		kinds = assets.GuestKinds()
 	}
-	w, err := world.Open(world.Config{Source: source, Store: saves, Kinds: kinds, Synchronous: true, WorkBudget: 1000})
+	cfg := world.Config{Source: source, Store: saves, Kinds: kinds, Synchronous: true, WorkBudget: 1000}
+	p, err := party.Open(t.Context(), party.Options{Config: cfg, Name: "Me"})
 	require.NoError(t, err)
-	t.Cleanup(w.Abandon)
-	me, err := w.AddPlayer(t.Context(), "me", world.Spec{Kind: assets.Player, Pos: w.Info().Start})
-	require.NoError(t, err)
-	return Options{World: w, Player: me, Demo: demo, Store: saves}
+	t.Cleanup(p.Abandon)
+	return Options{Party: p, Demo: demo, Store: saves}
 }
 
 func inDemo(t *testing.T) *hand {
@@ -169,13 +169,14 @@ func TestWindowPlaysAMapFileAndKeepsChangesOverAReload(t *testing.T) {
 	dir, saves := t.TempDir(), store.NewMemory()
 	stone := image.NewPaletted(image.Rect(0, 0, 64, 64), color.Palette{color.RGBA{10, 200, 90, 255}})
 	require.NoError(t, writePNG(filepath.Join(dir, "stone.png"), stone))
-	openMap := func(text string) Options {
+	openMap := func(text string) world.Source {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.tmx"), []byte(text), 0o600))
 		source, err := mapscan.Open(filepath.Join(dir, "a.tmx"))
 		require.NoError(t, err)
-		return open(t, source, saves)
+		return source
 	}
-	h := newHand(t, openMap(walledMap))
+	h := newHand(t, open(t, openMap(walledMap), saves))
+	next := openMap(strings.Replace(walledMap, "0,0,0,1,0", "0,0,0,1,1", 1))
 	stoneAt := func(x, y float64) bool {
 		at := h.cam.pointOf(world.Vec{X: x, Y: y})
 		return h.picture.At(int(at.X), int(at.Y)) == stone.Palette[0]
@@ -188,21 +189,47 @@ func TestWindowPlaysAMapFileAndKeepsChangesOverAReload(t *testing.T) {
 	h.hold(input{move: world.Vec{X: 1}}, 200)
 	assert.InDelta(t, 191, h.player.Pos().X, 1)
 
-	h.game.opts.Reload = func() (*world.World, *world.Viewer, error) { return nil, nil, errors.New("half\x1b written") }
+	h.game.opts.Reload = func() (world.Source, error) { return nil, errors.New("half\x1b written") }
 	h.wait(reloadEvery)
-	assert.Contains(t, h.game.notices.List[len(h.game.notices.List)-1].Text, "written")
+	assert.Contains(t, h.notices.List[len(h.notices.List)-1].Text, "written")
 
-	require.NoError(t, h.player.World.Close())
 	h.game.frames = reloadEvery - 1
-	next := openMap(strings.Replace(walledMap, "0,0,0,1,0", "0,0,0,1,1", 1))
-	h.game.opts.Reload = func() (*world.World, *world.Viewer, error) {
+	h.game.opts.Reload = func() (world.Source, error) {
 		h.game.opts.Reload = nil
-		return next.World, next.Player, nil
+		return next, nil
 	}
 	h.wait(reloadEvery + 10)
 	h.keep("reloaded")
 	assert.True(t, stoneAt(32, 96))
 	assert.Equal(t, 1, h.player.Count("Key"))
+}
+
+func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
+	h := inDemo(t)
+	h.press(ebiten.KeyJ)
+	require.Len(t, h.game.seats, 2)
+	second := h.game.seats[1]
+	h.until("each sees the other", func() bool { return len(h.others) == 1 && len(second.others) == 1 && second.player.Viewer.Ready() })
+	assert.Equal(t, "Me", second.others[0].Name)
+
+	mine, theirs := h.player.Pos(), second.player.Pos()
+	h.press(ebiten.KeyTab, ebiten.KeyY, ebiten.KeyU)
+	h.hold(input{move: world.Vec{X: 1}}, 30)
+	h.wait(90)
+	h.keep("split")
+	assert.Equal(t, mine, h.player.Pos())
+	assert.Greater(t, second.player.Pos().X, theirs.X)
+	assert.InDelta(t, second.player.Pos().X, h.others[0].Avatar.Pos().X, 1)
+	assert.InDelta(t, 200, h.company.Rows[1].RTT.Milliseconds(), 60)
+
+	h.click(ui.Vec{X: 320, Y: 600}, false)
+	assert.Zero(t, h.game.focus)
+	h.press(ebiten.KeyH)
+	h.keep("split-help")
+	h.press(ebiten.KeyJ)
+	assert.Len(t, h.game.seats, 1)
+	assert.Nil(t, h.member.Peer)
+	assert.Equal(t, mine, h.player.Pos())
 }
 
 func TestQuitEndsTheLoopAndLeavesTheWorldOpen(t *testing.T) {
@@ -215,7 +242,7 @@ func TestQuitEndsTheLoopAndLeavesTheWorldOpen(t *testing.T) {
 	require.NoError(t, g.advance(input{}))
 	close(quit)
 	require.ErrorIs(t, g.advance(input{}), ebiten.Termination)
-	assert.NoError(t, opts.World.Update())
+	assert.NoError(t, opts.Party.Me.World.Update())
 }
 
 func TestNoKeyDoesTwoThings(t *testing.T) {

@@ -73,6 +73,7 @@ func (p *Player) TakeAll() {
 }
 
 func (p *Player) deal(do func(world.Item, world.ID, string) (world.ID, error), kind, done string) {
+	p.beginTrade() // again, in case the merchant has been reloaded since
 	if request, err := do(p.Viewer.Avatar(), p.partner.ID(), kind); !p.failed(err) {
 		p.requests[request] = done + kind
 	}

@@ -27,8 +27,8 @@ func (p *Player) pushDoor() {
 	house := p.findHouse(4*girth, func(house world.Item, plan art.Plan, at world.Vec) bool {
 		return at.Y > 0 && math.Abs(at.X) < plan.Doorway.Max.X && !doorOpen(house)
 	})
-	if house.Live() {
-		p.send(house, scripts.Door{Open: true})
+	if _, knocking := p.requests[p.knock]; house.Live() && !knocking {
+		p.knock = p.send(house, scripts.Door{Open: true})
 	}
 }
 

@@ -21,6 +21,8 @@ type sitting struct {
 	*play.Player
 	t       *testing.T
 	notices *play.Notices
+	// frame, if set, runs a frame of every world in a session.
+	frame func()
 }
 
 func sit(t *testing.T, saves store.Store) *sitting {
@@ -38,13 +40,16 @@ func join(t *testing.T, w *world.World, demo *assets.Demo, id string) *sitting {
 	require.NoError(t, err)
 	require.NoError(t, w.Settle(t.Context()))
 	notices := &play.Notices{}
-	return &sitting{play.NewPlayer(w, me, demo, notices), t, notices}
+	return &sitting{play.NewPlayer(w, me, demo, notices), t, notices, nil}
 }
 
 func (s *sitting) walk(direction world.Vec, ticks int) {
 	s.t.Helper()
 	for range ticks {
-		s.Walk(direction, play.RunSpeed)
+		if s.Walk(direction, play.RunSpeed); s.frame != nil {
+			s.frame()
+			continue
+		}
 		require.NoError(s.t, s.World.Update())
 		s.Observe()
 	}
@@ -203,11 +208,10 @@ func TestOnlyOneOfTwoPlayersGetsTheLoaf(t *testing.T) {
 }
 
 func TestClockPausesStepsAndSlows(t *testing.T) {
-	w := sit(t, nil).World
 	var clock play.Clock
 	ticks := func() (n int) {
 		for range 60 {
-			if clock.Due(w) {
+			if clock.Due() {
 				n++
 			}
 		}

@@ -20,6 +20,8 @@ type Player struct {
 	notices  *Notices
 	facing   world.Vec
 	partner  world.Item          // the open chest, or the merchant
+	stall    *world.Pin          // keeps a merchant who is a mirror, and so cannot refuse to unload
+	knock    world.ID            // the last request to open a door
 	requests map[world.ID]string // what to say when each succeeds
 	journey  Journey
 	walls    wallLayers
@@ -33,7 +35,7 @@ func NewPlayer(w *world.World, v *world.Viewer, demo *assets.Demo, notices *Noti
 // Pos returns where the player stands.
 func (p *Player) Pos() world.Pos { return p.Viewer.Pos() }
 
-// Observe takes in what has happened. Call it after every World.Update.
+// Observe takes in what has happened. Call it after every World.Update or Stream.
 func (p *Player) Observe() {
 	for _, ev := range p.World.Events() {
 		if success, ours := p.requests[ev.Request]; ours && ev.Type == world.ActionDone {
@@ -41,6 +43,9 @@ func (p *Player) Observe() {
 			if !p.failed(ev.Err) && success != "" {
 				p.notices.Say(success)
 			}
+		}
+		if ev.Type == world.OwnerChanged && ev.Group == p.partner.Group() && p.Trading() {
+			p.beginTrade() // the new owner knows nothing of it
 		}
 	}
 	if trip := p.journey.Trip; trip != nil && trip.Done() {
@@ -75,8 +80,10 @@ func (p *Player) Place() string {
 	return ""
 }
 
-func (p *Player) send(target world.Item, action any) {
-	p.requests[p.World.Send(target.ID(), action)] = ""
+func (p *Player) send(target world.Item, action any) (request world.ID) {
+	request = p.World.Send(target.ID(), action)
+	p.requests[request] = ""
+	return request
 }
 
 // failed tells the player of an error, if there is one.

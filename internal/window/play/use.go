@@ -1,6 +1,8 @@
 package play
 
 import (
+	"slices"
+
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
@@ -60,8 +62,8 @@ func (p *Player) Use() {
 	switch item, verb := p.Target(); {
 	case verb == PickUp && world.Has[scripts.Portable](item):
 		p.send(item, scripts.PickUp{By: avatar.ID()})
-	case verb == PickUp: // a map file's objects have no scripts to ask
-		p.failed(world.Edit(avatar, func(bag *scripts.Container, ctx *world.Ctx) { p.failed(bag.Collect(ctx, item)) }))
+	case verb == PickUp:
+		p.fetch(item)
 	case verb == OpenDoor:
 		p.send(item, scripts.Door{Open: true})
 	case verb == OpenChest:
@@ -71,7 +73,31 @@ func (p *Player) Use() {
 	case verb == Trade:
 		p.Leave()
 		p.partner = item
-		p.send(item, assets.BeginTrade{With: avatar.ID()})
+		p.beginTrade()
+	}
+}
+
+// fetch picks up a map file's object, which has no script to ask, through the avatar of its owner.
+func (p *Player) fetch(item world.Item) {
+	porter, group := p.Viewer.Avatar(), p.World.Why(item.Group())
+	if item.Mirror() {
+		others := p.Others()
+		i := slices.IndexFunc(others, func(o Other) bool { return o.Peer == group.Owner })
+		if i < 0 {
+			p.notices.Say(group.OwnerName + " owns this place, and is too far away to hand that over")
+			return
+		}
+		porter = others[i].Avatar
+	}
+	p.send(porter, assets.Fetch{Item: item.ID(), To: p.Viewer.Avatar().ID()})
+}
+
+func (p *Player) beginTrade() {
+	p.send(p.partner, assets.BeginTrade{With: p.Viewer.Avatar().ID()})
+	if p.stall == nil && p.partner.Mirror() {
+		var err error
+		p.stall, err = p.World.Pin(p.partner.Group(), "a trade with another player's merchant")
+		p.failed(err)
 	}
 }
 
@@ -91,5 +117,8 @@ func (p *Player) Leave() {
 	if p.Trading() {
 		p.send(p.partner, assets.EndTrade{With: p.Viewer.Avatar().ID()})
 	}
-	p.partner = world.Item{}
+	if p.stall != nil {
+		p.stall.Release()
+	}
+	p.partner, p.stall = world.Item{}, nil
 }

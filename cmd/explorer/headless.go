@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinterland/hinterland/internal/tour"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
+)
+
+// runHeadless is a dedicated host, or a guest that tours.
+func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
+	ctx := cmd.Context()
+	l, err := f.open(c)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(l.explain(err), l.close(), l.saves.Close()) }()
+	warnOfDamage(cmd, l.saves)
+	c.config.Store = l.saves
+	player, err := l.identify(ctx, c.config)
+	if err != nil {
+		return naming(l.saves, err)
+	}
+	if f.role == hosting {
+		return tour.Serve(ctx, c.config, func() (*coop.Peer, error) { return l.connect(ctx) }, func() { l.announce(cmd) })
+	}
+	peer, err := l.connect(ctx)
+	if err != nil {
+		return err
+	}
+	l.announce(cmd)
+	c.config.Coop = peer.Coop()
+	report, err := tour.Visit(ctx, tour.Options{Config: c.config, Demo: c.demo, Stops: f.stops, Seed: f.seed}, player)
+	if err != nil {
+		return err
+	}
+	return f.deliver(cmd.OutOrStdout(), report)
+}
+
+// identify looks in this peer's own profile for who its player is. A host takes the deed.
+func (l *link) identify(ctx context.Context, cfg world.Config) (player string, err error) {
+	w, err := world.Open(cfg)
+	if err != nil {
+		return "", err
+	}
+	defer w.Abandon()
+	if l.flags.role != hosting {
+		return l.identity.Player(w, false), nil
+	}
+	return "", errors.Join(l.identity.Claim(w), w.Flush(ctx))
+}
+
+// connect makes a peer whose first wait for a host ends with ctx. Later ones are to save, and do not.
+func (l *link) connect(ctx context.Context) (peer *coop.Peer, err error) {
+	o := l.Options
+	o.Wait = func() error {
+		if time.Sleep(time.Millisecond); peer.Stats().Epochs == 0 {
+			return ctx.Err()
+		}
+		return nil
+	}
+	return l.Connect(o)
+}

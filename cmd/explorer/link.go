@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"net"
+	"net/netip"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinterland/hinterland/internal/plain"
+	"github.com/hinterland/hinterland/internal/window/party"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/session/mdns"
+	"github.com/hinterland/hinterland/netcode/transport"
+	"github.com/hinterland/hinterland/netcode/transport/quic"
+	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
+)
+
+// link is what a peer needs to meet others: sockets, a profile and a key.
+type link struct {
+	party.Network
+	flags    *coopFlags
+	sockets  []io.Closer
+	saves    *bolt.Store // the caller closes it
+	identity party.Identity
+}
+
+// open listens first, so that an address in use leaves no profile behind.
+func (f *coopFlags) open(c content) (_ *link, err error) {
+	endpoint, err := quic.Listen(f.listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another --listen", err)
+	}
+	l := &link{flags: f, sockets: []io.Closer{endpoint}}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, l.close())
+		}
+	}()
+	cfg := session.Config{Transport: endpoint, Code: f.code, Name: f.name, Session: game}
+	switch f.role {
+	case hosting:
+		l.Connect = coop.Host
+	case joining:
+		l.Connect = func(o coop.Options) (*coop.Peer, error) { return coop.Join(f.addr, o) }
+	case pairing:
+		discovery, err := mdns.New(endpoint.Addr())
+		if err != nil {
+			return nil, fmt.Errorf("look for others on the local network: %w", err)
+		}
+		l.Connect, cfg.Discovery, l.sockets = coop.Pair, discovery, append(l.sockets, discovery)
+	}
+	if _, err := session.New(cfg); err != nil {
+		return nil, err
+	}
+	if l.saves, err = f.openOwnProfile(c); err != nil {
+		return nil, err
+	}
+	if l.identity, err = party.LoadIdentity(l.saves.Path(), true); err != nil {
+		return nil, errors.Join(err, l.saves.Close())
+	}
+	cfg.Key = l.identity.Key
+	l.Options = coop.Options{Session: cfg, Backup: func(ctx context.Context) error { return l.saves.CopyTo(ctx, l.saves.Path()+".bak", nil) }}
+	l.Dial = func() (transport.Transport, string) { return quic.NewClient(), onThisMachine(endpoint.Addr()) }
+	return l, nil
+}
+
+// openOwnProfile is openProfile, but a guest's default is a slot apart from the solo save.
+func (f *coopFlags) openOwnProfile(c content) (*bolt.Store, error) {
+	flags := f.worldFlags
+	if flags.profile == "" && f.role != hosting {
+		flags.profile = fmt.Sprintf("%s-%08x", f.role, crc32.ChecksumIEEE([]byte(c.info.ID)))
+	}
+	return flags.openProfile(c)
+}
+
+// onThisMachine returns where to dial an address that is being listened on.
+func onThisMachine(addr string) string {
+	if at, err := netip.ParseAddrPort(addr); err == nil && at.Addr().IsUnspecified() {
+		return net.JoinHostPort("127.0.0.1", fmt.Sprint(at.Port()))
+	}
+	return addr
+}
+
+func (l *link) close() (err error) {
+	for _, socket := range l.sockets {
+		err = errors.Join(err, socket.Close())
+	}
+	return err
+}
+
+func (l *link) invitation() string {
+	return fmt.Sprintf("At %s, code %s", l.Options.Session.Transport.Addr(), l.flags.code)
+}
+
+// announce tells how to join through this peer. A guest's standard output is kept for its report.
+func (l *link) announce(cmd *cobra.Command) {
+	addr := l.Options.Session.Transport.Addr()
+	if l.flags.role == hosting {
+		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code %s\n", addr, plain.Text(l.flags.code))
+	} else {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Listening at %s\n", addr)
+	}
+}
+
+// explain adds to an error what the user can do about it.
+func (l *link) explain(err error) error {
+	switch {
+	case errors.Is(err, coop.ErrOtherContent):
+		return fmt.Errorf("%w; give the host's --seed or --world", err)
+	case errors.Is(err, session.ErrSameKey), errors.Is(err, session.ErrReplaced):
+		return fmt.Errorf("%w; each player needs a key of their own, and this one is %s.key", err, l.saves.Path())
+	case errors.Is(err, world.ErrOtherWorld):
+		return naming(l.saves, err)
+	}
+	return err
+}
+
+// excuseCutOff turns a last save that found no host into a warning: quitting is all that is left to do.
+func excuseCutOff(cmd *cobra.Command, err error) error {
+	if !errors.Is(err, coop.ErrCutOff) {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "warning: the last changes were not saved:", plain.Text(err.Error()))
+	return nil
+}

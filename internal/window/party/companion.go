@@ -1,0 +1,153 @@
+package party
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/transport"
+	"github.com/hinterland/hinterland/netcode/transport/lag"
+	"github.com/hinterland/hinterland/netcode/transport/simnet"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
+)
+
+const (
+	companionName = "Companion"
+	// hostAddr is the player's place on the simulated network.
+	hostAddr = "host"
+)
+
+// line is the companion's connection.
+type line struct {
+	net        *simnet.Network // nil unless the session is simulated
+	code       string          // of that session
+	socket     *lag.Transport
+	conditions transport.Conditions
+	closing    bool // a save must finish, though the context has ended
+}
+
+// Split adds the companion beside the player. A solo world is reopened as the host
+// of a network that exists only in this process.
+func (p *Party) Split(ctx context.Context) error {
+	if !p.Networked() && p.Me.Peer == nil {
+		if err := p.hostSimulation(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.invite(ctx); err != nil {
+		p.dropCompanion()
+		return fmt.Errorf("add a second player: %w", err)
+	}
+	return nil
+}
+
+func (p *Party) hostSimulation(ctx context.Context) error {
+	if err := p.Me.World.Close(); err != nil {
+		return err
+	}
+	net := simnet.New(1)
+	p.line.net, p.line.code = net, session.NewCode()
+	o := coop.Options{Session: session.Config{Transport: net.Listen(hostAddr), Code: p.line.code}, Now: net.Now}
+	if err := p.open(ctx, &Network{Connect: coop.Host, Options: o}); err != nil {
+		return err
+	}
+	return p.Me.World.Settle(ctx) // so that the player is the first to load all around
+}
+
+func (p *Party) invite(ctx context.Context) (err error) {
+	o, addr := coop.Options{Wait: p.waiter(ctx, &p.Me), Patience: 5 * time.Second}, hostAddr
+	var socket transport.Transport
+	if p.Networked() {
+		socket, addr = p.opts.Network.Dial()
+	} else {
+		socket, o.Now = p.line.net.Listen(companionName), p.line.net.Now
+	}
+	p.line.socket = lag.Wrap(socket, 1, o.Now)
+	o.Session = session.Config{Transport: p.line.socket, Code: p.code(), Name: companionName}
+	if p.Networked() {
+		o.Session.Session = p.opts.Network.Options.Session.Session
+	}
+	c, cfg := &p.Companion, p.opts.Config
+	if c.Peer, err = coop.Join(addr, o); err != nil {
+		return err
+	}
+	if cfg.Store, cfg.Coop = nil, c.Peer.Coop(); cfg.Seed != 0 {
+		cfg.Seed++
+	}
+	if c.World, err = world.Open(cfg); err != nil {
+		return err
+	}
+	if err := c.enter(ctx, p.companionPlayer()); err != nil {
+		return err
+	}
+	const aside = 24
+	p.line.socket.SetConditions(p.line.conditions) // only now, since joining holds up the window
+	return c.Viewer.MoveTo(p.Me.Viewer.Pos().Add(aside, 0))
+}
+
+// Unsplit saves the companion and sends them away. A world that was solo is so again.
+func (p *Party) Unsplit(ctx context.Context) error {
+	err := p.dismiss()
+	if p.Networked() {
+		return err
+	}
+	return errors.Join(err, p.Reload(ctx, p.opts.Config.Source))
+}
+
+func (p *Party) dismiss() error {
+	if p.Companion.World == nil {
+		return nil
+	}
+	defer p.dropCompanion()
+	p.line.socket.SetConditions(transport.Conditions{})
+	if err := p.Companion.World.Close(); err != nil {
+		return fmt.Errorf("save the second player: %w", err)
+	}
+	return nil
+}
+
+func (p *Party) dropCompanion() {
+	if p.Companion.World != nil {
+		p.Companion.World.Abandon()
+	}
+	if p.line.socket != nil {
+		_ = p.line.socket.Close() // nothing is left to send
+	}
+	p.Companion, p.line.socket = Member{}, nil
+}
+
+// Conditions returns those of each direction of the companion's line.
+func (p *Party) Conditions() transport.Conditions { return p.line.conditions }
+
+// SetConditions changes them.
+func (p *Party) SetConditions(c transport.Conditions) {
+	if p.line.conditions = c; p.line.socket != nil {
+		p.line.socket.SetConditions(c)
+	}
+}
+
+// Advance lets time pass on the simulated network, if there is one. Call it every frame.
+func (p *Party) Advance(d time.Duration) {
+	if p.line.net != nil {
+		p.line.net.Advance(d)
+	}
+}
+
+// waiter returns the coop.Options.Wait of one member, which keeps the other in the session.
+func (p *Party) waiter(ctx context.Context, other *Member) func() error {
+	return func() error {
+		if !p.opts.Config.Synchronous || p.Networked() {
+			time.Sleep(time.Millisecond)
+		}
+		if p.Advance(time.Millisecond); other.World != nil {
+			_ = other.World.Stream() // a fatal error comes again from its next Update
+		}
+		if p.line.closing {
+			return nil
+		}
+		return ctx.Err()
+	}
+}
