@@ -16,7 +16,8 @@ type drift struct {
 	since  time.Duration
 	lost   bool // the game has been told
 	lostAt time.Duration
-	left   bool // the host said goodbye
+	left   bool   // the host said goodbye
+	heir   PeerID // the host of a peer that we would follow, whose other relays will do as well
 }
 
 // Choose replaces Config.OnHostLoss. It also applies to a host that is lost
@@ -129,6 +130,14 @@ func (s *Session) nextInLine() bool {
 		!slices.ContainsFunc(seniors, func(m *roster.Member) bool {
 			return !s.search.exhausted(m.Addr, s.now-s.cfg.awaitSenior())
 		})
+}
+
+// defersTo reports whether we should wait for a candidate. Peers with different
+// lists can wait for each other in a ring, so after a while only a lower ID counts.
+func (s *Session) defersTo(candidate PeerID) bool {
+	seniors, successor := s.seniors()
+	stuck := successor && s.drift.lost && s.now-s.drift.lostAt >= s.cfg.deadlock()
+	return slices.Contains(seniors, s.roster.ByID(candidate)) && (!stuck || candidate.Compare(s.id) < 0)
 }
 
 // standsAgainst reports whether a peer who thinks us its senior should wait for

@@ -158,6 +158,24 @@ func TestWaitingGuestsFindARestartedHost(t *testing.T) {
 	assert.Contains(t, r.story(p[2]), "host is ann (readmission)")
 }
 
+func TestAWaitingMemberFollowsAHostThatHasMergedAndIsFull(t *testing.T) {
+	r := newRoom(t, fanOut(1), onLoss(session.Wait))
+	p := r.party("ann", "bob", "cat")
+	away := p[2]
+	away.node.Suspend()
+	r.run(7 * second)
+	p[1].Stop()
+	xan := r.serve("xan")
+	r.run(2 * second)
+	yul := r.pair("yul")
+	r.run(2 * second)
+	require.Same(t, p[0], r.parentOf(yul))
+
+	away.node.Resume()
+	r.run(3 * second)
+	assert.Same(t, xan, r.together(xan, p[0], yul, away))
+}
+
 func TestAStallOfOurOwnIsNotTakenForTheOthersSilence(t *testing.T) {
 	r := newRoom(t)
 	p := r.party("ann", "bob")

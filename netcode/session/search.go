@@ -145,7 +145,7 @@ func (s *Session) wants(a *Advert) bool {
 		switch {
 		case leader == s.host:
 			return !electing || !s.drift.left // the game has agreed to this host already
-		case a.ID == s.host: // it has merged with another
+		case a.ID == s.host, leader == s.drift.heir: // it has merged with another
 		case !electing, a.Server.IsZero(), s.roster.ByID(leader) == nil && s.roster.ByID(a.ID) == nil:
 			return false
 		}
@@ -174,11 +174,7 @@ func (s *Session) consider(l *link, theirs *Advert, m *wire.Proof) error {
 	}
 	ld.advert = *theirs
 	if m.Standing >= wire.Hostless {
-		ld.hope = false
-		if s.state == adrift && m.Standing == wire.Candidate {
-			seniors, _ := s.seniors()
-			ld.hope = slices.Contains(seniors, s.roster.ByID(theirs.ID))
-		}
+		ld.hope = s.state == adrift && m.Standing == wire.Candidate && s.defersTo(theirs.ID)
 		return errDone
 	}
 	if ld.hope = s.wants(theirs); !ld.hope {
@@ -193,6 +189,7 @@ func (s *Session) consider(l *link, theirs *Advert, m *wire.Proof) error {
 	case following, s.joining != nil, m.Standing == wire.Busy:
 		return errBusy
 	case m.Standing == wire.Full:
+		s.drift.heir = theirs.leader()
 		for _, addr := range m.Referrals[:min(len(m.Referrals), maxReferrals)] {
 			s.search.refer(addr, s.now+s.cfg.handshake())
 		}

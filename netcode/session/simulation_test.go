@@ -202,8 +202,9 @@ func (s *storm) play() time.Duration {
 }
 
 func (s *storm) settle(groups [][]*peer) time.Duration {
-	// Settled means for longer than it takes to notice a silence.
-	const limit, stable = 60 * second, 3 * second
+	// Settled means for longer than it takes to notice a silence. The limit is
+	// under the Patience, so a stuck election cannot pass by being given up.
+	const limit, stable = 25 * second, 3 * second
 	var since time.Duration
 	for elapsed := time.Duration(0); elapsed < since+stable; {
 		s.run(500 * ms)
