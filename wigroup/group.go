@@ -30,7 +30,7 @@ type Group struct {
 	waiting      []worlditem.Handle // in order of arrival; zero where one has left
 	waitingFrom  int
 	waitingCount int
-	names        map[string]*ordinals
+	names        names
 }
 
 // Key returns the group's lasting name.
@@ -128,7 +128,7 @@ func (g *Group) FinishUnloading() {
 	if len(g.members) > 0 {
 		panic("wigroup: " + g.Path() + " still has items")
 	}
-	g.members, g.names = nil, nil
+	g.members, g.names = nil, names{}
 	g.become(Unloaded)
 	g.settle()
 	g.prune()

@@ -1,6 +1,8 @@
 package wigroup
 
 import (
+	"slices"
+
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -22,6 +24,9 @@ func (g *Group) Add(item worlditem.Handle, want worlditem.Name) bool {
 	g.seat(item, g.claim(want))
 	return true
 }
+
+// Expect makes room for some more items.
+func (g *Group) Expect(items int) { g.members = slices.Grow(g.members, items) }
 
 // Restore puts a saved item back into g under its own name. If that is taken,
 // it is treated as new.
@@ -62,7 +67,7 @@ func (g *Group) Remove(item worlditem.Handle) {
 	moved := g.members[last]
 	g.members[s.index], g.tree.seats.At(moved.Slot).index = moved, s.index
 	g.members = g.members[:last]
-	g.names[s.name.Base].free(s.name.Ordinal)
+	g.ordinalsOf(s.name.Base).free(s.name.Ordinal)
 	*s = seat{}
 }
 

@@ -5,8 +5,9 @@ import "github.com/hinterland/hinterland/worlditem"
 // ordinals is the set of numbers in use with one base name. It is a bitmap as
 // far as they are dense, so that a stray "Bread-9999999" costs no more than a bread.
 type ordinals struct {
+	base   string
 	dense  []uint64
-	sparse map[uint32]struct{}
+	sparse map[uint32]bool
 	count  uint32
 	floor  uint32 // every ordinal from 1 to floor is taken
 }
@@ -14,16 +15,33 @@ type ordinals struct {
 // denseSlack is how far beyond the count of names the bitmap may reach.
 const denseSlack = 4096
 
+// names has the numbers in use for each base. Most groups have only a few bases,
+// which a list finds faster than a map.
+type names struct {
+	few  []ordinals
+	many map[string]*ordinals
+}
+
+const fewNames = 12
+
 func (g *Group) ordinalsOf(base string) *ordinals {
-	o := g.names[base]
-	if o == nil {
-		if g.names == nil {
-			g.names = make(map[string]*ordinals)
+	n := &g.names
+	for i := range n.few {
+		if b := n.few[i].base; len(b) == len(base) && (b == "" || b[len(b)-1] == base[len(b)-1]) && b == base {
+			return &n.few[i]
 		}
-		o = new(ordinals)
-		g.names[base] = o
 	}
-	return o
+	if len(n.few) < fewNames {
+		n.few = append(n.few, ordinals{base: base})
+		return &n.few[len(n.few)-1]
+	}
+	if n.many[base] == nil {
+		if n.many == nil {
+			n.many = make(map[string]*ordinals)
+		}
+		n.many[base] = new(ordinals)
+	}
+	return n.many[base]
 }
 
 // claim takes the wanted name, or else the lowest free number with its base.
@@ -43,19 +61,19 @@ func (g *Group) claim(want worlditem.Name) worlditem.Name {
 // take adds n, and reports whether it was free.
 func (o *ordinals) take(n uint32) bool {
 	word, bit := int(n/64), uint64(1)<<(n%64)
-	if _, taken := o.sparse[n]; taken || word < len(o.dense) && o.dense[word]&bit != 0 {
+	if word < len(o.dense) && o.dense[word]&bit != 0 || o.sparse != nil && o.sparse[n] {
 		return false
 	}
 	o.count++
 	if word >= len(o.dense) && n > o.count+denseSlack {
 		if o.sparse == nil {
-			o.sparse = make(map[uint32]struct{})
+			o.sparse = make(map[uint32]bool)
 		}
-		o.sparse[n] = struct{}{}
+		o.sparse[n] = true
 		return true
 	}
-	for word >= len(o.dense) {
-		o.dense = append(o.dense, 0)
+	if word >= len(o.dense) {
+		o.dense = append(o.dense, make([]uint64, max(word+1-len(o.dense), 4))...)
 	}
 	o.dense[word] |= bit
 	return true

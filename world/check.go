@@ -49,8 +49,8 @@ func (w *World) Verify() error {
 			}
 		}
 	}
-	if seated != len(w.byID) || len(w.groups) != w.tree.Len() {
-		problems = append(problems, fmt.Errorf("%d items are seated in %d groups, but %d are live in %d", seated, w.tree.Len(), len(w.byID), len(w.groups)))
+	if seated != w.byID.Len() || len(w.groups) != w.tree.Len() {
+		problems = append(problems, fmt.Errorf("%d items are seated in %d groups, but %d are live in %d", seated, w.tree.Len(), w.byID.Len(), len(w.groups)))
 	}
 	for _, h := range w.tickers {
 		if it := w.resolve(h); it == nil || it.state != worlditem.Active {

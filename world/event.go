@@ -3,7 +3,10 @@ package world
 import (
 	"fmt"
 	"iter"
+	"slices"
 
+	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -106,7 +109,15 @@ type Event struct {
 
 // Events returns what happened, in order, from the end of the Update or Stream
 // before the last one to the end of the last. The slice is good until the next.
-func (w *World) Events() []Event { return w.published }
+func (w *World) Events() []Event {
+	if log := &w.published; len(w.spelt) < log.count {
+		w.spelt = slices.Grow(w.spelt, log.count)
+		for i := range uint32(log.count) {
+			w.spelt = append(w.spelt, log.event(i))
+		}
+	}
+	return w.spelt
+}
 
 // Moved yields the live items that moved in the time that Events covers. With
 // those, it is all that a game needs to keep its own entities in step.
@@ -120,13 +131,49 @@ func (w *World) Moved() iter.Seq[Item] {
 	}
 }
 
-func (w *World) emit(e Event) { w.events = append(w.events, e) }
+// eventLog keeps a frame's events in brief, since most are about items and a
+// loading screen can have millions. They are spelt out only if the game asks.
+type eventLog struct {
+	brief  paged.Array[briefEvent]
+	count  int
+	others []Event
+}
+
+// briefEvent is an event about an item, or else has no kind and stands for one of the others.
+type briefEvent struct {
+	id     ID
+	handle Handle
+	pos    Pos
+	kind   *kind
+	group  *wigroup.Group
+	other  uint32
+	typ    EventType
+	cause  Cause
+	state  worlditem.ActiveState
+}
+
+func (l *eventLog) add() *briefEvent {
+	l.count++
+	return l.brief.At(uint32(l.count - 1))
+}
+
+func (l *eventLog) event(i uint32) Event {
+	e := l.brief.At(i)
+	if e.kind == nil {
+		return l.others[e.other]
+	}
+	return Event{Type: e.typ, Cause: e.cause, State: e.state, ID: e.id, Handle: e.handle, Kind: e.kind.name, Pos: e.pos, Group: e.group.Key()}
+}
+
+func (w *World) emit(e Event) {
+	*w.events.add() = briefEvent{other: uint32(len(w.events.others))}
+	w.events.others = append(w.events.others, e)
+}
 
 func (w *World) emitItem(t EventType, it *item, cause Cause) {
-	w.events = append(w.events, Event{
-		Type: t, Cause: cause, State: it.state,
-		ID: it.id, Handle: it.handle, Kind: it.kind.name, Pos: it.pos, Group: it.group.Key(),
-	})
+	e := w.events.add()
+	e.id, e.handle, e.pos, e.kind, e.group = it.id, it.handle, it.pos, it.kind, it.group.Group
+	e.typ, e.cause, e.state = t, cause, it.state
 }
 
 // keptEvents is the most room for events that outlasts a burst of them.
@@ -134,10 +181,12 @@ const keptEvents = 1 << 14
 
 func (w *World) publishEvents() {
 	spare := w.published
-	if clear(spare); cap(spare) > keptEvents {
-		spare = nil
+	if clear(w.spelt); spare.count > keptEvents {
+		spare, w.spelt = eventLog{}, nil
 	}
-	w.published, w.events = w.events, spare[:0]
+	clear(spare.others)
+	spare.count, spare.others = 0, spare.others[:0]
+	w.published, w.events, w.spelt = w.events, spare, w.spelt[:0]
 	w.moved, w.moving, w.frames = w.moving, w.moved[:0], w.frames+1
 }
 

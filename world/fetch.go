@@ -47,6 +47,7 @@ type content struct {
 // arrival is an item about to become live.
 type arrival struct {
 	StackItem
+	kind   *kind // nil unless it is declared, and has been looked up
 	flags  itemFlags
 	posted bool
 }
@@ -116,7 +117,8 @@ func (f *fetch) readGrant() {
 }
 
 func (f *fetch) combine(saved *record.Group, untouched func(spec int) bool) {
-	f.items, f.actions, f.edits = make([]arrival, 0, len(saved.Items)+len(f.specs)), saved.Actions, saved.Tiles
+	f.items, f.actions, f.edits = slices.Grow(f.items, len(saved.Items)+len(f.specs)), saved.Actions, saved.Tiles
+	defer f.findKinds()
 	var decoder codec.ItemDecoder
 	for _, row := range saved.Items {
 		f.items = f.items[:len(f.items)+1]
@@ -139,6 +141,18 @@ func (f *fetch) combine(saved *record.Group, untouched func(spec int) bool) {
 		return err
 	})
 	f.authored, f.specs, f.ids = Content{}, nil, nil
+}
+
+// findKinds spares the world's goroutine a look-up for each item.
+func (f *fetch) findKinds() {
+	var last *kind
+	for i := range f.items {
+		a := &f.items[i]
+		if last == nil || last.name != a.Kind {
+			last = f.catalog.kinds[a.Kind]
+		}
+		a.kind = last
+	}
 }
 
 func checkAuthored(id ID) error {

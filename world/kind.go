@@ -30,6 +30,7 @@ type kind struct {
 	name        string
 	radius      float64
 	look        Look
+	reach       float64 // of its look
 	declared    bool
 	warned      bool // that it is not declared
 	table       *state.Table
@@ -84,7 +85,7 @@ func (c *catalog) declare(from Kind) (err error) {
 	if err := errors.Join(checkKindName(from.Name), worlditem.CheckRadius(from.ActiveRadius), from.Look.Check()); err != nil {
 		return err
 	}
-	k := &kind{name: from.Name, radius: cmp.Or(from.ActiveRadius, c.defaultRadius), look: from.Look, declared: true}
+	k := &kind{name: from.Name, radius: cmp.Or(from.ActiveRadius, c.defaultRadius), look: from.Look, reach: reachOf(&from.Look), declared: true}
 	for k.radius > c.maxRadius() && c.grid.Levels < grid.MaxLevels {
 		c.grid.Levels++
 	}

@@ -95,7 +95,14 @@ func (it *item) currentLook() *Look {
 
 // reach returns how far the item's bounds extend from its position.
 func (it *item) reach() float64 {
-	e := it.currentLook().Extent()
+	if it.look == nil {
+		return it.kind.reach
+	}
+	return reachOf(it.look)
+}
+
+func reachOf(look *Look) float64 {
+	e := look.Extent()
 	return max(math.Abs(e.Min.X), math.Abs(e.Min.Y), math.Abs(e.Max.X), math.Abs(e.Max.Y))
 }
 
@@ -112,18 +119,22 @@ func (w *World) resolve(h Handle) *item {
 
 // find returns a live item, or nil.
 func (w *World) find(id ID) *item {
-	if slot, ok := w.byID[id]; ok {
+	if slot, ok := w.byID.Get(id); ok {
 		return w.items.At(slot)
 	}
 	return nil
 }
 
-// create makes s live in g. The caller gives it a seat there, and has it woken.
-func (w *World) create(s *StackItem, g *group) *item {
-	k, slot := w.kindNamed(s.Kind), w.slots.Take()
+// create makes s live in g; k is its kind, if that is known already. The caller gives it a seat there, and has it woken.
+func (w *World) create(s *StackItem, k *kind, g *group) *item {
+	if k == nil {
+		k = w.kindNamed(s.Kind)
+	}
+	slot := w.slots.Take()
 	it := w.items.At(slot)
-	*it = item{id: s.ID, handle: Handle{Slot: slot, Gen: max(it.handle.Gen+1, 1)}, pos: s.Pos, kind: k, group: g, look: s.Look, stamp: s.Stamp}
-	w.byID[s.ID] = slot
+	it.id, it.handle, it.pos, it.stamp = s.ID, Handle{Slot: slot, Gen: max(it.handle.Gen+1, 1)}, s.Pos, s.Stamp
+	it.kind, it.group, it.look = k, g, s.Look
+	w.byID.Add(s.ID, slot)
 	if s.Tracked {
 		it.flags |= tracked
 	}
@@ -193,7 +204,7 @@ func (w *World) free(it *item, cause Cause) {
 	w.stopTicking(it)
 	w.stirOut(it, seam.Stir{Taken: cause == Stacked, Destroyed: cause == Destroyed})
 	w.leave(it)
-	delete(w.byID, it.id)
+	w.byID.Remove(it.id, it.handle.Slot)
 	delete(w.checksums, it.handle)
 	x, table, row := it.extra, it.kind.table, it.row
 	if x != nil {

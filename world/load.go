@@ -24,8 +24,9 @@ type loader struct {
 	wanted   []*load // not yet started; the most urgent last, when sorted
 	sortedAt int64   // the frame, or -1 if some were added since
 	fetching int
-	ready    []*load // fetched; the first may be partly admitted
-	failed   []*load // to be tried again
+	ready    []*load     // fetched; the first may be partly admitted
+	failed   []*load     // to be tried again
+	spare    [][]arrival // emptied, for the next fetches to fill
 }
 
 // load is one attempt to fill a group.
@@ -159,6 +160,9 @@ func (w *World) newFetch(g *group) *fetch {
 		request: Request{Group: key, Owner: g.owner, catalog: w.catalog},
 		pending: journal.Pending(key, w.saver.cut, w.saver.open),
 	}
+	if n := len(w.loader.spare); n > 0 && key.Level == 0 && key.Class == wigroup.Chunk {
+		f.items, w.loader.spare = w.loader.spare[n-1], w.loader.spare[:n-1]
+	}
 	if key.Class == wigroup.Chunk {
 		f.request.Space, f.request.Bounds = key.Name, w.catalog.grid.Bounds(key)
 	}
@@ -199,6 +203,7 @@ func (w *World) admit(l *load, b *budget.Meter) bool {
 			b = new(budget.Meter)
 		}
 	}
+	g.Expect(len(c.items) - l.restored)
 	for ; l.restored < len(c.items) && !g.void; l.restored++ {
 		if !b.Left() {
 			return false
@@ -234,7 +239,7 @@ func (w *World) restore(l *load, a *arrival) {
 }
 
 func (w *World) createFrom(a *arrival, g *group) *item {
-	it := w.create(&a.StackItem, g)
+	it := w.create(&a.StackItem, a.kind, g)
 	w.seat(it, a)
 	return it
 }
@@ -289,6 +294,7 @@ func (w *World) finishLoad(l *load) {
 		}
 	}
 	g.load, g.waiters, g.err = nil, nil, nil
+	w.loader.recycle(c.items)
 	if err := cmp.Or(c.failure, c.damage); err != nil {
 		g.err = fmt.Errorf("load group %v: %w", g.Key(), err)
 		w.emit(Event{Type: LoadFailed, Group: g.Key(), Err: g.err})
@@ -310,6 +316,14 @@ func (w *World) finishLoad(l *load) {
 	}
 	for _, f := range l.later {
 		f()
+	}
+}
+
+// recycle keeps a few lists of arrivals, which would otherwise be most of streaming's garbage.
+func (l *loader) recycle(items []arrival) {
+	const lists, longest = 8, 1 << 12
+	if clear(items); cap(items) > 0 && cap(items) <= longest && (len(l.spare) < lists || len(l.wanted) > len(l.spare)) {
+		l.spare = append(l.spare, items[:0])
 	}
 }
 

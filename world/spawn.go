@@ -113,7 +113,7 @@ func (w *World) put(key GroupKey, s *StackItem, cause Cause) Item {
 	if copied := w.find(s.ID); copied != nil { // a mirror that lags
 		w.dismiss(copied, Stacked)
 	}
-	it := w.create(s, g)
+	it := w.create(s, nil, g)
 	w.touch(it)
 	w.join(it, s.Name, cause)
 	return w.itemOf(it)

@@ -38,7 +38,7 @@ type FrameCost struct {
 // Stats returns the figures as they stand.
 func (w *World) Stats() Stats {
 	s, counts := w.stats, w.unloaders.Counts()
-	s.Items, s.Ticking, s.Groups = len(w.byID), len(w.tickers), len(w.groups)
+	s.Items, s.Ticking, s.Groups = w.byID.Len(), len(w.tickers), len(w.groups)
 	s.Loading, s.Backlog = w.loading(), w.backlog()
 	s.UnloadsCancelled, s.UnloadersMerged, s.Budget = counts.Cancelled, counts.Merged, w.cfg.Budget
 	return s

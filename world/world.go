@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/budget"
 	"github.com/hinterland/hinterland/internal/grid"
+	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/proximity"
@@ -39,7 +40,7 @@ type World struct {
 
 	items      paged.Array[item]
 	slots      paged.Slots
-	byID       map[ID]uint32
+	byID       *idmap.Map
 	undeclared map[string]*kind
 	nearby     *proximity.Index
 	newcomers  []newcomer
@@ -67,7 +68,8 @@ type World struct {
 	eyes         []Pos // the viewers, and where they are jumping to
 	viewDistance float64
 
-	events, published []Event
+	events, published eventLog
+	spelt             []Event // the published ones in full, once they have been asked for
 	moving, moved     []Handle
 	frames            int64 // how often they have been published
 	warned            map[string]bool
@@ -91,7 +93,7 @@ func Open(cfg Config) (*World, error) {
 	ctx := context.Background()
 	w := &World{
 		cfg: cfg, profile: journal.NewProfile(cfg.Store), viewDistance: cfg.ViewDistance,
-		byID: make(map[ID]uint32), undeclared: make(map[string]*kind), warned: make(map[string]bool),
+		undeclared: make(map[string]*kind), warned: make(map[string]bool),
 		groups: make(map[GroupKey]*group), children: make(map[ID][]*group),
 	}
 	if w.info, err = cfg.Source.Describe(ctx); err != nil {
@@ -161,6 +163,7 @@ func (w *World) begin(header record.Header) {
 	}
 	w.rand = rand.New(rand.NewPCG(cmp.Or(w.cfg.Seed, rand.Uint64()), run))
 	w.minter = worlditem.NewMinter(w.rand.Uint64())
+	w.byID = idmap.New(func(slot uint32) ID { return w.items.At(slot).id })
 	w.nearby = proximity.New(header.ChunkSize / 4)
 	if w.cfg.Check {
 		w.checksums = make(map[Handle]uint64)

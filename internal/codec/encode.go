@@ -15,6 +15,9 @@ var errTooDeep = fmt.Errorf("values are nested more than %d deep, or in a cycle"
 
 // Append encodes the value at p, which must be of t's type.
 func (t *Type) Append(b []byte, p unsafe.Pointer) ([]byte, error) {
+	if t.program != nil {
+		return t.program.append(b, p), nil
+	}
 	var e encoder
 	if t.version == 0 {
 		b = e.value(b, t.root, p)
@@ -38,24 +41,31 @@ type encoder struct {
 	err   error
 }
 
-func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
-	switch n.op {
+// appendScalar appends a value whose op is at most opBytes.
+func appendScalar(b []byte, o op, size uintptr, p unsafe.Pointer) []byte {
+	switch o {
 	case opBool:
 		return pack.Bool(b, *(*bool)(p))
 	case opInt:
-		shift := 64 - 8*n.size
-		return pack.Int(b, int64(loadBits(p, n.size)<<shift)>>shift)
+		shift := 64 - 8*size
+		return pack.Int(b, int64(loadBits(p, size)<<shift)>>shift)
 	case opUint:
-		return pack.Uint(b, loadBits(p, n.size))
+		return pack.Uint(b, loadBits(p, size))
 	case opFloat:
-		if n.size == 4 {
+		if size == 4 {
 			return pack.Float(b, float64(*(*float32)(p)))
 		}
 		return pack.Float(b, *(*float64)(p))
 	case opString:
 		return pack.String(b, *(*string)(p))
-	case opBytes:
-		return pack.Bytes(b, *(*[]byte)(p))
+	}
+	return pack.Bytes(b, *(*[]byte)(p))
+}
+
+func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
+	switch n.op {
+	case opBool, opInt, opUint, opFloat, opString, opBytes:
+		return appendScalar(b, n.op, n.size, p)
 	case opID:
 		return AppendID(b, *(*worlditem.ID)(p))
 	case opItem:

@@ -135,6 +135,9 @@ type Row []byte
 // ReadRow reads an item without decoding it.
 func ReadRow(r *pack.Reader) Row {
 	start := r.Rest()
+	if len(start) > 2 && start[0] == shortExt && start[1] > worlditem.IDSize && start[2] == TagItem {
+		return r.Take(3 + uint64(start[1]))
+	}
 	if !IsItem(r.Next()) {
 		r.Fail(errors.New("found something else where an item should be"))
 		return nil
@@ -148,7 +151,13 @@ func IsItem(t pack.Token) bool {
 	return t.Kind == pack.KindExt && t.Tag == TagItem && len(t.Data) > worlditem.IDSize
 }
 
+// shortExt begins an extension value of up to 255 bytes, as most items are.
+const shortExt = 0xc7
+
 func (row Row) payload() []byte {
+	if row[0] == shortExt {
+		return row[3 : 3+int(row[1])]
+	}
 	r := pack.NewReader(row)
 	return r.Next().Data
 }
@@ -174,6 +183,9 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 		rest   []byte
 		holder worlditem.ID
 	}
+	if !mayHoldItem(values) {
+		return
+	}
 	var outer []level
 	for r := pack.NewReader(values); ; {
 		for len(r.Rest()) == 0 {
@@ -193,16 +205,35 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 	}
 }
 
+// mayHoldItem looks for the bytes that begin an item, which is far quicker than
+// reading the values. Most items hold none.
+func mayHoldItem(values []byte) bool {
+	for i := 0; ; i++ {
+		n := bytes.IndexByte(values[i:], TagItem)
+		if n < 0 {
+			return false
+		}
+		if i += n; i >= 2 && values[i-2] == shortExt || i >= 3 && values[i-3] == shortExt+1 || i >= 5 && values[i-5] == shortExt+2 {
+			return true
+		}
+	}
+}
+
 // ItemDecoder decodes rows, sharing the strings and Looks that repeat among
 // them. The zero value is ready to use.
 type ItemDecoder struct {
+	words   *Words
 	strings map[string]string
 	looks   map[string]*worlditem.Look
 }
 
 // Decode fills s from a row. Its Props and State point into the row.
 func (d *ItemDecoder) Decode(row Row, s *worlditem.StackItem) (Flags, error) {
-	return d.decode(row.payload(), s)
+	payload := row.payload()
+	if flags, ok := d.quick(payload, s); ok {
+		return flags, nil
+	}
+	return d.decode(payload, s)
 }
 
 func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, error) {

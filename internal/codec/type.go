@@ -35,6 +35,7 @@ type Type struct {
 	root    *node
 	version int
 	flat    bool
+	program *program // nil unless it has a fixed shape
 }
 
 // Compile prepares t, or says which part of it cannot be saved. A version
@@ -45,7 +46,7 @@ func Compile(t reflect.Type, version int) (*Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Type{root: root, version: version, flat: c.flat}, nil
+	return &Type{root: root, version: version, flat: c.flat, program: compileProgram(root, version)}, nil
 }
 
 // Flat reports whether assignment copies all that is saved of a value.

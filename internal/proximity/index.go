@@ -18,6 +18,8 @@ import (
 type Index struct {
 	cell    float64 // of class 0; each class is four times the last
 	byCell  map[cell]*bucket
+	recent  [256]*bucket // by a hash of the cell, to spare most look-ups in byCell
+	spare   []*bucket    // emptied, with their room
 	buckets []*bucket
 	due     []float64 // the least of each bucket's, packed for a quick scan
 	classes []class
@@ -101,13 +103,15 @@ func (x *Index) Remove(slot uint32) { x.extract(slot) }
 
 func (x *Index) classOf(radius, extent float64) int {
 	c := 0
-	for 2*x.side(c) < max(radius, extent) {
+	for 2*x.side(c) < radius || 2*x.side(c) < extent {
 		c++
 	}
 	for c >= len(x.classes) {
 		x.classes = append(x.classes, class{})
 	}
-	x.classes[c].extent = max(x.classes[c].extent, extent)
+	if extent > x.classes[c].extent {
+		x.classes[c].extent = extent
+	}
 	return c
 }
 
@@ -116,21 +120,46 @@ func (x *Index) side(class int) float64 { return x.cell * float64(uint64(1)<<(2*
 func (x *Index) insert(e entry, pos worlditem.Pos, class int) {
 	side := x.side(class)
 	c := cell{pos.Space, class, int64(math.Floor(pos.X / side)), int64(math.Floor(pos.Y / side))}
-	b := x.byCell[c]
-	if b == nil {
-		b = &bucket{cell: c, box: worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), index: len(x.buckets)}
-		x.byCell[c] = b
-		x.buckets, x.due = append(x.buckets, b), append(x.due, math.Inf(1))
-		x.classes[class].buckets++
-	}
+	b := x.bucketAt(c, side)
 	e.x, e.y = pos.X, pos.Y
 	x.markStale(&e)
 	*x.where.At(e.slot) = position{b, uint32(len(b.entries))}
 	b.entries, b.due = append(b.entries, e), append(b.due, 0)
-	b.radius = max(b.radius, e.radius)
+	if e.radius > b.radius {
+		b.radius = e.radius
+	}
 	if e.state != worlditem.Inactive {
 		b.awake++
 	}
+}
+
+func (c cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }
+
+func (x *Index) bucketAt(c cell, side float64) *bucket {
+	recent := &x.recent[c.hash()]
+	if *recent != nil && (*recent).cell == c {
+		return *recent
+	}
+	b := x.byCell[c]
+	if b == nil {
+		b = x.newBucket()
+		b.cell, b.box, b.index = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), len(x.buckets)
+		x.byCell[c] = b
+		x.buckets, x.due = append(x.buckets, b), append(x.due, math.Inf(1))
+		x.classes[c.class].buckets++
+	}
+	*recent = b
+	return b
+}
+
+func (x *Index) newBucket() *bucket {
+	if n := len(x.spare); n > 0 {
+		b := x.spare[n-1]
+		x.spare, b.radius = x.spare[:n-1], 0
+		return b
+	}
+	const room = 8
+	return &bucket{entries: make([]entry, 0, room), due: make([]float64, 0, room)}
 }
 
 func (x *Index) extract(slot uint32) (entry, cell) {
@@ -158,6 +187,13 @@ func (x *Index) drop(b *bucket) {
 	x.buckets, x.due = x.buckets[:last], x.due[:last]
 	delete(x.byCell, b.cell)
 	x.classes[b.cell.class].buckets--
+	if recent := &x.recent[b.cell.hash()]; *recent == b {
+		*recent = nil
+	}
+	const mostSpare = 64
+	if len(x.spare) < mostSpare {
+		x.spare = append(x.spare, b)
+	}
 }
 
 func (x *Index) markStale(e *entry) {

@@ -11,6 +11,17 @@ import (
 
 // Append appends a row's saved form, which is nothing if it has no scripts.
 func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
+	if len(t.carried) == 0 && len(t.scripts) > 0 { // as nearly always
+		b = append(b, t.head...)
+		for i := range t.scripts {
+			s := &t.scripts[i]
+			var err error
+			if b, err = s.codec.Append(append(b, s.key...), s.pointer(row)); err != nil {
+				problems = join(problems, s.Name, err)
+			}
+		}
+		return b, problems
+	}
 	var c carried
 	if found := t.carried[row]; found != nil {
 		c = *found

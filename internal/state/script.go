@@ -37,7 +37,7 @@ func Define[T any](name string, defaults T) Def {
 type column interface {
 	value(row uint32) any // a *T
 	pointer(row uint32) unsafe.Pointer
-	reset(row uint32)
+	reset(row uint32) unsafe.Pointer
 	clear(row uint32)
 	defaultValue() unsafe.Pointer
 }
@@ -49,15 +49,20 @@ type columnOf[T any] struct {
 
 func (c *columnOf[T]) value(row uint32) any              { return c.rows.At(row) }
 func (c *columnOf[T]) pointer(row uint32) unsafe.Pointer { return unsafe.Pointer(c.rows.At(row)) }
-func (c *columnOf[T]) reset(row uint32)                  { *c.rows.At(row) = c.defaults }
 func (c *columnOf[T]) clear(row uint32)                  { *c.rows.At(row) = *new(T) }
 func (c *columnOf[T]) defaultValue() unsafe.Pointer      { return unsafe.Pointer(&c.defaults) }
+
+func (c *columnOf[T]) reset(row uint32) unsafe.Pointer {
+	p := c.rows.At(row)
+	*p = c.defaults
+	return unsafe.Pointer(p)
+}
 
 type script struct {
 	Def
 	column
 	codec    *codec.Type
-	key      []byte // Name, encoded
+	key      string // Name, encoded
 	defaults []byte
 }
 
@@ -68,7 +73,7 @@ func newScript(def Def) (s script, err error) {
 	case def.Type.Kind() != reflect.Struct:
 		return s, fmt.Errorf("%v is not a struct; pass a value, not a pointer", def.Type)
 	}
-	s = script{Def: def, column: def.newColumn(), key: pack.String(nil, def.Name)}
+	s = script{Def: def, column: def.newColumn(), key: string(pack.String(nil, def.Name))}
 	if s.codec, err = codec.Compile(def.Type, len(def.Migrations)); err != nil {
 		return s, err
 	}

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/paged"
 )
@@ -16,7 +18,12 @@ type Table struct {
 	scripts []script
 	rows    paged.Slots
 	carried map[uint32]*carried
+	head    string // of the map of its scripts
+	words   codec.Words
 }
+
+// noRow is the row of an item that has no scripts and carries none.
+const noRow = math.MaxUint32
 
 // carried is the part of a row's saved state that has no place in its columns.
 type carried struct {
@@ -32,7 +39,7 @@ type carried struct {
 
 // NewTable compiles a kind's scripts.
 func NewTable(defs []Def) (*Table, error) {
-	t := &Table{carried: make(map[uint32]*carried)}
+	t := &Table{carried: make(map[uint32]*carried), head: string(pack.Map(nil, len(defs)))}
 	for _, def := range defs {
 		if def.newColumn == nil {
 			return nil, errors.New("a script was not made by world.Script")
@@ -99,15 +106,33 @@ func (t *Table) Value(script int, row uint32) any {
 // its defaults and the item's properties. The row is good even if there are
 // problems: these say what could not be used.
 func (t *Table) Add(saved, props []byte) (row uint32, problems error) {
-	row = t.rows.Take()
+	if len(t.scripts)+len(saved) == 0 {
+		return noRow, nil
+	}
+	if row = t.rows.Take(); t.quick(row, saved) {
+		return row, nil
+	}
 	for i := range t.scripts {
 		problems = join(problems, t.scripts[i].Name, t.scripts[i].start(row))
 	}
 	return row, errors.Join(problems, t.fill(row, saved, props))
 }
 
+// quick fills a row from state that is just as this build would write it.
+func (t *Table) quick(row uint32, saved []byte) bool {
+	at := pack.QuickSkip(saved, 0, t.head)
+	for i := 0; i < len(t.scripts) && at != pack.Unusual; i++ {
+		s := &t.scripts[i]
+		at = s.codec.Quick(saved, pack.QuickSkip(saved, at, s.key), s.reset(row), &t.words)
+	}
+	return at == len(saved)
+}
+
 // Set gives a row's saved fields the values that Add would. Its other fields stay as they are.
 func (t *Table) Set(row uint32, saved, props []byte) (problems error) {
+	if row == noRow {
+		return nil
+	}
 	delete(t.carried, row)
 	for i := range t.scripts {
 		problems = join(problems, t.scripts[i].Name, t.scripts[i].decodeDefaults(row))
@@ -191,6 +216,9 @@ func (t *Table) carry(row uint32) *carried {
 
 // Remove frees a row.
 func (t *Table) Remove(row uint32) {
+	if row == noRow {
+		return
+	}
 	for i := range t.scripts {
 		t.scripts[i].clear(row)
 	}
