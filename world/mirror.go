@@ -31,7 +31,10 @@ func (w *World) demote(it *item) {
 func (w *World) bringIn(a *arrival, g *group) *item {
 	it := w.find(a.ID)
 	if it == nil {
-		return w.createFrom(a, g)
+		if it = w.createFrom(a, g); w.coop != nil {
+			w.assertName(it, a)
+		}
+		return it
 	}
 	h, state := it.handle, it.state
 	if !it.is(mirror) {
@@ -48,6 +51,7 @@ func (w *World) bringIn(a *arrival, g *group) *item {
 	at := it.pos
 	w.overwrite(it, &a.StackItem)
 	w.seat(it, a)
+	w.assertName(it, a)
 	if it.is(avatar) && g.owned && at != it.pos { // its player has walked on meanwhile
 		w.move(it, at)
 	}
@@ -60,6 +64,24 @@ func (w *World) bringIn(a *arrival, g *group) *item {
 		w.setState(it, state)
 	}
 	return nil
+}
+
+// assertName takes an item's saved name back from a mirror that still has it. That
+// one is out of date: it is about to leave, or to be given a name of its own.
+func (w *World) assertName(it *item, a *arrival) {
+	g := it.group
+	if a.posted || a.flags&recorded == 0 || w.tree.Name(it.handle) == a.Name {
+		return
+	}
+	i := slices.IndexFunc(g.Items(), func(h Handle) bool { return w.tree.Name(h) == a.Name })
+	if i < 0 || !w.resolve(g.Items()[i]).is(mirror) {
+		return
+	}
+	stale := g.Items()[i]
+	g.Remove(stale)
+	g.Remove(it.handle)
+	g.Restore(it.handle, a.Name)
+	g.Add(stale, a.Name)
 }
 
 // overwrite gives a mirror another state, all but its name.

@@ -231,3 +231,14 @@ func TestPlayerWhoReturnsBeforeTheDropIsNoticedReplacesTheOldLink(t *testing.T) 
 	assert.True(t, guest.owns(chest))
 	assert.Len(t, host.Peer.Members(), 2)
 }
+
+func TestNameThatIsFreedAndTakenInOneTickIsTheSameOnAMirror(t *testing.T) {
+	p := newParty(t, 1, new(wt.Land))
+	host := p.arrive("host", den)
+	old := host.spawn("Gem", den)
+	guest := p.arrive("guest", den)
+	require.NoError(t, host.item(old).Destroy())
+	heir := host.spawn("Gem", den)
+	p.run(30)
+	assert.Equal(t, []string{"Gem-0", "Gem-0"}, []string{host.item(heir).Name(), guest.item(heir).Name()})
+}
