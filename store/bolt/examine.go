@@ -37,8 +37,7 @@ func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
 	if size < meta.End.Offset() {
 		return examined{}, truncated(size, meta)
 	}
-	// On a cold disk, one pass in order is far quicker than the tree's order.
-	if _, err := io.Copy(io.Discard, io.NewSectionReader(r, 0, meta.End.Offset())); err != nil {
+	if err := warm(ctx, r, meta.End.Offset()); err != nil {
 		return examined{}, err
 	}
 	x, err := examineCommit(ctx, pages.File{ReaderAt: r, End: meta.End}, meta)
@@ -47,6 +46,17 @@ func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
 	}
 	x.flaw = cmp.Or(flaw, x.flaw)
 	return x, cmp.Or(err, x.doubt)
+}
+
+// warm reads a file in order, which on a cold disk is far quicker than the tree's order.
+func warm(ctx context.Context, r io.ReaderAt, size int64) error {
+	buf := make([]byte, min(size, 256<<10))
+	for at := int64(0); at < size && ctx.Err() == nil; at += int64(len(buf)) {
+		if _, err := r.ReadAt(buf[:min(int64(len(buf)), size-at)], at); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 func truncated(size int64, meta pages.Meta) error {
@@ -69,7 +79,7 @@ func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examin
 		return x, err
 	}
 	if x.flaw = cmp.Or(rootFlaw, x.survey.Flaw); x.flaw != nil {
-		if x.tree, err = x.survey.Mend(ctx, recognizer(f), func(t pages.Tree) bool { return whole(ctx, t, meta.Tx) }); err != nil {
+		if x.tree, err = x.survey.Mend(ctx, judge(f, meta.Tx)); err != nil {
 			return x, err
 		}
 	}
@@ -101,16 +111,21 @@ func recognizer(f pages.File) func(previous, e, next *pages.Element) bool {
 	}
 }
 
-// whole reports whether a tree has just the entries that a transaction sealed.
-func whole(ctx context.Context, t pages.Tree, tx uint64) bool {
-	r := newReader(t)
-	sealed, err := r.seal()
-	if err != nil || sealed.tx != tx {
-		return false
+// judge takes a tree for whole if it has just the entries that a transaction sealed.
+func judge(f pages.File, tx uint64) pages.Judge {
+	return pages.Judge{
+		Sound: recognizer(f),
+		Weigh: func(e *pages.Element) uint64 {
+			if isSeal(e.Key) {
+				return 0
+			}
+			return uint64(word(e.Head, sumAt))
+		},
+		Whole: func(t pages.Tree, count, sums uint64) bool {
+			sealed, err := newReader(t).seal()
+			return err == nil && sealed == seal{tx, tally{count - 1, sums}} // the seal does not count itself
+		},
 	}
-	var found tally
-	err = r.walk(ctx, nil, func(e *pages.Element) error { found.add(e.Head); return nil }, func(*GapError) error { return nil })
-	return err == nil && found == sealed.tally
 }
 
 func hasBadValue(ctx context.Context, t pages.Tree) bool {

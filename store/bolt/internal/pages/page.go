@@ -81,6 +81,8 @@ type Page struct {
 	span ID
 	leaf bool
 	buf  []byte
+	// found holds what Glean has yet to judge.
+	found []Element
 }
 
 // Load reads a page, and requires it to be exactly as bbolt writes one.
@@ -93,11 +95,8 @@ func (p *Page) Load(f File, id ID) error {
 		return Damagef("page %d has a bad header", id)
 	}
 	p.leaf = kind == leafKind
-	if size := int(min(p.span.Offset(), eagerSize+1)); size > Size && size <= eagerSize {
-		p.buf = slices.Grow(p.buf, size-Size)[:size]
-		if err := f.read(p.buf[Size:], id.Offset()+Size); err != nil {
-			return err
-		}
+	if err := p.readRest(f); err != nil {
+		return err
 	}
 	next := int64(headerSize + count*elementSize)
 	p.Elements = slices.Grow(p.Elements, count)[:count]
@@ -123,10 +122,13 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 	if err := p.start(f, id); err != nil {
 		return err
 	}
+	if err := p.readRest(f); err != nil {
+		return err
+	}
 	p.leaf = true
 	// The table ends where the first key starts. That and the count seldom both lie.
 	count := max(int(u16(p.buf[10:])), int(u32(p.buf[headerSize+4:])/elementSize))
-	var found []Element
+	found := append(p.found[:0], Element{}) // with an empty element at each end
 	var last int64
 	for i := range min(count, maxElements) {
 		var e Element
@@ -141,7 +143,8 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 			found, last = append(found, e), e.at+int64(e.size)
 		}
 	}
-	found = slices.Concat([]Element{{}}, found, []Element{{}})
+	found = append(found, Element{})
+	p.found = found
 	for i := 1; i < len(found)-1; i++ {
 		e, n := &found[i], len(p.Elements)
 		if (n == 0 || bytes.Compare(p.Elements[n-1].Key, e.Key) < 0) && sound(&found[i-1], e, &found[i+1]) {
@@ -160,6 +163,16 @@ func (p *Page) start(f File, id ID) error {
 	err := f.read(p.buf, id.Offset())
 	p.span = ID(u32(p.buf[12:])) + 1
 	return err
+}
+
+// readRest reads the further pages of one that is small enough to be read whole.
+func (p *Page) readRest(f File) error {
+	size := int(min(p.span.Offset(), eagerSize+1))
+	if size == Size || size > eagerSize || p.span > f.End-p.id {
+		return nil
+	}
+	p.buf = slices.Grow(p.buf, size-Size)[:size]
+	return f.read(p.buf[Size:], p.id.Offset()+Size)
 }
 
 // element decodes the ith element, which must lie within span pages.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"slices"
 )
 
 // Survey is what a walk over a commit found. Without a Flaw, every page is well
@@ -106,29 +105,6 @@ func (s *Survey) walk(ctx context.Context, id ID, depth int, first, limit []byte
 	return nil
 }
 
-// Mend returns a tree of the leaves that survive in a flawed file, with the
-// elements that sound accepts.
-//
-// Free pages hold old leaves that look as good as new ones. So when the
-// branches and the free list disagree, either is believed only if whole
-// accepts the tree that it gives; failing that, only what both allow is kept.
-func (s *Survey) Mend(ctx context.Context, sound func(before, e, after *Element) bool, whole func(Tree) bool) (Tree, error) {
-	reached, err := s.index(ctx, s.leaves, sound)
-	if err != nil || !s.FreeKnown || whole(reached) {
-		return reached, err
-	}
-	agreed := slices.DeleteFunc(slices.Clone(s.leaves), s.free.has)
-	orphans, err := s.Orphans(ctx)
-	if err != nil {
-		return Tree{}, err
-	}
-	unfree, err := s.index(ctx, slices.Concat(agreed, orphans), sound)
-	if err != nil || !s.contested || whole(unfree) {
-		return unfree, err
-	}
-	return s.index(ctx, agreed, sound)
-}
-
 // Orphans returns the leaves that are not free, though no branch leads to them.
 func (s *Survey) Orphans(ctx context.Context) (leaves []ID, err error) {
 	var p Page
@@ -144,36 +120,6 @@ func (s *Survey) Orphans(ctx context.Context) (leaves []ID, err error) {
 		}
 	}
 	return leaves, nil
-}
-
-// index makes a tree of leaves. Of two whose keys overlap one is old, so both are left out.
-func (s *Survey) index(ctx context.Context, leaves []ID, sound func(before, e, after *Element) bool) (Tree, error) {
-	type stretch struct {
-		first, last []byte
-		id          ID
-	}
-	var stretches []stretch
-	var p Page
-	for _, id := range leaves {
-		if err := s.note(cmp.Or(ctx.Err(), p.Glean(s.file, id, sound))); err != nil {
-			return Tree{}, err
-		}
-		if n := len(p.Elements); n > 0 {
-			stretches = append(stretches, stretch{bytes.Clone(p.Elements[0].Key), bytes.Clone(p.Elements[n-1].Key), id})
-		}
-	}
-	slices.SortFunc(stretches, func(a, b stretch) int { return bytes.Compare(a.first, b.first) })
-	index := new(Page)
-	var reach []byte
-	for i, st := range stretches {
-		if bytes.Compare(reach, st.first) < 0 && (i+1 == len(stretches) || bytes.Compare(st.last, stretches[i+1].first) < 0) {
-			index.Elements = append(index.Elements, Element{Key: st.first, child: st.id})
-		}
-		if bytes.Compare(reach, st.last) < 0 {
-			reach = st.last
-		}
-	}
-	return Tree{File: s.file, index: index, sound: sound}, nil
 }
 
 // Roots returns every page that may once have been the root page of a commit.
