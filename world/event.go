@@ -181,7 +181,7 @@ const keptEvents = 1 << 14
 
 func (w *World) publishEvents() {
 	spare := w.published
-	if clear(w.spelt); spare.count > keptEvents {
+	if spare.count > keptEvents {
 		spare, w.spelt = eventLog{}, nil
 	}
 	clear(spare.others)

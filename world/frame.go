@@ -98,7 +98,8 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 	case total < 0:
 		w.budget = budget.Meter{}
 	default:
-		w.budget = budget.Until(now.Add(max(total-now.Sub(start), total/4)))
+		margin := total / 16 // for the step that is under way at the deadline
+		w.budget = budget.Until(now.Add(max(total-margin-now.Sub(start), total/4)))
 	}
 	return &w.budget
 }

@@ -48,17 +48,18 @@ func (it *item) indexed() bool { return it.is(tracked) || it.id.Authored() }
 
 // extra is what most items do without.
 type extra struct {
-	radius  float64
+	// All that a move needs lies together.
+	radius   float64
+	from     Vec // where it stood before the tick in which it last moved
+	movedAt  int64
+	listedIn int64 // the last World.Moved that has it
+
 	props   []byte
 	timers  []worlditem.Timer
 	alarm   int // one more than its index in World.alarms; 0 if it is not there
 	holds   []scriptHold
 	actions int // on their way to it
 	seen    int64
-
-	from     Vec // where it stood before the tick in which it last moved
-	movedAt  int64
-	listedIn int64 // the last World.Moved that has it
 }
 
 // neverSeen is the Seen of an item that has not yet been live.

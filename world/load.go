@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/budget"
+	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/worker"
 	"github.com/hinterland/hinterland/wigroup"
@@ -208,6 +209,9 @@ func (w *World) admit(l *load, b *budget.Meter) bool {
 		if !b.Left() {
 			return false
 		}
+		if l.restored%idmap.Batch == 0 {
+			w.warm(c.items[l.restored:])
+		}
 		w.restore(l, &c.items[l.restored])
 		b.Spend(1)
 	}
@@ -224,6 +228,14 @@ func (w *World) admit(l *load, b *budget.Meter) bool {
 	w.finishLoad(l)
 	b.Spend(4)
 	return true
+}
+
+func (w *World) warm(next []arrival) {
+	ids := make([]ID, 0, idmap.Batch)
+	for i := range min(len(next), idmap.Batch) {
+		ids = append(ids, next[i].ID)
+	}
+	w.byID.Warm(ids)
 }
 
 func (w *World) restore(l *load, a *arrival) {
@@ -321,9 +333,12 @@ func (w *World) finishLoad(l *load) {
 
 // recycle keeps a few lists of arrivals, which would otherwise be most of streaming's garbage.
 func (l *loader) recycle(items []arrival) {
-	const lists, longest = 8, 1 << 12
-	if clear(items); cap(items) > 0 && cap(items) <= longest && (len(l.spare) < lists || len(l.wanted) > len(l.spare)) {
+	const lists, longest = 3, 1 << 12
+	if cap(items) > 0 && cap(items) <= longest {
 		l.spare = append(l.spare, items[:0])
+	}
+	if keep := lists + len(l.wanted); len(l.spare) > keep {
+		l.spare = slices.Delete(l.spare, keep, len(l.spare))
 	}
 }
 

@@ -39,6 +39,7 @@ type saver struct {
 	failures int
 	retryAt  int64
 	paused   bool
+	awaited  bool // the game is blocked in Flush
 }
 
 type phase uint8
@@ -82,7 +83,8 @@ func (w *World) Save() *Receipt {
 func (w *World) Flush(ctx context.Context) error {
 	s := &w.saver
 	receipt, failures := w.Save(), s.failures
-	s.retryAt = 0
+	s.retryAt, s.awaited = 0, true
+	defer func() { s.awaited = false }()
 	return w.runUntil(ctx, false, func() (done, idle bool, err error) {
 		if s.failures > failures {
 			return false, false, s.err
@@ -199,10 +201,14 @@ func (w *World) commit() {
 		return
 	}
 	batch, header, lookups := s.cut, s.header, s.cutAsks.lookups
+	commit := w.profile.Commit
+	if s.awaited {
+		commit = w.profile.Rush
+	}
 	s.queue.Start(func(ctx context.Context) func() {
 		if batch != nil {
 			header.SavedAt = time.Now()
-			if err := w.profile.Commit(ctx, batch, header); err != nil {
+			if err := commit(ctx, batch, header); err != nil {
 				return func() { w.commitFailed(err) }
 			}
 		}

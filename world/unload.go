@@ -1,9 +1,11 @@
 package world
 
 import (
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
-	"slices"
 )
 
 // consentRetry is the frames that an unloader rests after a refusal.
@@ -61,13 +63,24 @@ func (w *World) refusal(it *item) (reason string, refuses bool) {
 }
 
 func (e evictor) Evict(g *wigroup.Group, b unloader.Budget) bool {
-	for items := g.Items(); len(items) > 0; items = g.Items() {
+	for n, items := 0, g.Items(); len(items) > 0; n, items = n+1, g.Items() {
+		if n%idmap.Batch == 0 {
+			e.warm(items[max(len(items)-idmap.Batch, 0):])
+		}
 		e.w.evict(e.w.items.At(items[len(items)-1].Slot))
 		if b.Spend(1); !b.Left() {
 			break
 		}
 	}
 	return len(g.Items()) == 0
+}
+
+func (e evictor) warm(next []Handle) {
+	ids := make([]ID, 0, idmap.Batch)
+	for _, h := range next {
+		ids = append(ids, e.w.items.At(h.Slot).id)
+	}
+	e.w.byID.Warm(ids)
 }
 
 // evict unloads an item. Its changes wait in a batch until they are durable.

@@ -6,19 +6,25 @@
 package idmap
 
 import (
-	"hash/maphash"
+	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
 
 	"github.com/hinterland/hinterland/worlditem"
 )
 
 const shards = 256
 
+// Batch is the most IDs that Warm takes.
+const Batch = 16
+
 // Map is a set of slots. Its methods take the ID that each stands for.
 type Map struct {
-	seed   maphash.Seed
+	seed   [2]uint64
 	idOf   func(slot uint32) worlditem.ID
 	shards [shards]shard
 	count  int
+	warmed uint64 // keeps the compiler from dropping the reads of Warm
 }
 
 // shard is a table with linear probing. An entry is 32 bits of hash above one
@@ -29,14 +35,36 @@ type shard struct {
 }
 
 // New returns an empty Map that asks idOf about the slots in it.
-func New(idOf func(slot uint32) worlditem.ID) *Map { return &Map{seed: maphash.MakeSeed(), idOf: idOf} }
+func New(idOf func(slot uint32) worlditem.ID) *Map {
+	return &Map{seed: [2]uint64{rand.Uint64(), rand.Uint64()}, idOf: idOf}
+}
 
 // Len returns the number of slots in m.
 func (m *Map) Len() int { return m.count }
 
 func (m *Map) locate(id worlditem.ID) (*shard, uint64) {
-	h := maphash.Comparable(m.seed, id)
-	return &m.shards[h%shards], h >> 32
+	b := id.Bytes()
+	hi, lo := bits.Mul64(binary.BigEndian.Uint64(b[:])^m.seed[0], binary.BigEndian.Uint64(b[8:])^m.seed[1])
+	hi, lo = bits.Mul64(hi^lo, 0x9e3779b97f4a7c15)
+	return &m.shards[(hi^lo)%shards], (hi ^ lo) >> 32
+}
+
+// Warm readies the cache for calls about some IDs. Memory serves a batch of
+// reads in little more time than one.
+func (m *Map) Warm(ids []worlditem.ID) {
+	var entries [Batch]*uint64
+	for i, id := range ids {
+		if s, hash := m.locate(id); s.count > 0 {
+			entries[i] = &s.entries[hash&uint64(len(s.entries)-1)]
+		}
+	}
+	var sum uint64
+	for _, e := range entries {
+		if e != nil {
+			sum += *e
+		}
+	}
+	m.warmed = sum
 }
 
 // Get returns the slot of an ID.

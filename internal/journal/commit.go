@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -20,7 +21,17 @@ const readAtOnce = 128
 // Commit makes a batch durable, with a header, in one transaction of the store.
 // After an error it may be called again with the same batch.
 func (p *Profile) Commit(ctx context.Context, b *Batch, h record.Header) error {
-	c := commit{Profile: p, batch: b, tick: h.Tick, index: newIndexer(), written: make(map[string]int)}
+	return p.commit(ctx, b, h, newSealer(p.framer, 1))
+}
+
+// Rush is Commit for a game that is waiting, and so has processors to spare.
+func (p *Profile) Rush(ctx context.Context, b *Batch, h record.Header) error {
+	const sizePerLane, mostLanes = 1 << 20, 4
+	return p.commit(ctx, b, h, newSealer(p.framer, min(1+b.size/sizePerLane, runtime.GOMAXPROCS(0), mostLanes)))
+}
+
+func (p *Profile) commit(ctx context.Context, b *Batch, h record.Header, s *sealer) error {
+	c := commit{Profile: p, batch: b, tick: h.Tick, index: newIndexer(), sealer: s, written: make(map[string]int)}
 	for deltas := range slices.Chunk(b.deltas, readAtOnce) {
 		if err := c.merge(ctx, deltas); err != nil {
 			return err
@@ -29,7 +40,7 @@ func (p *Profile) Commit(ctx context.Context, b *Batch, h record.Header) error {
 	if err := c.purge(ctx); err != nil {
 		return err
 	}
-	c.put(record.HeaderKey, h.Encode())
+	c.put(record.HeaderKey, p.framer.Seal(record.HeaderKey, h.Encode()))
 	return p.store.Commit(ctx, append(c.writes, c.index.writes(p.framer)...))
 }
 
@@ -41,7 +52,7 @@ type commit struct {
 	index   *indexer
 	writes  []store.Write
 	written map[string]int // index in writes, by key
-	scratch []byte
+	sealer  *sealer
 }
 
 func (c *commit) merge(ctx context.Context, deltas []*Delta) error {
@@ -58,7 +69,7 @@ func (c *commit) merge(ctx context.Context, deltas []*Delta) error {
 			return fmt.Errorf("group %v: %w", d.key, err)
 		}
 	}
-	return nil
+	return c.sealer.finish(c.put)
 }
 
 // mergeGroup writes a group's new record. A damaged one is never overwritten:
@@ -80,19 +91,13 @@ func (c *commit) mergeGroup(d *Delta, own, overflow store.Entry) error {
 		return nil
 	}
 	saved.Stamp = c.tick
-	if c.scratch = saved.Append(c.scratch[:0]); len(c.scratch) > record.MaxSize {
-		return fmt.Errorf("%w: its record is %d MiB, and the limit is %d", store.ErrTooLarge, len(c.scratch)>>20, record.MaxSize>>20)
-	}
-	c.put(key, c.scratch)
+	c.sealer.add(d.key, key, saved.Group)
 	return nil
 }
 
-// put writes a payload, or deletes the key if it is nil.
-func (c *commit) put(key string, payload []byte) {
-	w := store.Write{Key: key}
-	if payload != nil {
-		w.Value = c.framer.Seal(key, payload)
-	}
+// put writes a sealed value, or deletes the key if it is nil.
+func (c *commit) put(key string, value []byte) {
+	w := store.Write{Key: key, Value: value}
 	if i, ok := c.written[key]; ok {
 		c.writes[i] = w
 		return

@@ -17,19 +17,21 @@ import (
 // Index holds items by their handles' slots.
 type Index struct {
 	cell    float64 // of class 0; each class is four times the last
+	entries paged.Array[entry]
+	buckets paged.Array[bucket]
+	numbers paged.Slots // of the buckets
 	byCell  map[cell]*bucket
 	recent  [256]*bucket // by a hash of the cell, to spare most look-ups in byCell
-	spare   []*bucket    // emptied, with their room
-	buckets []*bucket
-	due     []float64 // the least of each bucket's, packed for a quick scan
+	due     []float64    // the least of each bucket's, packed for a quick scan
 	classes []class
-	where   paged.Array[position]
 
 	viewers      []worlditem.Pos
 	viewDistance float64
 	odometer     float64
 	stale        []uint32 // slots to look at whatever the odometer says
 	near         []worlditem.Vec
+	nearIn       string // the space whose viewers are in near, if gathered
+	gathered     bool
 	changes      []Change
 }
 
@@ -46,25 +48,26 @@ type cell struct {
 }
 
 type bucket struct {
-	cell    cell
 	box     worlditem.Rect
-	index   int // in Index.buckets
-	entries []entry
-	due     []float64 // by entry
-	radius  float64   // no entry's is larger
-	awake   int       // entries that are not Inactive
+	members []member // none while the bucket is not in use
+	number  uint32
+	awake   int32 // members that are not Inactive
+	cell    cell
+	radius  float64 // no member's is larger
 }
 
+// member is kept small, since an item that moves changes bucket often.
+type member struct {
+	slot uint32
+	due  float32 // rounded down
+}
+
+// entry has no pointers, so the collector passes it over.
 type entry struct {
-	x, y, radius float64
-	slot         uint32
-	state        worlditem.ActiveState
-	stale        bool
-}
-
-type position struct {
-	bucket *bucket
-	index  uint32
+	x, y, radius  float64
+	bucket, index uint32
+	state         worlditem.ActiveState
+	stale         bool
 }
 
 // New returns an Index whose smallest buckets have the given side.
@@ -75,31 +78,39 @@ func New(side float64) *Index {
 // Add puts in an Inactive item, whose bounds reach extent from its position.
 // The next Update or Refresh finds its true state.
 func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
-	x.insert(entry{slot: slot, radius: radius}, pos, x.classOf(radius, extent))
+	e := x.entries.At(slot)
+	*e = entry{radius: radius}
+	x.insert(slot, e, pos, x.classOf(radius, extent))
 }
 
 // Resize changes an item's radius and extent.
 func (x *Index) Resize(slot uint32, radius, extent float64) {
-	e, c := x.extract(slot)
+	e := x.entries.At(slot)
+	space := x.buckets.At(e.bucket).cell.space
+	x.extract(e)
 	e.radius = radius
-	x.insert(e, worlditem.Pos{Space: c.space, X: e.x, Y: e.y}, x.classOf(radius, extent))
+	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
 }
 
 // Move changes an item's position.
 func (x *Index) Move(slot uint32, pos worlditem.Pos) {
-	at := x.where.At(slot)
-	if b := at.bucket; b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
-		e := &b.entries[at.index]
+	e := x.entries.At(slot)
+	b := x.buckets.At(e.bucket)
+	if b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
 		e.x, e.y = pos.X, pos.Y
-		x.markStale(e)
+		x.markStale(slot, e)
 		return
 	}
-	e, c := x.extract(slot)
-	x.insert(e, pos, c.class)
+	x.extract(e)
+	x.insert(slot, e, pos, b.cell.class)
 }
 
 // Remove takes an item out.
-func (x *Index) Remove(slot uint32) { x.extract(slot) }
+func (x *Index) Remove(slot uint32) {
+	e := x.entries.At(slot)
+	x.extract(e)
+	e.stale = false
+}
 
 func (x *Index) classOf(radius, extent float64) int {
 	c := 0
@@ -115,16 +126,14 @@ func (x *Index) classOf(radius, extent float64) int {
 	return c
 }
 
-func (x *Index) side(class int) float64 { return x.cell * float64(uint64(1)<<(2*class)) }
+func (x *Index) side(class int) float64 { return x.cell * float64(int64(1)<<(2*class)) }
 
-func (x *Index) insert(e entry, pos worlditem.Pos, class int) {
+func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
 	side := x.side(class)
-	c := cell{pos.Space, class, int64(math.Floor(pos.X / side)), int64(math.Floor(pos.Y / side))}
-	b := x.bucketAt(c, side)
-	e.x, e.y = pos.X, pos.Y
-	x.markStale(&e)
-	*x.where.At(e.slot) = position{b, uint32(len(b.entries))}
-	b.entries, b.due = append(b.entries, e), append(b.due, 0)
+	b := x.bucketAt(cell{pos.Space, class, int64(math.Floor(pos.X / side)), int64(math.Floor(pos.Y / side))}, side)
+	e.x, e.y, e.bucket, e.index = pos.X, pos.Y, b.number, uint32(len(b.members))
+	x.markStale(slot, e)
+	b.members = append(b.members, member{slot: slot})
 	if e.radius > b.radius {
 		b.radius = e.radius
 	}
@@ -133,72 +142,63 @@ func (x *Index) insert(e entry, pos worlditem.Pos, class int) {
 	}
 }
 
-func (c cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }
+func (c *cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }
+
+// A bucket starts with room for some members, and passes on no more than keptRoom to its next use.
+const firstRoom, keptRoom = 16, 256
 
 func (x *Index) bucketAt(c cell, side float64) *bucket {
 	recent := &x.recent[c.hash()]
-	if *recent != nil && (*recent).cell == c {
-		return *recent
+	if b := *recent; b != nil && b.cell.x == c.x && b.cell == c {
+		return b
 	}
 	b := x.byCell[c]
 	if b == nil {
-		b = x.newBucket()
-		b.cell, b.box, b.index = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), len(x.buckets)
+		number := x.numbers.Take()
+		if b = x.buckets.At(number); int(number) == len(x.due) {
+			x.due = append(x.due, math.Inf(1))
+		}
+		if b.members == nil {
+			b.members = make([]member, 0, firstRoom)
+		}
+		b.cell, b.box, b.number = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), number
 		x.byCell[c] = b
-		x.buckets, x.due = append(x.buckets, b), append(x.due, math.Inf(1))
 		x.classes[c.class].buckets++
 	}
 	*recent = b
 	return b
 }
 
-func (x *Index) newBucket() *bucket {
-	if n := len(x.spare); n > 0 {
-		b := x.spare[n-1]
-		x.spare, b.radius = x.spare[:n-1], 0
-		return b
-	}
-	const room = 8
-	return &bucket{entries: make([]entry, 0, room), due: make([]float64, 0, room)}
-}
-
-func (x *Index) extract(slot uint32) (entry, cell) {
-	at := x.where.At(slot)
-	b, i := at.bucket, at.index
-	e, last := b.entries[i], len(b.entries)-1
-	b.entries[i], b.due[i] = b.entries[last], b.due[last]
-	x.where.At(b.entries[i].slot).index = i
-	b.entries, b.due = b.entries[:last], b.due[:last]
-	*at = position{}
+func (x *Index) extract(e *entry) {
+	b := x.buckets.At(e.bucket)
+	last := len(b.members) - 1
+	moved := b.members[last]
+	b.members[e.index], x.entries.At(moved.slot).index = moved, e.index
+	b.members = b.members[:last]
 	if e.state != worlditem.Inactive {
 		b.awake--
 	}
 	if last == 0 {
 		x.drop(b)
 	}
-	return e, b.cell
 }
 
 func (x *Index) drop(b *bucket) {
-	last := len(x.buckets) - 1
-	x.buckets[last].index = b.index
-	x.buckets[b.index], x.due[b.index] = x.buckets[last], x.due[last]
-	x.buckets[last] = nil
-	x.buckets, x.due = x.buckets[:last], x.due[:last]
 	delete(x.byCell, b.cell)
 	x.classes[b.cell.class].buckets--
 	if recent := &x.recent[b.cell.hash()]; *recent == b {
 		*recent = nil
 	}
-	const mostSpare = 64
-	if len(x.spare) < mostSpare {
-		x.spare = append(x.spare, b)
+	if cap(b.members) > keptRoom {
+		b.members = nil
 	}
+	x.due[b.number], b.radius = math.Inf(1), 0
+	x.numbers.Give(b.number)
 }
 
-func (x *Index) markStale(e *entry) {
+func (x *Index) markStale(slot uint32, e *entry) {
 	if !e.stale {
 		e.stale = true
-		x.stale = append(x.stale, e.slot)
+		x.stale = append(x.stale, slot)
 	}
 }

@@ -20,10 +20,10 @@ func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32
 			continue
 		}
 		// A vast area has more cells than there are buckets.
-		if (x1-x0+1)*(y1-y0+1) > float64(len(x.buckets)) || !(math.Abs(x0)+math.Abs(y0) < 1<<53) {
-			for _, b := range x.buckets {
-				if b.cell.class == i && b.cell.space == space && b.box.Grow(side).Overlaps(r) {
-					b.within(r, visit)
+		if (x1-x0+1)*(y1-y0+1) > float64(len(x.due)) || !(math.Abs(x0)+math.Abs(y0) < 1<<53) {
+			for number := range x.numbers.Limit() {
+				if b := x.buckets.At(number); b.cell.class == i && b.cell.space == space && b.box.Grow(side).Overlaps(r) {
+					x.within(b, r, visit)
 				}
 			}
 			continue
@@ -31,17 +31,17 @@ func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32
 		for cy := int64(y0); cy <= int64(y1); cy++ {
 			for cx := int64(x0); cx <= int64(x1); cx++ {
 				if b := x.byCell[cell{space, i, cx, cy}]; b != nil {
-					b.within(r, visit)
+					x.within(b, r, visit)
 				}
 			}
 		}
 	}
 }
 
-func (b *bucket) within(r worlditem.Rect, visit func(slot uint32)) {
-	for i := range b.entries {
-		if e := &b.entries[i]; r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
-			visit(e.slot)
+func (x *Index) within(b *bucket, r worlditem.Rect, visit func(slot uint32)) {
+	for _, m := range b.members {
+		if e := x.entries.At(m.slot); r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
+			visit(m.slot)
 		}
 	}
 }

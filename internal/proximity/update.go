@@ -27,13 +27,13 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 	if step > 0 {
 		for i, due := range x.due {
 			if all || due <= x.odometer {
-				x.review(x.buckets[i], all)
+				x.review(x.buckets.At(uint32(i)), all)
 			}
 		}
 	}
 	for _, slot := range x.stale {
-		if at := x.where.At(slot); at.bucket != nil && at.bucket.entries[at.index].stale {
-			x.refresh(at)
+		if e := x.entries.At(slot); e.stale {
+			x.refresh(e)
 		}
 	}
 	x.stale = x.stale[:0]
@@ -43,20 +43,17 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 // Refresh returns an item's state for the viewers of the last Update, which
 // will not report it again.
 func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
-	at, reported := x.where.At(slot), len(x.changes)
-	x.refresh(at)
+	e, reported := x.entries.At(slot), len(x.changes)
+	x.refresh(e)
 	x.changes = x.changes[:reported]
 	if n := len(x.stale); n > 0 && x.stale[n-1] == slot {
 		x.stale = x.stale[:n-1]
 	}
-	return at.bucket.entries[at.index].state
+	return e.state
 }
 
 // Stale reports whether an item has changed since its state was last worked out.
-func (x *Index) Stale(slot uint32) bool {
-	at := x.where.At(slot)
-	return at.bucket.entries[at.index].stale
-}
+func (x *Index) Stale(slot uint32) bool { return x.entries.At(slot).stale }
 
 // Viewers returns the viewers and view distance of the last Update.
 func (x *Index) Viewers() ([]worlditem.Pos, float64) { return x.viewers, x.viewDistance }
@@ -71,66 +68,88 @@ func (x *Index) follow(viewers []worlditem.Pos, viewDistance float64) float64 {
 			step = max(step, v.Dist(x.viewers[i]))
 		}
 	}
-	x.viewers, x.viewDistance = append(x.viewers[:0], viewers...), viewDistance
+	x.viewers, x.viewDistance, x.gathered = append(x.viewers[:0], viewers...), viewDistance, false
 	return step
 }
 
-func (x *Index) refresh(at *position) {
-	b := at.bucket
-	x.gather(b.cell.space)
-	x.judge(b, int(at.index))
-	x.due[b.index] = min(x.due[b.index], b.due[at.index])
+func (x *Index) refresh(e *entry) {
+	b := x.buckets.At(e.bucket)
+	m := &b.members[e.index]
+	x.judge(b, m, e, x.gather(b.cell.space))
+	if due := float64(m.due); due < x.due[b.number] {
+		x.due[b.number] = due
+	}
 }
 
-// review looks at the entries of b that are due, or at all of them.
+// review looks at the members of b that are due, or at all of them.
 func (x *Index) review(b *bucket, all bool) {
-	x.gather(b.cell.space)
-	if all {
-		clear(b.due)
+	if len(b.members) == 0 {
+		return
 	}
-	if b.awake == 0 {
-		// A bucket that is wholly out of sight needs no closer look.
-		gap := math.Inf(1)
-		for _, v := range x.near {
-			gap = min(gap, b.box.Dist(v))
-		}
-		if gap -= b.radius * x.viewDistance; gap > 0 {
-			x.due[b.index] = x.odometer + gap
-			return
+	for i := 0; all && i < len(b.members); i++ {
+		b.members[i].due = 0
+	}
+	viewers, gap := x.gather(b.cell.space), math.Inf(1)
+	for _, v := range viewers {
+		dx, dy := outside(v.X, b.box.Min.X, b.box.Max.X), outside(v.Y, b.box.Min.Y, b.box.Max.Y)
+		if dx*dx+dy*dy < gap {
+			gap = dx*dx + dy*dy
 		}
 	}
-	first := math.Inf(1)
-	for i := range b.due {
-		if b.due[i] <= x.odometer {
-			x.judge(b, i)
+	// A bucket that is wholly out of sight needs no closer look.
+	if gap = math.Sqrt(gap) - b.radius*x.viewDistance; gap > 0 && b.awake == 0 {
+		x.due[b.number] = x.odometer + gap
+		return
+	}
+	first := float32(math.Inf(1))
+	for i := range b.members {
+		m := &b.members[i]
+		if float64(m.due) <= x.odometer {
+			x.judge(b, m, x.entries.At(m.slot), viewers)
 		}
-		if b.due[i] < first {
-			first = b.due[i]
+		if m.due < first {
+			first = m.due
 		}
 	}
-	x.due[b.index] = first
+	x.due[b.number] = float64(first)
 }
 
-func (x *Index) gather(space string) {
-	x.near = x.near[:0]
+// outside returns how far v is from a range.
+func outside(v, low, high float64) float64 {
+	switch {
+	case v < low:
+		return low - v
+	case v > high:
+		return v - high
+	}
+	return 0
+}
+
+// gather returns the viewers in a space.
+func (x *Index) gather(space string) []worlditem.Vec {
+	if x.gathered && space == x.nearIn {
+		return x.near
+	}
+	x.near, x.nearIn, x.gathered = x.near[:0], space, true
 	for i := range x.viewers {
 		if v := &x.viewers[i]; v.Space == space {
 			x.near = append(x.near, v.Vec())
 		}
 	}
+	return x.near
 }
 
-// judge works out one entry's state, for the viewers gathered.
-func (x *Index) judge(b *bucket, i int) {
-	e := &b.entries[i]
+// judge works out one member's state.
+func (x *Index) judge(b *bucket, m *member, e *entry, viewers []worlditem.Vec) {
 	nearest := math.Inf(1)
-	for _, v := range x.near {
+	for _, v := range viewers {
 		if dx, dy := e.x-v.X, e.y-v.Y; dx*dx+dy*dy < nearest {
 			nearest = dx*dx + dy*dy
 		}
 	}
 	next, slack := e.state.Next(math.Sqrt(nearest), e.radius, x.viewDistance)
-	b.due[i], e.stale = x.odometer+slack, false
+	const roundDown = 1 - 1.0/(1<<23)
+	m.due, e.stale = float32((x.odometer+slack)*roundDown), false
 	if next == e.state {
 		return
 	}
@@ -140,5 +159,5 @@ func (x *Index) judge(b *bucket, i int) {
 		b.awake--
 	}
 	e.state = next
-	x.changes = append(x.changes, Change{e.slot, next})
+	x.changes = append(x.changes, Change{m.slot, next})
 }

@@ -45,8 +45,9 @@ type Framer struct {
 
 // NewFramer returns a Framer. It starts no goroutines, and needs no closing.
 func NewFramer() *Framer {
+	// What does not repeat in a record is mostly positions and IDs, which entropy coding cannot shrink.
 	encoder, errEncoder := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true))
+		zstd.WithEncoderCRC(false), zstd.WithNoEntropyCompression(true), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true))
 	decoder, errDecoder := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxSize), zstd.WithDecodeAllCapLimit(true))
 	if err := errors.Join(errEncoder, errDecoder); err != nil {
 		panic(err) // the options are constants

@@ -17,7 +17,7 @@ import (
 )
 
 // density keeps about 100,000 items resident during fast travel.
-const density = 44
+const density = 31
 
 // Run measures the suite.
 func Run(o measure.Options) ([]measure.Figure, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	travelSpeed = 24 // units a tick, as in the explorer
+	travelSpeed = 24 // units a tick; the explorer rides at 14, and faster only on long routes
 	flockSize   = 5000
 	// warmTicks lets the chunks behind the viewer start to unload before frames are timed.
 	warmTicks  = 150
