@@ -16,12 +16,19 @@ const (
 
 // Errors that a Store wraps, so that callers need not know its backend.
 var (
-	ErrClosed   = errors.New("store is closed")
-	ErrDamaged  = errors.New("saved data is damaged")
-	ErrFull     = errors.New("no room left to save")
-	ErrLocked   = errors.New("profile is in use by another program")
+	// ErrClosed is any call after Close.
+	ErrClosed = errors.New("store is closed")
+	// ErrDamaged is data that is not as it was committed. Trying again will not help.
+	ErrDamaged = errors.New("saved data is damaged")
+	// ErrFull is a full disk or quota. The commit can be repeated once there is room.
+	ErrFull = errors.New("no room left to save")
+	// ErrLocked is a profile that something else has open.
+	ErrLocked = errors.New("profile is in use by another program")
+	// ErrReadOnly is a Commit to a store that was opened only for reading.
 	ErrReadOnly = errors.New("store is read-only")
+	// ErrTooLarge is a write past MaxKeySize or MaxValueSize.
 	ErrTooLarge = errors.New("key or value is too large")
+	// ErrEmptyKey is a write to the key "".
 	ErrEmptyKey = errors.New("key is empty")
 )
 
@@ -43,6 +50,8 @@ type Write struct {
 
 // Store holds one profile. Its methods may block, and are safe to call from
 // several goroutines; a world calls them only from its workers.
+//
+// The interface is final.
 type Store interface {
 	// Read returns an Entry for each key, in order, all from one commit.
 	Read(ctx context.Context, keys []string) ([]Entry, error)

@@ -48,7 +48,7 @@ type Store struct {
 var _ store.Store = (*Store)(nil)
 
 // Open opens the profile at path, creating it and its folder if they are
-// missing. It checks the file's structure, and changes nothing in it. No other
+// missing. It checks the file's structure, and changes no data. No other
 // Store can open the file until this one is closed, except as a snapshot.
 func Open(path string) (*Store, error) {
 	s, err := open(context.Background(), path, os.O_RDWR)
@@ -217,7 +217,17 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		}
 		s.unsafe = false
 	}
-	err := s.use(ctx, func(f *file) error {
+	err := s.commit(ctx, writes)
+	if isUnmapped(err) {
+		if err = s.remap(ctx); err == nil {
+			err = s.commit(ctx, writes)
+		}
+	}
+	return named(s.path, err)
+}
+
+func (s *Store) commit(ctx context.Context, writes []store.Write) error {
+	return s.use(ctx, func(f *file) error {
 		if !disk.IsAt(f.os, s.target) {
 			return errMoved
 		}
@@ -225,5 +235,4 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 		s.unsafe = err != nil && (pages.IsDamage(err) || pages.IsDamage(f.checkUnchanged()))
 		return err
 	})
-	return named(s.path, err)
 }

@@ -14,8 +14,10 @@ import (
 
 // Reasons for refusing a file, besides those of package store.
 var (
+	// ErrNotProfile is a file of another sort, or a profile whose start is destroyed.
 	ErrNotProfile = pages.ErrForeign
-	ErrNewer      = errors.New("profile was saved by a newer version of Hinterland")
+	// ErrNewer is a file format that this build does not know.
+	ErrNewer = errors.New("profile was saved by a newer version of Hinterland")
 )
 
 // GapError says that keys may be missing between two others. It wraps store.ErrDamaged.
@@ -24,6 +26,7 @@ type GapError struct {
 	After, Before string
 }
 
+// Error quotes the two keys.
 func (e *GapError) Error() string {
 	from, to := "the start", "the end"
 	if e.After != "" {
@@ -35,6 +38,7 @@ func (e *GapError) Error() string {
 	return fmt.Sprintf("%v: keys between %s and %s may be lost", store.ErrDamaged, from, to)
 }
 
+// Unwrap returns store.ErrDamaged.
 func (e *GapError) Unwrap() error { return store.ErrDamaged }
 
 // gapOf returns the GapError in err, or nil.
@@ -65,6 +69,10 @@ func named(path string, err error) error {
 	}
 	return &fileError{path, err}
 }
+
+// isUnmapped reports whether bbolt has given up on a file. To grow its mapping
+// it drops the old one first, and on Windows a full disk then denies it a new one.
+func isUnmapped(err error) bool { return errors.Is(err, berrors.ErrInvalidMapping) }
 
 var errPanicked = fmt.Errorf("%w: the file changed or became unreadable while in use", store.ErrDamaged)
 

@@ -120,6 +120,9 @@ func (f *file) read(use func(*reader) error) error {
 	}
 	acknowledged := f.tx.Load()
 	tx, err := f.begin(false)
+	if isUnmapped(err) { // so nothing can write either
+		return f.lend(f.tx.Load(), f.lastTree, use)
+	}
 	if err != nil {
 		return err
 	}
@@ -147,7 +150,20 @@ func (f *file) lend(tx uint64, tree func() (pages.Tree, error), use func(*reader
 
 // treeOf returns the entries as they stood when tx began.
 func (f *file) treeOf(tx *bbolt.Tx) (pages.Tree, error) {
-	file := pages.File{ReaderAt: f.os, End: pages.ID(tx.Size() / pages.Size)}
-	root, err := file.Bucket(pages.ID(tx.Cursor().Bucket().Root()), bucketName)
+	return f.tree(pages.ID(tx.Cursor().Bucket().Root()), pages.ID(tx.Size()/pages.Size))
+}
+
+// lastTree returns the entries that the meta pages lead to.
+func (f *file) lastTree() (pages.Tree, error) {
+	meta, err := f.newest()
+	if err != nil {
+		return pages.Tree{}, err
+	}
+	return f.tree(meta.Root, meta.End)
+}
+
+func (f *file) tree(buckets, end pages.ID) (pages.Tree, error) {
+	file := pages.File{ReaderAt: f.os, End: end}
+	root, err := file.Bucket(buckets, bucketName)
 	return pages.Tree{File: file, Root: root}, err
 }

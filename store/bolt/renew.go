@@ -29,12 +29,31 @@ func (s *Store) renew(ctx context.Context) error {
 		_ = s.file.close() // Windows cannot replace a file that is open.
 		failed = d.replace(true)
 	}
+	err := s.reopen(ctx)
+	return cmp.Or(failed, err)
+}
+
+// remap opens the file again, once bbolt has lost its mapping.
+func (s *Store) remap(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		return s.absent
+	}
+	_ = s.file.close()
+	err := s.reopen(ctx)
+	s.unsafe = err != nil
+	return err
+}
+
+// reopen replaces a file that has been closed. It needs s.mu.
+func (s *Store) reopen(ctx context.Context) error {
 	fresh, err := open(context.WithoutCancel(ctx), s.target, os.O_RDWR)
 	if s.file, s.absent = nil, err; err != nil {
 		return err
 	}
 	s.file = fresh.file
-	return cmp.Or(failed, fresh.damage)
+	return fresh.damage
 }
 
 // redraft copies what the file holds now, which may be less than when it was opened.

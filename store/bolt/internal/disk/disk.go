@@ -35,7 +35,36 @@ func Open(path string, flag int) (*os.File, error) {
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is a folder or a device, not a file")
 	}
-	return os.OpenFile(path, flag, 0)
+	var f *os.File
+	err = patiently(patience, isShared, func() (err error) {
+		f, err = os.OpenFile(path, flag, 0)
+		return err
+	})
+	return f, err
+}
+
+// patiently repeats a call while another program is in its way, as virus
+// scanners and indexers are for a moment on Windows.
+func patiently(limit time.Duration, busy func(error) bool, call func() error) error {
+	err := call()
+	for tries := limit / pause; busy(err); err = call() {
+		if tries--; tries < 0 {
+			return fmt.Errorf("%w, or is protected: %w", store.ErrLocked, err)
+		}
+		time.Sleep(pause)
+	}
+	return err
+}
+
+func rename(from, to string) error {
+	if err := patiently(4*patience, isOpenElsewhere, func() error { return os.Rename(from, to) }); err != nil {
+		return err
+	}
+	return syncName(to)
+}
+
+func remove(path string) error {
+	return patiently(4*patience, isOpenElsewhere, func() error { return os.Remove(path) })
 }
 
 // OpenLocked opens a file under the lock that bbolt uses: shared if flag is
@@ -139,7 +168,8 @@ func makeFolder(path string) error {
 func Publish(temp, path string) error {
 	err := os.Link(temp, path)
 	if err == nil {
-		return errors.Join(os.Remove(temp), syncFolder(filepath.Dir(path)))
+		_ = remove(temp) // The file has its name. Temp tidies up a spare one.
+		return syncName(path)
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fs.ErrExist
@@ -167,7 +197,7 @@ func Keep(path string, f *os.File) (string, error) {
 			continue
 		}
 		if os.Link(path, kept) == nil {
-			return kept, syncFolder(filepath.Dir(path))
+			return kept, syncName(kept)
 		}
 		return kept, duplicate(f, kept)
 	}
@@ -194,7 +224,7 @@ func Remove(path string) error {
 	}
 	defer Release(f)
 	letGo(f)
-	if err := os.Remove(path); err != nil {
+	if err := remove(path); err != nil {
 		return err
 	}
 	return syncFolder(filepath.Dir(path))

@@ -31,12 +31,12 @@ func Yield(*os.File) {}
 // letGo readies a file to be replaced or removed. Here it can stay open and locked.
 func letGo(*os.File) {}
 
-func rename(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(to))
-}
+// Here an open file is in nobody's way.
+func isShared(error) bool        { return false }
+func isOpenElsewhere(error) bool { return false }
+
+// syncName makes a file's new name durable.
+func syncName(path string) error { return syncFolder(filepath.Dir(path)) }
 
 func syncFolder(path string) error {
 	folder, err := os.Open(path)

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -39,19 +38,17 @@ func Yield(f *os.File) { unlock(f) }
 // another program opens it meanwhile, the change fails.
 func letGo(f *os.File) { Release(f) }
 
-// rename tries for a while, since virus scanners and indexers open new files.
-func rename(from, to string) (err error) {
-	for range 4 * patience / pause {
-		if err = os.Rename(from, to); !errors.Is(err, windows.ERROR_ACCESS_DENIED) && !errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
-			break
-		}
-		time.Sleep(pause)
-	}
-	if err != nil {
-		return err
-	}
-	// Flushing the file flushes the journal that holds its new name.
-	if f, err := os.OpenFile(to, os.O_RDWR, 0); err == nil {
+// isShared reports whether a file could not be opened because another program keeps it to itself.
+func isShared(err error) bool { return errors.Is(err, windows.ERROR_SHARING_VIOLATION) }
+
+// isOpenElsewhere is isShared for a rename or a removal, which any open handle can deny.
+func isOpenElsewhere(err error) bool {
+	return isShared(err) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
+}
+
+// syncName makes a file's new name durable: flushing the file flushes the journal that holds it.
+func syncName(path string) error {
+	if f, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
 		return errors.Join(f.Sync(), f.Close())
 	}
 	return nil
