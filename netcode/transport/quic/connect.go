@@ -20,14 +20,14 @@ import (
 const (
 	protocol = "hinterland/1"
 	// Past this many inbound peers a new one must first prove its address, so
-	// that forged packets cannot use up MaxInbound.
+	// that forged packets cannot use up maxInbound.
 	unverifiedInbound = 64
 )
 
 func settings() *quicgo.Config {
 	return &quicgo.Config{
-		MaxIdleTimeout:             Timeout,
-		KeepAlivePeriod:            Timeout / 5,
+		MaxIdleTimeout:             idleTimeout,
+		KeepAlivePeriod:            idleTimeout / 5,
 		MaxIncomingStreams:         -1,
 		MaxIncomingUniStreams:      1,
 		MaxStreamReceiveWindow:     2 * transport.MaxMessage,
@@ -67,7 +67,7 @@ func throwawayCertificate() (tls.Certificate, error) {
 
 // admit counts a connection from its first packet to its end.
 func (e *Endpoint) admit(ctx context.Context, _ *quicgo.ClientInfo) (context.Context, error) {
-	if e.inbound.Add(1) > MaxInbound {
+	if e.inbound.Add(1) > maxInbound {
 		e.inbound.Add(-1)
 		return nil, errors.New("too many peers")
 	}
@@ -94,8 +94,19 @@ func (e *Endpoint) accept() {
 
 func (e *Endpoint) dial(l *link, addr string) {
 	if err := e.dialAndRun(l, addr); err != nil {
-		l.end(fmt.Errorf("dial %q: %w: %w", addr, transport.ErrUnreachable, err))
+		l.end(fmt.Errorf("dial %q: %w: %w", addr, transport.ErrUnreachable, quoted(err)))
 	}
+}
+
+// quoted makes a failed handshake safe to print: quic-go passes on the peer's own text.
+func quoted(err error) error {
+	if broken, ok := errors.AsType[*quicgo.TransportError](err); ok && broken.ErrorMessage != "" {
+		return fmt.Errorf("QUIC error %s: %.256q", broken.ErrorCode, broken.ErrorMessage)
+	}
+	if _, ok := errors.AsType[*quicgo.ApplicationError](err); ok {
+		return explain(err)
+	}
+	return err
 }
 
 func (e *Endpoint) dialAndRun(l *link, addr string) error {

@@ -19,20 +19,20 @@ import (
 )
 
 const (
-	// Timeout is how long a link outlasts its peer's silence.
-	Timeout = 10 * time.Second
-	// MaxQueued is how many bytes of reliable messages may wait on a link, in
+	// idleTimeout is how long a link outlasts its peer's silence.
+	idleTimeout = 10 * time.Second
+	// maxQueued is how many bytes of reliable messages may wait on a link, in
 	// each direction. Past it Send fails, and a sending peer is made to wait.
-	MaxQueued = 4 * transport.MaxMessage
-	// MaxInbound is how many peers may have dialled in at once, counting those
+	maxQueued = 4 * transport.MaxMessage
+	// maxInbound is how many peers may have dialled in at once, counting those
 	// still shaking hands. Any more are refused.
-	MaxInbound = 1024
+	maxInbound = 1024
 
 	linger      = 2 * time.Second // for a goodbye to get through
 	closeLinger = 500 * time.Millisecond
 )
 
-// Endpoint is a QUIC [transport.Transport].
+// Endpoint is a QUIC [transport.Transport]. docs/transport.md gives its limits.
 type Endpoint struct {
 	socket   *quicgo.Transport // nil on a client, whose links have a socket each
 	listener *quicgo.Listener

@@ -125,7 +125,13 @@ func explain(err error) error {
 	}
 	if broken, ok := errors.AsType[*quicgo.TransportError](err); ok {
 		// Its text may be the peer's, so only the code is passed on.
-		return fmt.Errorf("%w: QUIC error %s", transport.ErrMalformed, broken.ErrorCode)
+		switch broken.ErrorCode {
+		case quicgo.NoError, quicgo.InternalError, quicgo.ConnectionRefused, quicgo.ApplicationErrorErrorCode, quicgo.NoViablePathError:
+			// Nobody misbehaved, so dialling again may work.
+			return fmt.Errorf("%w: QUIC error %s", transport.ErrTimeout, broken.ErrorCode)
+		default:
+			return fmt.Errorf("%w: QUIC error %s", transport.ErrMalformed, broken.ErrorCode)
+		}
 	}
 	_, reset := errors.AsType[*quicgo.StreamError](err)
 	_, goodbye := errors.AsType[*transport.ClosedError](err)

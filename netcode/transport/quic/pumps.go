@@ -25,7 +25,7 @@ type datagram struct {
 
 // queueMessage needs endpoint.mu.
 func (l *link) queueMessage(data []byte) error {
-	if l.info.Queued+headerSize+len(data) > MaxQueued {
+	if l.info.Queued+headerSize+len(data) > maxQueued {
 		return transport.ErrFull
 	}
 	l.frames = appendFrame(l.frames, messageFrame, data)
@@ -117,7 +117,7 @@ func (l *link) readMessages() error {
 
 // backedUp reports whether the game must poll before we read any more.
 func (l *link) backedUp() (full bool) {
-	l.locked(func() { full = l.unpolledBytes >= MaxQueued && !l.silenced })
+	l.locked(func() { full = l.unpolledBytes >= maxQueued && !l.silenced })
 	return full
 }
 

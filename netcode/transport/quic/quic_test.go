@@ -147,7 +147,7 @@ func TestAnIdleLinkStaysUp(t *testing.T) {
 		n := &lan{t: t}
 		a := n.listen()
 		connect(t, a, n.listen())
-		time.Sleep(10 * Timeout)
+		time.Sleep(10 * idleTimeout)
 		assert.Empty(t, a.Poll(nil))
 	})
 }
@@ -197,7 +197,7 @@ func TestInboundPeersAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := &lan{t: t}
 		server, client := n.listen(), n.listen()
-		server.inbound.Store(MaxInbound - 1)
+		server.inbound.Store(maxInbound - 1)
 		last := connect(t, client, server)
 		client.Dial(server.Addr())
 		assert.ErrorIs(t, next(t, client, transport.Disconnected).Err, transport.ErrUnreachable)
@@ -205,6 +205,22 @@ func TestInboundPeersAreBounded(t *testing.T) {
 		next(t, server, transport.Disconnected)
 		connect(t, client, server)
 	})
+}
+
+func TestOnlyABreachOfQUICIsCalledMalformed(t *testing.T) {
+	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.ProtocolViolation}), transport.ErrMalformed)
+	// A server that closes as a handshake ends refuses a link that the dialler already has.
+	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.ConnectionRefused, Remote: true}), transport.ErrTimeout)
+	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.InternalError}), transport.ErrTimeout)
+}
+
+func TestWhatAPeerSaysInAFailedHandshakeIsQuoted(t *testing.T) {
+	for _, err := range []error{
+		&quicgo.TransportError{Remote: true, ErrorCode: quicgo.ConnectionRefused, ErrorMessage: "no\nroom"},
+		&quicgo.ApplicationError{Remote: true, ErrorMessage: "no\nroom"},
+	} {
+		assert.ErrorContains(t, quoted(err), `"no\nroom"`)
+	}
 }
 
 func FuzzReadMessage(f *testing.F) {

@@ -18,13 +18,13 @@ const (
 	// either direction. Then each end sees [transport.ErrTimeout], or
 	// [transport.ErrUnreachable] if it never connected.
 	Timeout = 10 * time.Second
-	// MaxQueued is how many bytes of reliable messages may be sent on a link
+	// maxQueued is how many bytes of reliable messages may be sent on a link
 	// and not yet polled by the peer.
-	MaxQueued = 4 * transport.MaxMessage
+	maxQueued = 4 * transport.MaxMessage
 
 	maxUnpolledDatagrams = 256
 	retryEvery           = 100 * time.Millisecond
-	messageCost          = 16 // counted against MaxQueued, so that empty messages fill it too
+	messageCost          = 16 // counted against maxQueued, so that empty messages fill it too
 )
 
 // Network joins Nodes.

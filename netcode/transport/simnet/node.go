@@ -88,7 +88,7 @@ func (n *Node) Send(link transport.Link, how transport.Delivery, data []byte) er
 		return err
 	}
 	if how == transport.Reliable {
-		if e.queued+len(data)+messageCost > MaxQueued {
+		if e.queued+len(data)+messageCost > maxQueued {
 			return transport.ErrFull
 		}
 		e.queued += len(data) + messageCost
