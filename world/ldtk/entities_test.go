@@ -40,6 +40,13 @@ func TestFieldsKeepTheirTypesAndReferencesCrossLevels(t *testing.T) {
 	assert.Equal(t, world.Props{"music": "audio/a.ogg"}, r.Areas[0].Props)
 }
 
+func TestALineBreakThatTheEditorEscapedTwiceIsALineBreak(t *testing.T) {
+	text := project("Free", level("A", 0, 0, "", things(chest("a", 0, 0,
+		field("new", "Multilines", `"a\\nb"`), field("old", "Array<String>", `["a\\nb"],"defUid":7`), field("line", "String", `"a\\nb","defUid":8`)))))
+	text = strings.Replace(text, `"tags":["loot"]`, `"fieldDefs":[{"uid":7,"type":"F_Text"},{"uid":8,"type":"F_String"},{"uid":9,"type":{"id":"F_Enum"}}]`, 1)
+	assert.Equal(t, world.Props{"new": "a\nb", "old": []any{"a\nb"}, "line": `a\nb`}, load(t, text).Item("Chest").Props)
+}
+
 func TestFieldsFillScripts(t *testing.T) {
 	type guard struct {
 		Gold  int

@@ -20,6 +20,21 @@ type fieldReader struct {
 	gridSize float64
 }
 
+// readFieldDefs finds the Multilines fields, whose instances most projects call String.
+func (p *project) readFieldDefs(doc *projectJSON) error {
+	p.multilines = map[int64]bool{}
+	note := func(defs []fieldDef) {
+		for _, def := range defs {
+			p.multilines[def.UID] = string(def.EditorType) == `"F_Text"`
+		}
+	}
+	note(doc.Defs.LevelFields)
+	for _, entity := range doc.Defs.Entities {
+		note(entity.FieldDefs)
+	}
+	return nil
+}
+
 func (r *fieldReader) read(fields []fieldJSON) (world.Props, error) {
 	if len(fields) == 0 {
 		return nil, nil
@@ -37,8 +52,11 @@ func (r *fieldReader) read(fields []fieldJSON) (world.Props, error) {
 
 func (r *fieldReader) field(field fieldJSON) (any, error) {
 	element, isArray := strings.CutPrefix(field.Type, "Array<")
+	if element = strings.TrimSuffix(element, ">"); element == "String" && r.multilines[field.DefUID] {
+		element = "Multilines"
+	}
 	if !isArray || isNull(field.Value) {
-		return r.value(field.Type, field.Value)
+		return r.value(element, field.Value)
 	}
 	raws, err := decode[[]json.RawMessage](field.Value)
 	if err != nil {
@@ -46,7 +64,7 @@ func (r *fieldReader) field(field fieldJSON) (any, error) {
 	}
 	values := make([]any, len(raws))
 	for i, raw := range raws {
-		if values[i], err = r.value(strings.TrimSuffix(element, ">"), raw); err != nil {
+		if values[i], err = r.value(element, raw); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +85,11 @@ func (r *fieldReader) value(typ string, raw json.RawMessage) (any, error) {
 		return decode[float64](raw)
 	case "Bool":
 		return decode[bool](raw)
-	case "String", "Multilines", "Text", "Color", "Enum", "LocalEnum", "ExternEnum":
+	case "Multilines", "Text":
+		// The editor sometimes escapes line breaks twice, and reads either form as one.
+		text, err := decode[string](raw)
+		return strings.ReplaceAll(text, `\n`, "\n"), err
+	case "String", "Color", "Enum", "LocalEnum", "ExternEnum":
 		return decode[string](raw)
 	case "FilePath":
 		name, err := decode[string](raw)

@@ -35,6 +35,7 @@ type project struct {
 	entities     map[int64]*entityKind
 	tilesets     map[int64]*tileset
 	tilesetNamed map[string]*tileset
+	multilines   map[int64]bool // by the UID of a field
 	backdrop     *tile.Layer
 
 	levels   []*level
@@ -67,7 +68,7 @@ func readProject(fsys fs.FS, ref string) (*project, error) {
 		images: mapfile.NewImages(fsys), files: mapfile.NewCache[*content](levelCacheSize),
 		shared: map[layerKey]*tile.Layer{},
 	}
-	for _, step := range []func(*projectJSON) error{p.checkVersion, p.readTilesets, p.readLayerDefs, p.readEntityDefs, p.readWorlds} {
+	for _, step := range []func(*projectJSON) error{p.checkVersion, p.readTilesets, p.readLayerDefs, p.readEntityDefs, p.readFieldDefs, p.readWorlds} {
 		if err := step(&doc); err != nil {
 			return nil, fmt.Errorf("%q: %w", name, err)
 		}

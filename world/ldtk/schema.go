@@ -98,6 +98,7 @@ type fieldJSON struct {
 	Identifier string          `json:"__identifier"`
 	Type       string          `json:"__type"`
 	Value      json.RawMessage `json:"__value"`
+	DefUID     int64
 }
 
 type refJSON struct{ EntityIID, LevelIID string }
@@ -150,7 +151,9 @@ type entityDef struct {
 
 type fieldDef struct {
 	Identifier           string
-	Type                 string `json:"__type"`
+	UID                  int64
+	Type                 string          `json:"__type"`
+	EditorType           json.RawMessage `json:"type"`
 	Min, Max             *float64
 	AllowOutOfLevelRef   bool
 	AllowedRefs          string
