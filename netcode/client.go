@@ -168,7 +168,7 @@ func (c *Client) handle(ev transport.Event) error {
 		c.connected = true
 		return c.transport.Send(c.wire, transport.Reliable, hello(c.receiver.schema))
 	case transport.Disconnected:
-		return fmt.Errorf("netcode: %w", cmp.Or(ev.Err, transport.ErrNoLink))
+		return fmt.Errorf("netcode: %w", refusal(ev.Err))
 	case transport.Message:
 		if len(ev.Data) == 0 || ev.Data[0] != gameMessage {
 			return fmt.Errorf("%w: a reliable message of an unknown sort", ErrMalformed)

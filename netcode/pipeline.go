@@ -16,6 +16,19 @@ const (
 	Confirmed
 )
 
+// String names the kind.
+func (k EventKind) String() string {
+	return nameOf(uint8(k), "spawned", "changed", "despawned", "confirmed")
+}
+
+// nameOf names a value of an enumeration that counts from 1.
+func nameOf(value uint8, names ...string) string {
+	if value == 0 || int(value) > len(names) {
+		return "unknown"
+	}
+	return names[value-1]
+}
+
 // Event is a change in what a receiver shows.
 type Event struct {
 	Kind  EventKind

@@ -49,3 +49,8 @@ func TestFieldsKeepTheirDeclaredPrecision(t *testing.T) {
 	}
 	require.PanicsWithValue(t, `netcode: field 2 of "wolf" is used as the wrong kind`, func() { o.Float(health) })
 }
+
+func TestEventKindsHaveNames(t *testing.T) {
+	require.Equal(t, []string{"spawned", "confirmed", "joined", "left", "unknown", "unknown"},
+		[]string{Spawned.String(), Confirmed.String(), Joined.String(), Left.String(), EventKind(0).String(), (Left + 1).String()})
+}

@@ -12,13 +12,26 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// Reasons for which a Server ends a link.
+// Reasons for which a Server refuses a client, whose Update returns them. They
+// travel as their text, which must not change.
 var (
 	// ErrSchema is a client with other types, or another version of the wire format.
-	ErrSchema = errors.New("netcode: client and server have different schemas")
+	ErrSchema = errors.New("client and server have different schemas")
 	// ErrServerFull is a client past ServerConfig.MaxPeers.
-	ErrServerFull = errors.New("netcode: the server is full")
+	ErrServerFull = errors.New("the server is full")
 )
+
+// refusal recovers one of those from the end of a link.
+func refusal(err error) error {
+	if closed, ok := errors.AsType[*transport.ClosedError](err); ok {
+		for _, known := range [...]error{ErrSchema, ErrServerFull} {
+			if closed.Reason == known.Error() {
+				return known
+			}
+		}
+	}
+	return cmp.Or(err, transport.ErrNoLink)
+}
 
 // ServerConfig tunes a Server. A zero or negative field takes its default.
 type ServerConfig struct {
@@ -62,6 +75,9 @@ const (
 	Message               // Data is from Client.Send
 	Left                  // Err says why
 )
+
+// String names the kind.
+func (k PeerEventKind) String() string { return nameOf(uint8(k), "joined", "message", "left") }
 
 // PeerEvent is news of a peer. Its first is Joined, and its last is Left unless
 // the game disconnects it.

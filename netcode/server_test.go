@@ -82,14 +82,14 @@ func (g *game) outcome(c *Client, eachFrame func()) error {
 func TestAClientWithAnotherSchemaIsRefusedAndToldWhy(t *testing.T) {
 	g := newGame(t, steady, ServerConfig{})
 	c := Dial(g.net.Listen("other"), "server", testSchema(t, door(1)), ClientConfig{})
-	require.ErrorContains(t, g.outcome(c, func() {}), "different schemas")
+	require.ErrorIs(t, g.outcome(c, func() {}), ErrSchema)
 	require.Len(t, g.news, 1)
 }
 
 func TestAFullServerSaysSo(t *testing.T) {
 	g := newGame(t, steady, ServerConfig{MaxPeers: 1})
 	c := Dial(g.net.Listen("other"), "server", testSchema(t), ClientConfig{})
-	require.ErrorContains(t, g.outcome(c, func() {}), "server is full")
+	require.ErrorIs(t, g.outcome(c, func() {}), ErrServerFull)
 }
 
 func TestMalformedInputDropsThatPeerWithAReasonAndHarmsNoOther(t *testing.T) {

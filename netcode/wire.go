@@ -1,6 +1,6 @@
 package netcode
 
-import "errors"
+import "github.com/hinterland/hinterland/netcode/transport"
 
 // The constants of the wire format, which docs/wire.md describes.
 const (
@@ -53,8 +53,9 @@ const (
 )
 
 // ErrMalformed is wrapped by the error for a message that no correct peer would
-// send. The message has had no effect.
-var ErrMalformed = errors.New("netcode: malformed message")
+// send. The message has had no effect. It is the transport's error, so that one
+// test serves whichever layer noticed.
+var ErrMalformed = transport.ErrMalformed
 
 // widen returns the number nearest to near that ends in the given short bits.
 func widen(short uint64, near int64) int64 { return near + int64(int16(uint16(short)-uint16(near))) }

@@ -159,7 +159,7 @@ func shoot(view lagcomp.View[netcode.ID], shooter netcode.ID, from vec, aim floa
 func everyone(view lagcomp.View[netcode.ID]) (spots []spot) {
 	for c := range view.Overlap(lagcomp.Circle(vec{}, gunRange)) {
 		if !c.Static {
-			spots = append(spots, spot{c.Key, c.Shape.Centre()})
+			spots = append(spots, spot{c.Key, c.Shape.Center()})
 		}
 	}
 	return spots

@@ -32,36 +32,36 @@ func (v Vec) turned(angle float64) Vec {
 
 // Shape is a circle or a box. Its edge is part of it.
 type Shape struct {
-	centre, half Vec // a circle's radius is both parts of half
+	center, half Vec // a circle's radius is both parts of half
 	angle        float64
 	box          bool
 }
 
 // Circle returns a disc.
-func Circle(centre Vec, radius float64) Shape {
-	return Shape{centre: centre, half: Vec{radius, radius}}
+func Circle(center Vec, radius float64) Shape {
+	return Shape{center: center, half: Vec{radius, radius}}
 }
 
 // Box returns a rectangle of a width and height, turned about its centre by
 // angle radians from the X axis towards the Y axis.
-func Box(centre, size Vec, angle float64) Shape {
-	return Shape{centre: centre, half: size.times(0.5), angle: angle, box: true}
+func Box(center, size Vec, angle float64) Shape {
+	return Shape{center: center, half: size.times(0.5), angle: angle, box: true}
 }
 
-// Centre returns the middle of the shape.
-func (s Shape) Centre() Vec { return s.centre }
+// Center returns the middle of the shape.
+func (s Shape) Center() Vec { return s.center }
 
 func (s Shape) check() error {
-	if s.centre.valid() && s.half.valid() && min(s.half.X, s.half.Y) >= 0 && math.Abs(s.angle) <= maxCoordinate {
+	if s.center.valid() && s.half.valid() && min(s.half.X, s.half.Y) >= 0 && math.Abs(s.angle) <= maxCoordinate {
 		return nil
 	}
 	return fmt.Errorf("lagcomp: shape at %v of size %v and angle %v: numbers must be within ±%g, and sizes not negative",
-		s.centre, s.half.times(2), s.angle, maxCoordinate)
+		s.center, s.half.times(2), s.angle, maxCoordinate)
 }
 
 // toward returns the shape a share of the way to next, turning the short way.
 func (s Shape) toward(next Shape, share float64) Shape {
-	s.centre, s.half = s.centre.toward(next.centre, share), s.half.toward(next.half, share)
+	s.center, s.half = s.center.toward(next.center, share), s.half.toward(next.half, share)
 	if next.angle != s.angle {
 		s.angle += share * math.Remainder(next.angle-s.angle, 2*math.Pi)
 	}
@@ -77,24 +77,24 @@ func (s Shape) reach(angle float64) Vec {
 }
 
 // local returns p as seen from the shape's centre and axes.
-func (s Shape) local(p Vec) Vec { return p.sub(s.centre).turned(-s.angle) }
+func (s Shape) local(p Vec) Vec { return p.sub(s.center).turned(-s.angle) }
 
 func (s Shape) overlaps(t Shape) bool {
 	switch {
 	case s.box && t.box:
 		return !s.separates(t) && !t.separates(s)
 	case s.box:
-		gap := s.local(t.centre).abs().sub(s.half)
+		gap := s.local(t.center).abs().sub(s.half)
 		return Vec{max(gap.X, 0), max(gap.Y, 0)}.length() <= t.half.X
 	case t.box:
 		return t.overlaps(s)
 	}
-	return s.centre.sub(t.centre).length() <= s.half.X+t.half.X
+	return s.center.sub(t.center).length() <= s.half.X+t.half.X
 }
 
 // separates reports whether t lies wholly beyond one of the box's sides.
 func (s Shape) separates(t Shape) bool {
-	gap := s.local(t.centre).abs().sub(s.half).sub(t.reach(s.angle))
+	gap := s.local(t.center).abs().sub(s.half).sub(t.reach(s.angle))
 	return gap.X > 0 || gap.Y > 0
 }
 
@@ -104,7 +104,7 @@ func (s Shape) cast(from, direction Vec) (distance float64, normal Vec, hit bool
 	if s.box {
 		return s.castBox(s.local(from), direction.turned(-s.angle))
 	}
-	offset, radius := s.centre.sub(from), s.half.X
+	offset, radius := s.center.sub(from), s.half.X
 	if offset.dot(offset) <= radius*radius {
 		return 0, Vec{}, true
 	}

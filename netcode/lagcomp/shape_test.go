@@ -22,7 +22,7 @@ func someShape(random *rand.Rand, spread, size float64) Shape {
 
 // contains is the plain definition of a shape, with its edge moved out by margin.
 func contains(s Shape, p Vec, margin float64) bool {
-	d := p.sub(s.centre)
+	d := p.sub(s.center)
 	if !s.box {
 		return math.Hypot(d.X, d.Y) <= s.half.X+margin
 	}
@@ -54,7 +54,7 @@ func TestShapesOverlapWhenTheyShareAPoint(t *testing.T) {
 		a, b := someShape(random, 0.7, 1), someShape(random, 0.7, 1)
 		var surely, maybe bool
 		for i := range 100 * 100 {
-			p := a.centre.add(Vec{float64(i%100 - 50), float64(i/100 - 50)}.times(0.05))
+			p := a.center.add(Vec{float64(i%100 - 50), float64(i/100 - 50)}.times(0.05))
 			if contains(a, p, 0.04) && contains(b, p, 0.04) {
 				maybe, surely = true, surely || contains(a, p, 0) && contains(b, p, 0)
 			}
@@ -71,7 +71,7 @@ func TestTheGridOfStaticCollidersFindsWhatAPlainSearchFinds(t *testing.T) {
 	for key := range 600 {
 		s := someShape(random, 60, 2)
 		if key%200 == 0 {
-			s = Box(s.centre, Vec{150, 0.5}, 1)
+			s = Box(s.center, Vec{150, 0.5}, 1)
 		}
 		require.NoError(t, indexed.SetStatic(key, s))
 		require.NoError(t, plain.Set(key, s))

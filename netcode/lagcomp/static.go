@@ -37,11 +37,11 @@ type statics[K comparable] struct {
 }
 
 // cover returns the cells that a rectangle touches.
-func (g *statics[K]) cover(centre, reach Vec) cellRange {
+func (g *statics[K]) cover(center, reach Vec) cellRange {
 	cell := func(p Vec) cellKey {
 		return cellKey{int64(math.Floor(p.X / g.cellSize)), int64(math.Floor(p.Y / g.cellSize))}
 	}
-	return cellRange{cell(centre.sub(reach)), cell(centre.add(reach))}
+	return cellRange{cell(center.sub(reach)), cell(center.add(reach))}
 }
 
 func (r cellRange) each(yield func(cellKey) bool) {
@@ -55,7 +55,7 @@ func (r cellRange) each(yield func(cellKey) bool) {
 }
 
 func (g *statics[K]) add(key K, shape Shape, since uint64) {
-	s := &static[K]{key, shape, since, math.MaxUint64, g.cover(shape.centre, shape.reach(0)), len(g.all)}
+	s := &static[K]{key, shape, since, math.MaxUint64, g.cover(shape.center, shape.reach(0)), len(g.all)}
 	g.byKey[key], g.all = s, append(g.all, s)
 	if s.cells.count() > mostCells {
 		g.large = append(g.large, s)
@@ -95,7 +95,7 @@ func (g *statics[K]) forget(oldest uint64) {
 
 // near visits, once each, at least the colliders that touch a shape.
 func (g *statics[K]) near(shape Shape, visit func(*static[K]) bool) {
-	area := g.cover(shape.centre, shape.reach(0))
+	area := g.cover(shape.center, shape.reach(0))
 	list, search := g.large, area.count() <= float64(len(g.all))
 	if !search {
 		list = g.all

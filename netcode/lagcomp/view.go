@@ -106,7 +106,7 @@ func (v *View[K]) aside(i int, from, direction Vec) bool {
 	if v.share > 0 {
 		b = &v.to[i].shape
 	}
-	offA, offB := a.centre.sub(from).cross(direction), b.centre.sub(from).cross(direction)
+	offA, offB := a.center.sub(from).cross(direction), b.center.sub(from).cross(direction)
 	return offA*offB > 0 && math.Abs(offA) > a.half.X+a.half.Y && math.Abs(offB) > b.half.X+b.half.Y
 }
 

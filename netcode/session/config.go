@@ -14,11 +14,11 @@ import (
 
 // Limits.
 const (
-	// MaxMessage and MaxDatagram are in bytes. They leave room for a small header
-	// around [transport.MaxMessage] and [transport.SafeDatagram].
-	MaxMessage  = stream.MaxMessage
+	// MaxMessage is [transport.MaxMessage] and 64 bytes for a header of the game's.
+	MaxMessage = stream.MaxMessage
+	// MaxDatagram likewise leaves room around [transport.SafeDatagram].
 	MaxDatagram = 1050
-	// MaxMembers is the largest session, counting its host.
+	// MaxMembers is the largest session, counting its host: 256.
 	MaxMembers = wire.MaxMembers
 )
 

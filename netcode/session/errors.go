@@ -12,25 +12,40 @@ import (
 // Why a peer was refused, or why a stay ended. Test with errors.Is. What a peer
 // wrote is quoted in them, so they are safe to print.
 var (
-	ErrCode        = trust.ErrCode
-	ErrProtocol    = errors.New("different protocol version")
-	ErrVersion     = errors.New("different game version")
-	ErrSession     = errors.New("different session")
-	ErrSameKey     = errors.New("the peer has the same key")
-	ErrVetoed      = errors.New("refused by the game")
-	ErrFull        = errors.New("session is full")
-	ErrKicked      = errors.New("removed by the host")
-	ErrReplaced    = errors.New("the same key has joined from elsewhere")
-	ErrLeft        = errors.New("left the session")
+	// ErrCode is a peer with another Config.Code.
+	ErrCode = trust.ErrCode
+	// ErrProtocol is a peer whose Hinterland speaks another protocol.
+	ErrProtocol = errors.New("different protocol version")
+	// ErrVersion is a peer with another Config.Version.
+	ErrVersion = errors.New("different game version")
+	// ErrSession is a peer with another Config.Session.
+	ErrSession = errors.New("different session")
+	// ErrSameKey is a peer with our own Config.Key, or this peer itself.
+	ErrSameKey = errors.New("the peer has the same key")
+	// ErrVetoed is a no from Config.Connect, Accept or Merge, on either side.
+	ErrVetoed = errors.New("refused by the game")
+	// ErrFull is a join past the host's Config.MaxMembers.
+	ErrFull = errors.New("session is full")
+	// ErrKicked comes with the reason given to [Session.Kick].
+	ErrKicked = errors.New("removed by the host")
+	// ErrReplaced stops a peer whose key a newer process has joined with.
+	ErrReplaced = errors.New("the same key has joined from elsewhere")
+	// ErrLeft is a member that said goodbye.
+	ErrLeft = errors.New("left the session")
+	// ErrHostChanged ends every stay when another peer becomes the host.
 	ErrHostChanged = errors.New("the host has changed")
-	ErrHostLost    = errors.New("host is lost")
+	// ErrHostLost is why a member that chose to Leave did so.
+	ErrHostLost = errors.New("host is lost")
+	// ErrNoSuccessor is an election that outlasted Config.Patience.
 	ErrNoSuccessor = errors.New("no successor could be reached")
 )
 
 // Errors of Session's methods.
 var (
+	// ErrNoMember is an ID that is not a member's, or is this peer's own.
 	ErrNoMember = errors.New("no other member has that ID")
-	ErrNotHost  = errors.New("this peer is not the host")
+	// ErrNotHost is a call that only the host may make.
+	ErrNotHost = errors.New("this peer is not the host")
 )
 
 // Reasons for ending a link that the game need not hear of.
@@ -54,7 +69,8 @@ func isRefusal(err error) bool {
 	return false
 }
 
-// parseReason recovers an error from its text, which is how reasons travel.
+// parseReason recovers an error from its text, which is how reasons travel. So
+// those texts are part of the protocol.
 func parseReason(reason string) error {
 	for _, known := range append(refusals(), ErrKicked, ErrReplaced, ErrLeft, errBusy, errDone, errMoved, transport.ErrTimeout) {
 		if reason == known.Error() {

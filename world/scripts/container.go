@@ -11,7 +11,9 @@ import (
 
 // Errors of a Container.
 var (
-	ErrFull    = errors.New("the container is full")
+	// ErrFull is an item for which no stack has room.
+	ErrFull = errors.New("the container is full")
+	// ErrNotHeld is a Give or a Drop of an item that is elsewhere.
 	ErrNotHeld = errors.New("the container does not hold that item")
 )
 
@@ -183,7 +185,7 @@ func (c *Container) drop(ctx *world.Ctx, a Drop) (world.ID, error) {
 	return a.Item, nil
 }
 
-// OnBounce is a hook.
+// OnBounce takes back an item that another container refused, if there is room.
 func (c *Container) OnBounce(_ *world.Ctx, item world.StackItem) bool { return c.Add(item) == nil }
 
 // Portable lets an item be picked up with the action PickUp.

@@ -3,6 +3,8 @@
 // that declares it with its own fields as the defaults:
 //
 //	world.Kind{Name: "Chest", Scripts: []world.ScriptDef{scripts.Container{Capacity: 8}.Script()}}
+//
+// Their methods with the names of [world.Hooks] are for the world to call.
 package scripts
 
 import "github.com/hinterland/hinterland/world"
@@ -14,10 +16,10 @@ type Location struct{}
 // Script declares it as "location".
 func (l Location) Script() world.ScriptDef { return world.Script("location", l) }
 
-// OnVisible is a hook.
+// OnVisible holds its contents.
 func (*Location) OnVisible(ctx *world.Ctx) { holdOwn(ctx, "", "it is visible", true) }
 
-// OnInvisible is a hook.
+// OnInvisible releases them.
 func (*Location) OnInvisible(ctx *world.Ctx) { holdOwn(ctx, "", "", false) }
 
 // holdOwn takes or releases the script's hold on one of its item's groups.

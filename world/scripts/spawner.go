@@ -43,7 +43,7 @@ const censusTimer = "census"
 // Script declares it as "spawner".
 func (s Spawner) Script() world.ScriptDef { return world.Script("spawner", s) }
 
-// OnVisible is a hook.
+// OnVisible spawns the first population, and starts counting it.
 func (s *Spawner) OnVisible(ctx *world.Ctx) {
 	if !s.Stocked {
 		for s.Stocked = true; s.spawn(ctx); {
@@ -55,7 +55,7 @@ func (s *Spawner) OnVisible(ctx *world.Ctx) {
 	}
 }
 
-// OnTimer is a hook.
+// OnTimer counts the offspring, and replaces one that is gone.
 func (s *Spawner) OnTimer(ctx *world.Ctx, _ string) {
 	if ctx.Item().State() == worlditem.Inactive {
 		s.searches = nil

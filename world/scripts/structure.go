@@ -18,6 +18,7 @@ const (
 // the item's bounds and its active radius, which also shuts the door. Nothing of
 // it unloads while a viewer is within its bounds.
 type Structure struct {
+	// Open says whether the door stands open.
 	Open bool
 
 	entered bool // the interior is held
@@ -63,33 +64,33 @@ func (s *Structure) review(ctx *world.Ctx) {
 	}
 }
 
-// OnLoad is a hook.
+// OnLoad holds its groups if a viewer is already inside.
 func (s *Structure) OnLoad(ctx *world.Ctx) { s.review(ctx) }
 
-// OnVisible is a hook.
+// OnVisible holds the Exterior.
 func (s *Structure) OnVisible(ctx *world.Ctx) { s.review(ctx) }
 
-// OnActive is a hook.
+// OnActive holds the Interior if the door is open.
 func (s *Structure) OnActive(ctx *world.Ctx) { s.review(ctx) }
 
-// Tick is a hook.
+// Tick holds the Interior once the door opens or a viewer steps in.
 func (s *Structure) Tick(ctx *world.Ctx) { s.review(ctx) }
 
-// OnTimer is a hook.
+// OnTimer notices when viewers leave a Structure that is not Active.
 func (s *Structure) OnTimer(ctx *world.Ctx, _ string) { s.review(ctx) }
 
-// OnInactive is a hook.
+// OnInactive shuts the door and releases the Interior, unless a viewer is inside.
 func (s *Structure) OnInactive(ctx *world.Ctx) { s.review(ctx) }
 
-// OnInvisible is a hook.
+// OnInvisible releases the Exterior, unless a viewer is inside.
 func (s *Structure) OnInvisible(ctx *world.Ctx) { s.review(ctx) }
 
-// OnMirror is a hook.
+// OnMirror makes a mirror's holds follow its owner's door.
 func (s *Structure) OnMirror(ctx *world.Ctx) { s.review(ctx) }
 
 var errOccupied = errors.New("a player is inside")
 
-// ReadyToUnload is a hook.
+// ReadyToUnload refuses while a viewer is inside.
 func (*Structure) ReadyToUnload(ctx *world.Ctx) error {
 	if Occupied(ctx.Item()) {
 		return errOccupied

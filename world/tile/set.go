@@ -10,6 +10,8 @@ import (
 
 // Set gives pictures and properties to the tiles that name it. Its methods
 // may read files, and are safe to call from several goroutines.
+//
+// The interface is final: anything new will be a field of Picture.
 type Set interface {
 	// Picture returns how to draw a tile. It fails if the image is missing.
 	Picture(index int32) (Picture, error)

@@ -1,5 +1,8 @@
 // Package mdns is a [session.Discovery] for a local IPv4 network, through
 // multicast DNS. Using it opens UDP port 5353 to that network.
+//
+// On Windows, peers on one machine do not hear each other: give them
+// [session.Addresses].
 package mdns
 
 import (
@@ -56,7 +59,8 @@ type network struct {
 
 // New starts discovery for a transport whose Addr is addr. If that is one
 // interface's address it uses that interface; if it is a wildcard, all that
-// are up and can multicast.
+// are up and can multicast. They are chosen once, so make a new Discovery if
+// the machine joins another network.
 func New(addr string) (*Discovery, error) {
 	local, err := netip.ParseAddrPort(addr)
 	if err != nil {
