@@ -24,9 +24,11 @@ func readFile(t *testing.T, path string) string {
 
 func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 	for page, sources := range map[string][]string{
-		"docs/tutorial.md": {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
-		"docs/scripts.md":  {"world/example_test.go"},
-		"README.md":        {"examples/tutorial/example_test.go"},
+		"docs/tutorial.md":  {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
+		"docs/scripts.md":   {"world/example_test.go"},
+		"README.md":         {"examples/tutorial/example_test.go"},
+		"docs/streaming.md": {"world/example_streaming_test.go"},
+		"docs/coop.md":      {"world/coop/example_test.go"},
 	} {
 		var code string
 		for _, source := range sources {
