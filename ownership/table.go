@@ -3,8 +3,11 @@
 //
 // The first peer to claim a group gets its lease, and alone may write to it.
 // Later ones are its visitors. A lease ends with the commit that releases it, or
-// with its holder's epoch, and then passes to a visitor. The caller must make
-// each commit durable before it tells anyone of the handovers that follow it.
+// with its holder's epoch, and then passes to the host if that is visiting, or else
+// to the oldest visitor. A child group's lease is independent of its parent's.
+//
+// The caller must make each commit durable before it tells anyone of the
+// handovers that follow it.
 package ownership
 
 import (
@@ -21,14 +24,18 @@ import (
 // nothing it sent before can count. The zero Epoch is nobody.
 type Epoch uint64
 
-// Why a commit is refused.
+// Why a commit is refused, to be tested with [errors.Is].
 var (
-	ErrEnded      = errors.New("the epoch has ended")
+	// ErrEnded reports an epoch that has ended, or never began.
+	ErrEnded = errors.New("the epoch has ended")
+	// ErrOutOfOrder reports a number that repeats an accepted commit, or skips one.
 	ErrOutOfOrder = errors.New("the commit is out of order")
-	ErrNotOwner   = errors.New("the peer does not own the group")
+	// ErrNotOwner reports a write to a group whose lease the epoch lacks.
+	ErrNotOwner = errors.New("the peer does not own the group")
 )
 
-// Table is every lease and visit. The zero Table is empty and ready to use.
+// Table is every lease and visit. The zero Table is empty and ready to use. It is
+// for one goroutine, and the same calls always give the same results in the same order.
 type Table struct {
 	last   Epoch
 	stays  map[Epoch]*stay
@@ -54,14 +61,16 @@ type visitor struct {
 
 // Handover is a change of owner that others must hear of.
 type Handover struct {
+	// Group is the one whose lease has changed hands.
 	Group wigroup.Key
 	// To is the new owner, or zero if no visitor may take the lease.
 	To Epoch
-	// Tell are the peers that must claim the group again, to load its latest state.
+	// Tell are the peers that must claim the group again, to load its latest state:
+	// those that were visiting it, oldest first.
 	Tell []Epoch
 }
 
-// Begin starts an epoch. The host's is first in line for leases that come free.
+// Begin starts an epoch, which is never reused. The host's is first in line for leases that come free.
 func (t *Table) Begin(host bool) Epoch {
 	if t.stays == nil {
 		t.stays, t.groups = make(map[Epoch]*stay), make(map[wigroup.Key]*lease)
@@ -71,7 +80,8 @@ func (t *Table) Begin(host bool) Epoch {
 	return t.last
 }
 
-// End revokes all of an epoch's leases, and ends its visits.
+// End revokes all of an epoch's leases, and ends its visits. It returns a handover
+// for each lease that had visitors. Ending an epoch twice does nothing.
 func (t *Table) End(e Epoch) []Handover {
 	s := t.stays[e]
 	if s == nil {
@@ -85,6 +95,7 @@ func (t *Table) End(e Epoch) []Handover {
 
 // Claim asks for a group, and returns its owner: e itself if it was free. Claiming
 // again changes nothing. The handover is for the visitors of a group that had no owner.
+// An epoch that has ended gets zero, and claims nothing.
 func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handover) {
 	l := t.attend(e, key, true)
 	if l == nil {
@@ -100,6 +111,8 @@ func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handov
 }
 
 // Visit is Claim for a peer that must never own the group, such as another player's.
+// It returns zero if the group has no owner. Until it releases the group, a visitor's
+// first call decides whether it can inherit.
 func (t *Table) Visit(e Epoch, key wigroup.Key) (owner Epoch) {
 	if l := t.attend(e, key, false); l != nil {
 		return l.owner
@@ -182,9 +195,6 @@ func (t *Table) Owner(key wigroup.Key) Epoch {
 	}
 	return 0
 }
-
-// Len returns the number of groups that someone owns or visits.
-func (t *Table) Len() int { return len(t.groups) }
 
 func (l *lease) remove(e Epoch) {
 	l.visitors = slices.DeleteFunc(l.visitors, func(v visitor) bool { return v.epoch == e })

@@ -32,7 +32,7 @@ func TestFirstToClaimOwnsAndTheHostInheritsFirst(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []ownership.Handover{{Group: den, To: second, Tell: epochs{second}}}, handovers)
 	assert.Empty(t, table.End(second))
-	assert.Zero(t, table.Len())
+	assert.Zero(t, table.Remembered())
 }
 
 func TestOnlyTheOwnerWritesInOrderAndOnce(t *testing.T) {

@@ -8,7 +8,7 @@
 //	peer, err := coop.Join("192.168.1.20:7420", coop.Options{Session: session.Config{Transport: t, Code: code}})
 //	w, err := world.Open(world.Config{Source: source, Kinds: kinds, Coop: peer.Coop()})
 //
-// docs/coop.md says what each kind of failure can cost.
+// The manual's page on co-op, docs/coop.md, says what each kind of failure can cost.
 package coop
 
 import (
@@ -20,47 +20,61 @@ import (
 	"github.com/hinterland/hinterland/world"
 )
 
-// Errors from a world in co-op.
+// Errors from a world in co-op, to be tested with [errors.Is].
 var (
-	// ErrOtherContent reports a host with another source, other kinds or another grid.
+	// ErrOtherContent stops a world whose host has another source, other kinds, another
+	// grid or another tick rate. The error names the first difference.
 	ErrOtherContent = errors.New("the host plays other content")
-	// ErrCutOff ends a blocking call, such as Open or Close, that can reach no host.
+	// ErrCutOff ends a blocking call, such as [world.Open] or [world.World.Close],
+	// that has reached no host within [Options.Patience].
 	ErrCutOff = errors.New("no host can be reached")
 )
 
 // Options describe one peer. Only the Session's Transport and Code are needed.
 type Options struct {
 	// Session is how it meets the others. The game closes the Transport, after the world.
+	// NamedSuccessors is always on, and this package takes 16 of the bytes of Version.
 	Session session.Config
 	// Successors is how many guests a host keeps a copy of its profile on, so that
 	// they can take over. The default is 2, and a negative number is none.
 	//
-	// A guest's copy is in its own world.Config.Store. It takes one only if that is
-	// empty or a branch of the host's profile, so no other save is ever overwritten.
+	// A guest's copy is in its own [world.Config.Store]. It takes one only if its
+	// Transport has an address, and that store is empty or a branch of the host's
+	// profile, so no other save is ever overwritten.
 	Successors int
-	// Backup, if set, is called on a worker before this peer's store loses a merge.
-	// If it fails, the store is left as it is.
+	// Backup, if set, is called on a worker before this peer's branch is merged into
+	// the host's, whose copy may then replace it. If it fails, the merge goes ahead,
+	// the store is left as it is, and this peer cannot be a successor.
 	Backup func(context.Context) error
 	// Patience is how long a blocking call waits with no host. The default is 30 s.
 	Patience time.Duration
 
 	// Now and Wait replace the real clock in a simulation. Wait is called between
 	// the frames of a blocking call, and must let time pass and the other peers run.
+	// An error from it ends that call.
 	Now  func() time.Time
 	Wait func() error
 }
 
-// Peer is one player's place in a session. It serves one World, on that World's goroutine.
+// Peer is one player's place in a session. It serves one World: it does nothing until
+// that opens, and leaves when that closes. Call its methods on that World's goroutine.
 type Peer struct{ link *link }
 
-// Host returns a peer that serves its own profile, and stays the host whoever comes and goes.
+// Host returns a peer that serves its own profile, and stays the host whoever comes
+// and goes. Like Join and Pair, it fails only on bad options.
 func Host(o Options) (*Peer, error) { return newPeer(o, hosting, "") }
 
-// Join returns a peer that joins the session of the member at an address.
-func Join(addr string, o Options) (*Peer, error) { return newPeer(o, joining, addr) }
+// Join returns a peer that joins the session of the member at an address, host or
+// not. [world.Open] waits to be admitted, and returns the reason if it is not.
+func Join(addr string, o Options) (*Peer, error) {
+	if addr == "" {
+		return nil, errors.New("joining needs an address")
+	}
+	return newPeer(o, joining, addr)
+}
 
-// Pair returns a peer that finds others through the Session's Discovery. Until it
-// does, it plays on its own profile.
+// Pair returns a peer that finds others through the Session's Discovery. If it finds
+// none in three seconds, it plays on its own profile until it does.
 func Pair(o Options) (*Peer, error) {
 	if o.Session.Discovery == nil {
 		return nil, errors.New("pairing needs a Discovery")
@@ -76,10 +90,11 @@ func newPeer(o Options, how approach, addr string) (*Peer, error) {
 	return &Peer{l}, nil
 }
 
-// Coop returns the value for world.Config.Coop.
+// Coop returns the value for [world.Config.Coop].
 func (p *Peer) Coop() *world.Coop { return world.NewCoop(p.link) }
 
-// ID returns this peer's lasting identity. Its text is the Peer of a world.Event.
+// ID returns this peer's identity, which lasts as long as the Session's Key. Its
+// text is the Peer of a [world.Event].
 func (p *Peer) ID() session.PeerID { return p.link.self }
 
 // HostID returns the peer that keeps the profile, or zero while there is none.
@@ -89,7 +104,8 @@ func (p *Peer) HostID() session.PeerID { return p.link.host }
 // its world plays on, but what happens may be undone.
 func (p *Peer) Connected() bool { return p.link.connected() }
 
-// Members returns the session's tree, with round trips and bytes sent.
+// Members returns the session's tree, with round trips and bytes sent. It is nil
+// until the world opens.
 func (p *Peer) Members() []session.Member {
 	if p.link.session == nil {
 		return nil
@@ -97,7 +113,8 @@ func (p *Peer) Members() []session.Member {
 	return p.link.session.Members()
 }
 
-// Successors returns the members that have a whole copy of the profile.
+// Successors returns the members that have a whole copy of the profile, and so may
+// be elected if the host is lost.
 func (p *Peer) Successors() []session.PeerID {
 	if p.link.session == nil {
 		return nil
@@ -106,29 +123,26 @@ func (p *Peer) Successors() []session.PeerID {
 }
 
 // Choose says what to do when the host is lost: elect a successor, wait, or
-// leave, which stops the world. It applies to a host that is lost now, too.
+// leave, which stops the world. It replaces the Session's OnHostLoss, and applies
+// to a host that is lost now, too.
 func (p *Peer) Choose(c session.Choice) {
 	if p.link.Session.OnHostLoss = c; p.link.session != nil {
 		p.link.session.Choose(c)
 	}
 }
 
-// Stats are a peer's totals. The first three count only while it is the host.
+// Stats are a peer's totals since its world opened.
 type Stats struct {
-	// Handovers are leases that passed straight to a visitor.
+	// Handovers are the leases that passed straight to a visitor while it was the host.
 	Handovers int
-	// Transfers are items and actions that crossed from one owner to another.
+	// Transfers are the items and actions that went from one owner to another while it was the host.
 	Transfers int
-	Merges    int
-	// Epochs counts the times that this peer has joined or rejoined.
+	// Merges are the branches that it took into its profile as the host.
+	Merges int
+	// Epochs counts the times that a host, itself included, has admitted it. Each
+	// after the first undid whatever its world had yet to save.
 	Epochs int
-	// Ghosts are the items that it is sending to visitors now.
-	Ghosts int
 }
 
 // Stats returns the totals so far.
-func (p *Peer) Stats() Stats {
-	s := p.link.stats
-	s.Ghosts = len(p.link.owner.ghosts)
-	return s
-}
+func (p *Peer) Stats() Stats { return p.link.stats }

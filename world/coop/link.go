@@ -28,6 +28,9 @@ const (
 // aloneAfter is how long a pairing peer looks for others before it plays on its own.
 const aloneAfter = 3 * time.Second
 
+// maxVersion leaves room in a session's Version for that of the wire.
+const maxVersion = 240
+
 // link implements seam.Link. It follows the session, and routes messages to the
 // parts that a peer plays: member always, owner and visitor, and perhaps keeper.
 type link struct {
@@ -60,6 +63,12 @@ type link struct {
 }
 
 func newLink(o Options, how approach, addr string) (*link, error) {
+	if o.Patience < 0 {
+		return nil, fmt.Errorf("a Patience of %v is negative", o.Patience)
+	}
+	if len(o.Session.Version) > maxVersion {
+		return nil, fmt.Errorf("the Version has %d bytes, and may have %d", len(o.Session.Version), maxVersion)
+	}
 	if o.Session.Rand == nil {
 		o.Session.Rand = rand.Reader
 	}

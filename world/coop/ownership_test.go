@@ -126,7 +126,7 @@ func TestGhostsGoOnlyToThoseNearEnoughAndStopAtRest(t *testing.T) {
 	assert.InDelta(t, host.item(wolf).Pos().Y, guest.item(wolf).Pos().Y, 0.3)
 	require.NoError(t, host.item(wolf).Destroy())
 	p.run(400)
-	assert.Zero(t, host.Peer.Stats().Ghosts)
+	assert.Zero(t, host.Peer.Ghosts())
 }
 
 func TestOwnerSimulatesForItsVisitors(t *testing.T) {

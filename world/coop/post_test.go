@@ -37,6 +37,55 @@ func TestActionRunsWhereItsTargetIsOwnedAndIsAnsweredOnce(t *testing.T) {
 	assert.Empty(t, owner.heard(world.ActionDone))
 }
 
+// tally counts the times that it is rung.
+type tally struct{ Rings int }
+
+type ring struct{}
+
+func (t *tally) rung(*world.Ctx, ring) (int, error) {
+	t.Rings++
+	return t.Rings, nil
+}
+
+func TestEachActionRunsOnceWhileItsTargetChangesOwner(t *testing.T) {
+	const rings = 80
+	land := new(wt.Land)
+	bell := land.Add("Bell", "Bell", den)
+	p := newParty(t, 1, land)
+	p.tune = func(cfg *world.Config, _ *coop.Options) {
+		cfg.Kinds = append(wt.Kinds(), world.Kind{Name: "Bell", Scripts: []world.ScriptDef{world.Script("tally", tally{}, world.Action("ring", (*tally).rung))}})
+	}
+	p.arrive("host", camp)
+	first, second, ringer := p.arrive("first", den), p.arrive("second", den), p.arrive("ringer", den)
+	for i := range rings {
+		if ringer.World.Send(bell, ring{}); i == rings/4 {
+			require.NoError(t, first.me.MoveTo(far))
+		}
+		p.run(1)
+	}
+	require.True(t, second.owns(bell))
+	p.run(120)
+	second.goTo(far)
+	p.until("it has changed hands again", func() bool { return ringer.owns(bell) })
+	p.run(10)
+
+	heard := ringer.heard(world.ActionDone)
+	for _, e := range heard {
+		require.NoError(t, e.Err)
+	}
+	got, _ := world.Get[tally](ringer.item(bell))
+	assert.Equal(t, []int{rings, rings}, []int{got.Rings, len(heard)})
+}
+
+func TestItemSpawnedWhereNobodyIsAwaitsTheNextLoad(t *testing.T) {
+	p := newParty(t, 1, new(wt.Land))
+	host, guest := p.arrive("host", camp), p.arrive("guest", den)
+	gem := guest.spawn("Gem", far)
+	guest.save()
+	host.goTo(far)
+	assert.True(t, host.owns(gem))
+}
+
 func TestOfTwoLaggedPlayersOneGetsTheSwordAndTheOtherIsTold(t *testing.T) {
 	land := new(wt.Land)
 	sword := land.Add("Gem", "Sword", den)

@@ -184,7 +184,7 @@ func (s *simulation) converge() {
 	for _, pl := range s.players {
 		seen := map[world.ID]bool{}
 		for _, e := range pl.heard(world.ActionDone) {
-			require.False(s.t, seen[e.Request] && pl.Totals().Epochs == 1, "a request was answered twice")
+			require.False(s.t, seen[e.Request], "a request was answered twice")
 			seen[e.Request] = true
 		}
 	}

@@ -143,8 +143,12 @@ func (p *part) handle(l *link, from *stay) error {
 	if g := &from.guest; l.keeper != nil && g.summoned && p.Attempt == g.hello.Attempt {
 		return l.keeper.gather(from, p)
 	}
-	if m := &l.member; from == m.host && p.Attempt == m.attempt && from != l.home && m.offered {
+	switch m := &l.member; {
+	case from != m.host || p.Attempt != m.attempt || from == l.home:
+	case m.offered:
 		m.follow(p)
+	case p.First: // it has withdrawn its offer, and another may have its place
+		l.send(from, &copied{Attempt: m.attempt})
 	}
 	return nil
 }

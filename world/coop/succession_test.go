@@ -101,21 +101,26 @@ func TestBranchesMergeWhenAPartitionHeals(t *testing.T) {
 	assert.Equal(t, 1, host.Totals().Merges, "and never again")
 }
 
-func TestSoloPlayOnACopyIsMergedLater(t *testing.T) {
-	land := new(wt.Land)
-	p := newParty(t, 1, land)
-	host, guest := p.arrive("host", camp), p.arrive("guest", camp)
+// playAloneOnACopy has the only successor leave, and make a gem in solo play.
+func (p *party) playAloneOnACopy(land *wt.Land, guest *player) (gem world.ID) {
 	p.untilCopied(1)
-	require.NoError(t, guest.World.Close())
+	require.NoError(p.t, guest.World.Close())
 	guest.Crash()
 
 	cfg := wt.Config(land)
 	cfg.Store, cfg.Levels = guest.Store, 1
-	alone := wt.Open(t, cfg)
+	alone := wt.Open(p.t, cfg)
 	alone.Run(10)
-	gem := alone.Make("Gem", camp).ID()
-	require.NoError(t, alone.Close())
+	gem = alone.Make("Gem", camp).ID()
+	require.NoError(p.t, alone.Close())
+	return gem
+}
 
+func TestSoloPlayOnACopyIsMergedLater(t *testing.T) {
+	land := new(wt.Land)
+	p := newParty(t, 1, land)
+	host, guest := p.arrive("host", camp), p.arrive("guest", camp)
+	gem := p.playAloneOnACopy(land, guest)
 	guest.Join(host.Node)
 	p.until("the gem is there", func() bool { return host.item(gem).Live() })
 }
@@ -129,8 +134,7 @@ func TestGuestsOwnSaveIsNeverOverwritten(t *testing.T) {
 	alone := wt.Open(t, cfg)
 	alone.Make("Gem", far)
 	require.NoError(t, alone.Close())
-	disk := storetest.NewFaulty(guest.Store)
-	guest.Store = disk
+	disk := guest.faultyDisk()
 
 	guest.Join(host.Node)
 	p.until("it is in", guest.ready)
@@ -163,41 +167,80 @@ func TestOnePlayerCannotBeOnTwoPeers(t *testing.T) {
 	assert.False(t, host.me.Avatar().Mirror())
 }
 
-func TestNoGrantOutrunsAFailingDisk(t *testing.T) {
-	land := new(wt.Land)
-	chest := land.Add("Chest", "Chest", den)
-	p := newParty(t, 1, land)
-	host := p.add("host", camp)
-	disk := storetest.NewFaulty(host.Store)
-	host.Store = disk
-	host.Serve()
-	p.until("it is in", host.ready)
-	first, second := p.arrive("first", den), p.arrive("second", den)
-
-	disk.Fail(storetest.Fault{Ops: storetest.Commit, Lasting: true, Err: store.ErrFull})
-	first.setGold(chest, 8)
-	require.NoError(t, first.me.MoveTo(far))
-	p.run(300)
-	assert.False(t, second.owns(chest))
-	assert.ErrorIs(t, host.heard(world.SaveFailed)[0].Err, store.ErrFull)
-	disk.Heal()
-	p.until("it is handed over", func() bool { return second.owns(chest) })
-	assert.Equal(t, 8, second.gold(chest))
+// contents returns all that a store holds.
+func contents(t *testing.T, s store.Store) map[string]string {
+	all := make(map[string]string)
+	require.NoError(t, s.Scan(t.Context(), "", func(e store.Entry) error {
+		all[e.Key] = string(e.Value)
+		return e.Err
+	}))
+	return all
 }
 
-func TestHostHasLiveItemsOnlyForItsOwnSurroundings(t *testing.T) {
+func TestNewCopyKeepsNothingOfTheOld(t *testing.T) {
+	p := newParty(t, 1, new(wt.Land))
+	host, guest := p.arrive("host", camp), p.arrive("guest", den)
+	gem := host.spawn("Gem", camp)
+	host.save()
+	p.untilCopied(1)
+	require.NoError(t, guest.World.Close())
+	require.NoError(t, host.item(gem).Destroy())
+	host.save()
+
+	guest.Join(host.Node)
+	p.until("it is back", guest.ready)
+	p.untilCopied(1)
+	p.run(60)
+	assert.Empty(t, wt.Saved(t, guest.Store, "Gem"))
+	assert.Equal(t, contents(t, host.Store), contents(t, guest.Store))
+}
+
+func TestGuestIsNoSuccessorUntilItsCopyIsWhole(t *testing.T) {
+	p := newParty(t, 1, new(wt.Land))
+	host, guest := p.arrive("host", camp), p.add("guest", den)
+	guest.faultyDisk().Fail(full)
+	guest.Join(host.Node)
+	for range 200 {
+		p.run(1)
+		require.Empty(t, host.Peer.Successors())
+	}
+	assert.ErrorIs(t, guest.heard(world.Warning)[0].Err, store.ErrFull)
+}
+
+func TestCopyThatMissesACommitTakesNoLaterOne(t *testing.T) {
+	p := newParty(t, 1, new(wt.Land))
+	host, guest := p.arrive("host", camp), p.add("guest", den)
+	disk := guest.faultyDisk()
+	guest.Join(host.Node)
+	p.until("it is in", guest.ready)
+	p.untilCopied(1)
+	p.run(60)
+
+	before := contents(t, disk)
+	disk.Fail(storetest.Fault{Ops: storetest.Commit})
+	for range 5 {
+		host.spawn("Gem", camp)
+		host.save()
+	}
+	p.run(60)
+	assert.Equal(t, before, contents(t, disk))
+	assert.Empty(t, host.Peer.Successors())
+}
+
+func TestProfileWhoseBackupFailsIsMergedButLeftAsItIs(t *testing.T) {
 	land := new(wt.Land)
-	spot := func(i int) world.Pos { return wt.At(float64(i)*1e5, 0) }
-	for i := range 16 {
-		land.Add("Den", string(rune('a'+i)), spot(i))
-	}
 	p := newParty(t, 1, land)
-	host := p.arrive("a", spot(0))
-	alone := host.World.Stats()
-	for i := 1; i < 16; i++ {
-		p.arrive(string(rune('a'+i)), spot(i))
+	p.tune = func(_ *world.Config, o *coop.Options) {
+		o.Successors, o.Backup = 1, func(context.Context) error { return store.ErrFull }
 	}
-	p.run(120)
-	assert.Equal(t, []int{alone.Items, alone.Groups}, []int{host.World.Stats().Items, host.World.Stats().Groups})
-	assert.Len(t, wt.Saved(t, host.Store, "Wolf"), 3*16)
+	host, guest := p.arrive("host", camp), p.arrive("guest", camp)
+	gem := p.playAloneOnACopy(land, guest)
+	before := contents(t, guest.Store)
+
+	guest.Join(host.Node)
+	p.until("the gem is there", func() bool { return host.item(gem).Live() && guest.ready() })
+	other := p.arrive("other", den)
+	p.untilCopied(1)
+	assert.Equal(t, before, contents(t, guest.Store))
+	assert.Equal(t, []session.PeerID{other.ID()}, host.Peer.Successors(), "another takes its place")
 }

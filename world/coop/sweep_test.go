@@ -3,6 +3,7 @@ package coop_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -43,6 +44,14 @@ func (p *party) endow(land *wt.Land, pl *player, fill func(*wt.Game)) {
 	}
 }
 
+// putGem fills a chest at the den, from too far off to wake the wolves.
+func putGem(w *wt.Game, chest world.ID) world.ID {
+	w.Watch(den.Add(0, 450))
+	s, err := w.NewStack(world.Spec{Kind: "Gem"})
+	require.NoError(w.T, err)
+	return w.Ask(chest, scripts.Put{Item: s}).Result.(world.ID)
+}
+
 // fused is a Transport that fails in the act of sending a certain message.
 type fused struct {
 	transport.Transport
@@ -69,12 +78,7 @@ func denStory(t *testing.T, victim int, crash bool, nth int) (reached bool) {
 	p := newParty(t, 1, land)
 	host, guest := p.add("host", camp), p.add("guest", far)
 	var gold world.ID
-	p.endow(land, host, func(w *wt.Game) {
-		w.Watch(den.Add(0, 450))
-		s, err := w.NewStack(world.Spec{Kind: "Gem"})
-		require.NoError(t, err)
-		gold = w.Ask(chest, scripts.Put{Item: s}).Result.(world.ID)
-	})
+	p.endow(land, host, func(w *wt.Game) { gold = putGem(w, chest) })
 	left, pl := -1, p.players[victim]
 	pl.Tune = func(_ *world.Config, o *coop.Options) {
 		o.Session.Transport = fused{o.Session.Transport, &left, func() {
@@ -105,6 +109,7 @@ func denStory(t *testing.T, victim int, crash bool, nth int) (reached bool) {
 	left = -1
 	if !reached {
 		require.Equal(t, 1, host.holds(host.bag(), "Gem"), "undisturbed, the story ends well")
+		require.True(t, host.owns(lair), "and the den has been handed over")
 		return false
 	}
 	if crash {
@@ -139,5 +144,61 @@ func TestTheWolfDenWithEitherSideLostAtEveryMessage(t *testing.T) {
 				require.Greater(t, nth, 20)
 			})
 		}
+	}
+}
+
+// lootStory has one guest loot another's chest, while one of the three peers
+// crashes at its nth message. It reports whether the story was that long.
+func lootStory(t *testing.T, victim, nth int) (reached bool) {
+	land := new(wt.Land)
+	chest := land.Add("Chest", "Chest", den)
+	p := newParty(t, 1, land)
+	host, owner, looter := p.add("host", camp), p.add("owner", den), p.add("looter", den)
+	var gold world.ID
+	p.endow(land, host, func(w *wt.Game) { gold = putGem(w, chest) })
+	left, pl := -1, p.players[victim]
+	pl.Tune = func(_ *world.Config, o *coop.Options) {
+		o.Session.Transport = fused{o.Session.Transport, &left, func() {
+			reached = true
+			others := slices.DeleteFunc([]string{"host", "owner", "looter"}, func(name string) bool { return name == pl.Name })
+			p.Net.Partition([]string{pl.Name}, others)
+		}}
+	}
+	host.Serve()
+	for _, guest := range []*player{owner, looter} {
+		guest.Join(host.Node)
+		p.until("it is in", guest.ready)
+	}
+	p.untilCopied(2)
+
+	left = nth
+	looter.World.Send(chest, scripts.Give{Item: gold, To: looter.bag()})
+	for i := 0; i < 90 && !reached; i++ {
+		p.run(1)
+	}
+	if left = -1; reached {
+		pl.Crash()
+		p.run(400)
+		p.Net.Heal()
+		pl.Rejoin()
+		p.until("they are together again", func() bool { return p.United() && owner.ready() && looter.ready() })
+		p.run(120)
+	}
+	bagged := looter.holds(looter.bag(), "Gem")
+	require.Equal(t, 1, bagged+owner.holds(chest, "Gem"))
+	require.True(t, reached || bagged == 1, "undisturbed, the looter has it")
+	return reached
+}
+
+func TestLootedGoldExistsOnceWhoeverCrashesAtAnyMessage(t *testing.T) {
+	for victim, name := range []string{"host", "owner", "looter"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			nth := 1
+			for ; lootStory(t, victim, nth) && !t.Failed(); nth++ {
+				t.Log("crashed at message", nth)
+			}
+			require.Greater(t, nth, 3)
+		})
 	}
 }

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,7 +75,9 @@ func TestWriteToAGroupThatIsNotHeldIsRefusedAndHarmsNothingElse(t *testing.T) {
 	p.run(30)
 	guest, late := p.links[1], new(journal.Batch)
 	late.Put(chunk, worlditem.AuthoredID("late"), forged(worlditem.AuthoredID("late")))
-	guest.send(guest.member.host, &commit{Number: guest.member.commits + 1, Changes: late.Append(nil)})
+	for n := range uint64(2) { // the second arrives once the epoch has ended
+		guest.send(guest.member.host, &commit{Number: guest.member.commits + 1 + n, Changes: late.Append(nil)})
+	}
 	stay := guest.member.host
 	p.run(60)
 
@@ -84,6 +87,72 @@ func TestWriteToAGroupThatIsNotHeldIsRefusedAndHarmsNothingElse(t *testing.T) {
 	require.NoError(t, p.worlds[1].Update())
 	chest, _ := p.worlds[1].Item(p.chest)
 	assert.True(t, chest.Mirror())
+}
+
+func TestOldOwnersWriteAfterTheHandoverIsRefused(t *testing.T) {
+	p := newPair(t)
+	guest, key, id := p.links[1], wigroup.ChunkKey("", 0, 100, 0), worlditem.AuthoredID("late")
+	var pins [2]*world.Pin
+	for _, i := range []int{1, 0} {
+		var err error
+		pins[i], err = p.worlds[i].Pin(key, "business")
+		require.NoError(t, err)
+		p.run(30)
+	}
+	require.True(t, p.worlds[0].Why(key).Mirror)
+	pins[1].Release()
+	p.run(60)
+	require.False(t, p.worlds[0].Why(key).Mirror)
+
+	var late journal.Batch
+	late.Put(key, id, forged(id))
+	guest.send(guest.member.host, &commit{Number: guest.member.commits + 1, Changes: late.Append(nil)})
+	p.run(60)
+	assert.Empty(t, wt.Saved(t, p.store, "Gem"))
+	saved := p.worlds[1].Save()
+	p.run(30)
+	assert.True(t, saved.Done())
+	assert.NoError(t, saved.Err())
+}
+
+func TestAnswersToAnEarlierQuestionAreIgnored(t *testing.T) {
+	p := newPair(t)
+	p.run(30)
+	guest := p.links[1]
+	old := guest.visitor.claims[chunk].token
+	guest.world.Reclaim(chunk)
+	p.run(30)
+	for _, m := range []message{
+		&welcome{Attempt: guest.member.attempt - 1}, &restart{guest.member.attempt - 1},
+		&grant{Token: old, Group: chunk},
+		&news{Token: old, Group: chunk, Removal: &seam.Stir{ID: p.chest, Destroyed: true}},
+	} {
+		guest.read(guest.member.host, guest.wire.encode(m))
+		p.run(30)
+		chest, _ := p.worlds[1].Item(p.chest)
+		require.True(t, chest.Mirror(), "%T", m)
+		require.Equal(t, 1, guest.stats.Epochs, "%T", m)
+	}
+
+	old = guest.visitor.claims[chunk].token
+	guest.Claim(seam.Claim{Group: chunk}, func(g seam.Grant) { assert.False(t, g.Owned) })
+	guest.read(guest.member.host, guest.wire.encode(&grant{Token: old, Group: chunk, Owner: guest.self}))
+}
+
+func TestBadOptionsAreRefusedByName(t *testing.T) {
+	for cause, spoil := range map[string]func(o *Options, addr *string){
+		"address":   func(_ *Options, addr *string) { *addr = "" },
+		"Patience":  func(o *Options, _ *string) { o.Patience = -time.Second },
+		"Version":   func(o *Options, _ *string) { o.Session.Version = strings.Repeat("v", maxVersion+1) },
+		"Transport": func(o *Options, _ *string) { o.Session.Transport = nil },
+	} {
+		o, addr := Options{Session: session.Config{Transport: simnet.New(1).Listen("guest"), Code: "a-code-for-tests", Version: strings.Repeat("v", maxVersion)}}, "host"
+		_, err := Join(addr, o)
+		require.NoError(t, err)
+		spoil(&o, &addr)
+		_, err = Join(addr, o)
+		assert.ErrorContains(t, err, cause)
+	}
 }
 
 func TestIDsOfAGeneratedChunkTakeAboutAByte(t *testing.T) {
@@ -110,7 +179,7 @@ func FuzzMessage(f *testing.F) {
 	batch.Put(wigroup.PlayerKey("guest"), id, forged(id))
 	batch.Remove(wigroup.PlayerKey("guest"), id, journal.Removal{Native: true})
 	action := seam.Post{Group: chunk, Action: record.Action{ID: id, Target: id, Name: "loot", Args: []byte{0x80}, Origin: record.Origin{Peer: "x"}}}
-	for _, m := range append(messageTypes(),
+	for _, m := range append(samples(),
 		&hello{Attempt: 9, Header: record.Header{Branches: []record.Branch{{Name: "a"}}}.Encode()},
 		&claim{Group: chunk, Authored: packIDs([]world.ID{id})},
 		&commit{Number: 1, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: forged(id)}}, Lookups: []world.ID{id}},

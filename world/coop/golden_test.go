@@ -1,0 +1,93 @@
+package coop
+
+import (
+	"encoding/hex"
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hinterland/hinterland/internal/codec"
+	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+var update = flag.Bool("update", false, "write this version's golden file; never that of a released one")
+
+// samples returns a message of each type, in order, with every field set.
+func samples() []message {
+	id, bag := worlditem.AuthoredID("Chest"), wigroup.PlayerKey("guest")
+	ids, row := packIDs([]world.ID{id.Sub(1), id.Sub(2)}), forged(id)
+	edit := record.TileEdit{Layer: "ground", Center: world.Vec{X: 8, Y: 24}, Fill: tile.Fill{Value: 9}}
+	action := seam.Post{Group: chunk, Action: record.Action{
+		ID: id.Sub(3), Target: id, Name: "loot", Args: []byte{0x80},
+		Origin: record.Origin{Peer: "ada", Sender: id.Sub(4), Group: bag, Script: "purse", Seen: 2.5, Hops: 1},
+	}}
+	outcome := seam.Result{Peer: "ada", Request: id.Sub(3), Value: []byte{9}, Failed: "it is empty"}
+	var batch journal.Batch
+	batch.Put(bag, id, row)
+	batch.Remove(chunk, id, journal.Removal{Native: true, Indexed: true})
+	batch.EditTile(chunk, edit)
+	batch.Post(chunk, action.Action)
+	batch.Destroy(id.Sub(5))
+	group := record.Group{Items: []codec.Row{row}, Tiles: []record.TileEdit{edit}}
+	return []message{
+		&hello{Attempt: 1, Content: []string{`the world "story"`}, Header: record.Header{Commit: 2, Tick: 3, Branches: []record.Branch{{Name: "first"}}}.Encode(), Heir: true},
+		&claim{Token: 2, Group: chunk, Authored: ids, Visit: true},
+		&commit{
+			Number: 3, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: row}},
+			Results: []seam.Result{outcome}, Releases: []wigroup.Key{wigroup.ChildKey(id, "bed")}, Lookups: []world.ID{id},
+		},
+		&copied{Attempt: 1, Whole: true},
+		&welcome{Attempt: 1, Tick: 600},
+		&refusal{Reason: "it has other kinds", OtherContent: true},
+		&restart{Attempt: 1},
+		&summons{Attempt: 1},
+		&grant{Token: 2, Group: chunk, Owner: session.PeerID{1, 2, 3}, Record: group.Append(nil), Untouched: ids, Damage: "a bad checksum"},
+		&handover{Group: chunk},
+		&receipt{Answers: []answer{{Place: record.Place{Group: bag, Fate: record.Destroyed}, Item: row, Err: "a failed read"}}},
+		&post{action},
+		&result{outcome},
+		&part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "kept", Value: []byte{1}}, {Key: "deleted"}}},
+		&sight{seam.Sight{Eyes: []world.Pos{{Space: "cellar", X: 1, Y: -2}}, Players: []string{"guest"}, ViewDistance: 4}},
+		&watch{Token: 2, Group: chunk},
+		&unwatch{Group: chunk},
+		&state{Token: 2, Group: chunk, Record: group.Append(nil), Untouched: ids},
+		&news{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.Stir{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
+	}
+}
+
+func TestTheWireFormatIsStable(t *testing.T) {
+	w, messages, path := newWire(), samples(), fmt.Sprintf("testdata/wire%d.txt", wireVersion)
+	require.Len(t, messages, len(w.types))
+	var got strings.Builder
+	for i, m := range messages {
+		require.Equal(t, w.types[i], reflect.TypeOf(m).Elem())
+		fmt.Fprintf(&got, "%s %x\n", w.types[i].Name(), w.encode(m))
+	}
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(got.String()), 0o644))
+	}
+	golden, err := os.ReadFile(path)
+	require.NoError(t, err)
+	words := strings.Fields(string(golden))
+	require.Equal(t, words, strings.Fields(got.String()))
+	for i, want := range messages {
+		data, err := hex.DecodeString(words[2*i+1])
+		require.NoError(t, err)
+		m, err := w.decode(data)
+		require.NoError(t, err)
+		require.Equal(t, want, m)
+	}
+}
