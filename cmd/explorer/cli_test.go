@@ -47,11 +47,13 @@ const pond = `<?xml version="1.0" encoding="UTF-8"?>
 type user struct {
 	t    *testing.T
 	home string
+	// display is the value of DISPLAY, which must name none that exists.
+	display string
 }
 
 func newUser(t *testing.T) user {
 	t.Parallel()
-	return user{t, t.TempDir()}
+	return user{t: t, home: t.TempDir()}
 }
 
 func (u user) path(name string) string { return filepath.Join(u.home, name) }
@@ -79,7 +81,7 @@ func (u user) command(args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	require.NoError(u.t, err)
 	cmd := exec.CommandContext(u.t.Context(), self, args...)
-	cmd.Dir, cmd.Env = u.home, append(os.Environ(), explorerVariable+"=1", "DISPLAY=", "WAYLAND_DISPLAY=")
+	cmd.Dir, cmd.Env = u.home, append(os.Environ(), explorerVariable+"=1", "DISPLAY="+u.display, "WAYLAND_DISPLAY=")
 	for _, name := range strings.Fields(`HOME TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME
 		USERPROFILE APPDATA LOCALAPPDATA TMP TEMP`) {
 		cmd.Env = append(cmd.Env, name+"="+u.home)
@@ -142,6 +144,20 @@ func TestWithNoDisplayItSaysSoToursAndLeavesNothing(t *testing.T) {
 	left, err := os.ReadDir(u.home)
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+func TestADisplayThatCannotBeOpenedIsNamedAndLeavesNothing(t *testing.T) {
+	u := newUser(t)
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		t.Skip("this OS has no DISPLAY")
+	}
+	u.display = "nonsense" // with no colon it is no address, so nothing is dialled
+	o := u.run("--profile", "new.db")
+	assert.Zero(t, o.code, o.err)
+	assert.Contains(t, o.err, `DISPLAY is "nonsense"`)
+	assert.Contains(t, o.out, "No display")
+	u.refused([]string{"host", "--listen", "127.0.0.1:0"}, 2, `DISPLAY is "nonsense"`, "--headless")
+	assert.Empty(t, u.files())
 }
 
 func TestATourReportsInJSONAndDrawsItsRoute(t *testing.T) {

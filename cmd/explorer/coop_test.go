@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -159,6 +160,19 @@ func TestRelicsOutlastTheKillingOfAnyPeer(t *testing.T) {
 	t.Logf("%d kills; the last three processes moved relics %d times", 3*rounds, moves)
 }
 
+func TestAPartyToursABadNetworkAndKeepsEveryRelic(t *testing.T) {
+	u := newUser(t)
+	var r tour.Report
+	stops := fmt.Sprint(worldtest.Runs(3, 20))
+	out := u.succeed("tour", "--players", "4", "--latency", "100ms", "--loss", "0.1", "--crashes", "--stops", stops, "--json", "--profile", "party.db")
+	require.NoError(t, json.Unmarshal([]byte(out), &r))
+	assert.Zero(t, r.Violations)
+	assert.Positive(t, min(r.Handovers, r.CrossOwnerTransfers, r.Crashes), out)
+	assert.Len(t, r.BytesSent, 4)
+	assert.Equal(t, tour.Relics, u.relics("party.db"))
+	assert.Contains(t, u.succeed("inspect", "players", "--profile", "party.db"), "tourist-4")
+}
+
 func TestCoopRefusesBadFlagsAndMakesNothing(t *testing.T) {
 	u := newUser(t)
 	for cause, args := range map[string][]string{
@@ -167,6 +181,8 @@ func TestCoopRefusesBadFlagsAndMakesNothing(t *testing.T) {
 		"--name":       {"host", "--name", "", "--headless"},
 		"--listen":     {"host", "--listen", "127.0.0.1:99999", "--headless"},
 		"--headless":   {"host"},
+		"--players":    {"tour", "--crashes"},
+		"--loss":       {"tour", "--players", "2", "--loss", "NaN"},
 	} {
 		out, err := u.command(args...).CombinedOutput()
 		require.Error(t, err, args)

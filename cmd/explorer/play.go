@@ -22,8 +22,11 @@ func play(cmd *cobra.Command, flags *worldFlags) error {
 		return err
 	}
 	s := &sitting{flags: flags, content: c}
-	if err := s.run(cmd); !errors.Is(err, window.ErrNoDisplay) {
+	if err = s.run(cmd); !errors.Is(err, window.ErrNoDisplay) {
 		return err
+	}
+	if os.Getenv("DISPLAY") != "" { // a window was expected
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Text(err.Error()))
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "No display was found, so here is a short tour on a throwaway profile.")
 	dir, err := os.MkdirTemp("", "hinterland-")
@@ -56,6 +59,9 @@ func (s *sitting) run(cmd *cobra.Command) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
 	err := window.Run(func() (window.Options, error) { return s.open(ctx, cmd) })
+	if display := os.Getenv("DISPLAY"); errors.Is(err, window.ErrNoDisplay) && display != "" {
+		return fmt.Errorf("%w (DISPLAY is %q)", err, display)
+	}
 	if s.party != nil {
 		s.disk.slow.Store(false)
 		if errClose := s.party.Close(); !errors.Is(err, errClose) {

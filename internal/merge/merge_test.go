@@ -1,7 +1,6 @@
 package merge_test
 
 import (
-	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,43 +16,63 @@ import (
 	"github.com/hinterland/hinterland/world/tile"
 )
 
-var home = wt.At(100, 100)
+var home, away = wt.At(100, 100), wt.At(1e5, 100)
 
 // fork plays two copies of a world apart, and returns the first with the second merged in.
-func fork(t *testing.T, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
-	ctx := context.Background()
+func fork(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
 	base.Run(2000) // so that what it has is older than any lag
+	settled := func(play func(*wt.Game)) func(*wt.Game) {
+		return func(w *wt.Game) {
+			play(w)
+			w.Run(2)
+		}
+	}
+	return forkAtOnce(t, base, settled(winner), settled(loser))
+}
+
+// forkAtOnce is fork, but saves each world with its last actions still on their way.
+func forkAtOnce(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
 	require.NoError(t, base.Close())
 	other := base.Config
-	other.Store, other.Seed = store.NewMemory(), 2
-	var writes []store.Write
-	require.NoError(t, base.Config.Store.Scan(ctx, "", func(e store.Entry) error {
-		writes = append(writes, store.Write{Key: e.Key, Value: e.Value})
-		return nil
-	}))
-	require.NoError(t, other.Store.Commit(ctx, writes))
+	other.Store, other.Seed = clone(t, base.Config.Store), 2
 	for i, cfg := range []world.Config{base.Config, other} {
 		w := wt.Open(t, cfg)
 		w.Watch(home)
 		w.Run(1 + i)
 		[]func(*wt.Game){winner, loser}[i](w)
-		w.Run(2)
 		require.NoError(t, w.Close())
 	}
-
-	profile := journal.NewProfile(base.Config.Store)
-	h, _, err := profile.Header(ctx)
-	require.NoError(t, err)
-	batch, err := merge.Plan(ctx, base.Config.Store, other.Store, base.Tick(), grid.Grid{Size: h.ChunkSize, Levels: h.Levels})
-	require.NoError(t, err)
-	require.NoError(t, profile.Commit(ctx, batch, h))
+	require.NoError(t, mergeInto(t, base.Config.Store, other.Store, base.Tick()))
 	wt.Saved(t, base.Config.Store, "") // nothing is doubled
 	w := wt.Open(t, base.Config)
 	w.Watch(home)
 	return w
 }
 
-func begin(t *testing.T, land *wt.Land) *wt.Game {
+func clone(t testing.TB, s store.Store) store.Store {
+	var writes []store.Write
+	require.NoError(t, s.Scan(t.Context(), "", func(e store.Entry) error {
+		writes = append(writes, store.Write{Key: e.Key, Value: e.Value})
+		return nil
+	}))
+	copied := store.NewMemory()
+	require.NoError(t, copied.Commit(t.Context(), writes))
+	return copied
+}
+
+// mergeInto returns the error of the plan. One that is made must commit.
+func mergeInto(t testing.TB, winner, loser store.Store, forkTick int64) error {
+	profile := journal.NewProfile(winner)
+	h, _, err := profile.Header(t.Context())
+	require.NoError(t, err)
+	batch, err := merge.Plan(t.Context(), winner, loser, forkTick, grid.Grid{Size: h.ChunkSize, Levels: h.Levels})
+	if err == nil {
+		require.NoError(t, profile.Commit(t.Context(), batch, h))
+	}
+	return err
+}
+
+func begin(t testing.TB, land *wt.Land) *wt.Game {
 	w := wt.Open(t, wt.Config(land))
 	w.Watch(home)
 	return w
@@ -125,4 +144,42 @@ func TestTileEditsJoin(t *testing.T) {
 		fill, _ := w.TileAt("ground", wt.At(x, 0))
 		assert.Equal(t, want, fill.Value)
 	}
+}
+
+func TestItemThatTheLoserMovedLeavesItsOldChunk(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	gem := base.Make("Gem", home).ID()
+	w := fork(t, base, func(*wt.Game) {}, func(w *wt.Game) { require.NoError(t, w.Live(gem).MoveTo(away)) })
+	assert.False(t, w.IsLive(gem))
+	w.Watch(away)
+	assert.True(t, w.IsLive(gem))
+}
+
+// sendGem puts a new gem on its way into a chest.
+func sendGem(w *wt.Game, chest world.ID) world.ID {
+	gem, err := w.NewStack(world.Spec{Kind: "Gem", Pos: home, Tracked: true})
+	require.NoError(w.T, err)
+	w.Send(chest, scripts.Put{Item: gem})
+	return gem.ID
+}
+
+func TestItemInAnActionOfTheLosersDrops(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	chest, gem := base.Make("Chest", home).ID(), world.ID{}
+	w := forkAtOnce(t, base, func(*wt.Game) {}, func(w *wt.Game) { gem = sendGem(w, chest) })
+	assert.True(t, w.IsLive(gem))
+}
+
+func TestActionThatTheLoserDeliveredNoLongerCarriesItsItem(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	base.Watch(away)
+	chest := base.Make("Chest", away).ID()
+	sendGem(base, chest)
+	visit := func(w *wt.Game) {
+		w.Watch(away)
+		w.Run(3)
+	}
+	w := forkAtOnce(t, base, func(*wt.Game) {}, visit)
+	visit(w)
+	assert.Equal(t, []int{1, 0}, []int{inside(w, chest), w.Count("Gem")})
 }

@@ -217,6 +217,9 @@ func (t *outing) disperse() {
 	leave(first)
 }
 
+// auditEvery is the commits between counts of a whole profile.
+const auditEvery = 50
+
 // audited is a Store that counts its relics after some of its commits.
 type audited struct {
 	store.Store
@@ -225,9 +228,8 @@ type audited struct {
 }
 
 func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
-	const every = 50
 	err := a.Store.Commit(ctx, writes)
-	if a.commits++; err == nil && a.commits%every == 0 {
+	if a.commits++; err == nil && a.commits%auditEvery == 0 {
 		if n, err := CountRelics(a.Store); err != nil || n != Relics {
 			a.report.violate("a commit left %d relics (%v)", n, err)
 		}
