@@ -23,6 +23,7 @@ type group struct {
 	load     *load
 	err      error // why its last load failed
 	failures int
+	begun    bool          // something has been read for it since it was last absent
 	arrivals *wigroup.Hold // for the items that moved in while it was absent
 	waiters  []newcomer
 	owner    Owner // of a child group, as it was last seen
@@ -155,8 +156,8 @@ func (w *World) groupChanged(c wigroup.Change) {
 	case c.To == wigroup.Unloading:
 		w.abort(g)
 		g.err, g.failures = nil, 0
-	case c.To == wigroup.Unloaded:
-		if g.tiles, g.revision = nil, 0; w.coop != nil {
+	case c.To == wigroup.Unloaded && g.begun:
+		if g.tiles, g.revision, g.begun = nil, 0, false; w.coop != nil {
 			w.release(g)
 		}
 		w.stats.GroupsUnloaded++

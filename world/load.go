@@ -3,20 +3,17 @@ package world
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/worker"
 	"github.com/hinterland/hinterland/wigroup"
 )
 
-// maxLoads bounds the groups that are being read or wait to be admitted, and
-// with that the memory that they hold.
-const maxLoads = 32
+// From minLoads to maxLoads groups are being read or wait to be admitted. Few
+// keep the order fresh and the memory low; many get a crowd of small groups in quickly.
+const minLoads, maxLoads = 32, 512
 
 // loader takes groups from Loading to Loaded: a worker fetches each, and then
 // frames admit its items within their budgets.
@@ -24,6 +21,9 @@ type loader struct {
 	queue    *worker.Queue
 	wanted   []*load // not yet started; the most urgent last, when sorted
 	sortedAt int64   // the frame, or -1 if some were added since
+	turn     int     // where in wanted the next exchange begins
+	room     int     // for loads under way
+	keptUp   bool    // the last frame admitted all that was ready
 	fetching int
 	ready    []*load     // fetched; the first may be partly admitted
 	failed   []*load     // to be tried again
@@ -84,7 +84,7 @@ func (w *World) loading() int {
 
 func (l *loader) busy() bool { return len(l.wanted)+l.fetching+len(l.ready) > 0 }
 
-func (l *loader) canStart() bool { return len(l.wanted) > 0 && l.fetching+len(l.ready) < maxLoads }
+func (l *loader) canStart() bool { return len(l.wanted) > 0 && l.fetching+len(l.ready) < l.room }
 
 // startLoads hands the nearest groups to the workers.
 func (w *World) startLoads() {
@@ -95,14 +95,22 @@ func (w *World) startLoads() {
 		}
 		return !again.current()
 	})
-	const resortEvery = 8 // frames; viewers move meanwhile
-	if l.canStart() && (l.sortedAt < 0 || w.frame-l.sortedAt >= resortEvery) {
-		for _, next := range l.wanted {
-			next.urgency = w.urgency(next.group)
-		}
-		slices.SortStableFunc(l.wanted, func(a, b *load) int { return cmp.Compare(b.urgency, a.urgency) })
-		l.sortedAt = w.frame
+	if l.fetching == 0 && l.keptUp && len(l.wanted) > l.room {
+		l.room = min(2*l.room, maxLoads)
+	} else {
+		l.room = max(l.room/2, minLoads)
 	}
+	const resortEvery = 8 // frames; viewers move meanwhile
+	if len(l.wanted) > sortedAtOnce || l.canStart() && (l.sortedAt < 0 || w.frame-l.sortedAt >= resortEvery) {
+		w.sortWanted()
+	}
+	if w.feedWorkers(); w.cfg.Synchronous {
+		w.crew.Collect()
+	}
+}
+
+func (w *World) feedWorkers() {
+	l := &w.loader
 	for l.canStart() {
 		last := len(l.wanted) - 1
 		next := l.wanted[last]
@@ -110,9 +118,43 @@ func (w *World) startLoads() {
 			w.startLoad(next)
 		}
 	}
-	if w.cfg.Synchronous {
-		w.crew.Collect()
+}
+
+// sortedAtOnce bounds the wanted loads that one frame looks at.
+const sortedAtOnce = 1024
+
+// sortWanted puts the most urgent loads last. Of a long list it sorts only the
+// end, and exchanges the least urgent of those for others, in turn.
+func (w *World) sortWanted() {
+	l := &w.loader
+	rest := max(len(l.wanted)-sortedAtOnce, 0)
+	for i := range min(rest, sortedAtOnce/2) {
+		l.turn = (l.turn + 1) % rest
+		l.wanted[rest+i], l.wanted[l.turn] = l.wanted[l.turn], l.wanted[rest+i]
 	}
+	crowded := len(l.wanted) > sortedAtOnce/4
+	end := slices.DeleteFunc(l.wanted[rest:], func(next *load) bool { return !next.current() || crowded && next.skip() })
+	for _, next := range end {
+		next.urgency = w.urgency(next.group)
+	}
+	slices.SortStableFunc(end, func(a, b *load) int { return cmp.Compare(b.urgency, a.urgency) })
+	l.wanted, l.sortedAt = l.wanted[:rest+len(end)], w.frame
+}
+
+// skip takes a chunk that is no longer wanted through its states unread, and
+// unknown to the game. Otherwise a viewer could want groups faster than they load, for ever.
+func (l *load) skip() bool {
+	g := l.group
+	if g.begun || g.Key().Class != wigroup.Chunk || !g.UnloadRequested() || g.Waiting()+len(g.waiters) > 0 {
+		return false
+	}
+	for range g.Children() {
+		return false
+	}
+	g.FinishLoading()
+	g.BeginUnloading()
+	g.FinishUnloading()
+	return true
 }
 
 // urgency is a chunk's distance from the nearest viewer, in units of how far it
@@ -137,7 +179,7 @@ func (w *World) startLoad(l *load) {
 		return
 	}
 	if l.fetch == nil {
-		l.fetch = w.newFetch(l.group)
+		l.fetch, l.group.begun = w.newFetch(l.group), true
 	}
 	f, solo := l.fetch, w.coop == nil
 	w.loader.fetching++
@@ -179,155 +221,6 @@ func (w *World) fetched(l *load) {
 	default:
 		l.content = &f.content
 		w.loader.ready = append(w.loader.ready, l)
-	}
-}
-
-// admitSome brings fetched groups to life while the budget lasts.
-func (w *World) admitSome(b *budget.Meter) {
-	l := &w.loader
-	for len(l.ready) > 0 && b.Left() {
-		if next := l.ready[0]; next.current() && !w.admit(next, b) {
-			return
-		}
-		l.ready = slices.Delete(l.ready, 0, 1)
-	}
-}
-
-// admit reports whether the group is done. Every item is there before any hook
-// runs, and saved items have their names before new ones choose.
-func (w *World) admit(l *load, b *budget.Meter) bool {
-	g, c := l.group, l.content
-	if grant := l.fetch.grant; grant != nil && !l.begun {
-		l.begun, g.owned, g.edits, g.revision = true, grant.Owned, c.edits, 0
-		w.noteOwner(g, grant)
-		if w.dropStale(g, c); g.State().Usable() { // it is in view, so it changes hands at once
-			b = new(budget.Meter)
-		}
-	}
-	g.Expect(len(c.items) - l.restored)
-	for ; l.restored < len(c.items) && !g.void; l.restored++ {
-		if !b.Left() {
-			return false
-		}
-		if l.restored%idmap.Batch == 0 {
-			w.warm(c.items[l.restored:])
-		}
-		w.restore(l, &c.items[l.restored])
-		b.Spend(1)
-	}
-	if g.revision == 0 && c.failure == nil {
-		w.installTiles(g, c.tiles)
-	}
-	for g.Waiting() > 0 || len(g.waiters)+len(l.asleep) > 0 {
-		if !b.Left() {
-			return false
-		}
-		w.admitOne(l)
-		b.Spend(1)
-	}
-	w.finishLoad(l)
-	b.Spend(4)
-	return true
-}
-
-func (w *World) warm(next []arrival) {
-	ids := make([]ID, 0, idmap.Batch)
-	for i := range min(len(next), idmap.Batch) {
-		ids = append(ids, next[i].ID)
-	}
-	w.byID.Warm(ids)
-}
-
-func (w *World) restore(l *load, a *arrival) {
-	if _, left := l.left[a.ID]; left && w.coop == nil {
-		return
-	}
-	if it := w.bringIn(a, l.group); it != nil {
-		if l.asleep == nil {
-			l.asleep = make([]newcomer, 0, len(l.content.items))
-		}
-		l.asleep = append(l.asleep, newcomer{it.handle, Streamed})
-	}
-}
-
-func (w *World) createFrom(a *arrival, g *group) *item {
-	it := w.create(&a.StackItem, a.kind, g)
-	w.seat(it, a)
-	return it
-}
-
-// seat gives an item its name and its standing in its group.
-func (w *World) seat(it *item, a *arrival) {
-	g := it.group
-	if it.flags = it.flags&^mirror | a.flags; w.coop != nil && !g.owned {
-		w.demote(it)
-	}
-	if !a.posted {
-		g.Restore(it.handle, a.Name)
-		return
-	}
-	if g.Add(it.handle, a.Name); !it.is(mirror) {
-		w.touch(it) // to save the name that it gets
-	}
-}
-
-// admitOne names an item that waits, or else wakes one.
-func (w *World) admitOne(l *load) {
-	g := l.group
-	if _, named := g.Admit(); named {
-		return
-	}
-	var next newcomer
-	if len(l.asleep) > 0 {
-		next, l.asleep = l.asleep[0], l.asleep[1:]
-	} else {
-		next, g.waiters = g.waiters[0], g.waiters[1:]
-	}
-	it := w.resolve(next.handle)
-	switch {
-	case it == nil || it.group != g:
-	case it.is(awake):
-		w.adoptChildren(it)
-	case w.strays(it):
-		w.rehome(it)
-	default:
-		w.wake(it, next.cause)
-	}
-}
-
-func (w *World) finishLoad(l *load) {
-	g, c := l.group, l.content
-	for _, warning := range c.warnings {
-		w.warn(warning)
-	}
-	for _, a := range c.actions {
-		if _, delivered := l.left[a.ID]; !delivered && !g.void && w.receiving(g.Key()) != nil {
-			w.resend(g.Key(), a)
-		}
-	}
-	g.load, g.waiters, g.err = nil, nil, nil
-	w.loader.recycle(c.items)
-	if err := cmp.Or(c.failure, c.damage); err != nil {
-		g.err = fmt.Errorf("load group %v: %w", g.Key(), err)
-		w.emit(Event{Type: LoadFailed, Group: g.Key(), Err: g.err})
-	}
-	if c.failure != nil && !g.owned {
-		g.load = &load{group: g, retryAt: w.frame + backoff(g.failures)}
-		g.failures++
-		w.loader.failed = append(w.loader.failed, g.load)
-	}
-	if g.State() == wigroup.Loading {
-		w.stats.GroupsLoaded++
-		w.noteIfLate(g)
-		w.emit(Event{Type: GroupLoaded, Group: g.Key()})
-		g.FinishLoading()
-	}
-	if hold := g.arrivals; hold != nil {
-		g.arrivals = nil
-		hold.Release()
-	}
-	for _, f := range l.later {
-		f()
 	}
 }
 

@@ -111,7 +111,7 @@ func (w *World) levelOf(it *item) uint8 {
 func (w *World) strays(it *item) bool {
 	key := it.group.Key()
 	return key.Class == wigroup.Chunk && !it.is(mirror) &&
-		!(it.group.limits.Contains(it.pos.Vec()) && key.Name == it.pos.Space && key.Level == w.levelOf(it))
+		(!it.group.limits.Contains(it.pos.Vec()) || key.Name != it.pos.Space || key.Level != w.levelOf(it))
 }
 
 // rehome moves an item that strays to the chunk that suits it.

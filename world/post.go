@@ -190,7 +190,7 @@ func (w *World) bindFor(it *item, key GroupKey) {
 
 func (w *World) emigrate() {
 	c := w.coop
-	for i := 0; i < len(c.emigrants); i++ {
+	for i := 0; i < len(c.emigrants); i++ { //nolint:intrange // hooks may add to it
 		it, key := w.resolve(c.emigrants[i].handle), c.emigrants[i].to
 		if it == nil || it.is(mirror) {
 			continue

@@ -156,7 +156,7 @@ func (w *World) cutIfDue() {
 	}
 	// Cutting at half the bound keeps a sound store from ever pausing the world.
 	due := w.cfg.Autosave > 0 && w.frame-s.cutAt >= int64(w.cfg.Autosave) || w.backlog() > w.cfg.MaxBacklog/2 || w.coop.urgent()
-	if s.asks.receipt == nil && len(s.asks.lookups) == 0 && !(due && w.changed()) {
+	if s.asks.receipt == nil && len(s.asks.lookups) == 0 && (!due || !w.changed()) {
 		return
 	}
 	onlyLookups := s.asks.receipt == nil && !w.changed()

@@ -174,7 +174,7 @@ func (w *World) begin(header record.Header) {
 	w.unloaders.Pause, w.unloaders.Retry = w.cfg.UnloadPause, consentRetry
 
 	w.crew = worker.NewCrew(w.cfg.Synchronous)
-	w.loader.queue = w.crew.Queue(w.cfg.Loaders, maxLoads)
+	w.loader.queue, w.loader.room = w.crew.Queue(w.cfg.Loaders, maxLoads), minLoads
 	w.saver = saver{queue: w.crew.Queue(1, 1), epoch: 1, open: new(journal.Batch), header: header}
 	for _, text := range w.info.Warnings {
 		w.warn(errors.New(text))

@@ -1,6 +1,6 @@
 // Command bench measures the engine through its public API, beside baselines:
 //
-//	go run ./internal/bench store|stream|net [--json] [--quick]
+//	go run ./internal/bench store|stream|net|limits [--json] [--quick]
 //
 // docs/performance.md describes the workloads.
 package main
@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hinterland/hinterland/internal/bench/limitsuite"
 	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/internal/bench/netsuite"
 	"github.com/hinterland/hinterland/internal/bench/storesuite"
@@ -25,7 +26,7 @@ import (
 
 func main() {
 	suites := map[string]func(measure.Options) ([]measure.Figure, error){
-		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run,
+		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run, "limits": limitsuite.Run,
 	}
 	var (
 		options    measure.Options
@@ -33,7 +34,7 @@ func main() {
 		cpuProfile string
 	)
 	cmd := &cobra.Command{
-		Use:          "bench store|stream|net",
+		Use:          "bench store|stream|net|limits",
 		Short:        "Measure the engine beside its baselines",
 		ValidArgs:    slices.Sorted(maps.Keys(suites)),
 		Args:         cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),

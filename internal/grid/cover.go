@@ -13,7 +13,8 @@ import (
 const maxSamples = 16
 
 // Cover keeps holds on the chunks that one viewer needs now or soon will. A
-// chunk is let go only when it is well out of reach, and has been for a grace period.
+// chunk is let go only when it is well out of reach, and, if it has loaded, has
+// been for a grace period.
 type Cover struct {
 	grid    Grid
 	hold    func(wigroup.Key) *wigroup.Hold
@@ -79,7 +80,9 @@ func (c *Cover) replan(frame int64, level uint8, path []worlditem.Pos, reach flo
 		if c.near(l.key, keep) {
 			l.ends = never
 		} else if l.ends == never {
-			l.ends = frame + c.grace
+			if l.ends = frame; l.hold.Group().State() != wigroup.Loading {
+				l.ends += c.grace
+			}
 			c.expiry = min(c.expiry, l.ends)
 		}
 	}

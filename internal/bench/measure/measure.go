@@ -2,7 +2,10 @@
 // results, and medians of interleaved rounds.
 package measure
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+)
 
 // Options choose how a suite runs.
 type Options struct {
@@ -45,4 +48,13 @@ func Median(samples []float64) float64 { return Quantile(samples, 0.5) }
 func Quantile(samples []float64, q float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
 	return sorted[min(int(q*float64(len(sorted))), len(sorted)-1)]
+}
+
+// LiveHeap returns the bytes that are in use.
+func LiveHeap() float64 {
+	runtime.GC()
+	runtime.GC() // the first leaves what pools held
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
 }

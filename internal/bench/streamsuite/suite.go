@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/hinterland/hinterland/assets"
@@ -82,7 +81,7 @@ func (s *suite) figures() []measure.Figure {
 
 // with plays on a profile, with the default budget and an autosave every second.
 func (s *suite) with(path string, kinds []world.Kind, play func(w *world.World, heapBefore float64) error) error {
-	before := liveHeap()
+	before := measure.LiveHeap()
 	saves, err := bolt.Open(path)
 	if err != nil {
 		return err
@@ -115,12 +114,4 @@ func (s *suite) fill(path string, items int) error {
 		}
 		return nil
 	})
-}
-
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // the first leaves what pools held
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
 }

@@ -77,7 +77,7 @@ func (s *suite) travel(path string) (t trip, err error) {
 		if err := errors.Join(w.Settle(context.Background()), w.Flush(context.Background())); err != nil {
 			return err
 		}
-		t.heap = liveHeap() - heapBefore
+		t.heap = measure.LiveHeap() - heapBefore
 		for _, item := range flock {
 			err = errors.Join(err, item.Destroy())
 		}

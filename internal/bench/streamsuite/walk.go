@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/assets"
+	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -62,7 +63,7 @@ func (s *suite) walk(w *world.World, heapBefore float64) error {
 		return err
 	}
 	resident := float64(w.Stats().Items)
-	s.note("heap_bytes_per_item", (liveHeap()-heapBefore)/resident)
+	s.note("heap_bytes_per_item", (measure.LiveHeap()-heapBefore)/resident)
 	s.note("walk_resident_items", resident)
 	if err := s.idle(w); err != nil {
 		return err

@@ -1,0 +1,93 @@
+// Package limitsuite looks for cliffs: it plays worlds of ten times the usual
+// size, in one respect at a time, and reports their worst frames.
+package limitsuite
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/bench/measure"
+	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/world"
+)
+
+// Run measures the suite.
+func Run(o measure.Options) ([]measure.Figure, error) {
+	dir, err := os.MkdirTemp("", "hinterland-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	var figures []measure.Figure
+	for _, c := range []struct {
+		name   string
+		config world.Config
+		play   func(*trial) error
+	}{
+		{"big_group", bare(), bigGroup}, {"siblings", bare(), siblings}, {"deep_tree", bare(), deepTree}, {"million", bare(), million},
+		{"viewers", demo(), manyViewers}, {"jumps", demo(), jumps}, {"hour", demo(), hourOfTravel},
+	} {
+		o.Progress(c.name)
+		t := &trial{Options: o, name: c.name}
+		if err := t.run(filepath.Join(dir, c.name), c.config, c.play); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.name, err)
+		}
+		figures = append(figures, t.figures...)
+	}
+	return figures, nil
+}
+
+// trial is one world, on bbolt and with the default budget.
+type trial struct {
+	measure.Options
+	name    string
+	w       *world.World
+	saves   *bolt.Store
+	figures []measure.Figure
+}
+
+func (t *trial) run(path string, config world.Config, play func(*trial) error) (err error) {
+	if t.saves, err = bolt.Open(path); err != nil {
+		return err
+	}
+	defer t.saves.Close()
+	config.Store = t.saves
+	if t.w, err = world.Open(config); err != nil {
+		return err
+	}
+	return errors.Join(play(t), t.w.Close())
+}
+
+func (t *trial) note(key string, value float64) {
+	t.figures = append(t.figures, measure.Figure{Key: t.name + "_" + key, Value: value})
+}
+
+// frames plays for as long as next, which comes before each Update, returns true.
+// It rests between frames, as a game does while it draws.
+func (t *trial) frames(phase string, next func(frame int) bool) error {
+	const most, rest = 20_000, 4 * time.Millisecond
+	var ms []float64
+	for ; len(ms) < most; time.Sleep(rest) {
+		start := time.Now()
+		if !next(len(ms)) {
+			t.note(phase+"_frames", float64(len(ms)))
+			t.note(phase+"_median_ms", measure.Median(ms))
+			t.note(phase+"_worst_ms", slices.Max(ms))
+			return nil
+		}
+		if err := t.w.Update(); err != nil {
+			return err
+		}
+		ms = append(ms, time.Since(start).Seconds()*1000)
+	}
+	return fmt.Errorf("%s has not ended after %d frames", phase, most)
+}
+
+// until plays at least one frame, and on until done.
+func (t *trial) until(phase string, done func() bool) error {
+	return t.frames(phase, func(frame int) bool { return frame == 0 || !done() })
+}
