@@ -59,9 +59,10 @@ func ExampleWorld_Events() {
 	frame := func() {
 		orExit(w.Update())
 		for _, ev := range w.Events() {
-			if ev.Type == world.ItemAdded {
+			switch ev.Type {
+			case world.ItemAdded:
 				sprites[ev.ID] = ev.Pos
-			} else if ev.Type == world.ItemRemoved {
+			case world.ItemRemoved:
 				delete(sprites, ev.ID)
 			}
 		}

@@ -68,7 +68,9 @@ func Example() {
 	step := func() error {
 		net.Advance(time.Second / 60)
 		for _, w := range running {
-			orExit(w.Update())
+			if err := w.Update(); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
