@@ -98,15 +98,15 @@ func TestUnopenedChestIsNeverSaved(t *testing.T) {
 	status := func() world.Status {
 		g.goTo(start.Add(20_000, 0))
 		lookup := g.Lookup(chest)
-		for lookup.Result().Status == world.Searching {
+		for lookup.Result().Status == world.StatusSearching {
 			g.step()
 		}
 		return lookup.Result().Status
 	}
-	assert.Equal(t, world.Untouched, status())
+	assert.Equal(t, world.StatusUntouched, status())
 	g.goTo(start)
 	require.NoError(t, g.await(g.Send(chest, assets.Open{})))
-	assert.Equal(t, world.Stored, status())
+	assert.Equal(t, world.StatusStored, status())
 }
 
 func TestMerchantRefusesToUnloadInMidTrade(t *testing.T) {

@@ -25,6 +25,7 @@ type action struct {
 // Send asks an item to do the Action that takes the type of args, in the next
 // tick. Exactly one ActionDone event answers, with the returned ID as its
 // Request; that has an error if the item is not loaded or has no such action.
+// A mirror, or another peer's avatar, answers from its owner, or with ErrInterrupted.
 //
 // Args is copied. StackItems in it are never lost: a commit meanwhile saves the
 // request, and if it fails they drop to the ground. In a mirror's hook, Send does

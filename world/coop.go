@@ -1,7 +1,6 @@
 package world
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -202,5 +201,3 @@ func (e remoteError) Error() string { return string(e) }
 func (e remoteError) Is(target error) bool {
 	return target.Error() != "" && strings.Contains(string(e), target.Error())
 }
-
-var errPlayerTaken = errors.New("the player is in the world already")

@@ -2,7 +2,8 @@ package world
 
 import "errors"
 
-// Errors that calls and events wrap.
+// Errors that calls and events wrap. Of an error from another peer only the text
+// comes, so errors.Is matches it to any error whose text it contains.
 var (
 	// ErrStale reports an Item that has unloaded, or been taken or destroyed.
 	ErrStale = errors.New("the item is no longer live")
@@ -16,9 +17,12 @@ var (
 	ErrBacklog = errors.New("too many changes are waiting to be saved")
 	// ErrMirror reports a change to what another player owns, or one made by a mirror's hook.
 	ErrMirror = errors.New("another player owns it; send it an action")
-	// ErrInterrupted reports a save or an action in co-op whose outcome is not
-	// known, because a peer was lost. It has happened whole or not at all.
-	ErrInterrupted = errors.New("a peer was lost before it answered")
+	// ErrInterrupted reports a save or an action in co-op whose outcome is not known,
+	// because a peer was lost or did not answer in 20 s. It happens whole or not at
+	// all, and at most once, but may yet: look at the target before sending it again.
+	ErrInterrupted = errors.New("a peer did not answer")
+	// ErrPlayerTaken reports a player ID that is in the world already, here or on another peer.
+	ErrPlayerTaken = errors.New("the player is in the world already")
 	// ErrClosed reports a World that has been closed.
 	ErrClosed = errors.New("the world is closed")
 )

@@ -90,7 +90,7 @@ func constantName(typ string, names []string, n int) string {
 type Event struct {
 	Type  EventType
 	Cause Cause
-	State worlditem.ActiveState
+	State ActiveState
 
 	ID     ID
 	Handle Handle
@@ -107,8 +107,8 @@ type Event struct {
 	Err     error
 }
 
-// Events returns what happened, in order, from the end of the Update or Stream
-// before the last one to the end of the last. The slice is good until the next.
+// Events returns, in order, what happened in the last Update or Stream and in the
+// calls that led up to it. The slice is good until the next one.
 func (w *World) Events() []Event {
 	if log := &w.published; len(w.spelt) < log.count {
 		w.spelt = slices.Grow(w.spelt, log.count)

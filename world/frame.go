@@ -15,10 +15,14 @@ var errInHook = errors.New("the world was stepped or closed inside a hook or an 
 // Update advances the world by one tick, and never waits for the store. Its
 // errors are fatal: the world has stopped, and the profile stays at its last
 // commit. A load or save that fails is an Event instead.
+//
+// A guest keeps to its host's clock: an Update may run no tick or two, and Tick
+// may leap when it joins.
 func (w *World) Update() error { return w.runFrame(true) }
 
 // Stream is Update without the tick, for pauses and loading screens. Groups load
-// and unload, with their hooks, and saves and jumps go on.
+// and unload, with their hooks, and saves and jumps go on. While a host only
+// streams, its guests do not tick either.
 func (w *World) Stream() error { return w.runFrame(false) }
 
 func (w *World) runFrame(tick bool) (err error) {

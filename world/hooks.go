@@ -47,6 +47,9 @@ type Hooks interface {
 	// may take holds, but cannot change the world, and their saved fields are put
 	// back. When a mirror becomes owned its hooks start again from OnLoad.
 	OnMirror(ctx *Ctx)
+
+	// Later versions may add hooks, so no type may promise to have them all.
+	more()
 }
 
 // hook is a set of the methods of Hooks.

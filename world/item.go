@@ -112,7 +112,7 @@ func (i Item) Radius() float64 {
 }
 
 // State returns its ActiveState as of the last Update.
-func (i Item) State() worlditem.ActiveState {
+func (i Item) State() ActiveState {
 	if it := i.live(); it != nil {
 		return it.state
 	}

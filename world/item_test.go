@@ -79,7 +79,7 @@ func TestDestroyTakesChildGroupsLoadedOrNot(t *testing.T) {
 		lookup := w.Lookup(gem.ID())
 		w.Rest()
 		assert.False(t, crate.Live())
-		assert.Equal(t, world.Gone, lookup.Result().Status)
+		assert.Equal(t, world.StatusGone, lookup.Result().Status)
 		assert.Empty(t, wt.Saved(t, w.Config.Store, "Gem"))
 	}
 }
@@ -115,15 +115,15 @@ func TestLookupTellsUnloadedFromDestroyed(t *testing.T) {
 	w.Go(v, wt.At(-9000, 0))
 
 	want := map[world.ID]world.Status{
-		v.Avatar().ID(): world.Live, stored.ID(): world.Stored, held.ID(): world.Held, gone.ID(): world.Gone,
-		eaten.ID(): world.Gone, untouched: world.Untouched, unknown.ID(): world.Unknown,
+		v.Avatar().ID(): world.StatusLive, stored.ID(): world.StatusStored, held.ID(): world.StatusHeld, gone.ID(): world.StatusGone,
+		eaten.ID(): world.StatusGone, untouched: world.StatusUntouched, unknown.ID(): world.StatusUnknown,
 	}
 	loads := w.Stats().GroupsLoaded
 	for id, status := range want {
 		l := w.Lookup(id)
-		w.Until("it is found", func() bool { return l.Result().Status != world.Searching })
+		w.Until("it is found", func() bool { return l.Result().Status != world.StatusSearching })
 		assert.Equal(t, status, l.Result().Status)
-		if status == world.Stored {
+		if status == world.StatusStored {
 			assert.Equal(t, home, l.Result().Item.Pos)
 		}
 	}

@@ -10,23 +10,23 @@ type Status uint8
 
 // The statuses.
 const (
-	// Searching means that the answer has not come yet.
-	Searching Status = iota + 1
-	// Live is in memory; World.Item returns it.
-	Live
-	// Stored is in a group that is not loaded.
-	Stored
-	// Held is a StackItem in another item, or in an action on its way.
-	Held
-	// Gone was destroyed, or taken and used up.
-	Gone
-	// Untouched is authored, and wherever the Source has it.
-	Untouched
-	// Unknown is not tracked by this profile (see Item.Ref), or could not be read.
-	Unknown
+	// StatusSearching means that the answer has not come yet.
+	StatusSearching Status = iota + 1
+	// StatusLive is in memory; World.Item returns it.
+	StatusLive
+	// StatusStored is in a group that is not loaded.
+	StatusStored
+	// StatusHeld is a StackItem in another item, or in an action on its way.
+	StatusHeld
+	// StatusGone was destroyed, or taken and used up.
+	StatusGone
+	// StatusUntouched is authored, and wherever the Source has it.
+	StatusUntouched
+	// StatusUnknown is not tracked by this profile (see Item.Ref), or could not be read.
+	StatusUnknown
 )
 
-// String returns the constant's name.
+// String returns the constant's name, without its prefix.
 func (s Status) String() string {
 	return constantName("Status", []string{"Searching", "Live", "Stored", "Held", "Gone", "Untouched", "Unknown"}, int(s))
 }
@@ -34,10 +34,10 @@ func (s Status) String() string {
 // Whereabouts is the answer to a Lookup, true at some tick since it was asked.
 type Whereabouts struct {
 	Status Status
-	// Group and Item are set if it is Live, Stored or Held. Item is a copy, to read.
+	// Group and Item are set if it is live, stored or held. Item is a copy, to read.
 	Group GroupKey
 	Item  StackItem
-	// Holder is the item or action that holds it, if it is Held.
+	// Holder is the item or action that holds it, if it is held.
 	Holder ID
 	// Err says why the profile could not answer.
 	Err error
@@ -49,13 +49,13 @@ type Lookup struct {
 	result Whereabouts
 }
 
-// Result returns the answer, or the status Searching.
+// Result returns the answer, or StatusSearching.
 func (l *Lookup) Result() Whereabouts { return l.result }
 
 // Lookup finds an authored or tracked item without loading its group. It answers
 // at once for a live item, and otherwise after the next commit, which it prompts.
 func (w *World) Lookup(id ID) *Lookup {
-	l := &Lookup{id, Whereabouts{Status: Searching}}
+	l := &Lookup{id, Whereabouts{Status: StatusSearching}}
 	if w.find(id) != nil || id.IsZero() {
 		w.answer(l, journal.Found{})
 	} else {
@@ -65,19 +65,19 @@ func (w *World) Lookup(id ID) *Lookup {
 }
 
 func (w *World) answer(l *Lookup, f journal.Found) {
-	r := Whereabouts{Status: Unknown, Group: f.Group, Item: f.Item, Holder: f.Holder, Err: f.Err}
+	r := Whereabouts{Status: StatusUnknown, Group: f.Group, Item: f.Item, Holder: f.Holder, Err: f.Err}
 	switch it := w.find(l.id); {
 	case it != nil:
-		r = Whereabouts{Status: Live, Group: it.group.Key(), Item: w.stack(it)}
+		r = Whereabouts{Status: StatusLive, Group: it.group.Key(), Item: w.stack(it)}
 	case f.Err != nil:
 	case f.Fate == record.Kept && f.Holder.IsZero():
-		r.Status = Stored
+		r.Status = StatusStored
 	case f.Fate == record.Kept:
-		r.Status = Held
+		r.Status = StatusHeld
 	case f.Fate != 0:
-		r.Status = Gone
+		r.Status = StatusGone
 	case l.id.Authored():
-		r.Status = Untouched
+		r.Status = StatusUntouched
 	}
 	l.result = r
 }

@@ -224,7 +224,8 @@ func (w *World) sendAbroad(it *item, key GroupKey) {
 
 // SeenWithin reports whether the item was within a distance of pos on the screen
 // of whoever sent the action in progress. That is how to judge an attack: another
-// player aims at a mirror, which lags. Otherwise it goes by where the item is now.
+// player aims at a mirror, which lags. It looks back at most 120 frames.
+// Otherwise it goes by where the item is now.
 func (c *Ctx) SeenWithin(pos Pos, distance float64) bool {
 	now := c.item.Pos()
 	if w := c.item.w; w.coop != nil && c.origin != nil && c.origin.Hops == 0 && pos.Space == now.Space {

@@ -137,6 +137,10 @@ type (
 	Handle = worlditem.Handle
 	// GroupKey names a group. Package wigroup makes them.
 	GroupKey = wigroup.Key
+	// ActiveState is how near an item is to the viewers. Package worlditem has its values.
+	ActiveState = worlditem.ActiveState
+	// LoadState is where a group is in its cycle. Package wigroup has its values.
+	LoadState = wigroup.LoadState
 )
 
 type emptySource struct{}

@@ -71,7 +71,7 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 		return nil, err
 	}
 	if g.home {
-		return nil, errPlayerTaken
+		return nil, ErrPlayerTaken
 	}
 	g.home = true
 	hold := g.Hold("its player is in the world")
@@ -88,7 +88,7 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 		return nil, err
 	}
 	if w.receiving(g.Key()) == nil {
-		return nil, fmt.Errorf("%w, with %q", errPlayerTaken, g.peerName)
+		return nil, fmt.Errorf("%w, with %q", ErrPlayerTaken, g.peerName)
 	}
 	s.ID = avatarID(id)
 	it := w.find(s.ID)

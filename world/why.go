@@ -17,7 +17,7 @@ type GroupInfo struct {
 	// Label is its name for people, within its parent.
 	Label string
 	Depth int
-	State wigroup.LoadState
+	State LoadState
 	// Items counts its live items, and Waiting those that wait for it to load.
 	Items, Waiting int
 	// Space and Bounds are a chunk's region, or the bounds of a child group's owner.
@@ -59,7 +59,7 @@ func (w *World) Groups() []GroupInfo {
 }
 
 // LoadState returns a group's state. One that the world has forgotten is Uninitialized.
-func (w *World) LoadState(key GroupKey) wigroup.LoadState {
+func (w *World) LoadState(key GroupKey) LoadState {
 	if g := w.groups[key]; g != nil {
 		return g.State()
 	}

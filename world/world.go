@@ -83,7 +83,8 @@ type World struct {
 }
 
 // Open starts a world. It blocks while it reads the profile's header and the
-// shared group, and writes nothing. In co-op it also waits to join the session.
+// shared group. Alone, it writes nothing. In co-op it also waits to join the
+// session, and a host starts a branch of its profile.
 func Open(cfg Config) (*World, error) {
 	durable := cfg.Store != nil
 	cfg, err := cfg.withDefaults()

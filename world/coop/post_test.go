@@ -146,8 +146,8 @@ func TestGuestLooksUpThroughTheHost(t *testing.T) {
 	ref := host.item(host.spawn("Gem", camp)).Ref()
 	host.save()
 	l := guest.World.Lookup(ref.ID)
-	p.until("it is found", func() bool { return l.Result().Status != world.Searching })
-	assert.Equal(t, world.Stored, l.Result().Status)
+	p.until("it is found", func() bool { return l.Result().Status != world.StatusSearching })
+	assert.Equal(t, world.StatusStored, l.Result().Status)
 	assert.Equal(t, camp, l.Result().Item.Pos)
 }
 

@@ -64,13 +64,13 @@ func (s *Spawner) OnTimer(ctx *world.Ctx, _ string) {
 	if s.searches == nil {
 		s.beginCensus(ctx.World())
 	}
-	if slices.ContainsFunc(s.searches, func(f search) bool { return f.lookup.Result().Status == world.Searching }) {
+	if slices.ContainsFunc(s.searches, func(f search) bool { return f.lookup.Result().Status == world.StatusSearching }) {
 		const askAgain = 10 // ticks
 		ctx.After(askAgain, censusTimer)
 		return
 	}
 	for _, f := range s.searches {
-		if f.lookup.Result().Status == world.Gone {
+		if f.lookup.Result().Status == world.StatusGone {
 			s.Offspring = slices.DeleteFunc(s.Offspring, func(r world.Ref) bool { return r == f.ref })
 		}
 	}
