@@ -58,11 +58,14 @@ func TestNoHandoverOutrunsAFailingDisk(t *testing.T) {
 func TestGrantHasTheLastOwnersCommitThoughThatWaitsForTheDisk(t *testing.T) {
 	s := newDiskStory(t)
 	next := s.arrive("next", far)
-	next.save()
-	s.owner.setGold(s.chest, 8)
-	require.NoError(t, s.owner.me.MoveTo(camp))
-	s.until("the den has unloaded", func() bool { return !s.owner.item(s.chest).Live() })
+	pin, err := s.owner.World.Pin(s.owner.item(s.chest).Group(), "business")
+	require.NoError(t, err)
+	s.owner.goTo(camp)
+	s.run(120)
+
 	s.disk.Fail(full)
+	s.owner.setGold(s.chest, 8)
+	pin.Release() // so one commit has both the edit and the release
 	s.run(30)
 	require.NoError(t, next.me.MoveTo(den))
 	s.run(60)
