@@ -11,6 +11,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hinterland/hinterland/internal/journal"
@@ -242,7 +243,8 @@ func (n *Node) Rejoin() {
 // Fatal reports whether the node has stopped for a reason other than a bad network.
 func (n *Node) Fatal() bool {
 	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost}
-	return n.Err != nil && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
+	const busy = ": try again" // from a member that is between hosts; session exports no error for it
+	return n.Err != nil && !strings.HasSuffix(n.Err.Error(), busy) && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
 }
 
 // United reports whether every node is open, and connected to one host.

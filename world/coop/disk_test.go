@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/store/storetest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
 )
 
 var full = storetest.Fault{Ops: storetest.Commit, Lasting: true, Err: store.ErrFull}
@@ -32,6 +33,7 @@ type diskStory struct {
 func newDiskStory(t *testing.T) diskStory {
 	land := new(wt.Land)
 	s := diskStory{chest: land.Add("Chest", "Chest", den, wt.Purse{Gold: 9}), party: newParty(t, 1, land)}
+	s.tune = func(cfg *world.Config, _ *coop.Options) { cfg.Autosave = 1e6 } // so that a test knows what each commit holds
 	s.host = s.add("host", camp)
 	s.disk = s.host.faultyDisk()
 	s.host.Serve()
@@ -65,7 +67,8 @@ func TestGrantHasTheLastOwnersCommitThoughThatWaitsForTheDisk(t *testing.T) {
 
 	s.disk.Fail(full)
 	s.owner.setGold(s.chest, 8)
-	pin.Release() // so one commit has both the edit and the release
+	pin.Release()
+	s.until("the den has unloaded", func() bool { return !s.owner.item(s.chest).Live() })
 	s.run(30)
 	require.NoError(t, next.me.MoveTo(den))
 	s.run(60)

@@ -228,6 +228,13 @@ func (k *keeper) read(ctx context.Context, g *grant, authored []worlditem.ID) er
 	if err != nil {
 		return err
 	}
+	// An action that an earlier owner sent to itself has had its one result, if only
+	// ErrInterrupted. As if from a peer, it runs with no event for a game to hear.
+	for i := range saved.Actions {
+		if origin := &saved.Actions[i].Origin; origin.Peer == "" {
+			origin.Peer = g.Owner.String()
+		}
+	}
 	var ids []worlditem.ID
 	for i, id := range authored {
 		if untouched[i] {

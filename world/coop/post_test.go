@@ -77,6 +77,20 @@ func TestEachActionRunsOnceWhileItsTargetChangesOwner(t *testing.T) {
 	assert.Equal(t, []int{rings, rings}, []int{got.Rings, len(heard)})
 }
 
+func TestSavedActionThatOutlivesItsSenderRunsWithNoResultForAnother(t *testing.T) {
+	land := new(wt.Land)
+	chest := land.Add("Chest", "Chest", den, wt.Purse{Gold: 9})
+	p := newParty(t, 1, land)
+	host, guest := p.arrive("host", camp), p.arrive("guest", den)
+	guest.World.Send(chest, wt.Loot{})
+	require.NoError(t, guest.World.Close())
+	host.goTo(den)
+	p.run(30)
+	assert.True(t, host.owns(chest))
+	assert.Zero(t, host.gold(chest))
+	assert.Empty(t, host.heard(world.ActionDone))
+}
+
 func TestItemSpawnedWhereNobodyIsAwaitsTheNextLoad(t *testing.T) {
 	p := newParty(t, 1, new(wt.Land))
 	host, guest := p.arrive("host", camp), p.arrive("guest", den)
