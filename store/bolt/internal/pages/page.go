@@ -128,7 +128,7 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 	p.leaf = true
 	// The table ends where the first key starts. That and the count seldom both lie.
 	count := max(int(u16(p.buf[10:])), int(u32(p.buf[headerSize+4:])/elementSize))
-	found := append(p.found[:0], Element{}) // with an empty element at each end
+	p.found = append(p.found[:0], Element{}) // with an empty element at each end
 	var last int64
 	for i := range min(count, maxElements) {
 		var e Element
@@ -140,11 +140,11 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 		// Beyond the page lie old leaves, where a wrong offset can find an old
 		// entry. Only one that follows on from the last may outrun the header.
 		if start := e.at - int64(len(e.Key)); start < (id+p.span).Offset() || start == last {
-			found, last = append(found, e), e.at+int64(e.size)
+			p.found, last = append(p.found, e), e.at+int64(e.size)
 		}
 	}
-	found = append(found, Element{})
-	p.found = found
+	p.found = append(p.found, Element{})
+	found := p.found
 	for i := 1; i < len(found)-1; i++ {
 		e, n := &found[i], len(p.Elements)
 		if (n == 0 || bytes.Compare(p.Elements[n-1].Key, e.Key) < 0) && sound(&found[i-1], e, &found[i+1]) {
