@@ -154,9 +154,9 @@ func TestADisplayThatCannotBeOpenedIsNamedAndLeavesNothing(t *testing.T) {
 	u.display = "nonsense" // with no colon it is no address, so nothing is dialled
 	o := u.run("--profile", "new.db")
 	assert.Zero(t, o.code, o.err)
-	assert.Contains(t, o.err, `DISPLAY is "nonsense"`)
+	assert.Contains(t, o.err, "display nonsense")
 	assert.Contains(t, o.out, "No display")
-	u.refused([]string{"host", "--listen", "127.0.0.1:0"}, 2, `DISPLAY is "nonsense"`, "--headless")
+	u.refused([]string{"host", "--listen", "127.0.0.1:0"}, 2, "display nonsense", "--headless")
 	assert.Empty(t, u.files())
 }
 

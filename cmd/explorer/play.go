@@ -59,9 +59,6 @@ func (s *sitting) run(cmd *cobra.Command) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
 	err := window.Run(func() (window.Options, error) { return s.open(ctx, cmd) })
-	if display := os.Getenv("DISPLAY"); errors.Is(err, window.ErrNoDisplay) && display != "" {
-		return fmt.Errorf("%w (DISPLAY is %q)", err, display)
-	}
 	if s.party != nil {
 		s.disk.slow.Store(false)
 		if errClose := s.party.Close(); !errors.Is(err, errClose) {

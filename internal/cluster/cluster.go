@@ -206,7 +206,8 @@ func (n *Node) Crash() {
 		n.World.Abandon()
 	}
 	n.Past = n.Totals()
-	n.inside, n.resume, n.World, n.Peer = false, nil, nil, nil
+	n.inside, n.World, n.Peer = false, nil, nil
+	n.resume, n.stop, n.yield = nil, nil, nil // they would keep its world in memory
 }
 
 // Totals returns its figures over all its runs.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,9 +97,10 @@ func measureHost(b *testing.B, players, successors int) {
 	for _, n := range c.Nodes[1:] {
 		n.Crash()
 	}
-	with := heap()
+	with, w := heap(), weak.Make(host.World)
 	host.Crash()
 	b.ReportMetric((with-heap())/1024, "heap-KiB")
+	require.True(b, w.Value() == nil, "something keeps the host's world")
 }
 
 func heap() float64 {
