@@ -243,7 +243,8 @@ func (n *Node) Rejoin() {
 
 // Fatal reports whether the node has stopped for a reason other than a bad network.
 func (n *Node) Fatal() bool {
-	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost}
+	// A session seems full if the members with room cannot be reached.
+	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost, session.ErrFull}
 	const busy = ": try again" // from a member that is between hosts; session exports no error for it
 	return n.Err != nil && !strings.HasSuffix(n.Err.Error(), busy) && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
 }
