@@ -105,13 +105,14 @@ func (w *World) lend(it *item) *loan {
 	}
 	l := w.loans.At(w.lent)
 	w.lent++
-	l.ctx = Ctx{item: w.itemOf(it)}
+	l.ctx.item.w, l.ctx.item.handle, l.ctx.item.id = w, it.handle, it.id // much quicker than assigning a Ctx
 	if l.mirror = it.is(mirror); l.mirror {
 		w.mirrorLoans++
 	}
 	if l.compare = it.epoch != w.saver.epoch; l.compare {
-		w.captureIfCut(it)
-		l.before = w.appendState(l.before[:0], it)
+		if l.before = w.appendState(l.before[:0], it); w.inCut(it) {
+			w.setAside(it, l.before)
+		}
 	}
 	return l
 }

@@ -103,7 +103,11 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 		w.budget = budget.Meter{}
 	default:
 		margin := total / 16 // for the step that is under way at the deadline
-		w.budget = budget.Until(now.Add(max(total-margin-now.Sub(start), total/4)))
+		left := total - margin - now.Sub(start)
+		if left < total/4 && w.starved { // one busy frame need not overrun, but streaming must go on
+			left = total / 4
+		}
+		w.budget, w.starved = budget.Until(now.Add(left)), left < total/4
 	}
 	return &w.budget
 }

@@ -31,6 +31,7 @@ type itemFlags uint16
 const (
 	native     itemFlags = 1 << iota // authored, and still in its first group
 	recorded                         // its group's record has a row for it, or soon will
+	copied                           // the commit being gathered has it only as a copy
 	tracked                          // the index follows it, although it was not authored
 	located                          // it is in the proximity index
 	awake                            // its scripts and the game have been told of it

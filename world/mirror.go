@@ -23,7 +23,7 @@ func (w *World) demote(it *item) {
 	if it.extra != nil {
 		w.disarm(it)
 	}
-	it.flags, it.epoch = it.flags&^(recorded|native|emigrating|stirred)|mirror, 0
+	it.flags, it.epoch = it.flags&^(recorded|native|emigrating|stirred|copied)|mirror, 0
 }
 
 // bringIn makes an item live in g, as g's own or as a mirror. One that is live

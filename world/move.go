@@ -27,8 +27,10 @@ func (i Item) MoveTo(pos Pos) error {
 
 func (w *World) move(it *item, pos Pos) {
 	w.touch(it)
-	w.glide(it, pos)
-	w.rehome(it)
+	leaves := !it.group.limits.Contains(pos.Vec()) || pos.Space != it.pos.Space
+	if w.glide(it, pos); leaves {
+		w.rehome(it)
+	}
 }
 
 // glide changes only where an item is seen.

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/internal/worker"
@@ -18,7 +16,7 @@ import (
 //
 // A changed item is marked with the current epoch. A cut ends the epoch, which
 // costs nothing. The items marked with it are then encoded over the next frames,
-// and one that is about to change again is encoded first.
+// and one that is about to change again is copied first.
 type saver struct {
 	queue  *worker.Queue
 	header record.Header // of the last cut
@@ -31,6 +29,7 @@ type saver struct {
 
 	cut      *journal.Batch // nil while idle
 	uncopied []Handle
+	copies   copies
 	cutAsks  asks
 	cutMail  seam.Commit // what leaves with it, in co-op
 	cutAt    int64       // the frame
@@ -97,40 +96,6 @@ func (w *World) Flush(ctx context.Context) error {
 	})
 }
 
-// touch must be called before an item changes.
-func (w *World) touch(it *item) {
-	if s := &w.saver; it.epoch != s.epoch {
-		w.captureIfCut(it)
-		it.epoch, it.stamp = s.epoch, w.tick
-		s.dirty = append(s.dirty, it.handle)
-	}
-	w.stir(it)
-}
-
-// captureIfCut encodes an item now if the commit being gathered still needs it.
-func (w *World) captureIfCut(it *item) {
-	if s := &w.saver; it.epoch != 0 && it.epoch != s.epoch {
-		w.capture(it, s.cut, s.header.Tick)
-	}
-}
-
-func (w *World) capture(it *item, into *journal.Batch, tick int64) {
-	var s StackItem
-	w.describe(it, &s)
-	s.Seen = min(s.Seen, tick)
-	var flags codec.Flags
-	if it.is(native) {
-		flags |= codec.Native
-	}
-	if w.tree.Waits(it.handle) {
-		flags |= codec.Posted
-	}
-	row, mark := codec.BeginItem(w.scratch[:0], &s, flags)
-	w.scratch = pack.EndExt(w.appendState(row, it), mark)
-	into.Put(it.group.Key(), it.id, w.scratch)
-	it.epoch, it.flags = 0, it.flags|recorded
-}
-
 // changed reports whether there is something new since the last cut.
 func (w *World) changed() bool {
 	return len(w.saver.dirty) > 0 || w.saver.open.Size() > 0 || w.unpostedActions() || w.coop.urgent()
@@ -184,10 +149,13 @@ func (w *World) captureSome(b *budget.Meter) {
 		if !b.Left() {
 			return
 		}
-		if it := w.resolve(s.uncopied[0]); it != nil {
-			w.captureIfCut(it)
+		if it := w.resolve(s.uncopied[0]); it != nil && w.inCut(it) {
+			w.capture(it, s.cut, s.header.Tick)
 		}
 		b.Spend(1)
+	}
+	if !w.encodeCopies(b) {
+		return
 	}
 	if s.uncopied = nil; w.fatal == nil {
 		w.commit()

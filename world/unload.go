@@ -99,7 +99,9 @@ func (w *World) evict(it *item) {
 		w.drop(&s)
 		return
 	}
-	if w.captureIfCut(it); it.epoch != 0 {
+	if w.inCut(it) {
+		w.capture(it, w.saver.cut, w.saver.header.Tick)
+	} else if it.epoch != 0 || it.is(copied) { // its group could load again before the copy is in the cut
 		w.capture(it, w.saver.open, w.tick)
 	}
 	w.free(it, Streamed)
