@@ -34,7 +34,7 @@ type Config struct {
 	ViewDistance float64
 
 	// Budget is how long an Update should take. Scripts always tick; streaming and
-	// saving get what they leave of it, and at least a quarter in every other frame.
+	// saving get what they leave of it, and a quarter if they keep taking it all.
 	// The default is 2 ms, and a negative Budget has no limit.
 	Budget time.Duration
 	// WorkBudget, if set, replaces Budget with a count: a unit is about one item loaded.

@@ -102,12 +102,7 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 	case total < 0:
 		w.budget = budget.Meter{}
 	default:
-		margin := total / 16 // for the step that is under way at the deadline
-		left := total - margin - now.Sub(start)
-		if left < total/4 && w.starved { // one busy frame need not overrun, but streaming must go on
-			left = total / 4
-		}
-		w.budget, w.starved = budget.Until(now.Add(left)), left < total/4
+		w.budget = budget.Until(now.Add(w.pacer.Allow(total, now.Sub(start))))
 	}
 	return &w.budget
 }
@@ -120,8 +115,8 @@ func (w *World) stream(b *budget.Meter) {
 	b.Spend(w.share.Spent())
 
 	if !w.pauseIfBehind() {
-		if w.share = b.Share(1); w.loader.busy() {
-			w.share = b.Share(2)
+		if w.share = b.Share(1); w.loader.busy() { // a late load is seen; a late unload is not
+			w.share = b.Share(3)
 		}
 		w.unloaders.Step(&w.share)
 		b.Spend(w.share.Spent())

@@ -134,9 +134,9 @@ func (w *World) eachScript(it *item, h hook, f func(script any, ctx *Ctx)) {
 	if k.hooks&h == 0 {
 		return
 	}
-	l := w.lend(it)
+	l, handle := w.lend(it), it.handle
 	for i, hooks := range k.scriptHooks {
-		if hooks&h == 0 || !l.ctx.item.Live() {
+		if hooks&h == 0 || it.handle != handle || it.group == nil {
 			continue
 		}
 		if script := k.table.Value(i, it.row); script != nil {

@@ -113,7 +113,7 @@ func (w *World) resolve(h Handle) *item {
 	if h.Slot >= w.slots.Limit() {
 		return nil
 	}
-	if it := w.items.At(h.Slot); it.handle == h && it.group != nil {
+	if it := w.items.Known(h.Slot); it.handle == h && it.group != nil {
 		return it
 	}
 	return nil

@@ -74,10 +74,10 @@ type World struct {
 	frames            int64 // how often they have been published
 	warned            map[string]bool
 	stats             Stats
-	starved           bool // the last frame left streaming under a quarter of the budget
 
 	// Room to work in, kept from frame to frame.
 	budget, share budget.Meter
+	pacer         budget.Pacer
 	scratch       []byte
 	handles       []Handle
 	found         [][]found

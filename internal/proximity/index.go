@@ -85,8 +85,8 @@ func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
 
 // Resize changes an item's radius and extent.
 func (x *Index) Resize(slot uint32, radius, extent float64) {
-	e := x.entries.At(slot)
-	space := x.buckets.At(e.bucket).cell.space
+	e := x.entries.Known(slot)
+	space := x.buckets.Known(e.bucket).cell.space
 	x.extract(e)
 	e.radius = radius
 	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
@@ -94,11 +94,18 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 
 // Move changes an item's position.
 func (x *Index) Move(slot uint32, pos worlditem.Pos) {
-	e := x.entries.At(slot)
-	b := x.buckets.At(e.bucket)
+	e := x.entries.Known(slot)
+	b := x.buckets.Known(e.bucket)
 	if b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
-		e.x, e.y = pos.X, pos.Y
-		x.markStale(slot, e)
+		// Its own travel brings it nearer to being due, as a viewer's does.
+		m := &b.members[e.index]
+		due := float64(m.due) - math.Abs(pos.X-e.x) - math.Abs(pos.Y-e.y)
+		if e.x, e.y = pos.X, pos.Y; due <= x.odometer {
+			x.markStale(slot, e)
+		} else {
+			m.due = roundDown(due)
+			x.noteDue(b, m)
+		}
 		return
 	}
 	x.extract(e)
@@ -107,7 +114,7 @@ func (x *Index) Move(slot uint32, pos worlditem.Pos) {
 
 // Remove takes an item out.
 func (x *Index) Remove(slot uint32) {
-	e := x.entries.At(slot)
+	e := x.entries.Known(slot)
 	x.extract(e)
 	e.stale = false
 }
@@ -170,10 +177,10 @@ func (x *Index) bucketAt(c cell, side float64) *bucket {
 }
 
 func (x *Index) extract(e *entry) {
-	b := x.buckets.At(e.bucket)
+	b := x.buckets.Known(e.bucket)
 	last := len(b.members) - 1
 	moved := b.members[last]
-	b.members[e.index], x.entries.At(moved.slot).index = moved, e.index
+	b.members[e.index], x.entries.Known(moved.slot).index = moved, e.index
 	b.members = b.members[:last]
 	if e.state != worlditem.Inactive {
 		b.awake--

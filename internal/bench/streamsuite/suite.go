@@ -16,7 +16,7 @@ import (
 )
 
 // density keeps about 100,000 items resident during fast travel.
-const density = 31
+const density = 28
 
 // Run measures the suite.
 func Run(o measure.Options) ([]measure.Figure, error) {

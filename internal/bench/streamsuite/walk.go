@@ -15,7 +15,7 @@ import (
 
 const (
 	walkSpeed = 2    // units a tick
-	walkSight = 1250 // keeps about 100,000 items resident
+	walkSight = 1450 // keeps about 100,000 items resident
 )
 
 // stillKinds are the demo's, with creatures that stand still, so that a frame can be idle.
