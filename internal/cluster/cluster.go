@@ -11,7 +11,6 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hinterland/hinterland/internal/journal"
@@ -244,9 +243,8 @@ func (n *Node) Rejoin() {
 // Fatal reports whether the node has stopped for a reason other than a bad network.
 func (n *Node) Fatal() bool {
 	// A session seems full if the members with room cannot be reached.
-	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost, session.ErrFull}
-	const busy = ": try again" // from a member that is between hosts; session exports no error for it
-	return n.Err != nil && !strings.HasSuffix(n.Err.Error(), busy) && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
+	passing := []error{coop.ErrCutOff, transport.ErrUnreachable, transport.ErrTimeout, session.ErrHostLost, session.ErrFull, session.ErrBusy}
+	return n.Err != nil && !slices.ContainsFunc(passing, func(e error) bool { return errors.Is(n.Err, e) })
 }
 
 // United reports whether every node is open, and connected to one host.

@@ -62,7 +62,7 @@ func (s *Session) onAdrift(m *wire.Adrift) {
 		if l.stage == admitted {
 			s.tell(l, m)
 		} else if l.isChild() {
-			s.close(l, errBusy)
+			s.close(l, ErrBusy)
 		}
 	}
 }

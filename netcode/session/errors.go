@@ -48,9 +48,11 @@ var (
 	ErrNotHost = errors.New("this peer is not the host")
 )
 
+// ErrBusy reports a join that failed only for now, as when the member asked is between hosts.
+var ErrBusy = errors.New("try again")
+
 // Reasons for ending a link that the game need not hear of.
 var (
-	errBusy  = errors.New("try again")
 	errDone  = errors.New("link is not needed")
 	errMoved = errors.New("moved to another parent")
 )
@@ -72,7 +74,7 @@ func isRefusal(err error) bool {
 // parseReason recovers an error from its text, which is how reasons travel. So
 // those texts are part of the protocol.
 func parseReason(reason string) error {
-	for _, known := range append(refusals(), ErrKicked, ErrReplaced, ErrLeft, errBusy, errDone, errMoved, transport.ErrTimeout) {
+	for _, known := range append(refusals(), ErrKicked, ErrReplaced, ErrLeft, ErrBusy, errDone, errMoved, transport.ErrTimeout) {
 		if reason == known.Error() {
 			return known
 		}

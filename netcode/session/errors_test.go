@@ -20,7 +20,7 @@ func TestTheReasonsOfProtocolOneAreStillUnderstood(t *testing.T) {
 		"removed by the host":                    ErrKicked,
 		"the same key has joined from elsewhere": ErrReplaced,
 		"left the session":                       ErrLeft,
-		"try again":                              errBusy,
+		"try again":                              ErrBusy,
 		"link is not needed":                     errDone,
 		"moved to another parent":                errMoved,
 		"peer sent malformed data":               transport.ErrMalformed,

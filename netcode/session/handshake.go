@@ -39,7 +39,7 @@ func (s *Session) onConnected(id transport.Link, l *link) {
 		}
 	}
 	if len(waiting) >= maxHandshakes {
-		s.close(waiting[0], errBusy)
+		s.close(waiting[0], ErrBusy)
 	}
 	s.addLink(&link{id: id, stage: awaitingHello, inbound: true, addr: info.Remote, hello: s.nonce()})
 }

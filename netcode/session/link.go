@@ -177,7 +177,7 @@ func (s *Session) tell(l *link, m wire.Message) {
 	}
 	l.backlog = append(l.backlog, slices.Clone(s.buf))
 	if l.backlogSize += len(s.buf); l.backlogSize > maxBacklog {
-		s.close(l, errBusy)
+		s.close(l, ErrBusy)
 	}
 }
 

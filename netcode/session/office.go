@@ -131,7 +131,7 @@ func (s *Session) verify(join *wire.Join, old *roster.Member) error {
 		version < max(s.office.joined[c.Advert.ID], s.office.floor), version > s.roster.Ticket().Version,
 		!parent.Rooted, parent.Key != c.ParentKey,
 		old != nil && (parent == old || parent.Below(old) != nil):
-		return errBusy
+		return ErrBusy
 	}
 	return nil
 }

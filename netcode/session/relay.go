@@ -48,14 +48,14 @@ func (s *Session) onJoin(l *link, m *wire.Join) error {
 		return malformed(errors.New("a Join for another peer"))
 	}
 	if s.standing(l.peer) != wire.Open || !s.inTerm(m.Claim.Ticket) {
-		return errBusy
+		return ErrBusy
 	}
 	if !s.leading() && s.roster.ByID(l.peer) == nil && !allows(s.cfg.Accept, advertFrom(&m.Claim.Advert, l.addr)) {
 		return ErrVetoed
 	}
 	for _, other := range s.links {
 		if other != l && other.peer == l.peer && other.stage == pending {
-			s.close(other, errBusy)
+			s.close(other, ErrBusy)
 		}
 	}
 	l.stage, l.member, l.join, l.deadline = pending, nil, m.Claim.Nonce, s.now+s.cfg.handshake()

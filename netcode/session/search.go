@@ -187,7 +187,7 @@ func (s *Session) consider(l *link, theirs *Advert, m *wire.Proof) error {
 	following := s.parent != nil && (!s.drift.lost || s.now-s.drift.lostAt < 2*s.cfg.Timeout)
 	switch {
 	case following, s.joining != nil, m.Standing == wire.Busy:
-		return errBusy
+		return ErrBusy
 	case m.Standing == wire.Full:
 		s.drift.heir = theirs.leader()
 		for _, addr := range m.Referrals[:min(len(m.Referrals), maxReferrals)] {

@@ -26,7 +26,7 @@ var (
 	// grid or another tick rate. The error names the first difference.
 	ErrOtherContent = errors.New("the host plays other content")
 	// ErrCutOff ends a blocking call, such as [world.Open] or [world.World.Close],
-	// that has reached no host within [Options.Patience].
+	// that has reached no host, or none that can save, within [Options.Patience].
 	ErrCutOff = errors.New("no host can be reached")
 )
 

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/cluster"
 	wt "github.com/hinterland/hinterland/internal/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/store/storetest"
@@ -107,4 +108,23 @@ func TestNeitherAPostNorItsResultOutrunsAFailingDisk(t *testing.T) {
 
 	s.disk.Heal()
 	assert.Equal(t, 9, visitor.await(request).Result)
+}
+
+func TestGuestsCloseGivesUpOnAHostThatCannotSave(t *testing.T) {
+	s := newDiskStory(t)
+	var first, second error
+	quitter := s.Add("quitter", func(n *cluster.Node) error {
+		s.disk.Fail(full)
+		_, err := n.World.Spawn(world.Spec{Kind: "Gem", Pos: far})
+		first = n.World.Close()
+		s.disk.Heal()
+		second = n.World.Close()
+		return err
+	})
+	quitter.Join(s.host.Node)
+	s.until("it has given up", func() bool { return first != nil })
+	s.until("it has closed", func() bool { return !quitter.Up() })
+	assert.ErrorIs(t, first, coop.ErrCutOff)
+	assert.NoError(t, second)
+	assert.Len(t, wt.Saved(t, s.host.Store, "Gem"), 1)
 }

@@ -288,6 +288,7 @@ func (c *commit) handle(l *link, from *stay) error {
 	}
 	k.announce(handovers)
 	k.forward(e, c)
+	k.lookForKnots(batch.Groups())
 
 	done := &receipt{Answers: make([]answer, len(c.Lookups))}
 	k.later(func(ctx context.Context) error {

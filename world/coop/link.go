@@ -284,6 +284,10 @@ func (l *link) Wait(ctx context.Context) error {
 	if !l.connected() && l.Now().Sub(l.cutOffAt) > l.Patience {
 		return ErrCutOff
 	}
+	if m := &l.member; l.keeper == nil && m.committed != nil && l.Now().Sub(m.sentAt) > l.Patience {
+		m.sentAt = l.Now() // so that the next call waits again
+		return fmt.Errorf("%w: the host has not saved for %v", ErrCutOff, l.Patience)
+	}
 	if l.keeper != nil && l.disk.err != nil {
 		return l.disk.takeError()
 	}

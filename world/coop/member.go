@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/journal"
@@ -24,6 +25,7 @@ type member struct {
 	commits   uint64
 	committed func([]journal.Found) // for the commit in flight
 	lookups   int
+	sentAt    time.Time
 
 	clock    netcode.Clock
 	pingedAt int64
@@ -107,7 +109,7 @@ func (l *link) Commit(c seam.Commit, done func([]journal.Found)) {
 		return
 	}
 	m.commits++
-	m.committed, m.lookups = done, len(c.Lookups)
+	m.committed, m.lookups, m.sentAt = done, len(c.Lookups), l.Now()
 	out := &commit{Number: m.commits, Posts: c.Posts, Results: c.Results, Releases: c.Releases, Lookups: c.Lookups}
 	if c.Changes != nil {
 		out.Changes = c.Changes.Append(nil)

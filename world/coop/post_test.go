@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	wt "github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 	"github.com/hinterland/hinterland/world/scripts"
@@ -208,4 +209,34 @@ func TestAttackIsJudgedAsTheAttackerSawIt(t *testing.T) {
 	require.Greater(t, seen.Dist(truly), 10.0)
 	fair, guess := hunter.World.Send(hare, attack{seen}), hunter.World.Send(hare, attack{truly})
 	assert.Equal(t, []any{true, false}, []any{hunter.await(fair).Result, hunter.await(guess).Result})
+}
+
+func TestTwoChestsMovedIntoEachOtherAtOnceAreNotLost(t *testing.T) {
+	for _, pinned := range []bool{false, true} {
+		land := new(wt.Land)
+		west, east := land.Add("Chest", "West", wt.At(250, 100)), land.Add("Chest", "East", wt.At(1200, 100))
+		p := newParty(t, 1, land)
+		host := p.arrive("host", camp)
+		one, two := p.arrive("one", wt.At(0, 100)), p.arrive("two", wt.At(1500, 100))
+		_, errOne := one.World.Pin(one.World.ChunkAt(wt.At(1200, 100), 0), "a look")
+		_, errTwo := two.World.Pin(two.World.ChunkAt(wt.At(250, 100), 0), "a look")
+		require.NoError(t, errors.Join(errOne, errTwo))
+		p.until("each sees the other's", func() bool { return one.item(east).Mirror() && two.item(west).Mirror() })
+		if pinned { // so that each moves its chest within its own groups
+			_, errOne := one.World.Pin(one.item(east).ChildGroup(""), "a look inside")
+			_, errTwo := two.World.Pin(two.item(west).ChildGroup(""), "a look inside")
+			require.NoError(t, errors.Join(errOne, errTwo))
+			p.run(60)
+		}
+		require.NoError(t, one.item(west).MoveInto(one.item(east).ChildGroup("")))
+		require.NoError(t, two.item(east).MoveInto(two.item(west).ChildGroup("")))
+		p.until("the host has untied them", func() bool { return len(host.heard(world.Warning)) > 0 })
+		p.run(300)
+		assert.Len(t, host.heard(world.Warning), 1)
+		assert.Len(t, wt.Saved(t, host.Store, "Chest"), 2)
+		onGround := func(id world.ID) bool {
+			return one.item(id).Group().Class == wigroup.Chunk && two.item(id).Group().Class == wigroup.Chunk
+		}
+		assert.NotEqual(t, onGround(west), onGround(east), "one is on the ground, with the other inside")
+	}
 }

@@ -211,10 +211,15 @@ func simulate(t *testing.T, seed uint64) *simulation {
 }
 
 func TestRandomFaultsNeverLoseOrDoubleAGem(t *testing.T) {
-	for seed := range uint64(wt.Runs(100, 10_000)) {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			t.Parallel()
-			simulate(t, seed)
+	const batch = 100 // a test keeps all that its parallel subtests made
+	for first := 0; first < wt.Runs(100, 10_000); first += batch {
+		t.Run(fmt.Sprint("from", first), func(t *testing.T) {
+			for seed := range batch {
+				t.Run(fmt.Sprint("seed", first+seed), func(t *testing.T) {
+					t.Parallel()
+					simulate(t, uint64(first+seed))
+				})
+			}
 		})
 	}
 }
