@@ -149,7 +149,9 @@ func (w *World) finishLoad(l *load) {
 	}
 	if g.State() == wigroup.Loading {
 		w.stats.GroupsLoaded++
-		w.noteIfLate(g)
+		if w.seenWithin(g.Key(), 0) {
+			w.stats.LateGroups++
+		}
 		w.emit(Event{Type: GroupLoaded, Group: g.Key()})
 		g.FinishLoading()
 	}

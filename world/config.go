@@ -34,8 +34,8 @@ type Config struct {
 	ViewDistance float64
 
 	// Budget is how long an Update should take. Scripts always tick; streaming and
-	// saving get what they leave of it, and a quarter if they keep taking it all.
-	// The default is 2 ms, and a negative Budget has no limit.
+	// saving get what they leave of it, a quarter if they keep taking it all, and half
+	// if a chunk would otherwise be late. The default is 2 ms, and a negative Budget has no limit.
 	Budget time.Duration
 	// WorkBudget, if set, replaces Budget with a count: a unit is about one item loaded.
 	WorkBudget int

@@ -145,13 +145,14 @@ func (f *fetch) combine(saved *record.Group, untouched func(spec int) bool) {
 
 // findKinds spares the world's goroutine a look-up for each item.
 func (f *fetch) findKinds() {
-	var last *kind
+	var recent [16]*kind
 	for i := range f.items {
 		a := &f.items[i]
-		if last == nil || last.name != a.Kind {
-			last = f.catalog.kinds[a.Kind]
+		k := &recent[(len(a.Kind)+int(a.Kind[len(a.Kind)-1]))%len(recent)] // no kind's name is empty
+		if *k == nil || (*k).name != a.Kind {
+			*k = f.catalog.kinds[a.Kind]
 		}
-		a.kind = last
+		a.kind = *k
 	}
 }
 

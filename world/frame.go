@@ -102,7 +102,11 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 	case total < 0:
 		w.budget = budget.Meter{}
 	default:
-		w.budget = budget.Until(now.Add(w.pacer.Allow(total, now.Sub(start))))
+		allowed := w.pacer.Allow(total, now.Sub(start))
+		if allowed < total/2 && w.pressed() { // better a long frame than a hole in the world
+			allowed = total / 2
+		}
+		w.budget = budget.Until(now.Add(allowed))
 	}
 	return &w.budget
 }

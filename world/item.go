@@ -96,11 +96,11 @@ func (i Item) Pos() Pos {
 // through its move in the last tick. A jump farther than its radius is not smoothed.
 func (i Item) SmoothPos(fraction float64) Pos {
 	it := i.live()
-	if it == nil || it.extra == nil || it.extra.movedAt < i.w.tick {
+	if it == nil || it.motion.tick-int32(i.w.tick) < 0 {
 		return i.Pos()
 	}
 	back := 1 - min(max(fraction, 0), 1)
-	return it.pos.Add((it.extra.from.X-it.pos.X)*back, (it.extra.from.Y-it.pos.Y)*back)
+	return it.pos.Add(float64(it.motion.backX)*back, float64(it.motion.backY)*back)
 }
 
 // Radius returns its active radius.

@@ -9,7 +9,7 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// item is a live item. Its scripts are a row of its kind's table.
+// item is a live item, in two cache lines. Its scripts are a row of its kind's table.
 type item struct {
 	id     ID
 	handle Handle
@@ -19,6 +19,7 @@ type item struct {
 	look   *Look  // nil for its kind's
 	extra  *extra
 	stamp  int64
+	motion motion
 	row    uint32
 	epoch  uint32 // of the commit that its changes belong to; 0 if it has none
 	ticker uint32 // one more than its index in World.tickers; 0 if it is not there
@@ -31,6 +32,7 @@ type itemFlags uint16
 const (
 	native     itemFlags = 1 << iota // authored, and still in its first group
 	recorded                         // its group's record has a row for it, or soon will
+	glided                           // its motion is set
 	copied                           // the commit being gathered has it only as a copy
 	tracked                          // the index follows it, although it was not authored
 	located                          // it is in the proximity index
@@ -47,14 +49,16 @@ func (it *item) is(f itemFlags) bool { return it.flags&f != 0 }
 // indexed reports whether the profile's index has a row for it, once it is saved.
 func (it *item) indexed() bool { return it.is(tracked) || it.id.Authored() }
 
+// motion is an item's last move. Its times are the low bits of the world's.
+type motion struct {
+	backX, backY float32 // to where it stood before that tick
+	tick         int32
+	listedIn     uint32 // the last World.Moved that has it
+}
+
 // extra is what most items do without.
 type extra struct {
-	// All that a move needs lies together.
-	radius   float64
-	from     Vec // where it stood before the tick in which it last moved
-	movedAt  int64
-	listedIn int64 // the last World.Moved that has it
-
+	radius  float64
 	props   []byte
 	timers  []worlditem.Timer
 	alarm   int // one more than its index in World.alarms; 0 if it is not there
@@ -68,7 +72,7 @@ const neverSeen = -1
 
 func (it *item) more() *extra {
 	if it.extra == nil {
-		it.extra = &extra{seen: neverSeen, movedAt: -1}
+		it.extra = &extra{seen: neverSeen}
 	}
 	return it.extra
 }

@@ -35,15 +35,17 @@ func (w *World) move(it *item, pos Pos) {
 
 // glide changes only where an item is seen.
 func (w *World) glide(it *item, pos Pos) {
-	x := it.more()
-	if x.movedAt != w.movingIn {
-		x.from, x.movedAt = it.pos.Vec(), w.movingIn
+	m := &it.motion
+	if !it.is(glided) || m.listedIn != w.frames {
+		m.listedIn, w.moving = w.frames, append(w.moving, it.handle)
 	}
-	if x.listedIn != w.frames+1 {
-		x.listedIn, w.moving = w.frames+1, append(w.moving, it.handle)
+	if !it.is(glided) || m.tick != int32(w.movingIn) {
+		m.backX, m.backY, m.tick, it.flags = 0, 0, int32(w.movingIn), it.flags|glided
 	}
 	if dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.radius(); dx*dx+dy*dy > r*r || pos.Space != it.pos.Space {
-		x.from = pos.Vec()
+		m.backX, m.backY = 0, 0
+	} else {
+		m.backX, m.backY = m.backX-float32(dx), m.backY-float32(dy)
 	}
 	it.pos = pos
 	if it.is(located) {

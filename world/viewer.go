@@ -267,16 +267,19 @@ func (w *World) viewersMoved() bool {
 	return false
 }
 
-// noteIfLate counts a chunk that a viewer could see before it had loaded.
-func (w *World) noteIfLate(g *group) {
-	key := g.Key()
-	if key.Class != wigroup.Chunk {
-		return
-	}
+// seenWithin reports whether a viewer, going on as it is, will see a chunk in some
+// ticks. One that has just been added or has leapt does not count.
+func (w *World) seenWithin(key GroupKey, ticks float64) bool {
 	bounds := w.catalog.grid.Bounds(key)
-	if slices.ContainsFunc(w.viewers, func(v *Viewer) bool {
-		return v.settled && v.pos.Space == key.Name && bounds.Dist(v.pos.Vec()) <= w.catalog.grid.Reach(key.Level, v.view())
-	}) {
-		w.stats.LateGroups++
-	}
+	return key.Class == wigroup.Chunk && slices.ContainsFunc(w.viewers, func(v *Viewer) bool {
+		then := v.pos.Add(v.velocity.X*ticks, v.velocity.Y*ticks)
+		return v.settled && then.Space == key.Name && bounds.Dist(then.Vec()) <= w.catalog.grid.Reach(key.Level, v.view())
+	})
+}
+
+// pressed reports whether a chunk that waits to be admitted is about to be late.
+func (w *World) pressed() bool {
+	const soon = 20 // ticks
+	ready := w.loader.ready
+	return slices.ContainsFunc(ready[:min(len(ready), minLoads)], func(l *load) bool { return w.seenWithin(l.group.Key(), soon) })
 }

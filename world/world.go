@@ -71,7 +71,7 @@ type World struct {
 	events, published eventLog
 	spelt             []Event // the published ones in full, once they have been asked for
 	moving, moved     []Handle
-	frames            int64 // how often they have been published
+	frames            uint32 // how often they have been published
 	warned            map[string]bool
 	stats             Stats
 

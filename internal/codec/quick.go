@@ -14,7 +14,7 @@ import (
 
 // step is some fixed bytes, and the value that follows them.
 type step struct {
-	before       string
+	before       pack.Fixed
 	op           op
 	offset, size uintptr
 }
@@ -22,7 +22,7 @@ type step struct {
 // program is the steps of a type, and the fixed bytes that end it.
 type program struct {
 	steps []step
-	after string
+	after pack.Fixed
 }
 
 // compileProgram returns nil for a type with lists, maps or anything else of no fixed shape.
@@ -39,7 +39,7 @@ func compileProgram(root *node, version int) *program {
 		for _, f := range n.fields {
 			switch fixed = append(fixed, f.packed...); {
 			case f.node.op <= opBytes:
-				p.steps, fixed = append(p.steps, step{string(fixed), f.node.op, offset + f.offset, f.node.size}), nil
+				p.steps, fixed = append(p.steps, step{pack.NewFixed(fixed), f.node.op, offset + f.offset, f.node.size}), nil
 			case f.node.op != opStruct || depth >= MaxDepth/2:
 				return false
 			default:
@@ -53,16 +53,16 @@ func compileProgram(root *node, version int) *program {
 	if !add(root, 0, 0) {
 		return nil
 	}
-	p.after = string(fixed)
+	p.after = pack.NewFixed(fixed)
 	return p
 }
 
 func (p *program) append(b []byte, base unsafe.Pointer) []byte {
 	for i := range p.steps {
 		s := &p.steps[i]
-		b = appendScalar(append(b, s.before...), s.op, s.size, unsafe.Add(base, s.offset))
+		b = appendScalar(append(b, s.before.Text...), s.op, s.size, unsafe.Add(base, s.offset))
 	}
-	return append(b, p.after...)
+	return append(b, p.after.Text...)
 }
 
 // Quick decodes the value at b[i] into p if it is just as Append would write it,
@@ -74,12 +74,12 @@ func (t *Type) Quick(b []byte, i int, p unsafe.Pointer, words *Words) (next int)
 	}
 	for n := range t.program.steps {
 		s := &t.program.steps[n]
-		if i = pack.QuickSkip(b, i, s.before); i >= len(b) {
+		if i = s.before.Skip(b, i); i >= len(b) {
 			return pack.Unusual
 		}
 		i = s.read(b, i, unsafe.Add(p, s.offset), words)
 	}
-	return pack.QuickSkip(b, i, t.program.after)
+	return t.program.after.Skip(b, i)
 }
 
 func (s *step) read(b []byte, i int, p unsafe.Pointer, words *Words) (next int) {

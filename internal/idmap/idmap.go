@@ -6,9 +6,9 @@
 package idmap
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -43,8 +43,8 @@ func New(idOf func(slot uint32) worlditem.ID) *Map {
 func (m *Map) Len() int { return m.count }
 
 func (m *Map) locate(id worlditem.ID) (*shard, uint64) {
-	b := id.Bytes()
-	hi, lo := bits.Mul64(binary.BigEndian.Uint64(b[:])^m.seed[0], binary.BigEndian.Uint64(b[8:])^m.seed[1])
+	halves := (*[worlditem.IDSize / 8]uint64)(unsafe.Pointer(&id))
+	hi, lo := bits.Mul64(halves[0]^m.seed[0], halves[1]^m.seed[1])
 	hi, lo = bits.Mul64(hi^lo, 0x9e3779b97f4a7c15)
 	return &m.shards[(hi^lo)%shards], (hi ^ lo) >> 32
 }

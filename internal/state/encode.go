@@ -12,11 +12,11 @@ import (
 // Append appends a row's saved form, which is nothing if it has no scripts.
 func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
 	if len(t.carried) == 0 && len(t.scripts) > 0 { // as nearly always
-		b = append(b, t.head...)
+		b = append(b, t.head.Text...)
 		for i := range t.scripts {
 			s := &t.scripts[i]
 			var err error
-			if b, err = s.codec.Append(append(b, s.key...), s.pointer(row)); err != nil {
+			if b, err = s.codec.Append(append(b, s.key.Text...), s.pointer(row)); err != nil {
 				problems = join(problems, s.Name, err)
 			}
 		}
@@ -32,7 +32,7 @@ func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
 	b = pack.Map(b, len(t.scripts)+len(c.foreign)/2)
 	for i := range t.scripts {
 		s := &t.scripts[i]
-		b = append(b, s.key...)
+		b = append(b, s.key.Text...)
 		var err error
 		switch {
 		case c.old == nil || c.old[i] == nil && !c.off[i]:
@@ -78,7 +78,7 @@ func (t *Table) Starting(values []any, props []byte) (saved []byte, unfilled, er
 		if len(props) > 0 {
 			unfilled = join(unfilled, s.Name, s.codec.Fill(props, p.UnsafePointer()))
 		}
-		if saved, err = s.codec.Append(append(saved, s.key...), p.UnsafePointer()); err != nil {
+		if saved, err = s.codec.Append(append(saved, s.key.Text...), p.UnsafePointer()); err != nil {
 			return nil, nil, join(nil, s.Name, err)
 		}
 	}

@@ -62,7 +62,7 @@ type script struct {
 	Def
 	column
 	codec    *codec.Type
-	key      string // Name, encoded
+	key      pack.Fixed // Name, encoded
 	defaults []byte
 }
 
@@ -73,7 +73,7 @@ func newScript(def Def) (s script, err error) {
 	case def.Type.Kind() != reflect.Struct:
 		return s, fmt.Errorf("%v is not a struct; pass a value, not a pointer", def.Type)
 	}
-	s = script{Def: def, column: def.newColumn(), key: string(pack.String(nil, def.Name))}
+	s = script{Def: def, column: def.newColumn(), key: pack.NewFixed(pack.String(nil, def.Name))}
 	if s.codec, err = codec.Compile(def.Type, len(def.Migrations)); err != nil {
 		return s, err
 	}

@@ -18,7 +18,7 @@ type Table struct {
 	scripts []script
 	rows    paged.Slots
 	carried map[uint32]*carried
-	head    string // of the map of its scripts
+	head    pack.Fixed // of the map of its scripts
 	words   codec.Words
 }
 
@@ -39,7 +39,7 @@ type carried struct {
 
 // NewTable compiles a kind's scripts.
 func NewTable(defs []Def) (*Table, error) {
-	t := &Table{carried: make(map[uint32]*carried), head: string(pack.Map(nil, len(defs)))}
+	t := &Table{carried: make(map[uint32]*carried), head: pack.NewFixed(pack.Map(nil, len(defs)))}
 	for _, def := range defs {
 		if def.newColumn == nil {
 			return nil, errors.New("a script was not made by world.Script")
@@ -120,10 +120,10 @@ func (t *Table) Add(saved, props []byte) (row uint32, problems error) {
 
 // quick fills a row from state that is just as this build would write it.
 func (t *Table) quick(row uint32, saved []byte) bool {
-	at := pack.QuickSkip(saved, 0, t.head)
+	at := t.head.Skip(saved, 0)
 	for i := 0; i < len(t.scripts) && at != pack.Unusual; i++ {
 		s := &t.scripts[i]
-		at = s.codec.Quick(saved, pack.QuickSkip(saved, at, s.key), s.reset(row), &t.words)
+		at = s.codec.Quick(saved, s.key.Skip(saved, at), s.reset(row), &t.words)
 	}
 	return at == len(saved)
 }
