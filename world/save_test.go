@@ -269,3 +269,37 @@ func TestProfileKeepsItsChunkSizeTickAndPlayTime(t *testing.T) {
 	assert.Equal(t, "100 120 2s", fmt.Sprint(w.ChunkSize(), w.Tick(), w.PlayTime()))
 	assert.NotEqual(t, gem, w.Make("Gem", home).ID(), "the same seed mints new IDs")
 }
+
+// The chest is lent, and so copied, just after the cut; it then unloads and
+// loads again while others still wait to be captured.
+func TestAnItemCopiedForACommitIsSavedAsAnyOtherAndSurvivesAReload(t *testing.T) {
+	play := func(lend bool) map[world.ID]world.StackItem {
+		cfg := wt.Config(nil)
+		cfg.WorkBudget = 30
+		w := wt.Open(t, cfg)
+		w.Hold(w.ChunkAt(wt.At(5000, 0), 0))
+		pin := w.Hold(w.ChunkAt(home, 0))
+		for range 1000 {
+			w.Make("Bread", wt.At(5000, 0))
+		}
+		chest, err := w.Spawn(world.Spec{Kind: "Chest", Name: "Oak-7", Pos: home, Radius: 9, Props: world.Props{"Gold": 3}, Tracked: true})
+		require.NoError(t, err)
+		w.Run(1)
+		receipt := w.Save()
+		w.Run(1)
+		if lend {
+			require.NoError(t, world.Edit(chest, func(*wt.Purse, *world.Ctx) {}))
+		}
+		pin.Release()
+		w.Until("it has unloaded", func() bool { return !chest.Live() })
+		_, err = w.Pin(w.ChunkAt(home, 0), "again")
+		require.NoError(t, err)
+		w.Until("it is back", func() bool { return w.IsLive(chest.ID()) })
+		require.False(t, receipt.Done())
+		w.Until("it is saved", receipt.Done)
+		return wt.Saved(t, cfg.Store, "Chest")
+	}
+	plain := play(false)
+	require.Len(t, plain, 1)
+	assert.Equal(t, plain, play(true))
+}
