@@ -24,11 +24,16 @@ func readFile(t *testing.T, path string) string {
 
 func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 	for page, sources := range map[string][]string{
-		"docs/tutorial.md":  {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
-		"docs/scripts.md":   {"world/example_test.go"},
-		"README.md":         {"examples/tutorial/example_test.go"},
-		"docs/streaming.md": {"world/example_streaming_test.go"},
-		"docs/coop.md":      {"world/coop/example_test.go"},
+		"docs/tutorial.md":   {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
+		"docs/scripts.md":    {"world/example_test.go"},
+		"README.md":          {"examples/tutorial/example_test.go"},
+		"docs/streaming.md":  {"world/example_streaming_test.go"},
+		"docs/generators.md": {"examples/generator/example_test.go"},
+		"docs/sessions.md":   {"netcode/session/example_test.go"},
+		"docs/transport.md":  {"netcode/transport/example_test.go"},
+		"docs/tiled.md":      {"world/tiled/example_test.go", "world/compose/example_test.go"},
+		"docs/ldtk.md":       {"world/ldtk/example_test.go"},
+		"docs/coop.md":       {"world/coop/example_test.go"},
 	} {
 		var code string
 		for _, source := range sources {
