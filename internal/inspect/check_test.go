@@ -95,7 +95,7 @@ func TestAfterRepairLostAuthoredItemsAreBackAndTheOwnerlessAreOnTheGround(t *tes
 	s.spoil(recordKey(s.Hero))
 	done, err := inspect.New(s).Repair(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, inspect.Repaired{Restored: 2, Lost: 1, Dropped: 1}, done)
+	assert.Equal(t, inspect.Repaired{Restored: 1, Players: []string{s.Hero.Name}, Lost: 1, Dropped: 1}, done)
 
 	g := s.Resume(t, s)
 	assert.Equal(t, worldtest.At(40, 10), g.Live(s.Carried).Pos())

@@ -19,6 +19,8 @@ type Repaired struct {
 	NewHeader bool `json:"newHeader"`
 	// Restored counts lost authored items, which are back as the Source has them.
 	Restored int `json:"restored"`
+	// Players have lost their avatars. A game makes them new ones.
+	Players []string `json:"players,omitempty"`
 	// Lost counts lost items that were made in play and tracked. Others leave no trace.
 	Lost int `json:"lost"`
 	// Dropped counts items that were put on the ground, having lost their owner.
@@ -90,6 +92,10 @@ func (m *mender) settle(ctx context.Context, released map[worlditem.ID]bool) err
 			return 0
 		case row.Fate != record.Kept:
 			return record.Consumed // only its tombstone was lost
+		case row.Group.Class == wigroup.Player && id == avatarOf(row.Group):
+			released[id] = true
+			m.done.Players = append(m.done.Players, row.Group.Name)
+			return 0
 		case id.Authored():
 			released[id] = true
 			m.done.Restored++

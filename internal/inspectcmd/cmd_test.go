@@ -228,5 +228,12 @@ func TestSalvageSaysWhenTheHeaderIsLost(t *testing.T) {
 	r := run(t, "salvage", "saved")
 	assert.Equal(t, inspectcmd.ExitDamaged, r.code)
 	assert.Contains(t, r.err, "the header was lost")
+	assert.NotContains(t, r.out, "Sound")
 	assert.Contains(t, succeed(t, "check", "--profile", "saved"), "11 items")
+}
+
+func TestSalvageNamesAPlayerWhoseAvatarIsLost(t *testing.T) {
+	s, path := play(t)
+	spoil(t, path, "g/"+s.Hero.String())
+	assert.Contains(t, succeed(t, "salvage", "saved"), `The avatar of player "hero" is lost`)
 }

@@ -89,6 +89,10 @@ func (j *job) printSalvaged(s salvaged) {
 			j.printf(step.format, counted(step.n, step.noun))
 		}
 	}
+	for _, player := range s.Players {
+		j.printf("The avatar of player %q is lost, so they will start afresh.", player)
+	}
 	j.printf("Wrote %s.", s.Path)
+	s.Check.OK = s.Check.OK && !s.NewHeader // no game opens it, so it is not called sound
 	j.printVerdict(s.Check)
 }

@@ -162,7 +162,7 @@ func (s *salvage) sweep(ctx context.Context, d *draft) error {
 	all, err := out.Verify(ctx, nil)
 	if added := all.Entries - s.report.Entries; added > 0 {
 		s.report.Entries, s.report.Bytes = all.Entries, all.Bytes
-		s.report.problem(pages.Damagef("%d entries come from loose pages, and may be out of date or once deleted", added))
+		s.report.problem(pages.Damagef("loose pages gave %d of the entries, which may be out of date or once deleted", added))
 	}
 	return err
 }
