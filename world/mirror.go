@@ -60,7 +60,10 @@ func (w *World) bringIn(a *arrival, g *group) *item {
 	}
 	if w.adoptChildren(it); !g.owned {
 		w.call(it, onMirror)
-	} else if w.start(it); w.resolve(h) != nil {
+		return nil
+	}
+	w.rehome(it)
+	if w.start(it); w.resolve(h) != nil {
 		w.setState(it, state)
 	}
 	return nil

@@ -155,7 +155,10 @@ func (p peerSide) Deliver(post seam.Post) {
 		if err := a.decode(new(codec.ItemDecoder), post.Item); err != nil {
 			p.warn(fmt.Errorf("an item sent to %v: %w", post.Group, err))
 		} else if it := p.bringIn(&a, g); it != nil {
-			p.wake(it, Stacked)
+			p.rehome(it) // it may have moved after its chunk was chosen
+			if !p.tree.Waits(it.handle) {
+				p.wake(it, Stacked)
+			}
 		}
 	})
 }
