@@ -1,7 +1,7 @@
 package assets
 
 import (
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"

@@ -1,8 +1,8 @@
 package assets
 
 import (
-	"github.com/hinterland/hinterland/assets/art"
-	"github.com/hinterland/hinterland/assets/internal/noise"
+	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/internal/noise"
 	"github.com/hinterland/hinterland/world"
 )
 

@@ -9,8 +9,8 @@ import (
 	"math"
 	"sync"
 
-	"github.com/hinterland/hinterland/assets/art"
-	"github.com/hinterland/hinterland/assets/internal/noise"
+	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/internal/noise"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"

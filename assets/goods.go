@@ -3,16 +3,20 @@ package assets
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/world"
 )
 
 // Good is a kind that can be carried.
 type Good struct {
 	Kind   string
-	Sprite art.Sprite
+	sprite art.Sprite
 	// Price is what a merchant asks, in Coins. At 0, merchants do not deal in it.
 	Price int
 }
+
+// Picture returns its tile.
+func (g Good) Picture() world.Tile { return g.sprite.Tile(0) }
 
 // Offer returns the Coins that a merchant pays for it.
 func (g Good) Offer() int { return g.Price / 2 }

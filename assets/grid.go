@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 )
 

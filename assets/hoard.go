@@ -3,8 +3,8 @@ package assets
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/assets/art"
-	"github.com/hinterland/hinterland/assets/internal/noise"
+	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/internal/noise"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
 )

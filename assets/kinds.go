@@ -3,7 +3,7 @@ package assets
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
 )
@@ -56,7 +56,7 @@ func Kinds() []world.Kind {
 		kind(Furniture, art.Stool, smallRadius),
 	}
 	for _, g := range goods {
-		kinds = append(kinds, kind(g.Kind, g.Sprite, smallRadius, portable))
+		kinds = append(kinds, kind(g.Kind, g.sprite, smallRadius, portable))
 	}
 	return kinds
 }

@@ -1,6 +1,6 @@
 package assets
 
-import "github.com/hinterland/hinterland/assets/internal/noise"
+import "github.com/hinterland/hinterland/internal/noise"
 
 var (
 	cityHeads = []string{

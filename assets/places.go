@@ -3,7 +3,7 @@ package assets
 import (
 	"image/color"
 
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 )
 

@@ -187,6 +187,14 @@ func TestATourReportsInJSONAndDrawsItsRoute(t *testing.T) {
 	u.succeed("inspect", "check") // both commands default to the same profile
 }
 
+func TestAMapIsSetIntoTheDemoWorld(t *testing.T) {
+	u := newUser(t)
+	u.write("pond.tmx", strings.Replace(pond, `type="Frog"`, `type="Chest"`, 1))
+	report := u.report("tour", "--place", "pond.tmx", "--stops", "1", "--json")
+	assert.Equal(t, "0", string(report["violations"]))
+	assert.Contains(t, string(report["warnings"]), "ground.png", "the map was read")
+}
+
 func TestScanCountsAWorldAndWritesNothing(t *testing.T) {
 	u := newUser(t)
 	u.write("pond.tmx", pond)

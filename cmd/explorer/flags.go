@@ -17,6 +17,7 @@ import (
 	"github.com/hinterland/hinterland/internal/tour"
 	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/compose"
 )
 
 const defaultSeed = 1
@@ -24,6 +25,7 @@ const defaultSeed = 1
 // worldFlags choose a world and its profile.
 type worldFlags struct {
 	profile, file string
+	place         string
 	seed          uint64
 }
 
@@ -31,6 +33,8 @@ func (f *worldFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.profile, "profile", "", "the save: a `NAME` in the usual save folder, or a path (default: one for each world)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", defaultSeed, "the number `N` that the demo world grows from")
 	cmd.Flags().StringVar(&f.file, "world", "", "an LDtk or Tiled `FILE` to stream in place of the demo world")
+	cmd.Flags().StringVar(&f.place, "place", "", "an LDtk or Tiled `FILE` to set into the demo world, east of its first city")
+	cmd.MarkFlagsMutuallyExclusive("world", "place")
 }
 
 // content is a world that has been read, but has no profile yet.
@@ -51,9 +55,25 @@ func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
 		}
 		c.config = world.Config{Source: c.file, Kinds: assets.GuestKinds()}
 	}
+	if f.place != "" {
+		if c.config.Source, err = setInto(ctx, c.demo, f.place); err != nil {
+			return c, err
+		}
+	}
 	c.config.Kinds = append(c.config.Kinds, tour.Kind())
 	c.info, err = c.config.Source.Describe(ctx)
 	return c, err
+}
+
+// setInto returns the land with a map in it, where new players start.
+func setInto(ctx context.Context, land world.Source, file string) (world.Source, error) {
+	const outOfTown = 1024
+	authored, err := mapscan.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	info, err := land.Describe(ctx)
+	return compose.Over(land, compose.Place{Name: slug(file), Source: authored, At: info.Start.Add(outOfTown, 0), Start: true}), err
 }
 
 // openProfile opens or creates the save. It comes after openContent, so that a
@@ -64,6 +84,8 @@ func (f *worldFlags) openProfile(c content) (*bolt.Store, error) {
 	case name != "":
 	case c.file != nil:
 		name = fmt.Sprintf("%s-%08x", slug(f.file), crc32.ChecksumIEEE([]byte(c.info.ID)))
+	case f.place != "":
+		name = fmt.Sprintf("%s-in-seed-%d", slug(f.place), f.seed)
 	case f.seed != defaultSeed:
 		name = fmt.Sprint("seed-", f.seed)
 	default:

@@ -61,7 +61,7 @@ func reach(graph map[string][]string, pkg string, seen map[string]bool) map[stri
 // programs are the packages that play through the public API, as a game would.
 var programs = []string{
 	"cmd", "examples", "assets", "internal/window", "internal/tour", "internal/bench", "internal/inspectcmd", "internal/inspect",
-	"internal/mapscan", "internal/mapfile", "internal/worldtest", "internal/cluster",
+	"internal/mapscan", "internal/mapfile", "internal/worldtest", "internal/cluster", "internal/art",
 }
 
 // forbidden says why pkg may not depend on target, even by way of others.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/internal/window/play"
 	"github.com/hinterland/hinterland/internal/window/ui"
 	"github.com/hinterland/hinterland/world"
@@ -31,7 +31,7 @@ func wareOf(stack scripts.Stack) ware {
 	if w.count > 0 && stack.Items[0].Look != nil {
 		w.picture = stack.Items[0].Look.Tile
 	} else if good, ok := assets.GoodOf(w.kind); ok {
-		w.picture = good.Sprite.Tile(0)
+		w.picture = good.Picture()
 	}
 	return w
 }
@@ -122,7 +122,7 @@ func (s *seat) drawSlot(cell ui.Rect, w ware, chosen bool, hint string, clicked 
 func (s *seat) offers() (wares []ware) {
 	if s.player.Trading() {
 		for _, good := range assets.Wares() {
-			wares = append(wares, ware{kind: good.Kind, picture: good.Sprite.Tile(0)})
+			wares = append(wares, ware{kind: good.Kind, picture: good.Picture()})
 		}
 	}
 	for _, stack := range play.Stacks(s.player.Partner()) {

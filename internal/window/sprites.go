@@ -8,7 +8,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/internal/window/ui"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/tile"

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/assets/art"
+	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 )
 

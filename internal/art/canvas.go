@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/hinterland/hinterland/assets/internal/noise"
+	"github.com/hinterland/hinterland/internal/noise"
 )
 
 // canvas is one picture being painted. The origin is the point where the thing
