@@ -97,6 +97,12 @@ func (m *Manager) Unloaders() iter.Seq[*Unloader] {
 	}
 }
 
+// Len returns the number of Unloaders at work.
+func (m *Manager) Len() int {
+	m.sync()
+	return len(m.byRoot)
+}
+
 // For returns the Unloader in charge of g, or nil.
 func (m *Manager) For(g *wigroup.Group) *Unloader {
 	m.sync()
@@ -167,9 +173,10 @@ func (m *Manager) end(u *Unloader) {
 	}
 }
 
-// sweep drops the ended Unloaders, keeping the turn where it was.
+// sweep drops the ended Unloaders, keeping the turn where it was. It waits until
+// they are half the queue: a sweep in every Step could take all of a short budget.
 func (m *Manager) sweep() {
-	if len(m.queue) == len(m.byRoot) {
+	if len(m.queue) <= 2*len(m.byRoot) {
 		return
 	}
 	for _, u := range m.queue[:min(m.turn, len(m.queue))] {

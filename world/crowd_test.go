@@ -1,6 +1,7 @@
 package world_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	wt "github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -40,6 +42,32 @@ func TestALeapEveryTickLeavesNoBacklog(t *testing.T) {
 			require.NotEqual(t, e.Type == world.GroupLoaded, loaded[e.Group], "the events of %v pair up", e.Group)
 			loaded[e.Group] = e.Type == world.GroupLoaded
 		}
+	}
+}
+
+// herds is a Source with mules in every chunk. They are asked before they
+// unload, so they take longer to go than to come.
+type herds struct{ *wt.Land }
+
+func (herds) Load(_ context.Context, req world.Request) (c world.Content, err error) {
+	if req.Group.Class == wigroup.Chunk && req.Takes("Mule", 0) {
+		for n := range uint64(10) {
+			id := worlditem.AuthoredID(req.Group.String()).Sub(n)
+			c.Items = append(c.Items, world.Spec{ID: id, Kind: "Mule", Pos: wt.At(req.Bounds.Min.X, req.Bounds.Min.Y)})
+		}
+	}
+	return c, nil
+}
+
+func TestUnloadingKeepsUpWithALeapEveryTick(t *testing.T) {
+	cfg := wt.Config(nil)
+	cfg.Source, cfg.Grace, cfg.WorkBudget, cfg.Check = herds{new(wt.Land)}, -1, 600, false
+	w := wt.Open(t, cfg)
+	v := w.Watch(home)
+	for tick := range 400 {
+		require.NoError(t, v.MoveTo(wt.At(float64(tick)*10_000, 0)))
+		require.NoError(t, w.Update())
+		require.Less(t, w.Stats().Groups, 1200, "tick %d", tick)
 	}
 }
 

@@ -114,19 +114,17 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 // stream shares a budget among saving, unloading and loading. Each makes some
 // progress, and what one leaves goes to the next.
 func (w *World) stream(b *budget.Meter) {
-	w.share = b.Share(3)
+	w.share = b.Share(1, 3)
 	w.captureSome(&w.share)
 	b.Spend(w.share.Spent())
 
 	if !w.pauseIfBehind() {
-		if w.share = b.Share(1); w.loader.busy() { // a late load is seen; a late unload is not
-			w.share = b.Share(3)
-		}
+		w.share = b.Share(w.unloadShare())
 		w.unloaders.Step(&w.share)
 		b.Spend(w.share.Spent())
 		w.startLoads()
 	}
-	w.share = b.Share(1)
+	w.share = b.Share(1, 1)
 	w.admitSome(&w.share)
 	b.Spend(w.share.Spent())
 	if b.Left() {
@@ -134,6 +132,18 @@ func (w *World) stream(b *budget.Meter) {
 	}
 	w.adoptAgain()
 	w.finishJumps()
+}
+
+// unloadShare returns the part of the budget that unloading may take from loading.
+func (w *World) unloadShare() (n, d int) {
+	const crowd = 512
+	switch {
+	case !w.loader.busy():
+		return 1, 1
+	case w.unloaders.Len() > crowd && !w.pressed(): // or groups could come faster than they go, for ever
+		return 7, 8
+	}
+	return 1, 3 // a late load is seen; a late unload is not
 }
 
 // stopOnPanic turns a panic, most likely in a hook, into a fatal error. The tick

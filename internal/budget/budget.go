@@ -41,15 +41,15 @@ func (m *Meter) Left() bool { return !m.out }
 // Spent returns the units recorded so far.
 func (m *Meter) Spent() int { return m.spent }
 
-// Share returns a Meter for an nth of what m has left. The caller passes what
-// it spent on to m.Spend.
-func (m *Meter) Share(n int) Meter {
+// Share returns a Meter for n parts in d of what m has left. The caller passes
+// what it spent on to m.Spend.
+func (m *Meter) Share(n, d int) Meter {
 	switch {
 	case m.limit > 0:
-		return Units((m.limit - m.spent) / n)
+		return Units((m.limit - m.spent) * n / d)
 	case !m.deadline.IsZero():
 		now := time.Now()
-		return Until(now.Add(m.deadline.Sub(now) / time.Duration(n)))
+		return Until(now.Add(m.deadline.Sub(now) * time.Duration(n) / time.Duration(d)))
 	}
 	return Meter{}
 }
