@@ -85,3 +85,26 @@ func TestAVastPinDoesNotKeepAViewerWaiting(t *testing.T) {
 	w.Until("all is loaded", pin.Ready)
 	assert.Greater(t, w.Stats().GroupsLoaded, 10_000)
 }
+
+func TestAVastGroupKeepsEveryChangeInOrder(t *testing.T) {
+	const count = 3000
+	cfg := wt.Config(nil)
+	cfg.Autosave = -1
+	w := wt.Open(t, cfg)
+	v := w.Watch(home)
+	for n := range count {
+		_, err := w.Spawn(world.Spec{Kind: "Bread", Name: fmt.Sprint("loaf", n), Pos: home})
+		require.NoError(t, err)
+	}
+	away := home.Add(100_000, 0)
+	w.Go(v, away) // none of this is committed, so the changes pile up behind each other
+	w.Go(v, home)
+	loaves := slices.Collect(w.Near(home, 1))
+	require.Len(t, loaves, count)
+	for _, loaf := range loaves[:count/2] {
+		require.NoError(t, loaf.Destroy())
+	}
+	w.Go(v, away)
+	require.NoError(t, w.Flush(t.Context()))
+	assert.Len(t, wt.Saved(t, cfg.Store, "Bread"), count/2)
+}

@@ -8,6 +8,8 @@
 package journal
 
 import (
+	"slices"
+
 	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/record"
 	"github.com/hinterland/hinterland/wigroup"
@@ -35,9 +37,27 @@ type Batch struct {
 // applying it once, so neither a retry nor a reader needs to know if it landed.
 type Delta struct {
 	key     wigroup.Key
+	earlier [][]change // full pages, which come before items
 	items   []change
 	tiles   []record.TileEdit
 	actions []record.Action // those with no Args have been delivered
+}
+
+// add keeps changes in pages, since growing one list for a vast group would stall a frame.
+func (d *Delta) add(c change) {
+	const page = 1024
+	if len(d.items) >= page {
+		d.earlier, d.items = append(d.earlier, d.items), make([]change, 0, page)
+	}
+	d.items = append(d.items, c)
+}
+
+// changes returns the changes to items, in order. Others may be reading them.
+func (d *Delta) changes() []change {
+	if len(d.earlier) == 0 {
+		return d.items
+	}
+	return slices.Concat(append(slices.Clip(d.earlier), d.items)...)
 }
 
 type change struct {
@@ -61,14 +81,12 @@ func (b *Batch) Put(group wigroup.Key, id worlditem.ID, row codec.Row) {
 	}
 	start := len(b.arena)
 	b.arena = append(b.arena, row...)
-	d := b.delta(group, len(row))
-	d.items = append(d.items, change{id: id, row: b.arena[start:]})
+	b.delta(group, len(row)).add(change{id: id, row: b.arena[start:]})
 }
 
 // Remove notes that an item has left a group.
 func (b *Batch) Remove(group wigroup.Key, id worlditem.ID, how Removal) {
-	d := b.delta(group, 0)
-	d.items = append(d.items, change{id: id, Removal: how})
+	b.delta(group, 0).add(change{id: id, Removal: how})
 }
 
 // Destroy notes that an indexed item is gone for good, with its child groups.

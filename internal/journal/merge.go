@@ -12,7 +12,8 @@ import (
 // an overflow record, every removal is listed in Gone, so that the damaged
 // record behind it cannot bring an item back once it is repaired.
 func (d *Delta) apply(g *record.Group, overflow bool, index *indexer) {
-	for _, c := range d.items {
+	changes := d.changes()
+	for _, c := range changes {
 		if c.row == nil && (c.Native || overflow) {
 			g.Gone = append(g.Gone, c.id)
 		}
@@ -23,16 +24,15 @@ func (d *Delta) apply(g *record.Group, overflow bool, index *indexer) {
 	slices.SortFunc(g.Gone, worlditem.ID.Compare)
 	g.Gone = slices.Compact(g.Gone)
 
-	g.Items = d.mergeItems(g.Items, index)
+	g.Items = d.mergeItems(g.Items, changes, index)
 	g.Tiles = mergeTiles(g.Tiles, d.tiles)
 	d.mergeActions(g, index)
 }
 
-func (d *Delta) mergeItems(old []codec.Row, index *indexer) []codec.Row {
-	if len(d.items) == 0 {
+func (d *Delta) mergeItems(old []codec.Row, changes []change, index *indexer) []codec.Row {
+	if len(changes) == 0 {
 		return old
 	}
-	changes := d.items
 	byID := func(a, b change) int { return a.id.Compare(b.id) }
 	if !slices.IsSortedFunc(changes, byID) {
 		changes = slices.Clone(changes) // others may be reading them

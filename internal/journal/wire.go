@@ -23,7 +23,7 @@ func (b *Batch) Groups() []wigroup.Key {
 //	change: an item, or [ID, native, indexed] for a removal
 func (b *Batch) Append(out []byte) []byte {
 	out = pack.AppendList(out, b.deltas, func(out []byte, d *Delta) []byte {
-		out = pack.AppendList(record.AppendKey(pack.Array(out, 4), d.key), d.items, appendChange)
+		out = pack.AppendList(record.AppendKey(pack.Array(out, 4), d.key), d.changes(), appendChange)
 		out = pack.AppendList(out, d.tiles, func(out []byte, e record.TileEdit) []byte { return e.Append(out) })
 		return pack.AppendList(out, d.actions, func(out []byte, a record.Action) []byte {
 			if a.Args == nil {
