@@ -29,14 +29,14 @@ func TestIndexAgreesWithAPlainScan(t *testing.T) {
 		for range 500 {
 			for range 5 {
 				slot := r.Uint32N(uint32(len(things)))
-				switch th, radius := things[slot], math.Exp(r.Float64()*7); {
+				switch th, radius, roll := things[slot], math.Exp(r.Float64()*7), r.IntN(10); {
 				case th == nil:
 					things[slot] = &thing{pos: somewhere(), radius: radius}
 					index.Add(slot, things[slot].pos, radius, 0)
-				case r.IntN(10) == 0:
+				case roll == 0:
 					things[slot] = nil
 					index.Remove(slot)
-				case r.IntN(10) == 0:
+				case roll == 1:
 					th.radius = radius
 					index.Resize(slot, radius, 0)
 				default:
