@@ -46,10 +46,11 @@ func (m *Meter) Spent() int { return m.spent }
 func (m *Meter) Share(n, d int) Meter {
 	switch {
 	case m.limit > 0:
-		return Units((m.limit - m.spent) * n / d)
+		left := m.limit - m.spent
+		return Units(left/d*n + left%d*n/d) // left*n could overflow
 	case !m.deadline.IsZero():
 		now := time.Now()
-		return Until(now.Add(m.deadline.Sub(now) * time.Duration(n) / time.Duration(d)))
+		return Until(now.Add(m.deadline.Sub(now) / time.Duration(d) * time.Duration(n)))
 	}
 	return Meter{}
 }
