@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/internal/budget"
+	"github.com/hinterland/hinterland/internal/worldtest"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -199,7 +200,7 @@ func (f *forest) settle() {
 
 func TestRandomTreesKeepEveryRuleAndConverge(t *testing.T) {
 	var sum unloader.Counts
-	for seed := range uint64(150) {
+	for seed := range uint64(worldtest.Runs(150, 20_000)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			f := newForest(t, seed)
 			for range 1000 {
