@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/hinterland/hinterland/internal/art"
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 )
 
 // climate is the smooth fields that decide the ground. Each runs from about -1 to 1.

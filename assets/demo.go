@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/hinterland/hinterland/internal/art"
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"

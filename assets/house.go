@@ -2,7 +2,7 @@ package assets
 
 import (
 	"github.com/hinterland/hinterland/internal/art"
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 )
 
 // firstInteriorID keeps the IDs of a house's two groups apart.

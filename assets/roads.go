@@ -3,7 +3,7 @@ package assets
 import (
 	"math"
 
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 	"github.com/hinterland/hinterland/world"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/art"
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/tile"
 )

@@ -8,8 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -157,9 +156,15 @@ func (f *forest) act() {
 	case 7, 8, 9:
 		f.load(n)
 	default:
-		f.manager.Step(new(budget.Units(1 + f.rand.IntN(10))))
+		f.manager.Step(new(units(1 + f.rand.IntN(10))))
 	}
 }
+
+// units is a Budget: how many are left.
+type units int
+
+func (u *units) Spend(n int) { *u -= units(n) }
+func (u *units) Left() bool  { return *u > 0 }
 
 func (f *forest) check() {
 	roots := map[*wigroup.Group]bool{}
@@ -189,7 +194,7 @@ func (f *forest) settle() {
 		for _, n := range f.nodes {
 			f.load(n)
 		}
-		f.manager.Step(new(budget.Meter))
+		f.manager.Step(new(units(1 << 30)))
 	}
 	f.check()
 	for _, n := range f.nodes {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/idmap"
 )
 
 // admitSome brings fetched groups to life while the budget lasts.

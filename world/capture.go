@@ -1,12 +1,12 @@
 package world
 
 import (
-	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/pack"
 	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/budget"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // Coop is a world's part in a session of several players. Package coop makes them.
@@ -33,7 +33,7 @@ type shared struct {
 	limbo     map[Handle]limbo
 	limboDue  []Handle // oldest first
 
-	stirs      []seam.Stir
+	stirs      []seam.ItemChange
 	tileStirs  []seam.TileChange
 	visitors   []Pos
 	ownEyes    int // how many of World.eyes are not visitors

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hinterland/hinterland/internal/state"
+	"github.com/hinterland/hinterland/world/internal/state"
 )
 
 // Get returns a copy of an item's script. The copy shares its slices, maps and

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
-	"github.com/hinterland/hinterland/internal/tilemap"
-	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/tilemap"
+	"github.com/hinterland/hinterland/world/internal/worker"
 )
 
 // fetch reads one group on workers. It touches nothing that changes. In co-op

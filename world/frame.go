@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/budget"
 )
 
 var errInHook = errors.New("the world was stepped or closed inside a hook or an Edit, or after one panicked")

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/tilemap"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/tilemap"
 )
 
 // MaxDepth bounds how deeply groups nest.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/hinterland/hinterland/internal/codec"
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hinterland/hinterland/internal/codec"
 	"github.com/hinterland/hinterland/internal/grid"
-	"github.com/hinterland/hinterland/internal/state"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/world/internal/state"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

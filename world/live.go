@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -208,7 +208,7 @@ func (w *World) free(it *item, cause Cause) {
 		w.nearby.Remove(it.handle.Slot)
 	}
 	w.stopTicking(it)
-	w.stirOut(it, seam.Stir{Taken: cause == Stacked, Destroyed: cause == Destroyed})
+	w.stirOut(it, seam.ItemChange{Taken: cause == Stacked, Destroyed: cause == Destroyed})
 	w.leave(it)
 	w.byID.Remove(it.id, it.handle.Slot)
 	delete(w.checksums, it.handle)

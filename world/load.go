@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/worker"
 )
 
 // From minLoads to maxLoads groups are being read or wait to be admitted. Few

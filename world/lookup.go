@@ -1,8 +1,8 @@
 package world
 
 import (
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 )
 
 // Status is what a Lookup has found out about an item.

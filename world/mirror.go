@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -188,7 +188,7 @@ func (p peerSide) Upsert(key GroupKey, row codec.Row) {
 	})
 }
 
-func (p peerSide) Remove(s seam.Stir) {
+func (p peerSide) Remove(s seam.ItemChange) {
 	p.inGroup(s.From, false, func(g *group) {
 		switch it := p.find(s.ID); {
 		case it == nil || it.group != g || it.is(avatar):
@@ -221,7 +221,7 @@ func (p peerSide) Mirrored(id ID) (GroupKey, bool) {
 	return it.group.Key(), !onItsWay
 }
 
-func (p peerSide) Haunt(id ID, at Vec, blob codec.Row) {
+func (p peerSide) ApplyGhost(id ID, at Vec, blob codec.Row) {
 	it := p.find(id)
 	pos := Pos{Space: it.pos.Space, X: at.X, Y: at.Y}
 	var a arrival

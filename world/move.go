@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -139,7 +139,7 @@ func (w *World) transfer(it *item, g *group) {
 	name := w.tree.Name(it.handle)
 	w.touch(it)
 	w.unrecord(it, false)
-	w.stirOut(it, seam.Stir{})
+	w.stirOut(it, seam.ItemChange{})
 	w.leave(it)
 	it.group = g
 	w.stir(it)

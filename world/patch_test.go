@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/record"
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/tile"

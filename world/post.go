@@ -6,11 +6,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/pack"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 const (
@@ -220,7 +220,7 @@ func (w *World) sendAbroad(it *item, key GroupKey) {
 	s := w.stack(it)
 	w.unrecord(it, false)
 	w.post(key, &s)
-	w.stirOut(it, seam.Stir{To: key})
+	w.stirOut(it, seam.ItemChange{To: key})
 	w.demote(it)
 	w.awaitArrival(it, key)
 }

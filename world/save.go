@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/budget"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
-	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/worker"
 )
 
 // saver makes each commit the world at one tick, without stopping the world.
@@ -171,7 +171,7 @@ func (w *World) commit() {
 	batch, header, lookups := s.cut, s.header, s.cutAsks.lookups
 	commit := w.profile.Commit
 	if s.awaited {
-		commit = w.profile.Rush
+		commit = w.profile.CommitParallel
 	}
 	s.queue.Start(func(ctx context.Context) func() {
 		if batch != nil {

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/hinterland/hinterland/internal/state"
+	"github.com/hinterland/hinterland/world/internal/state"
 )
 
 // ScriptDef declares a script. Make one with Script; kinds may share it.

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/tilemap"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/tilemap"
 	"github.com/hinterland/hinterland/world/tile"
 )
 

@@ -3,9 +3,9 @@ package world
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/idmap"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/idmap"
 )
 
 // consentRetry is the frames that an unloader rests after a refusal.

@@ -3,23 +3,23 @@ package world
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/pack"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // stir notes that an item which other players mirror may have changed.
 func (w *World) stir(it *item) {
 	if it.group.watched && !it.is(stirred|mirror) {
 		it.flags |= stirred
-		w.coop.stirs = append(w.coop.stirs, seam.Stir{ID: it.id})
+		w.coop.stirs = append(w.coop.stirs, seam.ItemChange{ID: it.id})
 	}
 }
 
 // stirOut notes that it is leaving its group, and how. If the group is unloading,
 // its mirrors keep the item until they hear from the next owner.
-func (w *World) stirOut(it *item, how seam.Stir) {
+func (w *World) stirOut(it *item, how seam.ItemChange) {
 	if it.group.watched && !it.is(mirror) && it.group.State().Usable() {
 		how.ID, how.From = it.id, it.group.Key()
 		w.coop.stirs = append(w.coop.stirs, how)
@@ -34,7 +34,7 @@ func (w *World) noteTile(g *group, edit record.TileEdit) {
 	}
 }
 
-func (p peerSide) Stirred() ([]seam.Stir, []seam.TileChange) {
+func (p peerSide) TakeChanges() ([]seam.ItemChange, []seam.TileChange) {
 	c := p.coop
 	stirs, tiles := c.stirs, c.tileStirs
 	c.stirs, c.tileStirs = nil, nil

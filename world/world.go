@@ -8,17 +8,17 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/budget"
 	"github.com/hinterland/hinterland/internal/grid"
-	"github.com/hinterland/hinterland/internal/idmap"
-	"github.com/hinterland/hinterland/internal/journal"
 	"github.com/hinterland/hinterland/internal/paged"
-	"github.com/hinterland/hinterland/internal/proximity"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/idmap"
+	"github.com/hinterland/hinterland/world/internal/proximity"
+	"github.com/hinterland/hinterland/world/internal/worker"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -28,7 +28,7 @@ type World struct {
 	info    Info
 	catalog *catalog
 	profile *journal.Profile
-	crew    *worker.Crew
+	crew    *worker.Pool
 	coop    *shared // nil in solo play
 	fatal   error   // once set, nothing changes and nothing more is saved
 
@@ -175,7 +175,7 @@ func (w *World) begin(header record.Header) {
 	w.unloaders = unloader.NewManager(&w.tree, evictor{w})
 	w.unloaders.Pause, w.unloaders.Retry = w.cfg.UnloadPause, consentRetry
 
-	w.crew = worker.NewCrew(w.cfg.Synchronous)
+	w.crew = worker.NewPool(w.cfg.Synchronous)
 	w.loader.queue, w.loader.room = w.crew.Queue(w.cfg.Loaders, maxLoads), minLoads
 	w.saver = saver{queue: w.crew.Queue(1, 1), epoch: 1, open: new(journal.Batch), header: header}
 	for _, text := range w.info.Warnings {

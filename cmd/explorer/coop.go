@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hinterland/hinterland/internal/window"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window"
 	"github.com/hinterland/hinterland/netcode/session"
 )
 

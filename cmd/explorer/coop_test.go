@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/tour"
-	"github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/tour"
+	"github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store/bolt"
 )
 

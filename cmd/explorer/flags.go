@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/internal/inspectcmd"
-	"github.com/hinterland/hinterland/internal/mapscan"
-	"github.com/hinterland/hinterland/internal/tour"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/inspectcmd"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/mapscan"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/tour"
 	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/compose"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hinterland/hinterland/internal/tour"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/tour"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 )

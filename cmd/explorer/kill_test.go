@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/internal/testkit/worldtest"
 )
 
 // The seed fixes the delays, but the OS decides what a kill interrupts. This

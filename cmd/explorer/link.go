@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/internal/plain"
-	"github.com/hinterland/hinterland/internal/window/party"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/session/mdns"
 	"github.com/hinterland/hinterland/netcode/transport"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hinterland/hinterland/internal/inspectcmd"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/inspectcmd"
 	"github.com/hinterland/hinterland/internal/plain"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/internal/plain"
-	"github.com/hinterland/hinterland/internal/window"
-	"github.com/hinterland/hinterland/internal/window/party"
 	"github.com/hinterland/hinterland/store/bolt"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/hinterland/hinterland/internal/mapscan"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/mapscan"
 )
 
 func newScan() *cobra.Command {

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/hinterland/hinterland/internal/inspectcmd"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/inspectcmd"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/tour"
 	"github.com/hinterland/hinterland/internal/plain"
-	"github.com/hinterland/hinterland/internal/tour"
 )
 
 type tourFlags struct {

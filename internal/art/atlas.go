@@ -7,7 +7,7 @@ import (
 	"image/draw"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )

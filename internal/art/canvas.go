@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 )
 
 // canvas is one picture being painted. The origin is the point where the thing

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/noise"
+	"github.com/hinterland/hinterland/internal/art/noise"
 )
 
 // The variants of Bush and Rock that are placed on purpose.

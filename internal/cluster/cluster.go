@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/journal"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/netcode/transport/simnet"

@@ -4,15 +4,15 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hinterland/hinterland/internal/seam"
-	"github.com/hinterland/hinterland/internal/worker"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/worker"
 )
 
 // disk does a peer's work on its own store, strictly in order. That order is what
 // lets no grant outrun a save, and no post be both in a grant and after it.
 type disk struct {
 	link    *link
-	crew    *worker.Crew
+	crew    *worker.Pool
 	queue   *worker.Queue
 	waiting []chore
 	running bool
@@ -30,7 +30,7 @@ type chore struct {
 }
 
 func newDisk(l *link) *disk {
-	crew := worker.NewCrew(l.setup.Synchronous)
+	crew := worker.NewPool(l.setup.Synchronous)
 	return &disk{link: l, crew: crew, queue: crew.Queue(1, 1)}
 }
 

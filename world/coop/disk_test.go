@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/internal/cluster"
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/store/storetest"
 	"github.com/hinterland/hinterland/world"

@@ -11,14 +11,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -64,7 +64,7 @@ func samples() []message {
 		&watch{Token: 2, Group: chunk},
 		&unwatch{Group: chunk},
 		&state{Token: 2, Group: chunk, Record: group.Append(nil), Untouched: ids},
-		&news{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.Stir{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
+		&news{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.ItemChange{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
 	}
 }
 

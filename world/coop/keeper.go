@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/pack"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/grid"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // Two peers can each, at once, move an item into a child group of the other's.
@@ -20,9 +20,9 @@ func (k *keeper) lookForKnots(changed []wigroup.Key) {
 		if child.Class != wigroup.Child {
 			continue
 		}
-		var knot journal.Knot
+		var knot journal.Cycle
 		k.later(func(ctx context.Context) (err error) {
-			knot, err = k.profile.Knot(ctx, child)
+			knot, err = k.profile.Cycle(ctx, child)
 			return err
 		}, func() {
 			if !knot.Group.IsZero() && k.open { // a merge unties its own
@@ -32,7 +32,7 @@ func (k *keeper) lookForKnots(changed []wigroup.Key) {
 	}
 }
 
-func (k *keeper) untie(child wigroup.Key, found journal.Knot) {
+func (k *keeper) untie(child wigroup.Key, found journal.Cycle) {
 	if s := k.byEpoch[k.table.Owner(found.Group)]; s != nil {
 		k.dismiss(s) // or it would write the item back
 	}
@@ -41,9 +41,9 @@ func (k *keeper) untie(child wigroup.Key, found journal.Knot) {
 	batch := new(journal.Batch)
 	k.later(func(ctx context.Context) error {
 		// Commits that were waiting for the disk may have changed it.
-		knot, err := k.profile.Knot(ctx, child)
+		knot, err := k.profile.Cycle(ctx, child)
 		if err == nil && knot.Group == found.Group {
-			dropped.Item = batch.Untie(knot, ground)
+			dropped.Item = batch.BreakCycle(knot, ground)
 		}
 		return err
 	}, nil)

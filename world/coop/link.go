@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/transport"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // approach is how a peer looks for its session.

@@ -8,11 +8,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // member is a peer's side of its talk with the host. The host is a member of itself.

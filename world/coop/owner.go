@@ -3,11 +3,11 @@ package coop
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode"
 	"github.com/hinterland/hinterland/netcode/lagcomp"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -205,7 +205,7 @@ func (o *owner) tellVisitor(s *stay, n news) {
 // passOnChanges tells of arrivals before departures, so that an item that moves
 // between two groups of one owner is never missing from a mirror.
 func (o *owner) passOnChanges() {
-	stirs, tiles := o.world.Stirred()
+	stirs, tiles := o.world.TakeChanges()
 	for _, s := range stirs {
 		o.follow(s.ID, !s.From.IsZero())
 	}

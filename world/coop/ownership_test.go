@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"

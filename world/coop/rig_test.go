@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/internal/cluster"
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/cluster"
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"

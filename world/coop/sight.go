@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/seam"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

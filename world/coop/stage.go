@@ -3,10 +3,10 @@ package coop
 import (
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/netcode"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -88,7 +88,7 @@ func (v *visitor) haunt(from *stay) {
 			blob = sh.ghost.Blob()
 		}
 		sh.moved, sh.changed = false, false
-		v.world.Haunt(sh.id, worlditem.Vec{X: sh.ghost.Float(fieldX), Y: sh.ghost.Float(fieldY)}, blob)
+		v.world.ApplyGhost(sh.id, worlditem.Vec{X: sh.ghost.Float(fieldX), Y: sh.ghost.Float(fieldY)}, blob)
 	}
 }
 

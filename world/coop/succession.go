@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/grid"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/merge"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/merge"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 const (

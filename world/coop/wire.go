@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/pack"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -133,7 +133,7 @@ type (
 		Item  codec.Row
 		// Final marks the state of an item whose ghost is ending.
 		Final   bool
-		Removal *seam.Stir
+		Removal *seam.ItemChange
 		Tile    *record.TileEdit
 	}
 )

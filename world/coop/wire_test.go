@@ -9,16 +9,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/codec"
-	"github.com/hinterland/hinterland/internal/journal"
-	"github.com/hinterland/hinterland/internal/record"
-	"github.com/hinterland/hinterland/internal/seam"
-	wt "github.com/hinterland/hinterland/internal/worldtest"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/transport/simnet"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -125,7 +125,7 @@ func TestAnswersToAnEarlierQuestionAreIgnored(t *testing.T) {
 	for _, m := range []message{
 		&welcome{Attempt: guest.member.attempt - 1}, &restart{guest.member.attempt - 1},
 		&grant{Token: old, Group: chunk},
-		&news{Token: old, Group: chunk, Removal: &seam.Stir{ID: p.chest, Destroyed: true}},
+		&news{Token: old, Group: chunk, Removal: &seam.ItemChange{ID: p.chest, Destroyed: true}},
 	} {
 		guest.read(guest.member.host, guest.wire.encode(m))
 		p.run(30)
@@ -191,7 +191,7 @@ func FuzzMessage(f *testing.F) {
 	}
 	for token := range uint64(8) {
 		f.Add(w.encode(&news{Token: token, Group: chunk, Item: forged(id)}), false)
-		f.Add(w.encode(&news{Token: token, Group: chunk, Removal: &seam.Stir{ID: id, Destroyed: true}}), false)
+		f.Add(w.encode(&news{Token: token, Group: chunk, Removal: &seam.ItemChange{ID: id, Destroyed: true}}), false)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, toHost bool) {
 		p := newPair(t)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hinterland/hinterland/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/ldtk"
 	"github.com/hinterland/hinterland/worlditem"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )

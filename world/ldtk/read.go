@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // A record takes hundreds of bytes once decoded, even if the file spends two on

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // start finds a place for a new player. It opens one level file at most: that

@@ -6,8 +6,8 @@ import (
 	"image"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 )
 

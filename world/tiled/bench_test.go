@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/tiled"
 )
 

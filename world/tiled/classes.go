@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // projectClimb is how many folders above a map its project is looked for.

@@ -3,7 +3,7 @@ package tiled_test
 import (
 	"testing"
 
-	"github.com/hinterland/hinterland/internal/mapfile/maptest"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/tiled"
 )
 

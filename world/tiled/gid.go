@@ -9,7 +9,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // gidTable is the tilesets of one map or template, by rising first GID.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/hinterland/hinterland/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/tiled"
 	"github.com/hinterland/hinterland/worlditem"
 )

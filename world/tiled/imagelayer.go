@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // value is a JSON value, with its key if it is a member of an object.

@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

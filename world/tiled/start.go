@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // start returns the object that sounds most like a player's start, or else the

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/world/tiled"
 	"github.com/hinterland/hinterland/worlditem"

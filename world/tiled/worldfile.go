@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/hinterland/hinterland/internal/mapfile"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 

@@ -1,0 +1,202 @@
+package inspect
+
+import (
+	"context"
+	"sort"
+
+	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// census says where the records mention each ID, in 28 bytes a mention.
+type census struct {
+	// mentions are in order of ID, and then of role.
+	mentions byID
+	// groups has each key's text, which is much smaller than the key.
+	groups  pile[string]
+	holders pile[worlditem.ID]
+}
+
+type mention struct {
+	id            [worlditem.IDSize]byte
+	group, holder uint32 // indexes in the census
+	role          role
+}
+
+type role uint8
+
+const (
+	indexedItem role = iota
+	plainItem
+	goneItem // in its first group's list of those that have left
+)
+
+func (m *mention) ID() worlditem.ID { return worlditem.IDFromBytes(m.id) }
+
+// pile is a list that grows without leaving old copies of itself as garbage.
+type pile[T any] struct {
+	values paged.Array[T]
+	count  uint32
+}
+
+func (p *pile[T]) add(v T) (index uint32) {
+	*p.values.At(p.count) = v
+	p.count++
+	return p.count - 1
+}
+
+func (p *pile[T]) at(i uint32) *T { return p.values.At(i) }
+
+type byID struct{ pile[mention] }
+
+func (s *byID) Len() int { return int(s.count) }
+
+func (s *byID) Swap(i, j int) {
+	a, b := s.at(uint32(i)), s.at(uint32(j))
+	*a, *b = *b, *a
+}
+
+func (s *byID) Less(i, j int) bool {
+	a, b := s.at(uint32(i)), s.at(uint32(j))
+	if a.id != b.id {
+		return a.ID().Compare(b.ID()) < 0
+	}
+	return a.role < b.role || a.role == b.role && a.group < b.group
+}
+
+// takeCensus reads every group, and lends each to visit.
+func (p *Profile) takeCensus(ctx context.Context, visit func(*group) error) (*census, error) {
+	c := new(census)
+	c.holders.add(worlditem.ID{})
+	err := p.eachGroup(ctx, func(g *group) error {
+		at := c.groups.add(g.key.String())
+		for _, id := range g.Gone {
+			if id.Authored() {
+				c.mentions.add(mention{id: id.Bytes(), group: at, role: goneItem})
+			}
+		}
+		g.Walk(func(row codec.Row, holder worlditem.ID) {
+			m := mention{id: row.ID().Bytes(), group: at, holder: c.holderIndex(holder), role: plainItem}
+			if row.Indexed() {
+				m.role = indexedItem
+			}
+			c.mentions.add(m)
+		})
+		return visit(g)
+	})
+	sort.Sort(&c.mentions)
+	return c, err
+}
+
+func (c *census) holderIndex(id worlditem.ID) uint32 {
+	switch last := c.holders.count - 1; id {
+	case worlditem.ID{}:
+		return 0
+	case *c.holders.at(last):
+		return last
+	}
+	return c.holders.add(id)
+}
+
+func (c *census) group(index uint32) wigroup.Key {
+	key, _ := wigroup.ParseKey(*c.groups.at(index)) // it was written from a key
+	return key
+}
+
+func (c *census) place(m mention) record.Place {
+	return record.Place{Fate: record.Kept, Group: c.group(m.group), Holder: *c.holders.at(m.holder)}
+}
+
+// find returns where an item is saved.
+func (c *census) find(id worlditem.ID) (mention, bool) {
+	i, found := sort.Find(c.mentions.Len(), func(i int) int { return id.Compare(c.mentions.at(uint32(i)).ID()) })
+	if !found {
+		return mention{}, false
+	}
+	m := *c.mentions.at(uint32(i))
+	return m, m.role != goneItem
+}
+
+// standing is all that a profile says of one ID.
+type standing struct {
+	id worlditem.ID
+	// items has more than one mention only if the ID is doubled.
+	items, gone []mention
+	// row is zero if the index has none, or if that is unreadable.
+	row        record.Place
+	rowDamaged bool
+}
+
+// eachStanding visits, in order, every ID that the records or the index mention.
+// The lists in a standing are reused.
+func (p *Profile) eachStanding(ctx context.Context, c *census, visit func(standing)) error {
+	var s standing
+	var next uint32
+	more := func() bool { return next < c.mentions.count }
+	nextID := func() worlditem.ID { return c.mentions.at(next).ID() }
+	gather := func(id worlditem.ID) {
+		for s = (standing{id: id, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
+			if m := *c.mentions.at(next); m.role == goneItem {
+				s.gone = append(s.gone, m)
+			} else {
+				s.items = append(s.items, m)
+			}
+		}
+	}
+	err := p.eachPlace(ctx, func(id worlditem.ID, row record.Place, _ int) error {
+		for more() && nextID().Compare(id) < 0 {
+			gather(nextID())
+			visit(s)
+		}
+		gather(id)
+		s.row, s.rowDamaged = row, row.Fate == 0
+		visit(s)
+		return nil
+	})
+	for err == nil && more() {
+		gather(nextID())
+		visit(s)
+	}
+	return err
+}
+
+// reindex makes the index agree with the records. For an item that no record
+// holds, and that has no tombstone, lost chooses a fate from the row that it
+// has, if any: a tombstone, or 0 to have no row.
+func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row record.Place) record.Fate) error {
+	c, err := p.takeCensus(ctx, func(*group) error { return nil })
+	if err != nil {
+		return err
+	}
+	type change struct {
+		mention // only the ID, unless the fate is Kept
+		fate    record.Fate
+	}
+	var changes []change
+	err = p.eachStanding(ctx, c, func(s standing) {
+		switch {
+		case len(s.items) > 0:
+			m := s.items[0]
+			if (m.role == indexedItem || s.row.Fate != 0 || s.rowDamaged) && s.row != c.place(m) {
+				changes = append(changes, change{m, record.Kept})
+			}
+		case tombstone(s.row.Fate) == "":
+			changes = append(changes, change{mention{id: s.id.Bytes()}, lost(s.id, s.row)})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	w := p.writer(ctx)
+	for _, change := range changes {
+		if change.fate == record.Kept {
+			w.place(change.ID(), c.place(change.mention))
+		} else {
+			w.place(change.ID(), record.Place{Fate: change.fate})
+		}
+	}
+	return w.flush()
+}

@@ -1,0 +1,139 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Checked counts what Check could read.
+type Checked struct {
+	Groups    int `json:"groups"`
+	Items     int `json:"items"`
+	IndexRows int `json:"indexRows"`
+}
+
+// Check reads everything, and notes in Problems whatever is damaged or inconsistent.
+func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
+	if _, _, err := p.Header(ctx); err != nil {
+		return n, err
+	}
+	damaged := make(map[wigroup.Key]bool)
+	c, err := p.takeCensus(ctx, func(g *group) error {
+		if n.Groups++; g.damaged {
+			damaged[g.key] = true
+		}
+		for _, a := range g.Actions {
+			p.checkAction(g, a)
+		}
+		return p.itemsOf(g, func(*Item) error {
+			n.Items++
+			return nil
+		})
+	})
+	if err != nil {
+		return n, err
+	}
+	owners := c.owners()
+	err = p.eachStanding(ctx, c, func(s standing) {
+		if s.row.Fate != 0 {
+			n.IndexRows++
+		}
+		owners.note(s)
+		p.checkStanding(c, s, damaged[s.row.Group])
+	})
+	if err != nil {
+		return n, err
+	}
+	for _, orphan := range c.orphans(owners) {
+		p.Problems.Add(orphan)
+	}
+	return n, p.eachOther(ctx, func(store.Entry) error { return nil })
+}
+
+func (p *Profile) checkStanding(c *census, s standing, inDamagedGroup bool) {
+	problem := func(class Class, group wigroup.Key, format string, args ...any) {
+		p.Problems.Add(Problem{class, group, s.id, fmt.Sprintf(format, args...)})
+	}
+	switch {
+	case len(s.items) > 1:
+		for _, m := range s.items[1:] {
+			problem(Doubled, c.group(m.group), "it is also %s", describePlace(c.place(s.items[0])))
+		}
+	case s.rowDamaged:
+	case len(s.items) == 1:
+		m := s.items[0]
+		if place := c.place(m); s.row != place && (m.role == indexedItem || s.row.Fate != 0) {
+			problem(Misfiled, place.Group, "the index says that it is %s", describePlace(s.row))
+		}
+	case s.row.Fate == record.Kept && !inDamagedGroup:
+		problem(Missing, s.row.Group, "the index lists it, but the record does not")
+	case s.row.Fate == 0:
+		problem(Misfiled, c.group(s.gone[0].group), "it has left, but the index does not say what became of it")
+	}
+}
+
+func describePlace(p record.Place) string {
+	switch {
+	case p.Fate == 0:
+		return "not saved"
+	case p.Fate != record.Kept:
+		return tombstone(p.Fate)
+	case p.Holder.IsZero():
+		return fmt.Sprintf("in %v", p.Group)
+	}
+	return fmt.Sprintf("held by %v in %v", p.Holder, p.Group)
+}
+
+// owners has what the index says of each item that has a saved child group.
+type owners map[worlditem.ID]record.Fate
+
+func (c *census) owners() owners {
+	o := make(owners)
+	for i := range c.groups.count {
+		if key := c.group(i); key.Class == wigroup.Child {
+			o[key.Owner] = 0
+		}
+	}
+	return o
+}
+
+func (o owners) note(s standing) {
+	if _, owns := o[s.id]; owns {
+		o[s.id] = s.row.Fate
+	}
+}
+
+// orphans returns a problem for each child group whose owner is no more, and
+// for one group of each ring of groups that lie within each other.
+func (c *census) orphans(o owners) (problems []Problem) {
+	climbedFrom := make([]uint32, c.groups.count)
+	for i := range c.groups.count {
+		key := c.group(i)
+		if key.Class != wigroup.Child {
+			continue
+		}
+		switch _, saved := c.find(key.Owner); {
+		case saved:
+		case o[key.Owner] == record.Destroyed:
+			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner was destroyed"})
+		case o[key.Owner] == 0 && !key.Owner.Authored():
+			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner is not in the profile"})
+		}
+		for at := i; key.Class == wigroup.Child && climbedFrom[at] == 0; {
+			climbedFrom[at] = i + 1
+			owner, saved := c.find(key.Owner)
+			if !saved {
+				break
+			}
+			if at, key = owner.group, c.group(owner.group); climbedFrom[at] == i+1 {
+				problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner lies within it"})
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,52 @@
+package inspect
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"math/rand/v2"
+
+	"github.com/hinterland/hinterland/internal/profile/record"
+)
+
+// fork starts a branch in a changed profile that has been played in co-op.
+// Otherwise a peer with a copy of the old one would take the two for the same.
+func (p *Profile) fork(ctx context.Context, h record.Header) error {
+	if len(h.Branches) == 0 {
+		return nil
+	}
+	h.Fork(record.BranchName(rand.Uint64()))
+	h.Commit++
+	w := p.writer(ctx)
+	w.put(record.HeaderKey, h.Encode())
+	return w.flush()
+}
+
+// fingerprint lends each line of an export to visit. For a profile that has
+// branches it returns their digest, by which an import can tell if they were edited.
+func (p *Profile) fingerprint(ctx context.Context, visit func(json []byte) error) (string, error) {
+	h, _, err := p.Header(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(h.Branches) == 0 {
+		return "", p.eachLine(ctx, func(l line) error { return visit(l.json) })
+	}
+	sum := sha256.New()
+	err = p.eachLine(ctx, func(l line) error {
+		sum.Write(l.json)
+		return visit(l.json)
+	})
+	return hex.EncodeToString(sum.Sum(nil)[:16]), err
+}
+
+func (p *Profile) forkIfEdited(ctx context.Context, h record.Header, exported string) error {
+	if len(h.Branches) == 0 {
+		return nil
+	}
+	imported, err := p.fingerprint(ctx, func([]byte) error { return nil })
+	if err != nil || imported == exported {
+		return err
+	}
+	return p.fork(ctx, h)
+}

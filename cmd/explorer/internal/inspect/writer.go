@@ -1,0 +1,79 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// commitSize is about how many bytes a writer gathers for one commit.
+const commitSize = 4 << 20
+
+// writer spreads many writes over commits of a bounded size. It keeps the
+// store's first error for flush.
+type writer struct {
+	ctx     context.Context
+	profile *Profile
+	writes  []store.Write
+	size    int
+	err     error
+}
+
+func (p *Profile) writer(ctx context.Context) *writer { return &writer{ctx: ctx, profile: p} }
+
+func (w *writer) add(write store.Write) {
+	w.writes = append(w.writes, write)
+	w.profile.advance(len(write.Value))
+	if w.size += len(write.Key) + len(write.Value); w.size > commitSize {
+		w.err = w.flush()
+	}
+}
+
+func (w *writer) put(key string, payload []byte) {
+	w.add(store.Write{Key: key, Value: w.profile.framer.Seal(key, payload)})
+}
+
+func (w *writer) remove(key string) { w.add(store.Write{Key: key}) }
+
+// group replaces a group's record, or deletes it if g is empty.
+func (w *writer) group(key wigroup.Key, g *record.Group) error {
+	if g.Empty() {
+		w.remove(record.GroupPrefix + key.String())
+		return nil
+	}
+	payload := g.Append(nil)
+	if len(payload) > record.MaxSize {
+		return fmt.Errorf("group %v takes %d MiB, and the limit is %d", key, len(payload)>>20, record.MaxSize>>20)
+	}
+	w.put(record.GroupPrefix+key.String(), payload)
+	return nil
+}
+
+// rewrite replaces a group that was read with its overflow.
+func (w *writer) rewrite(g *group) error {
+	if g.overflowed || g.damaged {
+		w.remove(record.OverflowPrefix + g.key.String())
+	}
+	return w.group(g.key, &g.Group)
+}
+
+// place replaces a row of the index, or deletes it if place is zero.
+func (w *writer) place(id worlditem.ID, place record.Place) {
+	if place.Fate == 0 {
+		w.remove(record.IndexKey(id))
+	} else {
+		w.put(record.IndexKey(id), place.Encode())
+	}
+}
+
+func (w *writer) flush() error {
+	if w.err == nil && len(w.writes) > 0 {
+		w.err = w.profile.store.Commit(w.ctx, w.writes)
+	}
+	w.writes, w.size = w.writes[:0], 0
+	return w.err
+}

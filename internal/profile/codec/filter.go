@@ -1,0 +1,78 @@
+package codec
+
+import (
+	"errors"
+
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// ReadSoundRow is ReadRow for an item from another peer, which must decode.
+func ReadSoundRow(r *pack.Reader) Row {
+	row := ReadRow(r)
+	if row == nil {
+		return nil
+	}
+	var s worlditem.StackItem
+	_, err := new(ItemDecoder).Decode(row, &s)
+	if err == nil && s.ID.IsZero() {
+		err = errors.New("an item has no ID")
+	}
+	if err == nil {
+		err = s.Pos.Check()
+	}
+	if err != nil {
+		r.Fail(err)
+		return nil
+	}
+	return row
+}
+
+// maxRewrite bounds the nesting that Rewrite follows, containers included.
+const maxRewrite = 10_000
+
+// Rewrite appends a sequence of values with each item in it replaced by what swap
+// returns for it. An item swapped for nil leaves its list, or is nil elsewhere.
+// It does not look inside items: swap may.
+func Rewrite(b, values []byte, swap func(Row) Row) ([]byte, error) {
+	r := pack.NewReader(values)
+	for len(r.Rest()) > 0 {
+		b = rewriteOrNil(b, &r, swap, 0)
+	}
+	return b, r.Err()
+}
+
+func rewriteOrNil(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byte {
+	if out := rewrite(b, r, swap, depth); len(out) > len(b) {
+		return out
+	}
+	return pack.Nil(b)
+}
+
+func rewrite(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byte {
+	start := r.Rest()
+	t := r.Next()
+	raw := start[:len(start)-len(r.Rest())]
+	switch {
+	case depth > maxRewrite:
+		r.Fail(errors.New("values are nested too deeply"))
+		return b
+	case IsItem(t):
+		return append(b, swap(raw)...)
+	case t.Kind == pack.KindArray:
+		var kept []byte
+		count := 0
+		for n := t.N; n > 0 && r.Err() == nil; n-- {
+			before := len(kept)
+			if kept = rewrite(kept, r, swap, depth+1); len(kept) > before {
+				count++
+			}
+		}
+		return append(pack.Array(b, count), kept...)
+	}
+	b = append(b, raw...)
+	for n := t.Values(); n > 0 && r.Err() == nil; n-- {
+		b = rewriteOrNil(b, r, swap, depth+1)
+	}
+	return b
+}

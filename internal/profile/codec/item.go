@@ -1,0 +1,322 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Extension tags. Because items have one of their own, a tool can find them
+// inside any game's scripts.
+const (
+	TagID   = 1
+	TagItem = 2
+)
+
+// maxTimers bounds the memory that decoding one item's timers may ask for.
+const maxTimers = 1 << 20
+
+// Flags describe an item's standing in the group whose record holds it.
+type Flags uint8
+
+// The flags that callers set. The others say which optional parts follow.
+const (
+	// Native marks an authored item that has never left its first group.
+	Native Flags = 1 << iota
+	// Posted marks an item sent to a group that was not loaded; its name is only a wish.
+	Posted
+
+	tracked
+	hasRadius
+	hasLook
+	hasTimers
+	hasProps
+)
+
+// An item is extension 2. Its payload is the 16 bytes of its ID and then these values:
+//
+//	flags, kind, name base (nil if the same as kind), name ordinal,
+//	space, x, y, stamp, seen minus stamp,
+//	radius                                                          if hasRadius
+//	[minX, minY, maxX, maxY, rotation, layer, set, index, flip, fade] if hasLook
+//	[script, name, due, script, name, due, ...]                     if hasTimers
+//	{property: value}                                               if hasProps
+//	{script: {field: value}}                                        unless the payload ends first
+
+// AppendItem appends s, with its State.
+func AppendItem(b []byte, s *worlditem.StackItem, flags Flags) []byte {
+	b, mark := BeginItem(b, s, flags)
+	return pack.EndExt(append(b, s.State...), mark)
+}
+
+// BeginItem appends all of s but its State. The caller appends that, and then
+// calls pack.EndExt with the mark.
+func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark int) {
+	b, mark = pack.BeginExt(b, TagItem)
+	id := s.ID.Bytes()
+	b = append(b, id[:]...)
+	flags |= flagIf(s.Tracked, tracked) | flagIf(s.Radius != 0, hasRadius) | flagIf(s.Look != nil, hasLook) |
+		flagIf(len(s.Timers) > 0, hasTimers) | flagIf(len(s.Props) > 0, hasProps)
+	b = pack.String(pack.Uint(b, uint64(flags)), s.Kind)
+	if s.Name.Base == s.Kind {
+		b = pack.Nil(b)
+	} else {
+		b = pack.String(b, s.Name.Base)
+	}
+	b = pack.String(pack.Uint(b, uint64(s.Name.Ordinal)), s.Pos.Space)
+	b = pack.Float(pack.Float(b, s.Pos.X), s.Pos.Y)
+	b = pack.Int(pack.Int(b, s.Stamp), s.Seen-s.Stamp)
+	if s.Radius != 0 {
+		b = pack.Float(b, s.Radius)
+	}
+	if s.Look != nil {
+		b = appendLook(b, s.Look)
+	}
+	if len(s.Timers) > 0 {
+		b = pack.Array(b, 3*len(s.Timers))
+		for _, t := range s.Timers {
+			b = pack.Int(pack.String(pack.String(b, t.Script), t.Name), t.Due)
+		}
+	}
+	return append(b, s.Props...), mark
+}
+
+func flagIf(set bool, f Flags) Flags {
+	if set {
+		return f
+	}
+	return 0
+}
+
+func appendLook(b []byte, l *worlditem.Look) []byte {
+	b = pack.Array(b, 10)
+	for _, v := range [...]float64{l.Bounds.Min.X, l.Bounds.Min.Y, l.Bounds.Max.X, l.Bounds.Max.Y, l.Rotation} {
+		b = pack.Float(b, v)
+	}
+	return pack.Float(AppendTile(pack.Int(b, int64(l.Layer)), l.Tile), float64(l.Fade))
+}
+
+// AppendTile appends a tile as three values.
+func AppendTile(b []byte, t worlditem.Tile) []byte {
+	return pack.Uint(pack.Int(pack.String(b, t.Set), int64(t.Index)), uint64(t.Flip))
+}
+
+// ReadTile undoes AppendTile.
+func ReadTile(r *pack.Reader) worlditem.Tile {
+	return worlditem.Tile{Set: string(r.Text()), Index: int32(r.Int(32)), Flip: worlditem.Flip(r.Uint(8))}
+}
+
+// AppendID appends an ID.
+func AppendID(b []byte, id worlditem.ID) []byte { return pack.Ext16(b, TagID, id.Bytes()) }
+
+// ReadID reads an ID.
+func ReadID(r *pack.Reader) worlditem.ID {
+	id, ok := IDOf(r.Next())
+	if !ok {
+		r.Fail(errors.New("found something else where an item ID should be"))
+	}
+	return id
+}
+
+// IDOf returns the ID that t is, if it is one.
+func IDOf(t pack.Token) (worlditem.ID, bool) {
+	if t.Kind != pack.KindExt || t.Tag != TagID || len(t.Data) != worlditem.IDSize {
+		return worlditem.ID{}, false
+	}
+	return worlditem.IDFromBytes([worlditem.IDSize]byte(t.Data)), true
+}
+
+// Row is one encoded item, at least long enough to hold an ID and flags.
+type Row []byte
+
+// ReadRow reads an item without decoding it.
+func ReadRow(r *pack.Reader) Row {
+	start := r.Rest()
+	if len(start) > 2 && start[0] == shortExt && start[1] > worlditem.IDSize && start[2] == TagItem {
+		return r.Take(3 + uint64(start[1]))
+	}
+	if !IsItem(r.Next()) {
+		r.Fail(errors.New("found something else where an item should be"))
+		return nil
+	}
+	n := len(start) - len(r.Rest())
+	return start[:n:n]
+}
+
+// IsItem reports whether t is an item. Its Data then starts with the item's ID.
+func IsItem(t pack.Token) bool {
+	return t.Kind == pack.KindExt && t.Tag == TagItem && len(t.Data) > worlditem.IDSize
+}
+
+// shortExt begins an extension value of up to 255 bytes, as most items are.
+const shortExt = 0xc7
+
+func (row Row) payload() []byte {
+	if row[0] == shortExt {
+		return row[3 : 3+int(row[1])]
+	}
+	r := pack.NewReader(row)
+	return r.Next().Data
+}
+
+// ID returns the item's ID.
+func (row Row) ID() worlditem.ID { return worlditem.IDFromBytes([worlditem.IDSize]byte(row.payload())) }
+
+// Indexed reports whether the profile's index has a row for the item.
+func (row Row) Indexed() bool {
+	p := row.payload()
+	return Flags(p[worlditem.IDSize])&tracked != 0 || worlditem.IDFromBytes([worlditem.IDSize]byte(p)).Authored()
+}
+
+// Nested calls visit for every item inside this one, at any depth, containers first.
+func (row Row) Nested(visit func(item Row, holder worlditem.ID)) {
+	FindItems(row.payload()[worlditem.IDSize:], row.ID(), visit)
+}
+
+// FindItems calls visit for every item in a sequence of values that belongs to
+// holder, and for the items inside those. It stops at anything malformed.
+func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder worlditem.ID)) {
+	type level struct {
+		rest   []byte
+		holder worlditem.ID
+	}
+	if !mayHoldItem(values) {
+		return
+	}
+	var outer []level
+	for r := pack.NewReader(values); ; {
+		for len(r.Rest()) == 0 {
+			if len(outer) == 0 {
+				return
+			}
+			top := outer[len(outer)-1]
+			r, holder, outer = pack.NewReader(top.rest), top.holder, outer[:len(outer)-1]
+		}
+		start := r.Rest()
+		if t := r.Next(); IsItem(t) {
+			row := Row(start[:len(start)-len(r.Rest())])
+			visit(row, holder)
+			outer = append(outer, level{r.Rest(), holder})
+			r, holder = pack.NewReader(t.Data[worlditem.IDSize:]), row.ID()
+		}
+	}
+}
+
+// mayHoldItem looks for the bytes that begin an item, which is far quicker than
+// reading the values. Most items hold none.
+func mayHoldItem(values []byte) bool {
+	for i := 0; ; i++ {
+		n := bytes.IndexByte(values[i:], TagItem)
+		if n < 0 {
+			return false
+		}
+		if i += n; i >= 2 && values[i-2] == shortExt || i >= 3 && values[i-3] == shortExt+1 || i >= 5 && values[i-5] == shortExt+2 {
+			return true
+		}
+	}
+}
+
+// ItemDecoder decodes rows, sharing the strings and Looks that repeat among
+// them. The zero value is ready to use.
+type ItemDecoder struct {
+	words   *Words
+	strings map[string]string
+	looks   map[string]*worlditem.Look
+}
+
+// Decode fills s from a row. Its Props and State point into the row.
+func (d *ItemDecoder) Decode(row Row, s *worlditem.StackItem) (Flags, error) {
+	payload := row.payload()
+	if flags, ok := d.quick(payload, s); ok {
+		return flags, nil
+	}
+	return d.decode(payload, s)
+}
+
+func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, error) {
+	*s = worlditem.StackItem{ID: worlditem.IDFromBytes([worlditem.IDSize]byte(payload))}
+	r := pack.NewReader(payload[worlditem.IDSize:])
+	flags := Flags(r.Uint(7))
+	s.Tracked = flags&tracked != 0
+	s.Kind = d.text(&r)
+	if s.Name.Base = s.Kind; !r.SkipNil() {
+		s.Name.Base = d.text(&r)
+	}
+	s.Name.Ordinal = uint32(r.Uint(24))
+	s.Pos = worlditem.Pos{Space: d.text(&r), X: r.Float(), Y: r.Float()}
+	s.Stamp = r.Int(64)
+	s.Seen = s.Stamp + r.Int(64)
+	if flags&hasRadius != 0 {
+		s.Radius = r.Float()
+	}
+	if flags&hasLook != 0 {
+		s.Look = d.look(&r)
+	}
+	if flags&hasTimers != 0 {
+		n := r.Array()
+		if n%3 != 0 || n > 3*maxTimers {
+			r.Fail(fmt.Errorf("%d values are not up to %d timers of three each", n, maxTimers))
+		}
+		for ; n > 0 && r.Err() == nil; n -= 3 {
+			s.Timers = append(s.Timers, worlditem.Timer{Script: d.text(&r), Name: d.text(&r), Due: r.Int(64)})
+		}
+	}
+	if flags&hasProps != 0 {
+		s.Props = r.Raw()
+	}
+	if len(r.Rest()) > 0 {
+		s.State = r.Rest()
+	}
+	if err := r.Err(); err != nil {
+		return 0, fmt.Errorf("item %v: %w", s.ID, err)
+	}
+	return flags & (Native | Posted), nil
+}
+
+// decodeOwned is decode for an item that outlives its input.
+func (d *ItemDecoder) decodeOwned(payload []byte, s *worlditem.StackItem) error {
+	_, err := d.decode(payload, s)
+	s.Props, s.State = bytes.Clone(s.Props), bytes.Clone(s.State)
+	return err
+}
+
+func (d *ItemDecoder) text(r *pack.Reader) string {
+	b := r.Text()
+	if len(b) == 0 {
+		return ""
+	}
+	s, ok := d.strings[string(b)]
+	if !ok {
+		if d.strings == nil {
+			d.strings = make(map[string]string)
+		}
+		s = string(b)
+		d.strings[s] = s
+	}
+	return s
+}
+
+func (d *ItemDecoder) look(outer *pack.Reader) *worlditem.Look {
+	raw := outer.Raw()
+	if l := d.looks[string(raw)]; l != nil {
+		return l
+	}
+	r := pack.NewReader(raw)
+	r.Array()
+	l := &worlditem.Look{
+		Bounds:   worlditem.Rect{Min: worlditem.Vec{X: r.Float(), Y: r.Float()}, Max: worlditem.Vec{X: r.Float(), Y: r.Float()}},
+		Rotation: r.Float(), Layer: int32(r.Int(32)), Tile: ReadTile(&r), Fade: float32(r.Float()),
+	}
+	if err := r.End(); err != nil {
+		outer.Fail(fmt.Errorf("look: %w", err))
+		return nil
+	}
+	if d.looks == nil {
+		d.looks = make(map[string]*worlditem.Look)
+	}
+	d.looks[string(raw)] = l
+	return l
+}

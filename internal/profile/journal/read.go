@@ -1,0 +1,156 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Profile reads and commits a store's records. Its methods block. Any number of
+// goroutines may read, while one commits.
+type Profile struct {
+	store  store.Store
+	framer *record.Framer
+}
+
+// NewProfile wraps a store.
+func NewProfile(s store.Store) *Profile { return &Profile{s, record.NewFramer()} }
+
+// Header returns the profile's header. Found is false if the store is empty.
+func (p *Profile) Header(ctx context.Context) (h record.Header, found bool, err error) {
+	return p.framer.ReadHeader(ctx, p.store)
+}
+
+// Saved is what can be read of one group.
+type Saved struct {
+	record.Group
+	// Damage says why the group's own record is unreadable, if it is. Group then
+	// holds only the changes made since.
+	Damage error
+
+	hasOverflow    bool
+	overflowDamage error
+}
+
+// Group returns a group's record with the pending changes applied.
+func (p *Profile) Group(ctx context.Context, key wigroup.Key, pending []Delta) (Saved, error) {
+	entries, err := p.store.Read(ctx, appendKeys(nil, key))
+	if err != nil {
+		return Saved{}, err
+	}
+	saved := p.decode(entries[0], entries[1])
+	for i := range pending {
+		pending[i].apply(&saved.Group, saved.Damage != nil, nil)
+	}
+	saved.Damage = errors.Join(saved.Damage, saved.overflowDamage)
+	return saved, nil
+}
+
+// appendKeys appends the keys of a group's own record and of its overflow.
+func appendKeys(keys []string, group wigroup.Key) []string {
+	text := group.String()
+	return append(keys, record.GroupPrefix+text, record.OverflowPrefix+text)
+}
+
+func (p *Profile) decode(own, overflow store.Entry) (s Saved) {
+	var extra record.Group
+	s.Group, s.Damage = p.framer.OpenGroup(own)
+	extra, s.overflowDamage = p.framer.OpenGroup(overflow)
+	s.hasOverflow = overflow.Value != nil && s.overflowDamage == nil
+	if s.Damage != nil {
+		s.Group = extra
+	} else {
+		Fold(&s.Group, extra)
+	}
+	return s
+}
+
+// Untouched reports, for each of a group's authored items, whether it still
+// belongs to the Source. An item whose index row is unreadable is taken not to,
+// since showing it could double it, and is added to s.Damage.
+func (p *Profile) Untouched(ctx context.Context, s *Saved, ids []worlditem.ID) ([]bool, error) {
+	untouched := make([]bool, len(ids))
+	keys := make([]string, 0, len(ids))
+	for i, id := range ids {
+		_, here := s.Find(id)
+		_, gone := slices.BinarySearchFunc(s.Gone, id, worlditem.ID.Compare)
+		if untouched[i] = !here && !gone; untouched[i] {
+			keys = append(keys, record.IndexKey(id))
+		}
+	}
+	if len(keys) == 0 {
+		return untouched, nil
+	}
+	entries, err := p.store.Read(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	for i := range ids {
+		if !untouched[i] {
+			continue
+		}
+		e := entries[0]
+		entries = entries[1:]
+		untouched[i] = e.Value == nil && e.Err == nil
+		if e.Err != nil && s.Damage == nil {
+			s.Damage = fmt.Errorf("index row of item %v: %w", ids[i], e.Err)
+		}
+	}
+	return untouched, nil
+}
+
+// Found is the answer to a look-up. Its Place is zero if the index has no row.
+type Found struct {
+	record.Place
+	Item worlditem.StackItem // if the Fate is Kept
+	Err  error
+}
+
+// Find looks an item up as of the last commit.
+func (p *Profile) Find(ctx context.Context, id worlditem.ID) (f Found) {
+	if f.Place, f.Err = p.place(ctx, id); f.Fate == record.Kept && f.Err == nil {
+		f.Item, f.Err = p.item(ctx, f.Group, id)
+	}
+	if f.Err != nil {
+		f.Err = fmt.Errorf("look up item %v: %w", id, f.Err)
+	}
+	return f
+}
+
+func (p *Profile) place(ctx context.Context, id worlditem.ID) (record.Place, error) {
+	entries, err := p.store.Read(ctx, []string{record.IndexKey(id)})
+	if err != nil {
+		return record.Place{}, err
+	}
+	payload, err := p.framer.Open(entries[0])
+	if payload == nil {
+		return record.Place{}, err
+	}
+	return record.DecodePlace(payload)
+}
+
+func (p *Profile) item(ctx context.Context, group wigroup.Key, id worlditem.ID) (item worlditem.StackItem, err error) {
+	saved, err := p.Group(ctx, group, nil)
+	if err != nil {
+		return item, err
+	}
+	if err = saved.Damage; err == nil {
+		err = fmt.Errorf("%w: the index lists the item, but the record does not", store.ErrDamaged)
+	}
+	saved.Walk(func(row codec.Row, _ worlditem.ID) {
+		if row.ID() == id {
+			_, err = new(codec.ItemDecoder).Decode(slices.Clone(row), &item)
+		}
+	})
+	if err != nil {
+		return item, fmt.Errorf("group %v: %w", group, err)
+	}
+	return item, nil
+}

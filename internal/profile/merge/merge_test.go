@@ -1,0 +1,185 @@
+package merge_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hinterland/hinterland/internal/grid"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/merge"
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/scripts"
+	"github.com/hinterland/hinterland/world/tile"
+)
+
+var home, away = wt.At(100, 100), wt.At(1e5, 100)
+
+// fork plays two copies of a world apart, and returns the first with the second merged in.
+func fork(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
+	base.Run(2000) // so that what it has is older than any lag
+	settled := func(play func(*wt.Game)) func(*wt.Game) {
+		return func(w *wt.Game) {
+			play(w)
+			w.Run(2)
+		}
+	}
+	return forkAtOnce(t, base, settled(winner), settled(loser))
+}
+
+// forkAtOnce is fork, but saves each world with its last actions still on their way.
+func forkAtOnce(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
+	require.NoError(t, base.Close())
+	other := base.Config
+	other.Store, other.Seed = clone(t, base.Config.Store), 2
+	for i, cfg := range []world.Config{base.Config, other} {
+		w := wt.Open(t, cfg)
+		w.Watch(home)
+		w.Run(1 + i)
+		[]func(*wt.Game){winner, loser}[i](w)
+		require.NoError(t, w.Close())
+	}
+	require.NoError(t, mergeInto(t, base.Config.Store, other.Store, base.Tick()))
+	wt.Saved(t, base.Config.Store, "") // nothing is doubled
+	w := wt.Open(t, base.Config)
+	w.Watch(home)
+	return w
+}
+
+func clone(t testing.TB, s store.Store) store.Store {
+	var writes []store.Write
+	require.NoError(t, s.Scan(t.Context(), "", func(e store.Entry) error {
+		writes = append(writes, store.Write{Key: e.Key, Value: e.Value})
+		return nil
+	}))
+	copied := store.NewMemory()
+	require.NoError(t, copied.Commit(t.Context(), writes))
+	return copied
+}
+
+// mergeInto returns the error of the plan. One that is made must commit.
+func mergeInto(t testing.TB, winner, loser store.Store, forkTick int64) error {
+	profile := journal.NewProfile(winner)
+	h, _, err := profile.Header(t.Context())
+	require.NoError(t, err)
+	batch, err := merge.Plan(t.Context(), winner, loser, forkTick, grid.Grid{Size: h.ChunkSize, Levels: h.Levels})
+	if err == nil {
+		require.NoError(t, profile.Commit(t.Context(), batch, h))
+	}
+	return err
+}
+
+func begin(t testing.TB, land *wt.Land) *wt.Game {
+	w := wt.Open(t, wt.Config(land))
+	w.Watch(home)
+	return w
+}
+
+func inside(w *wt.Game, chest world.ID) int { return wt.Script[scripts.Container](w, chest).Count("") }
+
+func TestRemovalStandsUnlessTheWinnerChangedTheItem(t *testing.T) {
+	land := new(wt.Land)
+	authored := land.Add("Gem", "Authored", home)
+	base := begin(t, land)
+	plain, other, prized := base.Make("Gem", home).ID(), base.Make("Gem", home).ID(), base.Make("Gem", home).Ref().ID
+	w := fork(t, base, func(w *wt.Game) {
+		wt.Set(w, prized, wt.Purse{Gold: 1})
+		require.NoError(t, w.Live(other).Destroy())
+	}, func(w *wt.Game) {
+		for _, id := range []world.ID{authored, plain, prized} {
+			require.NoError(t, w.Live(id).Destroy())
+		}
+	})
+	assert.Equal(t, 1, w.Count("Gem"))
+	assert.True(t, w.IsLive(prized))
+}
+
+func TestItemPutInTwoChestsEndsInTheWinners(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	gem, bread, a, b := base.Make("Gem", home).ID(), base.Make("Bread", home).ID(), base.Make("Chest", home).ID(), base.Make("Chest", home).ID()
+	w := fork(t, base, func(w *wt.Game) { w.Ask(gem, scripts.PickUp{By: a}) }, func(w *wt.Game) {
+		w.Ask(gem, scripts.PickUp{By: b})
+		w.Ask(bread, scripts.PickUp{By: b})
+	})
+	assert.Equal(t, []int{1, 1, 0}, []int{inside(w, a), inside(w, b), w.Count("Gem") + w.Count("Bread")})
+}
+
+func TestWhatLosesItsContainerDrops(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	gem, chest, cart := base.Make("Gem", home).ID(), base.Make("Chest", home).ID(), base.Make("Cart", home).Ref().ID
+	var cargo world.ID
+	w := fork(t, base, func(w *wt.Game) {
+		wt.Set(w, chest, wt.Purse{Gold: 1})
+		require.NoError(t, w.Live(cart).Destroy())
+	}, func(w *wt.Game) {
+		w.Ask(gem, scripts.PickUp{By: chest})
+		cargo = w.MakeIn(w.Live(cart).ChildGroup(""), "Bread", home).ID()
+	})
+	assert.True(t, w.IsLive(gem) && w.IsLive(cargo) && !w.IsLive(cart))
+	assert.Zero(t, inside(w, chest))
+}
+
+func TestCycleDrops(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	a, b := base.Make("City", home).Ref().ID, base.Make("City", home).Ref().ID
+	into := func(inner, outer world.ID) func(*wt.Game) {
+		return func(w *wt.Game) { require.NoError(t, w.Live(inner).MoveInto(w.Live(outer).ChildGroup(""))) }
+	}
+	assert.Equal(t, 2, fork(t, base, into(a, b), into(b, a)).Count("City"))
+}
+
+func TestTileEditsJoin(t *testing.T) {
+	set := func(value int32, xs ...float64) func(*wt.Game) {
+		return func(w *wt.Game) {
+			for _, x := range xs {
+				require.NoError(t, w.SetTile("ground", wt.At(x, 0), tile.Fill{Value: value}))
+			}
+		}
+	}
+	w := fork(t, begin(t, &wt.Land{Paved: true}), set(2, 0, 16), set(3, 16, 32))
+	for x, want := range map[float64]int32{0: 2, 16: 2, 32: 3} {
+		fill, _ := w.TileAt("ground", wt.At(x, 0))
+		assert.Equal(t, want, fill.Value)
+	}
+}
+
+func TestItemThatTheLoserMovedLeavesItsOldChunk(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	gem := base.Make("Gem", home).ID()
+	w := fork(t, base, func(*wt.Game) {}, func(w *wt.Game) { require.NoError(t, w.Live(gem).MoveTo(away)) })
+	assert.False(t, w.IsLive(gem))
+	w.Watch(away)
+	assert.True(t, w.IsLive(gem))
+}
+
+// sendGem puts a new gem on its way into a chest.
+func sendGem(w *wt.Game, chest world.ID) world.ID {
+	gem, err := w.NewStack(world.Spec{Kind: "Gem", Pos: home, Tracked: true})
+	require.NoError(w.T, err)
+	w.Send(chest, scripts.Put{Item: gem})
+	return gem.ID
+}
+
+func TestItemInAnActionOfTheLosersDrops(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	chest, gem := base.Make("Chest", home).ID(), world.ID{}
+	w := forkAtOnce(t, base, func(*wt.Game) {}, func(w *wt.Game) { gem = sendGem(w, chest) })
+	assert.True(t, w.IsLive(gem))
+}
+
+func TestActionThatTheLoserDeliveredNoLongerCarriesItsItem(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	base.Watch(away)
+	chest := base.Make("Chest", away).ID()
+	sendGem(base, chest)
+	visit := func(w *wt.Game) {
+		w.Watch(away)
+		w.Run(3)
+	}
+	w := forkAtOnce(t, base, func(*wt.Game) {}, visit)
+	visit(w)
+	assert.Equal(t, []int{1, 0}, []int{inside(w, chest), w.Count("Gem")})
+}

@@ -1,0 +1,79 @@
+package record
+
+import (
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Action is a request that was sent to an item, and not yet delivered.
+type Action struct {
+	ID, Target worlditem.ID
+	// Name is empty if it only carries the items in Args back to their sender.
+	Name string
+	// Args is one encoded value.
+	Args []byte
+	// Origin is zero unless it has crossed from one player to another.
+	Origin Origin
+}
+
+// Origin says where an action came from.
+type Origin struct {
+	// Peer is who waits for its result.
+	Peer string
+	// Sender, in Group, is the item whose Script sent it, if one did.
+	Sender worlditem.ID
+	Group  wigroup.Key
+	Script string
+	// Seen is the time on the first receiver's timeline that the sender had on screen.
+	Seen float64
+	// Hops counts the times that it was passed on, after a target that had moved.
+	Hops uint8
+}
+
+// Append encodes a as [ID, target ID, name, args], followed within the array by
+// its origin, if it has one.
+func (a Action) Append(b []byte) []byte {
+	if a.Origin == (Origin{}) {
+		return a.appendBody(pack.Array(b, 4))
+	}
+	return a.Origin.Append(a.appendBody(pack.Array(b, 5)))
+}
+
+func (a Action) appendBody(b []byte) []byte {
+	return append(pack.String(codec.AppendID(codec.AppendID(b, a.ID), a.Target), a.Name), a.Args...)
+}
+
+// ReadAction undoes Action.Append.
+func ReadAction(r *pack.Reader) Action {
+	long := wantArrayOf(r, 4, 5)
+	a := Action{ID: codec.ReadID(r), Target: codec.ReadID(r), Name: string(r.Text()), Args: r.Raw()}
+	if long {
+		a.Origin = ReadOrigin(r)
+	}
+	return a
+}
+
+// Append encodes o as [peer, sender ID, group, script, seen, hops].
+func (o Origin) Append(b []byte) []byte {
+	b = AppendKey(codec.AppendID(pack.String(pack.Array(b, 6), o.Peer), o.Sender), o.Group)
+	return pack.Uint(pack.Float(pack.String(b, o.Script), o.Seen), uint64(o.Hops))
+}
+
+// ReadOrigin undoes Origin.Append.
+func ReadOrigin(r *pack.Reader) Origin {
+	wantArray(r, 6)
+	return Origin{Peer: string(r.Text()), Sender: codec.ReadID(r), Group: ReadKey(r), Script: string(r.Text()), Seen: r.Float(), Hops: uint8(r.Uint(8))}
+}
+
+// AppendKey appends a group's key, as text.
+func AppendKey(b []byte, key wigroup.Key) []byte { return pack.String(b, key.String()) }
+
+// ReadKey undoes AppendKey.
+func ReadKey(r *pack.Reader) (key wigroup.Key) {
+	if err := key.UnmarshalText(r.Text()); err != nil {
+		r.Fail(err)
+	}
+	return key
+}

@@ -1,0 +1,143 @@
+package record
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Group is what a profile holds of one group: only what was touched.
+type Group struct {
+	// Stamp is the tick of the last commit that changed it.
+	Stamp int64
+	// Items are in order of ID.
+	Items []codec.Row
+	// Gone lists, in order, the authored items that have left it.
+	Gone    []worlditem.ID
+	Tiles   []TileEdit
+	Actions []Action
+}
+
+// TileEdit replaces whatever a layer has in one cell.
+type TileEdit struct {
+	Layer string
+	// Center is the middle of the cell, which outlasts a change to the grid's origin.
+	Center worlditem.Vec
+	Fill   tile.Fill
+}
+
+// Empty reports whether there is nothing to save.
+func (g *Group) Empty() bool { return len(g.Items)+len(g.Gone)+len(g.Tiles)+len(g.Actions) == 0 }
+
+// Find returns the index in Items of an item.
+func (g *Group) Find(id worlditem.ID) (int, bool) {
+	return slices.BinarySearchFunc(g.Items, id, func(row codec.Row, id worlditem.ID) int { return row.ID().Compare(id) })
+}
+
+// Walk calls visit for every item of the record, including those that other
+// items and actions hold. The holder of the rest is zero.
+func (g *Group) Walk(visit func(item codec.Row, holder worlditem.ID)) {
+	for _, row := range g.Items {
+		visit(row, worlditem.ID{})
+		row.Nested(visit)
+	}
+	for _, a := range g.Actions {
+		codec.FindItems(a.Args, a.ID, visit)
+	}
+}
+
+// Append encodes g as
+//
+//	[stamp, [item...], [gone ID...], [tile edit...], [action...]]
+func (g *Group) Append(b []byte) []byte {
+	b = pack.Array(pack.Int(pack.Array(b, 5), g.Stamp), len(g.Items))
+	for _, row := range g.Items {
+		b = append(b, row...)
+	}
+	b = pack.Array(b, len(g.Gone))
+	for _, id := range g.Gone {
+		b = codec.AppendID(b, id)
+	}
+	b = pack.Array(b, len(g.Tiles))
+	for _, e := range g.Tiles {
+		b = e.Append(b)
+	}
+	b = pack.Array(b, len(g.Actions))
+	for _, a := range g.Actions {
+		b = a.Append(b)
+	}
+	return b
+}
+
+// DecodeGroup undoes Group.Append. The result points into payload. A nil
+// payload is an empty Group.
+func DecodeGroup(payload []byte) (Group, error) {
+	if payload == nil {
+		return Group{}, nil
+	}
+	r := pack.NewReader(payload)
+	wantArray(&r, 5)
+	g := Group{
+		Stamp:   r.Int(64),
+		Items:   pack.List(&r, worlditem.IDSize, codec.ReadRow),
+		Gone:    pack.List(&r, worlditem.IDSize, codec.ReadID),
+		Tiles:   pack.List(&r, 11, ReadTileEdit),
+		Actions: pack.List(&r, 2*worlditem.IDSize, ReadAction),
+	}
+	if r.End() == nil && (!ascending(g.Items, codec.Row.ID) || !slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
+		r.Fail(errors.New("its items are out of order, or doubled"))
+	}
+	if r.Err() != nil {
+		return Group{}, damaged(r.Err())
+	}
+	return g, nil
+}
+
+// Append encodes e as [layer, x, y, set, index, flip, value, fade, offset x, offset y].
+func (e TileEdit) Append(b []byte) []byte {
+	b = pack.Float(pack.Float(pack.String(pack.Array(b, 10), e.Layer), e.Center.X), e.Center.Y)
+	b = pack.Int(codec.AppendTile(b, e.Fill.Tile), int64(e.Fill.Value))
+	for _, v := range [...]float32{e.Fill.Fade, e.Fill.OffsetX, e.Fill.OffsetY} {
+		b = pack.Float(b, float64(v))
+	}
+	return b
+}
+
+// ReadTileEdit undoes TileEdit.Append.
+func ReadTileEdit(r *pack.Reader) TileEdit {
+	wantArray(r, 10)
+	return TileEdit{
+		Layer:  string(r.Text()),
+		Center: worlditem.Vec{X: r.Float(), Y: r.Float()},
+		Fill: tile.Fill{
+			Tile: codec.ReadTile(r), Value: int32(r.Int(32)),
+			Fade: float32(r.Float()), OffsetX: float32(r.Float()), OffsetY: float32(r.Float()),
+		},
+	}
+}
+
+func ascending[T any](list []T, idOf func(T) worlditem.ID) bool {
+	var last worlditem.ID
+	for _, v := range list {
+		id := idOf(v)
+		if id.Compare(last) <= 0 {
+			return false
+		}
+		last = id
+	}
+	return true
+}
+
+// OpenGroup opens and decodes an entry. A key with no value is an empty Group.
+func (f *Framer) OpenGroup(e store.Entry) (Group, error) {
+	payload, err := f.Open(e)
+	if err != nil {
+		return Group{}, err
+	}
+	return DecodeGroup(payload)
+}

@@ -1,0 +1,63 @@
+package record
+
+import (
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Fate is what has become of an item that the index lists.
+type Fate uint8
+
+// The fates.
+const (
+	// Kept is an item in a group's record.
+	Kept Fate = iota + 1
+	// Destroyed is an item gone for good, with its child groups.
+	Destroyed
+	// Consumed is an item that became a StackItem which no saved script holds,
+	// like eaten bread. Its child groups stay, since the game may yet put it back.
+	Consumed
+)
+
+// Place is a row of the index. An authored item that has one belongs to the
+// profile, and its Source's copy is skipped wherever a patch puts it.
+type Place struct {
+	Fate  Fate
+	Group wigroup.Key // if Kept
+	// Holder is the item or action that holds it as a StackItem, if any.
+	Holder worlditem.ID
+}
+
+// Encode returns [fate], [fate, group] or [fate, group, holder].
+func (p Place) Encode() []byte {
+	switch {
+	case p.Fate != Kept:
+		return pack.Uint(pack.Array(nil, 1), uint64(p.Fate))
+	case p.Holder.IsZero():
+		return pack.String(pack.Uint(pack.Array(nil, 2), uint64(Kept)), p.Group.String())
+	}
+	return codec.AppendID(pack.String(pack.Uint(pack.Array(nil, 3), uint64(Kept)), p.Group.String()), p.Holder)
+}
+
+// DecodePlace undoes Place.Encode.
+func DecodePlace(payload []byte) (Place, error) {
+	r := pack.NewReader(payload)
+	n := r.Array()
+	p := Place{Fate: Fate(r.Uint(8))}
+	switch {
+	case p.Fate == Kept && (n == 2 || n == 3):
+		if err := p.Group.UnmarshalText(r.Text()); err != nil {
+			r.Fail(err)
+		}
+		if n == 3 {
+			p.Holder = codec.ReadID(&r)
+		}
+	case n != 1 || p.Fate != Destroyed && p.Fate != Consumed:
+		r.Fail(fmt.Errorf("fate %d with %d values is not a place", p.Fate, n))
+	}
+	return p, damaged(r.End())
+}

@@ -1,0 +1,102 @@
+package layout
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	module = "github.com/hinterland/hinterland/"
+	ebiten = "github.com/hajimehoshi/ebiten/v2"
+	bbolt  = "go.etcd.io/bbolt"
+)
+
+// under reports whether pkg is one of the roots, or lies beneath one.
+func under(pkg string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return pkg == root || strings.HasPrefix(pkg, root+"/") })
+}
+
+// imports returns what each package's own code imports, on any platform.
+func imports(t *testing.T) map[string][]string {
+	root, graph := filepath.Join("..", "..", ".."), make(map[string][]string)
+	require.NoError(t, filepath.WalkDir(root, func(name string, d fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || d.IsDir() {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		rel, err := filepath.Rel(root, name)
+		pkg := path.Dir(filepath.ToSlash(rel))
+		for _, spec := range file.Imports {
+			target, _ := strconv.Unquote(spec.Path.Value)
+			graph[pkg] = append(graph[pkg], strings.TrimPrefix(target, module))
+		}
+		return err
+	}))
+	return graph
+}
+
+func reach(graph map[string][]string, pkg string, seen map[string]bool) map[string]bool {
+	for _, next := range graph[pkg] {
+		if !seen[next] {
+			seen[next] = true
+			reach(graph, next, seen)
+		}
+	}
+	return seen
+}
+
+// programs are the packages that play through the public API, as a game would.
+var programs = []string{
+	"cmd", "examples", "assets", "internal/bench", "internal/testkit", "internal/cluster", "internal/art",
+}
+
+// forbidden says why pkg may not depend on target, even by way of others.
+func forbidden(pkg, target string) string {
+	theWorld := under(target, "world", "worlditem", "wigroup", "unloader", "store", "ownership")
+	switch {
+	case under(target, ebiten) && !under(pkg, "world/ebitenview", "cmd/explorer", "examples"):
+		return "only ebitenview, the explorer and the examples use Ebitengine"
+	case under(pkg, programs...):
+		return ""
+	case under(target, bbolt) && !under(pkg, "store/bolt"):
+		return "only store/bolt uses bbolt, which does not compile for js/wasm"
+	case under(pkg, "netcode") && theWorld:
+		return "netcode stands alone"
+	case under(target, "netcode", "ownership") && !under(pkg, "netcode", "ownership", "world/coop"):
+		return "world, ownership and netcode meet only in world/coop"
+	case under(pkg, "ownership") && under(target, "netcode"):
+		return "ownership does no I/O"
+	case target == "world" && (!under(pkg, "world") || pkg == "world/tile"):
+		return "world is a facade: its machinery does not import it"
+	case pkg == "worlditem" && theWorld, under(pkg, "store") && theWorld && !under(target, "store"),
+		pkg == "wigroup" && theWorld && target != "worlditem", pkg == "unloader" && theWorld && !under(target, "worlditem", "wigroup"):
+		return "the lower layers know nothing of those above"
+	}
+	return ""
+}
+
+func TestPackagesKeepToTheirLayers(t *testing.T) {
+	graph := imports(t)
+	require.Contains(t, graph["world"], "wigroup", "the test sees the code")
+	for pkg, direct := range graph {
+		for target := range reach(graph, pkg, make(map[string]bool)) {
+			assert.Empty(t, forbidden(pkg, target), "%s depends on %s", pkg, target)
+		}
+		if slices.Contains(direct, bbolt) {
+			assert.True(t, under(pkg, "store/bolt", "internal/bench"), "%s imports bbolt; only the store and its baseline may", pkg)
+		}
+	}
+}

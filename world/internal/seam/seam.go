@@ -1,0 +1,224 @@
+// Package seam is where package world and package coop meet: what each asks of
+// the other, as plain data. All calls are made on the world's goroutine.
+package seam
+
+import (
+	"context"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Link is a world's way to its host and its peers. It stands in for the store.
+type Link interface {
+	// Attach is called once, by world.Open.
+	Attach(World, Setup) error
+	// Receive hears the network at the start of a frame. If the frame ticks, it
+	// returns how many ticks keep the world on the host's clock.
+	Receive(ticking bool) (ticks int)
+	// Send speaks to the network at the end of a frame.
+	Send()
+	// Wait pauses between the frames of a call that blocks.
+	Wait(ctx context.Context) error
+	// Close leaves the session. If it is orderly, what is on its way is given time to arrive.
+	Close(orderly bool)
+
+	// Name is this peer's ID. Random is its source of numbers that no other peer has.
+	Name() string
+	Random() uint64
+
+	// Claim asks for a group. A later claim of the group, its Release or a Reset
+	// may leave done uncalled.
+	Claim(c Claim, done func(Grant))
+	// Release tells that a group has unloaded. The next Commit lists it too.
+	Release(wigroup.Key)
+	// Commit calls done once c is durable, unless a Reset comes first.
+	Commit(c Commit, done func(answers []journal.Found))
+
+	// Players returns the IDs of the other peers' players.
+	Players() []string
+	// Seen returns the time on the timeline of a mirror's owner that is on screen.
+	Seen(wigroup.Key) float64
+	// Saw reports whether an item was within a distance of pos when an action's
+	// sender looked. Known is false if it has not moved for long.
+	Saw(by record.Origin, id worlditem.ID, pos worlditem.Vec, distance float64) (within, known bool)
+}
+
+// World is what a Link may do to its world.
+type World interface {
+	Tick() int64
+	// Skip moves the clock on to a later tick.
+	Skip(tick int64)
+	// Reset begins an epoch: all that is not durable is discarded, and every group is claimed again.
+	Reset(tick int64)
+	// Reclaim has a mirror claimed again, since its owner has changed.
+	Reclaim(wigroup.Key)
+	// Deliver hands over a post that is already in the group's record.
+	Deliver(Post)
+	Answer(Result)
+	Tell(News)
+	// Fail stops the world.
+	Fail(error)
+
+	Owner
+	Visitor
+}
+
+// Owner is a world as the source of other peers' mirrors.
+type Owner interface {
+	// Snapshot returns a group as it stands, if it is owned and in use. From then on
+	// until Unwatch, what happens in it is in TakeChanges.
+	Snapshot(wigroup.Key) (Grant, bool)
+	Unwatch(wigroup.Key)
+	// TakeChanges returns what may have changed since the last call.
+	TakeChanges() ([]ItemChange, []TileChange)
+	// Describe tells of an item, if it is live and owned. Its Row is good until the next call.
+	Describe(id worlditem.ID, form Form) (Description, bool)
+	// SetVisitors gives the viewers of other peers that the world simulates for.
+	SetVisitors([]worlditem.Pos)
+}
+
+// Visitor is a world as the holder of mirrors.
+type Visitor interface {
+	// Sight returns where its own viewers are.
+	Sight() Sight
+	// SetNeighbours names the other peers' players whose groups it is to mirror.
+	SetNeighbours(players []string)
+
+	// Upsert, Remove and EditTile change a mirror as its owner says.
+	Upsert(wigroup.Key, codec.Row)
+	Remove(ItemChange)
+	EditTile(TileChange)
+	// Mirrored returns the group of an item, if it is a mirror and that is not loading.
+	Mirrored(worlditem.ID) (wigroup.Key, bool)
+	// ApplyGhost puts such an item at a point, and gives it the state in a Blob unless that is nil.
+	ApplyGhost(id worlditem.ID, at worlditem.Vec, blob codec.Row)
+}
+
+// Setup is what a Link must know of its world.
+type Setup struct {
+	Store store.Store
+	// Durable is false if the game gave no Store.
+	Durable bool
+	// Header is the store's, or that which a new profile begins with.
+	Header record.Header
+	// Content describes the source, the grid and each kind, a line for each.
+	// Peers must agree on it.
+	Content     []string
+	TickRate    int
+	Synchronous bool
+}
+
+// Claim asks for a group.
+type Claim struct {
+	Group wigroup.Key
+	// Authored are the items that the Source has there.
+	Authored []worlditem.ID
+	// Visit is set if the peer must not become its owner.
+	Visit bool
+}
+
+// Grant is the state of a claimed group.
+type Grant struct {
+	// Owned is false for a mirror. Owner is that peer's ID, or empty if there is none.
+	Owned            bool
+	Owner, OwnerName string
+	// Record is an encoded record.Group, or nil.
+	Record []byte
+	// Untouched are the authored items that are there as the Source has them.
+	Untouched []worlditem.ID
+	// Damage says why the record could not be read, if it could not.
+	Damage string
+}
+
+// Commit is a peer's own groups at one tick, and all that leaves it by then.
+type Commit struct {
+	Changes  *journal.Batch
+	Posts    []Post
+	Results  []Result
+	Releases []wigroup.Key
+	Lookups  []worlditem.ID
+}
+
+// Post is an item, or else an action, for a group that is not the sender's.
+type Post struct {
+	Group  wigroup.Key
+	Item   codec.Row
+	Action record.Action
+}
+
+// Result answers an action from another peer.
+type Result struct {
+	Peer    string
+	Request worlditem.ID
+	// Value is encoded, and nil if it Failed.
+	Value  []byte
+	Failed string
+}
+
+// ItemChange names an item that may have changed, or that has left the group From.
+type ItemChange struct {
+	ID   worlditem.ID
+	From wigroup.Key
+	// To is set if it was posted to another owner's group, where it will turn up.
+	To               wigroup.Key
+	Taken, Destroyed bool
+}
+
+// TileChange is an edit in a group.
+type TileChange struct {
+	Group wigroup.Key
+	Edit  record.TileEdit
+}
+
+// Form is how an item is encoded for a mirror.
+type Form uint8
+
+// The forms.
+const (
+	// Whole is as a profile has it.
+	Whole Form = iota
+	// Blob lacks what changes with every step: its point and its stamps.
+	Blob
+)
+
+// Description is an owned item.
+type Description struct {
+	Group  wigroup.Key
+	Pos    worlditem.Pos
+	Radius float64
+	Row    codec.Row
+}
+
+// Sight is where a peer is looking from.
+type Sight struct {
+	// Eyes are its viewers, and the places that they are jumping to.
+	Eyes []worlditem.Pos
+	// Players has the player ID of each of the first eyes, or "" for a plain viewer.
+	Players      []string
+	ViewDistance float64
+}
+
+// News is something for the game to hear as an event.
+type News struct {
+	Kind NewsKind
+	Peer string
+	Err  error
+}
+
+// NewsKind is what has happened.
+type NewsKind uint8
+
+// The kinds of news.
+const (
+	PeerJoined NewsKind = iota
+	PeerLeft
+	HostLost
+	HostChanged
+	StoreFailed
+	Warning
+)

@@ -1,0 +1,118 @@
+// Package worker runs blocking jobs away from the world's goroutine, and brings
+// their results back to it.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+)
+
+// Job blocks as long as it must, then returns what the owner is to do with the result.
+type Job func(ctx context.Context) (finish func())
+
+// Pool is a set of queues with one owner, whose goroutine makes all calls.
+type Pool struct {
+	inline bool
+	ctx    context.Context
+	cancel context.CancelFunc
+	wg     sync.WaitGroup
+	ready  chan struct{} // holds a token while done may be non-empty
+
+	mu          sync.Mutex
+	done, spare []func()
+}
+
+// NewPool returns a Pool. If inline, it has no goroutines: a job runs as it is
+// started, which makes a run repeat exactly.
+func NewPool(inline bool) *Pool {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Pool{inline: inline, ctx: ctx, cancel: cancel, ready: make(chan struct{}, 1)}
+}
+
+// Queue starts jobs in order, on its own goroutines.
+type Queue struct {
+	pool *Pool
+	jobs chan Job
+}
+
+// Queue adds a queue. Its owner must keep at most depth of its jobs unfinished.
+func (c *Pool) Queue(goroutines, depth int) *Queue {
+	q := &Queue{pool: c, jobs: make(chan Job, depth)}
+	for i := 0; i < goroutines && !c.inline; i++ {
+		c.wg.Go(q.serve)
+	}
+	return q
+}
+
+// Start hands over a job. It does not block.
+func (q *Queue) Start(job Job) {
+	if q.pool.inline {
+		q.pool.run(job)
+		return
+	}
+	q.jobs <- job
+}
+
+func (q *Queue) serve() {
+	for {
+		select {
+		case job := <-q.jobs:
+			q.pool.run(job)
+		case <-q.pool.ctx.Done():
+			return
+		}
+	}
+}
+
+func (c *Pool) run(job Job) {
+	finish := job(c.ctx)
+	c.mu.Lock()
+	c.done = append(c.done, finish)
+	c.mu.Unlock()
+	select {
+	case c.ready <- struct{}{}:
+	default:
+	}
+}
+
+// Collect finishes the jobs that have returned. It does not block.
+func (c *Pool) Collect() {
+	c.mu.Lock()
+	done := c.done
+	c.done = c.spare[:0]
+	c.mu.Unlock()
+	for _, finish := range done {
+		finish()
+	}
+	clear(done)
+	c.spare = done
+}
+
+// Wait blocks until there may be something to Collect.
+func (c *Pool) Wait(ctx context.Context) error {
+	select {
+	case <-c.ready:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Stop cancels the jobs' context and waits for the goroutines.
+func (c *Pool) Stop() {
+	c.cancel()
+	c.wg.Wait()
+}
+
+// Guard calls f, which runs a game's code, and turns a panic into an error. On a
+// worker there is no caller of the game's to recover it.
+func Guard(f func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return f()
+}
