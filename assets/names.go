@@ -6,7 +6,7 @@ var (
 	cityHeads = []string{
 		"Alder", "Amber", "Ash", "Barley", "Bram", "Briar", "Cinder", "Clover", "Copper", "Elder", "Ember", "Fallow",
 		"Fern", "Fox", "Hazel", "Heron", "Holly", "Honey", "Lark", "Linden", "Marl", "Mill", "Moss", "Nettle",
-		"Otter", "Pepper", "Plum", "Rook", "CommitParallel", "Salt", "Sorrel", "Tansy", "Thistle", "Wick", "Willow", "Wren",
+		"Otter", "Pepper", "Plum", "Rook", "Rush", "Salt", "Sorrel", "Tansy", "Thistle", "Wick", "Willow", "Wren",
 	}
 	cityTails = []string{
 		"bridge", "brook", "bury", "combe", "cross", "dale", "field", "ford", "gate", "haven",
