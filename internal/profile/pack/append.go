@@ -1,8 +1,8 @@
-// Package pack reads and writes MessagePack values without reflection.
+// Package pack reads and writes MessagePack safely.
 //
-// It exists beside the general libraries because saves need what they do not
-// give: one encoding for each value, a bounds check before every allocation, no
-// recursion on untrusted input, and an error when a number does not fit.
+// Marshal and Unmarshal put the msgpack library behind a check of lengths, depth and
+// ranges. The rest is for items and scripts, where speed shows and equal values must give
+// equal bytes: it works without reflection, and checks bounds before every allocation.
 package pack
 
 import (

@@ -276,7 +276,7 @@ func (r *Reader) whole() Token {
 		return t
 	case t.Kind != KindFloat:
 		r.Fail(fmt.Errorf("found %v where a whole number should be", t.Kind))
-	case f != math.Trunc(f) || math.Abs(f) > 1<<53:
+	case !isWhole(f):
 		r.Fail(fmt.Errorf("found %g where a whole number should be", f))
 	case f < 0:
 		return Token{Kind: KindInt, N: uint64(int64(f))}
@@ -285,6 +285,8 @@ func (r *Reader) whole() Token {
 	}
 	return Token{Kind: KindUint}
 }
+
+func isWhole(f float64) bool { return f == math.Trunc(f) && math.Abs(f) <= 1<<53 }
 
 func (r *Reader) failRange(t Token, family string, bits int) {
 	if t.Kind == KindInt {
