@@ -40,11 +40,17 @@ func main() {
 		Args:         cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			stop, err := profile(cpuProfile)
-			if err != nil {
-				return err
+			if cpuProfile != "" {
+				f, err := os.Create(cpuProfile)
+				if err != nil {
+					return err
+				}
+				defer f.Close()
+				if err := pprof.StartCPUProfile(f); err != nil {
+					return err
+				}
+				defer pprof.StopCPUProfile()
 			}
-			defer stop()
 			options.Progress = func(phase string) { fmt.Fprintln(cmd.ErrOrStderr(), phase) }
 			figures, err := suites[args[0]](options)
 			if err != nil {
@@ -60,20 +66,6 @@ func main() {
 	if cmd.Execute() != nil {
 		os.Exit(1)
 	}
-}
-
-func profile(path string) (stop func(), err error) {
-	if path == "" {
-		return func() {}, nil
-	}
-	f, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	return func() {
-		pprof.StopCPUProfile()
-		f.Close()
-	}, pprof.StartCPUProfile(f)
 }
 
 func write(out io.Writer, figures []measure.Figure, asJSON bool) error {

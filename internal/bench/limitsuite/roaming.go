@@ -14,7 +14,7 @@ func demo() world.Config {
 	return world.Config{Source: assets.New(assets.Options{Seed: 1}), Kinds: assets.Kinds()}
 }
 
-// manyViewers walks 64 viewers, far apart.
+// manyViewers walks 64 viewers, far apart, for 30 seconds of ticks.
 func manyViewers(t *trial) error {
 	for n := range t.Size(64) {
 		if _, err := t.w.AddViewer(fmt.Sprint(n), scattered(n, 200_000)); err != nil {
@@ -24,12 +24,17 @@ func manyViewers(t *trial) error {
 	if err := errors.Join(t.w.Settle(context.Background()), t.w.Update(), t.w.Update()); err != nil {
 		return err
 	}
+	holes := 0.0
 	err := t.frames("walk", func(frame int) bool {
 		for v := range t.w.Viewers() {
+			if measure.SeesHole(t.w, v) {
+				holes++
+			}
 			_ = v.MoveTo(v.Pos().Add(2, 0)) // far from the edge of the world
 		}
-		return frame < t.Size(600)
+		return frame < t.Size(1800)
 	})
+	t.note("hole_frames", holes)
 	t.note("items", float64(t.w.Stats().Items))
 	t.note("late_groups", float64(t.w.Stats().LateGroups))
 	return err
@@ -44,7 +49,8 @@ func jumps(t *trial) error {
 	groups := 0
 	play := func(phase string, leap func(world.Pos) error) {
 		err = errors.Join(err, t.frames(phase, func(frame int) bool {
-			err, groups = errors.Join(err, leap(scattered(frame, 1e6))), max(groups, t.w.Stats().Groups)
+			err = errors.Join(err, leap(scattered(frame, 1e6)))
+			groups = max(groups, t.w.Stats().Groups)
 			return frame < t.Size(600)
 		}))
 	}
@@ -68,7 +74,8 @@ func hourOfTravel(t *trial) error {
 	for lap, last := 1, t.Size(laps); lap <= last; lap++ {
 		_, err := v.Travel(world.Route{Via: []world.Pos{{X: side}, {X: side, Y: side}, {Y: side}, {}}, Speed: speed})
 		for tick := 0; tick < ticksPerLap && err == nil; tick++ {
-			if err = w.Update(); tick%20 == 0 {
+			err = w.Update()
+			if tick%20 == 0 {
 				err = errors.Join(err, w.Settle(ctx))
 			}
 		}

@@ -71,7 +71,7 @@ func (t *trial) note(key string, value float64) {
 func (t *trial) frames(phase string, next func(frame int) bool) error {
 	const most, rest = 20_000, 4 * time.Millisecond
 	var ms []float64
-	for ; len(ms) < most; time.Sleep(rest) {
+	for len(ms) < most {
 		start := time.Now()
 		if !next(len(ms)) {
 			t.note(phase+"_frames", float64(len(ms)))
@@ -83,6 +83,7 @@ func (t *trial) frames(phase string, next func(frame int) bool) error {
 			return err
 		}
 		ms = append(ms, time.Since(start).Seconds()*1000)
+		time.Sleep(rest)
 	}
 	return fmt.Errorf("%s has not ended after %d frames", phase, most)
 }

@@ -1,10 +1,12 @@
 // Package measure has what the benchmark suites share: their options, their
-// results, and medians of interleaved rounds.
+// results, and ways to take them.
 package measure
 
 import (
 	"runtime"
 	"slices"
+
+	"github.com/hinterland/hinterland/world"
 )
 
 // Options choose how a suite runs.
@@ -41,6 +43,14 @@ type Figure struct {
 	Target string
 }
 
+// Sum returns the total of some samples.
+func Sum(samples []float64) (total float64) {
+	for _, v := range samples {
+		total += v
+	}
+	return total
+}
+
 // Median returns the middle of some samples.
 func Median(samples []float64) float64 { return Quantile(samples, 0.5) }
 
@@ -48,6 +58,20 @@ func Median(samples []float64) float64 { return Quantile(samples, 0.5) }
 func Quantile(samples []float64, q float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
 	return sorted[min(int(q*float64(len(sorted))), len(sorted)-1)]
+}
+
+// Allocations returns how many times the process has allocated so far.
+func Allocations() float64 {
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.Mallocs)
+}
+
+// SeesHole reports whether any ground is missing from a screen of 880 by 500
+// units around a viewer. Its corners are just within the default sight.
+func SeesHole(w *world.World, v *world.Viewer) bool {
+	corner := v.Pos().Add(-440, -250)
+	return !w.TilesLoaded(corner.Space, world.Rect{Min: corner.Vec(), Max: corner.Add(880, 500).Vec()})
 }
 
 // LiveHeap returns the bytes that are in use.

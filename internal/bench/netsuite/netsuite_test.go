@@ -9,7 +9,7 @@ import (
 )
 
 func TestAQuickRunGivesEveryFigure(t *testing.T) {
-	figures, err := Run(measure.Options{Quick: true})
+	figures, err := Run(measure.Options{Quick: true, Progress: func(string) {}})
 	require.NoError(t, err)
 	var keys []string
 	for _, f := range figures {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"time"
 
@@ -82,11 +81,12 @@ func (s *server) stage(tick int, frame []pose) (visible int, err error) {
 		for c, link := range s.links {
 			if !sees(frame, c, i) {
 				link.Hide(o)
-			} else if err := link.Show(o); err != nil {
-				return 0, err
-			} else {
-				visible++
+				continue
 			}
+			if err := link.Show(o); err != nil {
+				return 0, err
+			}
+			visible++
 		}
 	}
 	return visible, nil
@@ -177,14 +177,13 @@ func (t *tape) decode(r *netcode.Receiver, c, tick int) error {
 }
 
 // replay runs the server again without the clients, whose decoding would empty
-// its caches, and checks that it sends the same bytes. It returns how much a
-// meter rose in each tick's encoding.
-func (t *tape) replay(meter func() float64) ([]float64, error) {
+// its caches, and checks that it sends the same bytes. It appends to rises how
+// much a meter rose in each tick's encoding.
+func (t *tape) replay(rises []float64, meter func() float64) ([]float64, error) {
 	s, err := newServer(len(t.frames[0]))
 	if err != nil {
 		return nil, err
 	}
-	rises := make([]float64, len(t.frames))
 	for tick, frame := range t.frames {
 		if _, err := s.stage(tick, frame); err != nil {
 			return nil, err
@@ -193,21 +192,17 @@ func (t *tape) replay(meter func() float64) ([]float64, error) {
 		if err := s.encode(t, tick); err != nil {
 			return nil, err
 		}
-		rises[tick] = meter() - before
+		if rise := meter() - before; tick >= warmUp {
+			rises = append(rises, rise)
+		}
 		if !slices.EqualFunc(s.snapshots[:], t.snapshots[tick][:], bytes.Equal) {
 			return nil, fmt.Errorf("tick %d was encoded differently the second time", tick)
 		}
 	}
-	return rises[warmUp:], nil
+	return rises, nil
 }
 
 func stopwatch() func() float64 {
 	start := time.Now()
 	return func() float64 { return time.Since(start).Seconds() * 1e3 }
-}
-
-func mallocs() float64 {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.Mallocs)
 }

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/netcode/lagcomp"
 )
 
@@ -35,15 +34,14 @@ func (r *rewinder) anywhere() lagcomp.Vec {
 	return lagcomp.Vec{X: r.side * r.random.Float64(), Y: r.side * r.random.Float64()}
 }
 
-// run returns the median microseconds to record a tick and to cast one 100 m ray,
+// run appends to micros the time to record each tick and to cast one 100 m ray,
 // from anywhere in the world, ten and a half ticks back.
-func (r *rewinder) run(frames [][]pose) (float64, error) {
-	var micros []float64
+func (r *rewinder) run(micros []float64, frames [][]pose) ([]float64, error) {
 	hits := 0
 	for _, frame := range frames {
 		for i, p := range frame {
 			if err := r.history.Set(i, lagcomp.Circle(lagcomp.Vec{X: float64(p.x) / 100, Y: float64(p.y) / 100}, 0.4)); err != nil {
-				return 0, err
+				return nil, err
 			}
 		}
 		r.tick++
@@ -51,7 +49,7 @@ func (r *rewinder) run(frames [][]pose) (float64, error) {
 		sin, cos := math.Sincos(2 * math.Pi * r.random.Float64())
 		start := time.Now()
 		if err := r.history.Record(r.tick); err != nil {
-			return 0, err
+			return nil, err
 		}
 		if _, hit := r.history.At(float64(r.tick)-10.5).Ray(from, lagcomp.Vec{X: from.X + 100*cos, Y: from.Y + 100*sin}, nil); hit {
 			hits++
@@ -59,7 +57,7 @@ func (r *rewinder) run(frames [][]pose) (float64, error) {
 		micros = append(micros, time.Since(start).Seconds()*1e6)
 	}
 	if hits == 0 {
-		return 0, errors.New("no ray hit anything")
+		return nil, errors.New("no ray hit anything")
 	}
-	return measure.Median(micros), nil
+	return micros, nil
 }

@@ -29,7 +29,8 @@ func film(entities, ticks int, steering bool) [][]pose {
 	for t := range frames {
 		for i := range walkers {
 			w := &walkers[i]
-			if w.wait--; w.wait == 0 {
+			w.wait--
+			if w.wait == 0 {
 				w.wait, w.speed = tickRate+random.IntN(2*tickRate+1), between(1.5, 6)
 				if steering {
 					w.turn = between(-1, 1) * math.Pi / 2 / tickRate

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
-	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"go.etcd.io/bbolt"
+	"golang.org/x/sync/errgroup"
 )
 
 // plainItem is what one would save first: a struct, through reflection.
@@ -21,56 +20,82 @@ type plainItem struct {
 	Brain      brain
 }
 
-const groupsPerCommit = 50
-
 func bucketName(group int) []byte { return fmt.Appendf(nil, "group-%d", group) }
 
-// runBaseline saves and loads the items with a bucket for each group and a key for each item.
+// runBaseline has a bucket for each group and a key for each item. Like the
+// engine, it encodes and decodes on every core, and saves in one commit.
 func runBaseline(path string, groups [][]plainItem) (r result, err error) {
-	db, err := bbolt.Open(path, 0o600, nil)
+	err = withBolt(path, func(db *bbolt.DB) error {
+		if err := db.Update(func(tx *bbolt.Tx) error { return putGroups(tx, groups, 0) }); err != nil {
+			return err
+		}
+		r.save, err = timed(func() error {
+			return db.Update(func(tx *bbolt.Tx) error {
+				r.bytes = tx.Size() // as the first save left it
+				return putGroups(tx, groups, damage)
+			})
+		})
+		return err
+	})
 	if err != nil {
 		return r, err
 	}
-	runtime.GC()
-	start, next := time.Now(), 0
-	for some := range slices.Chunk(groups, groupsPerCommit) {
-		if err := db.Update(func(tx *bbolt.Tx) error { return putGroups(tx, next, some) }); err != nil {
-			return r, errors.Join(err, db.Close())
-		}
-		next += len(some)
+	read := make([]checksum, len(groups))
+	err = withBolt(path, func(db *bbolt.DB) error {
+		r.load, err = timed(func() error {
+			return inParallel(len(groups), func(g int) error {
+				return db.View(func(tx *bbolt.Tx) error { return decodeGroup(tx, g, &read[g]) })
+			})
+		})
+		return err
+	})
+	for _, c := range read {
+		r.items += c.items
+		r.sum += c.sum
 	}
-	r.save = time.Since(start)
-	if err := db.Close(); err != nil {
-		return r, err
-	}
-
-	if db, err = bbolt.Open(path, 0o600, nil); err != nil {
-		return r, err
-	}
-	defer db.Close()
-	runtime.GC()
-	start = time.Now()
-	for g := range groups {
-		if err := db.View(func(tx *bbolt.Tx) error { return r.decodeGroup(tx, g) }); err != nil {
-			return r, err
-		}
-	}
-	r.load = time.Since(start)
-	return r, nil
+	return r, err
 }
 
-func putGroups(tx *bbolt.Tx, first int, groups [][]plainItem) error {
+func withBolt(path string, use func(*bbolt.DB) error) error {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{InitialMmapSize: 1 << 30}) // as store/bolt does
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
+}
+
+func inParallel(count int, do func(i int) error) error {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range count {
+		workers.Go(func() error { return do(i) })
+	}
+	return workers.Wait()
+}
+
+// putGroups writes every item, less some hit points.
+func putGroups(tx *bbolt.Tx, groups [][]plainItem, lostHP int32) error {
+	values := make([][itemsPerGroup][]byte, len(groups))
+	err := inParallel(len(groups), func(g int) (err error) {
+		var item plainItem
+		for i := 0; i < itemsPerGroup && err == nil; i++ {
+			item = groups[g][i]
+			item.Health.HP -= lostHP
+			values[g][i], err = msgpack.Marshal(&item)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	for g, items := range groups {
-		bucket, err := tx.CreateBucket(bucketName(first + g))
+		bucket, err := tx.CreateBucketIfNotExists(bucketName(g))
 		if err != nil {
 			return err
 		}
+		bucket.FillPercent = 0.9 // as store/bolt does
 		for i := range items {
-			value, err := msgpack.Marshal(&items[i])
-			if err == nil {
-				err = bucket.Put(items[i].ID[:], value)
-			}
-			if err != nil {
+			if err := bucket.Put(items[i].ID[:], values[g][i]); err != nil {
 				return err
 			}
 		}
@@ -78,14 +103,16 @@ func putGroups(tx *bbolt.Tx, first int, groups [][]plainItem) error {
 	return nil
 }
 
-func (r *result) decodeGroup(tx *bbolt.Tx, group int) error {
-	r.bytes = tx.Size()
-	return tx.Bucket(bucketName(group)).ForEach(func(_, value []byte) error {
+func decodeGroup(tx *bbolt.Tx, group int, into *checksum) error {
+	var sum checksum // not shared with another core until the end
+	err := tx.Bucket(bucketName(group)).ForEach(func(_, value []byte) error {
 		var item plainItem
 		err := msgpack.Unmarshal(value, &item)
-		r.note(item.Health, item.Brain)
+		sum.add(item.Health, item.Brain)
 		return err
 	})
+	*into = sum
+	return err
 }
 
 func plainID(n int) (id [16]byte) {

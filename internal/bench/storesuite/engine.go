@@ -4,111 +4,104 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"runtime"
-	"time"
+	"slices"
 
 	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 )
 
-// workload is some chunks of items to save, and then to load in a new world.
+// workload is some items to save, to change and save again, and then to load in a new world.
 type workload struct {
 	kinds  []world.Kind
 	chunks int
-	fill   func(w *world.World, chunk int) error
-	read   func(item world.Item, into *result)
+	specs  []world.Spec
+	change func(item world.Item) error
+	read   func(item world.Item, into *checksum)
 }
 
-func runEngine(path string, groups [][]plainItem) (result, error) {
-	var kinds []world.Kind
+// creatures is the baseline's items. Only tracked ones have rows in the index.
+func creatures(groups [][]plainItem, tracked bool) *workload {
+	l := &workload{chunks: len(groups)}
 	for n := range kindCount {
-		kinds = append(kinds, world.Kind{Name: kindName(n), Scripts: []world.ScriptDef{world.Script("health", health{}), world.Script("brain", brain{})}})
+		l.kinds = append(l.kinds, world.Kind{Name: kindName(n), Scripts: []world.ScriptDef{world.Script("health", health{}), world.Script("brain", brain{})}})
 	}
-	return workload{
-		kinds: kinds, chunks: len(groups),
-		fill: func(w *world.World, chunk int) error {
-			for _, p := range groups[chunk] {
-				if _, err := w.Spawn(world.Spec{Kind: p.Kind, Name: p.Name, Pos: world.Pos{X: p.X, Y: p.Y}, Scripts: []any{p.Health, p.Brain}}); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-		read: func(item world.Item, into *result) {
-			h, _ := world.Get[health](item)
-			b, _ := world.Get[brain](item)
-			into.note(h, b)
-		},
-	}.run(path)
+	for _, p := range slices.Concat(groups...) {
+		l.specs = append(l.specs, world.Spec{Kind: p.Kind, Name: p.Name, Pos: world.Pos{X: p.X, Y: p.Y}, Scripts: []any{p.Health, p.Brain}, Tracked: tracked})
+	}
+	l.change = func(item world.Item) error {
+		return world.Edit(item, func(h *health, _ *world.Ctx) { h.HP -= damage })
+	}
+	l.read = func(item world.Item, into *checksum) {
+		h, _ := world.Get[health](item)
+		b, _ := world.Get[brain](item)
+		into.add(h, b)
+	}
+	return l
 }
 
 type blob struct{ State []byte }
 
-// runBlobs is Luanti's workload: chunks of 50 items that hold 32 random bytes.
-func runBlobs(path string, chunks int) (result, error) {
-	random := rand.NewChaCha8([32]byte{})
-	r := rand.New(random)
-	return workload{
-		kinds: []world.Kind{{Name: "Thing", Scripts: []world.ScriptDef{world.Script("blob", blob{})}}}, chunks: chunks,
-		fill: func(w *world.World, chunk int) error {
-			x, y := chunkCorner(chunk)
-			for range 50 {
-				b := blob{make([]byte, 32)}
-				_, errRead := random.Read(b.State)
-				_, err := w.Spawn(world.Spec{Kind: "Thing", Pos: world.Pos{X: x + r.Float64()*chunkSize, Y: y + r.Float64()*chunkSize}, Scripts: []any{b}})
-				if err = errors.Join(errRead, err); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-		read: func(item world.Item, into *result) {
-			if b, _ := world.Get[blob](item); len(b.State) == 32 {
-				into.items++
-			}
-		},
-	}.run(path)
+// blobs is Luanti's workload: chunks of 50 items that hold 32 random bytes.
+func blobs(chunks int) *workload {
+	l := &workload{kinds: []world.Kind{{Name: "Thing", Scripts: []world.ScriptDef{world.Script("blob", blob{})}}}, chunks: chunks}
+	source := rand.NewChaCha8([32]byte{})
+	for n := range chunks * 50 {
+		b := blob{make([]byte, 32)}
+		_, _ = source.Read(b.State) // it never fails
+		l.specs = append(l.specs, world.Spec{Kind: "Thing", Pos: posInChunk(n/50, rand.New(source)), Scripts: []any{b}})
+	}
+	l.change = func(world.Item) error { return nil }
+	l.read = func(item world.Item, into *checksum) {
+		if b, _ := world.Get[blob](item); len(b.State) == 32 {
+			into.items++
+		}
+	}
+	return l
 }
 
-func (l workload) run(path string) (r result, err error) {
+func (l *workload) run(path string) (r result, err error) {
 	ctx := context.Background()
 	err = l.with(path, func(w *world.World, saves *bolt.Store) error {
 		if err := errors.Join(w.Flush(ctx), l.loadAll(w)); err != nil {
 			return err
 		}
-		for chunk := range l.chunks {
-			if err := l.fill(w, chunk); err != nil {
+		empty := saves.Size()
+		for _, spec := range l.specs {
+			if _, err := w.Spawn(spec); err != nil {
 				return err
 			}
 		}
-		if err := w.Stream(); err != nil {
+		l.specs = nil // or the collector would go through them while the clock runs
+		if err := errors.Join(w.Stream(), w.Flush(ctx)); err != nil {
 			return err
 		}
-		empty := saves.Size()
-		runtime.GC()
-		start := time.Now()
-		err := w.Flush(ctx)
-		r.save, r.bytes = time.Since(start), saves.Size()-empty
+		r.bytes = saves.Size() - empty
+		for item := range w.All() {
+			if err := l.change(item); err != nil {
+				return err
+			}
+		}
+		r.save, err = timed(func() error { return w.Flush(ctx) })
 		return err
 	})
 	if err != nil {
 		return r, err
 	}
 	err = l.with(path, func(w *world.World, _ *bolt.Store) error {
-		runtime.GC()
-		start := time.Now()
-		err := l.loadAll(w)
-		for item := range w.All() {
-			l.read(item, &r)
-		}
-		r.load = time.Since(start)
+		r.load, err = timed(func() error {
+			err := l.loadAll(w)
+			for item := range w.All() {
+				l.read(item, &r.checksum)
+			}
+			return err
+		})
 		return err
 	})
 	return r, err
 }
 
-func (l workload) with(path string, play func(*world.World, *bolt.Store) error) error {
+func (l *workload) with(path string, play func(*world.World, *bolt.Store) error) error {
 	saves, err := bolt.Open(path)
 	if err != nil {
 		return err
@@ -122,7 +115,7 @@ func (l workload) with(path string, play func(*world.World, *bolt.Store) error) 
 }
 
 // loadAll pins the chunks, and waits until they are in.
-func (l workload) loadAll(w *world.World) error {
+func (l *workload) loadAll(w *world.World) error {
 	for n := range l.chunks {
 		if _, err := w.Pin(wigroup.ChunkKey("", 0, int64(n%rowLength), int64(n/rowLength)), "benchmark"); err != nil {
 			return err

@@ -2,13 +2,17 @@
 package storesuite
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 
 	"github.com/hinterland/hinterland/internal/bench/measure"
+	"github.com/hinterland/hinterland/world"
 )
 
 const (
@@ -16,6 +20,7 @@ const (
 	kindCount     = 8
 	chunkSize     = 256
 	rowLength     = 40 // chunks
+	damage        = 1  // to every item, between the two saves
 )
 
 type health struct{ HP, Max int32 }
@@ -29,32 +34,37 @@ type brain struct {
 type result struct {
 	save, load time.Duration
 	bytes      int64
-	// items and sum show that both sides read the same things.
-	items int
-	sum   int64
+	checksum
 }
 
-func (r *result) note(h health, b brain) {
-	r.items++
-	r.sum += int64(h.HP) + int64(h.Max) + int64(len(b.Mode)) + int64(b.Timer)
+// checksum shows that both sides read the same things.
+type checksum struct{ items, sum int64 }
+
+func (c *checksum) add(h health, b brain) {
+	c.items++
+	c.sum += int64(h.HP) + int64(h.Max) + int64(len(b.Mode)) + int64(b.Timer)
+}
+
+func timed(work func() error) (time.Duration, error) {
+	runtime.GC()
+	start := time.Now()
+	err := work()
+	return time.Since(start), err
 }
 
 func kindName(n int) string { return fmt.Sprint("Creature", n) }
 
-// chunkCorner returns where the nth group lies.
-func chunkCorner(n int) (x, y float64) {
-	return float64(n%rowLength) * chunkSize, float64(n/rowLength) * chunkSize
+func posInChunk(n int, r *rand.Rand) world.Pos {
+	return world.Pos{X: (float64(n%rowLength) + r.Float64()) * chunkSize, Y: (float64(n/rowLength) + r.Float64()) * chunkSize}
 }
 
 func makeItems(count int) [][]plainItem {
 	r, groups := rand.New(rand.NewPCG(1, 2)), make([][]plainItem, count)
 	for g := range groups {
-		x, y := chunkCorner(g)
 		for i := range itemsPerGroup {
-			kind := kindName(r.IntN(kindCount))
+			kind, pos := kindName(r.IntN(kindCount)), posInChunk(g, r)
 			groups[g] = append(groups[g], plainItem{
-				ID: plainID(g*itemsPerGroup + i), Name: fmt.Sprint(kind, "-", i), Kind: kind,
-				X: x + r.Float64()*chunkSize, Y: y + r.Float64()*chunkSize,
+				ID: plainID(g*itemsPerGroup + i), Name: fmt.Sprint(kind, "-", i), Kind: kind, X: pos.X, Y: pos.Y,
 				Health: health{HP: r.Int32N(101), Max: 100},
 				Brain:  brain{Mode: []string{"idle", "wander", "hunt", "flee"}[r.IntN(4)], Timer: r.Float32() * 10},
 			})
@@ -70,44 +80,52 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	groups, samples := makeItems(o.Size(1000)), make(map[string][]float64)
-	n := float64(len(groups) * itemsPerGroup)
+	groups := makeItems(o.Size(1000))
+	var figures []measure.Figure
+	samples := make(map[string][]float64)
 	for round := range o.Rounds() {
 		o.Progress(fmt.Sprint("round ", round+1))
-		file := func(name string) string { return filepath.Join(dir, fmt.Sprint(name, round, ".db")) }
-		base, err := runBaseline(file("baseline"), groups)
-		if err != nil {
-			return nil, fmt.Errorf("baseline: %w", err)
-		}
-		ours, err := runEngine(file("engine"), groups)
+		figures, err = runRound(filepath.Join(dir, fmt.Sprint(round)), groups, o.Size(400))
 		if err != nil {
 			return nil, err
 		}
-		if ours.items != base.items || ours.sum != base.sum {
-			return nil, fmt.Errorf("the engine read %d items that sum to %d; the baseline, %d and %d", ours.items, ours.sum, base.items, base.sum)
+		for i, f := range figures {
+			samples[f.Key] = append(samples[f.Key], f.Value)
+			figures[i].Value = measure.Median(samples[f.Key])
 		}
-		blobs, err := runBlobs(file("blobs"), o.Size(400))
-		if err != nil {
-			return nil, err
-		}
-		for key, value := range map[string]float64{
-			"load_ratio": float64(base.load) / float64(ours.load), "save_ratio": float64(base.save) / float64(ours.save),
-			"bytes_ratio":         float64(ours.bytes) / float64(base.bytes),
-			"luanti_loaded_per_s": float64(blobs.items) / blobs.load.Seconds(), "luanti_bytes_per_entity": float64(blobs.bytes) / float64(blobs.items),
-			"loaded_per_s": n / ours.load.Seconds(), "saved_per_s": n / ours.save.Seconds(), "bytes_per_item": float64(ours.bytes) / n,
-			"baseline_loaded_per_s": n / base.load.Seconds(), "baseline_saved_per_s": n / base.save.Seconds(), "baseline_bytes_per_item": float64(base.bytes) / n,
-		} {
-			samples[key] = append(samples[key], value)
-		}
-	}
-	figures := []measure.Figure{
-		{Key: "load_ratio", Target: "≥ 2"}, {Key: "save_ratio", Target: "≥ 2.5"}, {Key: "bytes_ratio", Target: "≤ 0.25"},
-		{Key: "luanti_loaded_per_s", Target: "≥ 15× Luanti's"}, {Key: "luanti_bytes_per_entity", Target: "< 70"},
-		{Key: "loaded_per_s"}, {Key: "saved_per_s"}, {Key: "bytes_per_item"},
-		{Key: "baseline_loaded_per_s"}, {Key: "baseline_saved_per_s"}, {Key: "baseline_bytes_per_item"},
-	}
-	for i := range figures {
-		figures[i].Value = measure.Median(samples[figures[i].Key])
 	}
 	return figures, nil
+}
+
+func runRound(path string, groups [][]plainItem, blobChunks int) ([]measure.Figure, error) {
+	base, err1 := runBaseline(path+"-baseline", groups)
+	ours, err2 := creatures(groups, true).run(path + "-tracked")
+	untracked, err3 := creatures(groups, false).run(path + "-untracked")
+	luanti, err4 := blobs(blobChunks).run(path + "-blobs")
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
+		return nil, err
+	}
+	if ours.checksum != base.checksum || untracked.checksum != base.checksum {
+		return nil, fmt.Errorf("the engine read %+v and %+v; the baseline, %+v", ours.checksum, untracked.checksum, base.checksum)
+	}
+	return slices.Concat(ours.ratios("", base), untracked.ratios("untracked_", base), []measure.Figure{
+		{Key: "luanti_loaded_per_s", Value: float64(luanti.items) / luanti.load.Seconds(), Target: "≥ 20× Luanti's"},
+		{Key: "luanti_bytes_per_entity", Value: float64(luanti.bytes) / float64(luanti.items), Target: "< 70"},
+	}, ours.rates(""), untracked.rates("untracked_"), base.rates("baseline_")), nil
+}
+
+func (r result) ratios(prefix string, base result) []measure.Figure {
+	return []measure.Figure{
+		{Key: prefix + "load_ratio", Value: float64(base.load) / float64(r.load), Target: "≥ 2"},
+		{Key: prefix + "save_ratio", Value: float64(base.save) / float64(r.save), Target: "≥ 2"},
+		{Key: prefix + "bytes_ratio", Value: float64(r.bytes) / float64(base.bytes), Target: "≤ 0.25"},
+	}
+}
+
+func (r result) rates(prefix string) []measure.Figure {
+	return []measure.Figure{
+		{Key: prefix + "loaded_per_s", Value: float64(r.items) / r.load.Seconds()},
+		{Key: prefix + "saved_per_s", Value: float64(r.items) / r.save.Seconds()},
+		{Key: prefix + "bytes_per_item", Value: float64(r.bytes) / float64(r.items)},
+	}
 }

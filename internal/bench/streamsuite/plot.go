@@ -9,12 +9,8 @@ import (
 )
 
 // plot draws every timed frame as a stacked bar, against the budget, as SVG.
-func plot(trips []trip) []byte {
+func plot(frames []world.FrameCost, budget time.Duration) []byte {
 	const left, top, width, height, tallest = 50, 30, 800, 220, 4 * time.Millisecond
-	var frames []world.FrameCost
-	for _, t := range trips {
-		frames = append(frames, t.frames...)
-	}
 	y := func(d time.Duration) float64 { return top + height*(1-float64(min(d, tallest))/float64(tallest)) }
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`, left+width+20, top+height+30)
@@ -37,8 +33,7 @@ func plot(trips []trip) []byte {
 	for d := time.Duration(0); d <= tallest; d += time.Millisecond {
 		fmt.Fprintf(&b, `<text x="%d" y="%.0f" text-anchor="end">%d ms</text>`, left-6, y(d)+4, d.Milliseconds())
 	}
-	budget := y(trips[0].budget)
-	fmt.Fprintf(&b, `<path stroke="#d1342f" stroke-dasharray="6 4" d="M%d %.0fh%d"/><text x="%d" y="%.0f" fill="#d1342f">budget</text>`, left, budget, width, left+4, budget-16)
-	fmt.Fprintf(&b, `<text x="%d" y="%d">%d Updates at 60 a second, from %d trips</text></svg>`+"\n", left, top+height+20, len(frames), len(trips))
+	fmt.Fprintf(&b, `<path stroke="#d1342f" stroke-dasharray="6 4" d="M%d %.0fh%d"/><text x="%d" y="%.0f" fill="#d1342f">budget</text>`, left, y(budget), width, left+4, y(budget)-16)
+	fmt.Fprintf(&b, `<text x="%d" y="%d">%d Updates at 60 a second</text></svg>`+"\n", left, top+height+20, len(frames))
 	return b.Bytes()
 }

@@ -4,10 +4,8 @@ package streamsuite
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/bench/measure"
@@ -25,7 +23,7 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	s := &suite{Options: o, demo: assets.New(assets.Options{Seed: 1, Density: float64(o.Size(density))}), samples: make(map[string][]float64)}
+	s := &suite{Options: o, demo: assets.New(assets.Options{Seed: 1, Density: float64(o.Size(density))})}
 	small, large := filepath.Join(dir, "small.db"), filepath.Join(dir, "large.db")
 
 	o.Progress("walking")
@@ -36,47 +34,31 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	if err := errors.Join(s.fill(small, o.Size(100_000)), s.fill(large, o.Size(1_000_000))); err != nil {
 		return nil, err
 	}
-	var trips []trip
-	for round := range o.Rounds() {
-		o.Progress(fmt.Sprint("fast travel, round ", round+1))
-		a, errSmall := s.travel(small)
-		b, errLarge := s.travel(large)
-		if err := errors.Join(errSmall, errLarge); err != nil {
-			return nil, err
-		}
-		s.noteTrips(a, b)
-		trips = append(trips, a, b)
+	o.Progress("fast travel")
+	long, errLong := s.travel(small, longTrip)
+	o.Progress("fast travel in each profile")
+	inSmall, errSmall := s.travel(small, shortTrip)
+	inLarge, errLarge := s.travel(large, shortTrip)
+	if err := errors.Join(errLong, errSmall, errLarge); err != nil {
+		return nil, err
 	}
+	s.noteTravel(long)
+	s.note("scale_time_ratio", measure.Sum(inLarge.millis())/measure.Sum(inSmall.millis()), "≤ 1.15")
+	s.note("scale_heap_ratio", inLarge.heap/inSmall.heap, "≤ 1.15")
 	if o.Plot != "" {
-		if err := os.WriteFile(o.Plot, plot(trips), 0o666); err != nil {
-			return nil, err
-		}
+		err = os.WriteFile(o.Plot, plot(long.frames, long.budget), 0o666)
 	}
-	return s.figures(), nil
+	return s.figures, err
 }
 
 type suite struct {
 	measure.Options
 	demo    *assets.Demo
-	samples map[string][]float64
+	figures []measure.Figure
 }
 
-func (s *suite) note(key string, value float64) { s.samples[key] = append(s.samples[key], value) }
-
-func (s *suite) figures() []measure.Figure {
-	figures := []measure.Figure{
-		{Key: "p99_budget_ratio", Target: "≤ 1.1"}, {Key: "walk_scan_ratio", Target: "≤ 0.2"}, {Key: "idle_allocs", Target: "0"},
-		{Key: "scale_time_ratio", Target: "≤ 1.15"}, {Key: "scale_heap_ratio", Target: "≤ 1.15"},
-		{Key: "heap_bytes_per_item", Target: "≤ 300"}, {Key: "late_groups", Target: "0"},
-		{Key: "resident_items"}, {Key: "moving_items"}, {Key: "streamed_items_per_s"}, {Key: "median_update_ms"}, {Key: "worst_update_ms"},
-		{Key: "walk_resident_items"}, {Key: "walk_us"}, {Key: "scan_us"},
-	}
-	for i, f := range figures {
-		if figures[i].Value = measure.Median(s.samples[f.Key]); f.Key == "late_groups" {
-			figures[i].Value = slices.Max(s.samples[f.Key]) // a median could hide some
-		}
-	}
-	return figures
+func (s *suite) note(key string, value float64, target string) {
+	s.figures = append(s.figures, measure.Figure{Key: key, Value: value, Target: target})
 }
 
 // with plays on a profile, with the default budget and an autosave every second.

@@ -16,27 +16,35 @@ const (
 	travelSpeed = 24 // units a tick; the explorer rides at 14, and faster only on long routes
 	flockSize   = 5000
 	// warmTicks lets the chunks behind the viewer start to unload before frames are timed.
-	warmTicks  = 150
-	timedTicks = 150
+	warmTicks = 150
+	longTrip  = 30 * 60 // ticks
+	shortTrip = 3 * 60
 )
 
-// swift flies beside the viewer, so that it is Active, dirty and changing chunk all the way.
-type swift struct{ Speed float64 }
+// follower is an ordinary script. It keeps up with the viewer and weaves as it
+// goes, so that it is Active, changed and crossing chunks all the way.
+type follower struct {
+	Leader world.ID
+	Weave  []float64 // steps sideways, taken in turn
+	Step   int
+	Speed  float64
+}
 
-func (s *swift) Tick(ctx *world.Ctx) {
+func (f *follower) Tick(ctx *world.Ctx) {
+	f.Step = (f.Step + 1) % len(f.Weave)
 	item := ctx.Item()
-	_ = item.MoveTo(item.Pos().Add(s.Speed, 0)) // the route is nowhere near the edge of the world
+	_ = item.MoveTo(item.Pos().Add(f.Speed, f.Weave[f.Step])) // the route is nowhere near the edge of the world
 }
 
-// trip is one timed run along the route.
+// trip is one timed run along the route. Its counts are sums over its frames.
 type trip struct {
-	frames                 []world.FrameCost
-	budget                 time.Duration
-	heap, resident, moving float64
-	late, streamed         int
+	frames                                  []world.FrameCost
+	budget, scripts                         time.Duration
+	heap                                    float64
+	resident, moving, streamed, holes, late float64
 }
 
-func (t trip) totals() []float64 {
+func (t trip) millis() []float64 {
 	ms := make([]float64, len(t.frames))
 	for i, f := range t.frames {
 		ms[i] = f.Total.Seconds() * 1000
@@ -44,34 +52,32 @@ func (t trip) totals() []float64 {
 	return ms
 }
 
-func mean(samples []float64) (m float64) {
-	for _, v := range samples {
-		m += v / float64(len(samples))
-	}
-	return m
+func (s *suite) noteTravel(t trip) {
+	ms, budget, frames := t.millis(), t.budget.Seconds()*1000, float64(len(t.frames))
+	s.note("p99_budget_ratio", measure.Quantile(ms, 0.99)/budget, "≤ 1.05")
+	s.note("p999_budget_ratio", measure.Quantile(ms, 0.999)/budget, "≤ 1.3")
+	s.note("median_update_ms", measure.Median(ms), "")
+	s.note("worst_update_ms", slices.Max(ms), "")
+	s.note("ns_per_mover", float64(t.scripts)/t.moving, "")
+	s.note("hole_frames", t.holes, "0")
+	s.note("late_groups", t.late, "0")
+	s.note("resident_items", t.resident/frames, "")
+	s.note("moving_items", t.moving/frames, "")
+	s.note("streamed_items_per_s", t.streamed*60/frames, "")
 }
 
-func (s *suite) noteTrips(small, large trip) {
-	both := slices.Concat(small.totals(), large.totals())
-	s.note("p99_budget_ratio", measure.Quantile(both, 0.99)/(small.budget.Seconds()*1000))
-	s.note("median_update_ms", measure.Median(both))
-	s.note("worst_update_ms", slices.Max(both))
-	s.note("scale_time_ratio", mean(large.totals())/mean(small.totals()))
-	s.note("scale_heap_ratio", large.heap/small.heap)
-	s.note("late_groups", float64(small.late+large.late))
-	s.note("resident_items", small.resident)
-	s.note("moving_items", small.moving)
-	s.note("streamed_items_per_s", float64(small.streamed)*60/float64(len(small.frames)))
-}
-
-func (s *suite) travel(path string) (t trip, err error) {
-	kinds := append(assets.Kinds(), world.Kind{Name: "Swift", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("swift", swift{travelSpeed})}})
+func (s *suite) travel(path string, ticks int) (t trip, err error) {
+	kinds := append(assets.Kinds(), world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
 	err = s.with(path, kinds, func(w *world.World, heapBefore float64) error {
-		flock, err := s.setOut(w)
+		v, err := w.AddViewer("traveller", world.Pos{})
+		if err = errors.Join(err, w.Settle(context.Background())); err != nil {
+			return err
+		}
+		flock, err := s.setOut(w, v)
 		if err != nil {
 			return err
 		}
-		if err := t.record(w, s.Size(timedTicks)); err != nil {
+		if err := t.record(w, v, s.Size(ticks)); err != nil {
 			return err
 		}
 		if err := errors.Join(w.Settle(context.Background()), w.Flush(context.Background())); err != nil {
@@ -87,33 +93,31 @@ func (s *suite) travel(path string) (t trip, err error) {
 }
 
 // setOut starts the viewer and its flock on the route, and hurries through the first ticks.
-func (s *suite) setOut(w *world.World) (flock []world.Item, err error) {
-	ctx := context.Background()
-	v, err := w.AddViewer("traveller", world.Pos{})
-	if err = errors.Join(err, w.Settle(ctx)); err != nil {
-		return nil, err
-	}
+func (s *suite) setOut(w *world.World, v *world.Viewer) (flock []world.Item, err error) {
+	script := follower{Weave: []float64{1, 2, 1, -1, -2, -1}, Speed: travelSpeed}
 	n := s.Size(flockSize)
 	for i := range n {
 		sin, cos := math.Sincos(float64(i))
 		far := 400 * math.Sqrt(float64(i)/float64(n))
-		item, err := w.Spawn(world.Spec{Kind: "Swift", Pos: world.Pos{X: cos * far, Y: sin * far}})
+		item, err := w.Spawn(world.Spec{Kind: "Follower", Pos: world.Pos{X: cos * far, Y: sin * far}, Scripts: []any{script}})
 		if err != nil {
 			return nil, err
 		}
 		flock = append(flock, item)
+		script.Leader = item.ID()
 	}
 	_, err = v.Travel(world.Route{Via: []world.Pos{{X: 1e6}}, Speed: travelSpeed})
 	for tick := 1; tick <= warmTicks && err == nil; tick++ {
-		if err = w.Update(); tick%10 == 0 {
-			err = errors.Join(err, w.Settle(ctx))
+		err = w.Update()
+		if tick%10 == 0 {
+			err = errors.Join(err, w.Settle(context.Background()))
 		}
 	}
 	return flock, errors.Join(err, w.Update())
 }
 
 // record plays at 60 ticks a second.
-func (t *trip) record(w *world.World, ticks int) error {
+func (t *trip) record(w *world.World, v *world.Viewer, ticks int) error {
 	pace := time.NewTicker(time.Second / 60)
 	defer pace.Stop()
 	late := w.Stats().LateGroups
@@ -125,8 +129,14 @@ func (t *trip) record(w *world.World, ticks int) error {
 		}
 		took, stats := time.Since(start), w.Stats()
 		stats.Frame.Total = took
-		t.frames, t.budget, t.late = append(t.frames, stats.Frame), stats.Budget, stats.LateGroups-late
-		t.resident, t.moving = t.resident+float64(stats.Items)/float64(ticks), t.moving+float64(stats.Ticking)/float64(ticks)
+		t.frames = append(t.frames, stats.Frame)
+		t.budget, t.late = stats.Budget, float64(stats.LateGroups-late)
+		t.scripts += stats.Frame.Scripts
+		t.resident += float64(stats.Items)
+		t.moving += float64(stats.Ticking)
+		if measure.SeesHole(w, v) {
+			t.holes++
+		}
 		for _, e := range w.Events() {
 			if e.Type == world.ItemAdded {
 				t.streamed++

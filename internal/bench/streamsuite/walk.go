@@ -3,7 +3,6 @@ package streamsuite
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"time"
 
@@ -63,43 +62,35 @@ func (s *suite) walk(w *world.World, heapBefore float64) error {
 		return err
 	}
 	resident := float64(w.Stats().Items)
-	s.note("heap_bytes_per_item", (measure.LiveHeap()-heapBefore)/resident)
-	s.note("walk_resident_items", resident)
-	if err := s.idle(w); err != nil {
-		return err
+	s.note("heap_bytes_per_item", (measure.LiveHeap()-heapBefore)/resident, "≤ 300")
+	s.note("walk_resident_items", resident, "")
+	allocations := measure.Allocations()
+	for range s.Size(600) {
+		if err := w.Update(); err != nil {
+			return err
+		}
 	}
+	s.note("idle_allocs", measure.Allocations()-allocations, "0")
 
 	var items []scanned
 	for item := range w.All() {
 		items = append(items, scanned{item.Pos().X, item.Pos().Y, item.Radius(), item.State()})
 	}
-	const ticks = 300
-	for round := range s.Rounds() {
-		var ours, plain time.Duration
-		for range ticks {
-			if err := errors.Join(v.MoveTo(v.Pos().Add(walkSpeed*float64(1-round%2*2), 0)), w.Update()); err != nil {
-				return err
-			}
-			start := time.Now()
-			scan(items, v.Pos(), w.ViewDistance())
-			ours, plain = ours+w.Stats().Frame.States, plain+time.Since(start)
-		}
-		s.note("walk_scan_ratio", float64(ours)/float64(plain))
-		s.note("walk_us", ours.Seconds()*1e6/ticks)
-		s.note("scan_us", plain.Seconds()*1e6/ticks)
-	}
-	return nil
-}
-
-func (s *suite) idle(w *world.World) error {
-	for range 11 * s.Rounds() {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		if err := w.Update(); err != nil {
+	const ticksEachWay = 300
+	var ours, plain time.Duration
+	ticks := s.Rounds() * ticksEachWay
+	for tick := range ticks {
+		direction := float64(1 - tick/ticksEachWay%2*2)
+		if err := errors.Join(v.MoveTo(v.Pos().Add(walkSpeed*direction, 0)), w.Update()); err != nil {
 			return err
 		}
-		runtime.ReadMemStats(&after)
-		s.note("idle_allocs", float64(after.Mallocs-before.Mallocs))
+		ours += w.Stats().Frame.States
+		start := time.Now()
+		scan(items, v.Pos(), w.ViewDistance())
+		plain += time.Since(start)
 	}
+	s.note("walk_scan_ratio", float64(ours)/float64(plain), "≤ 0.2")
+	s.note("walk_us", ours.Seconds()*1e6/float64(ticks), "")
+	s.note("scan_us", plain.Seconds()*1e6/float64(ticks), "")
 	return nil
 }
