@@ -50,7 +50,8 @@ func (c *wanderer) Tick(ctx *world.Ctx) {
 	if err := item.MoveTo(at.Add(c.step.X, c.step.Y)); err != nil {
 		ctx.Warn(err)
 	}
-	if c.walking--; c.walking == 0 && c.Gait.Rest > 0 {
+	c.walking--
+	if c.walking == 0 && c.Gait.Rest > 0 {
 		c.resting = ctx.Rand().IntN(c.Gait.Rest)
 	}
 }

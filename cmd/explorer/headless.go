@@ -59,7 +59,8 @@ func (l *link) identify(ctx context.Context, cfg world.Config) (player string, e
 func (l *link) connect(ctx context.Context) (peer *coop.Peer, err error) {
 	o := l.Options
 	o.Wait = func() error {
-		if time.Sleep(time.Millisecond); peer.Stats().Epochs == 0 {
+		time.Sleep(time.Millisecond)
+		if peer.Stats().Epochs == 0 {
 			return ctx.Err()
 		}
 		return nil

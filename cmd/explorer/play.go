@@ -22,7 +22,8 @@ func play(cmd *cobra.Command, flags *worldFlags) error {
 		return err
 	}
 	s := &sitting{flags: flags, content: c}
-	if err = s.run(cmd); !errors.Is(err, window.ErrNoDisplay) {
+	err = s.run(cmd)
+	if !errors.Is(err, window.ErrNoDisplay) {
 		return err
 	}
 	if os.Getenv("DISPLAY") != "" { // a window was expected

@@ -10,8 +10,8 @@ import (
 
 // reread is a map file as it stands after a save.
 type reread struct {
-	content content
-	err     error
+	source world.Source // nil with an error
+	err    error
 }
 
 // watch returns the window's Reload. Files are watched and parsed on a
@@ -22,10 +22,7 @@ func watch(ctx context.Context, flags worldFlags, c content) func() (world.Sourc
 	return func() (world.Source, error) {
 		select {
 		case r := <-saved:
-			if r.err != nil {
-				return nil, r.err
-			}
-			return r.content.config.Source, nil
+			return r.source, r.err
 		default:
 			return nil, nil
 		}
@@ -43,16 +40,17 @@ func watchFile(ctx context.Context, flags worldFlags, current content, saved cha
 		if err == nil && next.info.ID != current.info.ID {
 			err = fmt.Errorf("%s is now another world; start the explorer again to open it", flags.file)
 		}
+		result := reread{err: err}
 		switch {
 		case err == nil:
-			current, told = next, ""
+			current, told, result.source = next, "", next.config.Source
 		case err.Error() == told:
 			continue
 		default:
 			told = err.Error()
 		}
 		select {
-		case saved <- reread{next, err}:
+		case saved <- result:
 		case <-ctx.Done():
 		}
 	}

@@ -103,7 +103,8 @@ func (f *tourFlags) run(cmd *cobra.Command) (err error) {
 	} else {
 		report, err = tour.Run(cmd.Context(), options)
 	}
-	if _ = finish(); err != nil {
+	_ = finish()
+	if err != nil {
 		return naming(saves, err)
 	}
 	return f.deliver(cmd.OutOrStdout(), report)

@@ -92,7 +92,8 @@ func (p *player) walk(col, row int, careful bool) bool {
 					in = input{}
 				}
 			}
-			if require.NoError(p.t, p.step(in)); p.me.Pos().Dist(pos) > 100 {
+			require.NoError(p.t, p.step(in))
+			if p.me.Pos().Dist(pos) > 100 {
 				return false
 			}
 		}

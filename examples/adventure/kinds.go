@@ -125,7 +125,8 @@ func (l *Light) offer(ctx *world.Ctx, o Offer) (Remark, error) {
 	if l.lit() || o.Item.Kind != shard {
 		return "", errors.New("the lens has no place for that")
 	}
-	if l.Shards = append(l.Shards, o.Item); l.lit() {
+	l.Shards = append(l.Shards, o.Item)
+	if l.lit() {
 		return l.use(ctx, Use{})
 	}
 	return "The shard fits.", nil

@@ -49,7 +49,8 @@ func (a *app) Update() (err error) {
 			return nil
 		}
 		err, a.play = a.play.release(), nil
-		if a.title.refresh(); a.title.net.join != "" { // a guest has no slots to go back to
+		a.title.refresh()
+		if a.title.net.join != "" { // a guest has no slots to go back to
 			return cmp.Or(err, ebiten.Termination)
 		}
 	default:
@@ -59,7 +60,8 @@ func (a *app) Update() (err error) {
 }
 
 func (a *app) Draw(screen *ebiten.Image) {
-	if p := (pen{screen, a.font}); a.play != nil {
+	p := (pen{screen, a.font})
+	if a.play != nil {
 		a.play.draw(p)
 	} else {
 		a.title.draw(p)
@@ -81,7 +83,8 @@ func run(net network) error {
 	ebiten.SetWindowTitle("Gull Light")
 	ebiten.SetWindowSize(screenWidth, screenHeight)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
-	if err = ebiten.RunGame(a); a.play != nil {
+	err = ebiten.RunGame(a)
+	if a.play != nil {
 		err = errors.Join(err, a.play.w.Close(), a.play.release())
 	}
 	return err

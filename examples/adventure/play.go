@@ -102,7 +102,8 @@ func (p *play) style(item world.Item, s *ebitenview.Sprite) {
 	if item.Mirror() && world.Has[Hero](item) {
 		s.Tint.Scale(1, .75, .55, 1) // another player
 	}
-	switch index := &s.Look.Tile.Index; {
+	index := &s.Look.Tile.Index
+	switch {
 	case chest.Open:
 		*index = openChestTile
 	case door.Open:

@@ -72,7 +72,8 @@ func (t *title) draw(p pen) {
 		}
 		if i == t.chosen {
 			p.box(screenWidth/2-230, y-10, 460, 46)
-			if ink = gold; t.deleting {
+			ink = gold
+			if t.deleting {
 				label = "Delete this game? Y for yes"
 			}
 		}

@@ -113,7 +113,8 @@ func (c *client) hear(message []byte) error {
 	}
 	if i := slices.IndexFunc(c.shots, func(s *shot) bool { return s.tick == v.Tick }); i >= 0 {
 		s := c.shots[i]
-		if s.verdict = &v; s.victim != (netcode.ID{}) && s.victim == v.Victim {
+		s.verdict = &v
+		if s.victim != (netcode.ID{}) && s.victim == v.Victim {
 			c.tally[v.Rewind].onServer++
 		}
 	}

@@ -53,7 +53,8 @@ func main() {
 	if err == nil {
 		err = run(ctx, o)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "arena:", err)
 		os.Exit(1)
 	}
@@ -117,7 +118,8 @@ func serve(ctx context.Context, t transport.Transport, bots int) error {
 	s, err := newServer(t, bots, uint64(time.Now().UnixNano()))
 	for due := time.Now(); err == nil && ctx.Err() == nil; time.Sleep(time.Until(due)) {
 		// Catch up after a short stall, but not after a long one.
-		if due = due.Add(time.Second / tickRate); time.Since(due) > time.Second {
+		due = due.Add(time.Second / tickRate)
+		if time.Since(due) > time.Second {
 			due = time.Now()
 		}
 		err = s.tick()

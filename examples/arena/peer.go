@@ -65,7 +65,8 @@ func (p *peer) update(now time.Time) error {
 
 // follow moves the game to a new host.
 func (p *peer) follow(host session.PeerID) (err error) {
-	if p.server = nil; host == p.session.ID() {
+	p.server = nil
+	if host == p.session.ID() {
 		p.server, err = newServer(p.tunnel, p.bots, uint64(host[0]))
 	}
 	return errors.Join(err, p.rejoin(host))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -76,10 +75,12 @@ func fits(s *netcode.State, p vec) bool {
 // slide moves a ghost along each axis on which nothing stops it.
 func slide(s *netcode.State, by vec) (stoppedX, stoppedY bool) {
 	p := position(s)
-	if stoppedX = !fits(s, vec{X: p.X + by.X, Y: p.Y}); !stoppedX {
+	stoppedX = !fits(s, vec{X: p.X + by.X, Y: p.Y})
+	if !stoppedX {
 		p.X += by.X
 	}
-	if stoppedY = !fits(s, vec{X: p.X, Y: p.Y + by.Y}); !stoppedY {
+	stoppedY = !fits(s, vec{X: p.X, Y: p.Y + by.Y})
+	if !stoppedY {
 		p.Y += by.Y
 	}
 	place(s, p)
@@ -107,9 +108,8 @@ type order struct {
 }
 
 func (o order) encode() []byte {
-	var b bytes.Buffer
-	_ = binary.Write(&b, binary.LittleEndian, o) // A Buffer takes anything of a fixed size.
-	return b.Bytes()
+	data, _ := binary.Append(nil, binary.LittleEndian, o) // it fails only on a type of no fixed size
+	return data
 }
 
 // decodeOrder takes anything that is not an order as standing still.

@@ -47,7 +47,8 @@ func (s *source) check() error {
 		if named[p.Name] {
 			err = errors.New("another place has the same name")
 		}
-		if named[p.Name] = true; err != nil {
+		named[p.Name] = true
+		if err != nil {
 			return p.blame(err)
 		}
 	}
@@ -55,7 +56,8 @@ func (s *source) check() error {
 }
 
 func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
-	if err = s.check(); err == nil && s.land != nil {
+	err = s.check()
+	if err == nil && s.land != nil {
 		info, err = s.land.Describe(ctx)
 	}
 	if err != nil {
@@ -77,7 +79,8 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 		}
 		for _, area := range own.Areas {
 			area = p.area(area)
-			if info.Areas = append(info.Areas, area); !p.Overlay {
+			info.Areas = append(info.Areas, area)
+			if !p.Overlay {
 				cleared[i] = append(cleared[i], area)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/image/math/f64"
 
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 // Camera says what a picture shows. The zero Camera shows the unnamed space
@@ -23,27 +23,27 @@ type Camera struct {
 // LookAt returns a Camera that has pos in the middle of a screen, to the nearest
 // pixel, at zoom pixels to a unit.
 func LookAt(pos world.Pos, zoom float64, screen image.Rectangle) Camera {
-	c, middle := Camera{Space: pos.Space}, paint.RectOf(screen).Center()
+	c, middle := Camera{Space: pos.Space}, geom.RectOf(screen).Center()
 	c.GeoM.Scale(zoom, zoom)
 	c.GeoM.Translate(math.Round(middle.X-pos.X*zoom), math.Round(middle.Y-pos.Y*zoom))
 	return c
 }
 
 // Zoom returns the pixels to a unit.
-func (c Camera) Zoom() float64 { return paint.Zoom(affine(c.GeoM)) }
+func (c Camera) Zoom() float64 { return geom.Zoom(affine(c.GeoM)) }
 
 // ToScreen returns the pixel at which a point of the world is drawn.
 func (c Camera) ToScreen(v world.Vec) (x, y float64) { return c.GeoM.Apply(v.X, v.Y) }
 
 // ToWorld returns the position under a pixel, such as ebiten.CursorPosition.
 func (c Camera) ToWorld(x, y int) world.Pos {
-	v := paint.Apply(c.inverse(), world.Vec{X: float64(x), Y: float64(y)})
+	v := geom.Apply(c.inverse(), world.Vec{X: float64(x), Y: float64(y)})
 	return world.Pos{Space: c.Space, X: v.X, Y: v.Y}
 }
 
 // Area returns the box around all of the world that a screen shows.
 func (c Camera) Area(screen image.Rectangle) world.Rect {
-	area := paint.Around(paint.RectOf(screen), c.inverse())
+	area := geom.Around(geom.RectOf(screen), c.inverse())
 	if (world.Pos{X: area.Min.X, Y: area.Min.Y}).Check() != nil || (world.Pos{X: area.Max.X, Y: area.Max.Y}).Check() != nil {
 		return world.Rect{}
 	}

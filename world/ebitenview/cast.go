@@ -37,7 +37,8 @@ func (c *cast) choose(w *world.World, space string, area world.Rect, limit int) 
 		return c.items
 	}
 	c.space, c.omitted = space, 0
-	if c.items = slices.AppendSeq(c.items[:0], w.Items(space, area)); len(c.items) > limit {
+	c.items = slices.AppendSeq(c.items[:0], w.Items(space, area))
+	if len(c.items) > limit {
 		c.found, c.best = 0, c.best[:0]
 		for _, item := range c.items {
 			c.consider(item, limit)
@@ -56,14 +57,16 @@ func (c *cast) searchStrip(w *world.World, view world.Rect, limit int) {
 			c.consider(item, limit)
 		}
 	}
-	if c.strip++; c.strip == c.strips {
+	c.strip++
+	if c.strip == c.strips {
 		c.conclude(view, limit)
 	}
 }
 
 func (c *cast) consider(item world.Item, limit int) {
 	c.found++
-	if c.best = append(c.best, candidate{item, weight(item)}); len(c.best) > 2*limit {
+	c.best = append(c.best, candidate{item, weight(item)})
+	if len(c.best) > 2*limit {
 		c.trim(limit)
 	}
 }

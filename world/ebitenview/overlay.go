@@ -7,8 +7,8 @@ import (
 	"golang.org/x/image/math/f64"
 
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/panel"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 // Parts is a set of the parts of an Overlay. Toggle one with ^=.
@@ -78,7 +78,7 @@ func (o *Overlay) Draw(dst *ebiten.Image, camera Camera) {
 		o.costs.add(o.w.Stats().Frame)
 	}
 	s := scene{
-		Pen: &o.pen, w: o.w, space: camera.Space, area: camera.Area(dst.Bounds()), screen: paint.RectOf(dst.Bounds()),
+		Pen: &o.pen, w: o.w, space: camera.Space, area: camera.Area(dst.Bounds()), screen: geom.RectOf(dst.Bounds()),
 		m: affine(camera.GeoM), zoom: camera.Zoom(), scale: 1,
 	}
 	if o.Scale > 1 {
@@ -117,7 +117,7 @@ func (o *Overlay) drawPanels(s scene, screen image.Rectangle) {
 	screen.Min = screen.Min.Add(image.Pt(o.Margin.Left, o.Margin.Top))
 	screen.Max = screen.Max.Sub(image.Pt(o.Margin.Right, o.Margin.Bottom))
 	gap := s.Letter.X
-	left := paint.RectOf(screen).Grow(-gap)
+	left := geom.RectOf(screen).Grow(-gap)
 	right := left
 	left.Max.X = left.Center().X - gap/2
 	right.Min.X = left.Max.X + gap

@@ -7,6 +7,7 @@ import (
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/panel"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -67,19 +68,19 @@ func (s scene) drawCosts(room world.Rect, h *costHistory) world.Rect {
 		full = 2 * stats.Budget
 	}
 	y := func(d time.Duration) float64 { return graph.Max.Y - graph.Size().Y*min(float64(d)/float64(full), 1) }
-	s.Fill(graph, paint.Identity, paint.White.Faded(0.94))
+	s.Fill(graph, geom.Identity, paint.White.Faded(0.94))
 	width := graph.Size().X / float64(len(h.frames))
 	for i := range h.frames {
 		f, x := h.frames[(h.next+i)%len(h.frames)], graph.Min.X+float64(i)*width
 		var below time.Duration
 		for part, d := range [...]time.Duration{f.Scripts, f.States, f.Streaming} {
-			s.Fill(worlditem.XYWH(x, y(below+d), width, y(below)-y(below+d)), paint.Identity, colors[part])
+			s.Fill(worlditem.XYWH(x, y(below+d), width, y(below)-y(below+d)), geom.Identity, colors[part])
 			below += d
 		}
-		s.Fill(worlditem.XYWH(x, y(f.Total), width, y(below)-y(f.Total)), paint.Identity, panel.Dim)
+		s.Fill(worlditem.XYWH(x, y(f.Total), width, y(below)-y(f.Total)), geom.Identity, panel.Dim)
 	}
 	if stats.Budget > 0 {
-		s.Fill(worlditem.XYWH(graph.Min.X, y(stats.Budget), graph.Size().X, s.scale), paint.Identity, panel.Alarm)
+		s.Fill(worlditem.XYWH(graph.Min.X, y(stats.Budget), graph.Size().X, s.scale), geom.Identity, panel.Alarm)
 		s.Tag(s.Letters("budget "+millis(stats.Budget)), graph.Min.X+2, y(stats.Budget)-s.Letter.Y, panel.Alarm)
 	}
 	return box

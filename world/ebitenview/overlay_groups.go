@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/panel"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 const (
@@ -56,7 +57,8 @@ type groupList struct {
 }
 
 func (l *groupList) refresh(w *world.World, restyle func(world.GroupInfo, *GroupStyle)) {
-	if l.rest--; l.rest >= 0 {
+	if l.rest > 0 {
+		l.rest--
 		return
 	}
 	l.all, l.legend = l.all[:0], l.legend[:0]
@@ -68,7 +70,8 @@ func (l *groupList) refresh(w *world.World, restyle func(world.GroupInfo, *Group
 	for _, info := range w.Groups() {
 		l.all = append(l.all, styledGroup{info, stateStyle(info.State)})
 		style := &l.all[len(l.all)-1].style
-		if style.Label = info.Label; restyle != nil {
+		style.Label = info.Label
+		if restyle != nil {
 			restyle(info, style)
 			l.explain(*style)
 		}
@@ -80,7 +83,8 @@ func (l *groupList) refresh(w *world.World, restyle func(world.GroupInfo, *Group
 }
 
 func (l *groupList) explain(s GroupStyle) {
-	if s.Label = ""; s.Legend != "" && s.Color.A > 0 && len(l.legend) < maxLegend && !slices.Contains(l.legend, s) {
+	s.Label = ""
+	if s.Legend != "" && s.Color.A > 0 && len(l.legend) < maxLegend && !slices.Contains(l.legend, s) {
 		l.legend = append(l.legend, s)
 	}
 }
@@ -136,7 +140,7 @@ func (s scene) drawGroups(groups []styledGroup) {
 			s.Stroke(box, s.m, s.scale, c.Faded(0.2))
 		}
 		if pixels >= 14*s.Letter.X {
-			labelled, boxes = append(labelled, g), append(boxes, paint.Around(box, s.m))
+			labelled, boxes = append(labelled, g), append(boxes, geom.Around(box, s.m))
 		}
 	}
 	var taken tags

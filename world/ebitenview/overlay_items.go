@@ -8,6 +8,7 @@ import (
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/panel"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -53,7 +54,8 @@ func (s scene) drawRadii() {
 		}
 		s.Ring(item.Pos().Vec(), radius, s.m, s.scale, c)
 		s.dot(item.Pos().Vec(), 2, c)
-		if ringed++; ringed == maxRinged {
+		ringed++
+		if ringed == maxRinged {
 			break
 		}
 	}
@@ -66,7 +68,7 @@ func (s scene) drawRadii() {
 
 // dot draws a diamond whose size is in pixels.
 func (s scene) dot(at world.Vec, size float64, c paint.Color) {
-	p, half := paint.Apply(s.m, at), size*s.scale
+	p, half := geom.Apply(s.m, at), size*s.scale
 	s.Fill(worlditem.XYWH(-0.5, -0.5, 1, 1), f64.Aff3{half, -half, p.X, half, half, p.Y}, c)
 }
 
@@ -78,7 +80,7 @@ func (s scene) outline(item world.Item, width float64, c paint.Color) {
 		return
 	}
 	sin, cos := math.Sincos(look.Rotation)
-	s.Stroke(look.Bounds, paint.Then(f64.Aff3{cos, -sin, pos.X, sin, cos, pos.Y}, s.m), width*s.scale, c)
+	s.Stroke(look.Bounds, geom.Then(f64.Aff3{cos, -sin, pos.X, sin, cos, pos.Y}, s.m), width*s.scale, c)
 }
 
 func (s scene) drawMarkers() {
@@ -90,10 +92,11 @@ func (s scene) drawMarkers() {
 		}
 		s.outline(item, 1, markerColor.Faded(0.2))
 		if s.zoom >= 0.75 {
-			at := paint.Around(item.Bounds(), s.m).Min
+			at := geom.Around(item.Bounds(), s.m).Min
 			taken.place(s, panel.Cut(s.Letters(item.Name()), maxLabel), world.Vec{X: at.X + 2, Y: at.Y - s.Letter.Y - 2}, markerColor)
 		}
-		if marked++; marked == maxMarkers {
+		marked++
+		if marked == maxMarkers {
 			break
 		}
 	}

@@ -29,7 +29,8 @@ type pick struct {
 // Pick chooses what the part Picked explains: the smallest item at pos, which
 // it returns, or else the chunk there.
 func (o *Overlay) Pick(pos world.Pos) (item world.Item, ok bool) {
-	if o.Unpick(); pos.Check() != nil {
+	o.Unpick()
+	if pos.Check() != nil {
 		return item, false
 	}
 	least := math.Inf(1)

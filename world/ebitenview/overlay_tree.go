@@ -47,7 +47,9 @@ func (s scene) nearest(groups []styledGroup, n int) []int {
 	var path, candidates []int
 	for i := range groups {
 		g := &groups[i]
-		if path, parents[i] = append(path[:g.Depth], i), -1; g.Depth > 0 {
+		path = append(path[:g.Depth], i)
+		parents[i] = -1
+		if g.Depth > 0 {
 			parents[i] = path[g.Depth-1]
 		}
 		switch {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 // Sprite is one thing to draw: an item, or something of the game's own. Sprites
@@ -60,7 +61,7 @@ func (v *View) drawSprites(dst *ebiten.Image, m f64.Aff3, sprites []Sprite) {
 		}
 		picture := v.library.Picture(s.Look.Tile).At(now)
 		color := paint.Color{s.Tint.R(), s.Tint.G(), s.Tint.B(), s.Tint.A()}.Faded(s.Look.Fade)
-		v.library.Draw(&v.batch, picture, paint.Then(picture.OnItem(&s.Look, s.Pos), m), color)
+		v.library.Draw(&v.batch, picture, geom.Then(picture.OnItem(&s.Look, s.Pos), m), color)
 	}
 	v.batch.Flush()
 }

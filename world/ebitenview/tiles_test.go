@@ -188,7 +188,8 @@ func TestTheCachedPictureEqualsAFreshOne(t *testing.T) {
 	s := newStage(t, ebitenview.Options{PaintRate: 2}, layer("ground", 0, carpet(20, cornerTile)...), layer("towers", 4))
 	spot := func() world.Pos { return world.Pos{X: dice.Float64()*700 - 350, Y: dice.Float64()*700 - 350} }
 	for step := range 150 {
-		switch at := spot(); dice.IntN(5) {
+		at := spot()
+		switch dice.IntN(5) {
 		case 0, 1:
 			if s.w.TilesLoaded("", worlditem.XYWH(at.X-32, at.Y-32, 64, 64)) {
 				require.NoError(t, s.w.SetTile("towers", at, tile.Fill{Tile: tileOf(blinkTile + dice.Int32N(3))}))
@@ -202,7 +203,8 @@ func TestTheCachedPictureEqualsAFreshOne(t *testing.T) {
 			s.look(at.X, at.Y, []float64{2, 1.3, 0.3, 0.15}[dice.IntN(4)])
 		}
 		require.NoError(t, s.w.Update())
-		if s.drawOnce(); step%10 == 9 {
+		s.drawOnce()
+		if step%10 == 9 {
 			s.draw()
 			cached, old := pixelsOf(t, s.screen), s.view
 			s.view = ebitenview.New(s.w, ebitenview.Options{})

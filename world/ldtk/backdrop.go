@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -104,7 +105,7 @@ func (backdropSet) Props(int32) world.Props { return nil }
 func (s backdropSet) Picture(index int32) (tile.Picture, error) {
 	b := &s.level.backdrop
 	cell := mapfile.BackdropBox(b.extent, index)
-	shown := mapfile.Intersect(cell, s.level.Bounds)
+	shown := geom.Intersect(cell, s.level.Bounds)
 	if !s.isImage {
 		return mapfile.Within(cell, nil, mapfile.Crop(nil, tile.Piece{To: shown, Color: b.color}, shown)), nil
 	}
@@ -112,7 +113,7 @@ func (s backdropSet) Picture(index int32) (tile.Picture, error) {
 	if err != nil {
 		return tile.Picture{}, fmt.Errorf("background image %w", err)
 	}
-	return mapfile.Within(cell, sheet, b.imagePieces(mapfile.FloatRect(sheet.Bounds()), s.level.Bounds, shown)), nil
+	return mapfile.Within(cell, sheet, b.imagePieces(geom.RectOf(sheet.Bounds()), s.level.Bounds, shown)), nil
 }
 
 func (b *backdrop) imagePieces(sheet, level, shown world.Rect) []tile.Piece {

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // fieldReader turns the custom fields of an entity or a level into Props.
@@ -52,7 +52,8 @@ func (r *fieldReader) read(fields []fieldJSON) (world.Props, error) {
 
 func (r *fieldReader) field(field fieldJSON) (any, error) {
 	element, isArray := strings.CutPrefix(field.Type, "Array<")
-	if element = strings.TrimSuffix(element, ">"); element == "String" && r.multilines[field.DefUID] {
+	element = strings.TrimSuffix(element, ">")
+	if element == "String" && r.multilines[field.DefUID] {
 		element = "Multilines"
 	}
 	if !isArray || isNull(field.Value) {
@@ -80,7 +81,10 @@ func (r *fieldReader) value(typ string, raw json.RawMessage) (any, error) {
 	}
 	switch typ {
 	case "Int":
-		return decodeInt(raw)
+		if n, ok := mapfile.ParseWhole(string(raw)); ok {
+			return n, nil
+		}
+		return nil, errors.New("not a whole number")
 	case "Float":
 		return decode[float64](raw)
 	case "Bool":
@@ -141,15 +145,4 @@ func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "
 func decode[T any](raw json.RawMessage) (v T, err error) {
 	err = json.Unmarshal(raw, &v)
 	return v, err
-}
-
-// decodeInt accepts 3.0 and 1e3 too, as tools that rewrite JSON spell them.
-func decodeInt(raw json.RawMessage) (int64, error) {
-	n, err := decode[int64](raw)
-	if err != nil {
-		if f, notFloat := decode[float64](raw); notFloat == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
-			return int64(f), nil
-		}
-	}
-	return n, err
 }

@@ -15,9 +15,10 @@ type listing struct {
 }
 
 func (k *entityKind) readListings(toc *tocJSON) {
-	if k.listed = toc != nil; !k.listed {
+	if toc == nil {
 		return
 	}
+	k.listed = true
 	for _, ref := range toc.Instances {
 		k.listings = append(k.listings, listing{level: ref.LevelIID})
 	}

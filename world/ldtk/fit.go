@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -33,7 +34,7 @@ func (s *tileset) partName(box image.Rectangle) string {
 
 // fitted names the picture of an entity of w by h pixels.
 func (s *tileset) fitted(box image.Rectangle, def *entityDef, w, h float64) worlditem.Tile {
-	from, size := mapfile.FloatRect(box), world.Vec{X: w, Y: h}
+	from, size := geom.RectOf(box), world.Vec{X: w, Y: h}
 	stretched := tile.Piece{From: from, To: world.Rect{Max: size}}
 	// Both of these come to stretching, and neither costs a large entity its pieces.
 	if from.Size() == size || !repeats(def) && len(fit(from, def, size)) == 1 && fit(from, def, size)[0] == stretched {
@@ -76,17 +77,11 @@ func (p *partSet) Props(int32) world.Props {
 }
 
 func (p *partSet) Picture(int32) (tile.Picture, error) {
-	sheet, err := p.set.image()
-	switch {
-	case err != nil:
-		return tile.Picture{}, err
-	case !p.box.Overlaps(sheet.Bounds()):
-		return tile.Picture{}, fmt.Errorf("tileset %.80q: a tile lies outside the image %q", p.set.Identifier, p.set.RelPath)
-	case p.def == nil:
-		return mapfile.Whole(sheet, p.box), nil
+	picture, err := p.set.picture(p.box)
+	if err == nil && p.def != nil {
+		picture.Size, picture.Pieces = p.size, fit(geom.RectOf(picture.Rect), p.def, p.size)
 	}
-	box := p.box.Intersect(sheet.Bounds())
-	return tile.Picture{Sheet: sheet, Rect: box, Size: p.size, Pieces: fit(mapfile.FloatRect(box), p.def, p.size)}, nil
+	return picture, err
 }
 
 func repeats(def *entityDef) bool {

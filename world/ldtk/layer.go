@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"math"
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
@@ -136,9 +135,4 @@ func (r *layerReader) read(src *layerJSON) error {
 }
 
 // opacity reads a number from 0 to 1 that older files lack.
-func opacity(v *float64) float64 {
-	if v == nil {
-		return 1
-	}
-	return math.Min(math.Max(*v, 0), 1)
-}
+func opacity(v *float64) float64 { return min(max(*cmp.Or(v, new(1.0)), 0), 1) }

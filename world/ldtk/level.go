@@ -137,7 +137,7 @@ func (p *project) readContent(lv *level, layers []layerJSON, seen *ledger, warnf
 			return nil, fmt.Errorf("layer %.80q: %w", layers[i].Identifier, err)
 		}
 	}
-	return &content{sheets: r.sheets, items: mapfile.NewIndex(r.items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })}, nil
+	return &content{sheets: r.sheets, items: mapfile.NewItemIndex(r.items)}, nil
 }
 
 func (c *content) bounds() world.Rect {
@@ -150,11 +150,7 @@ func (c *content) bounds() world.Rect {
 
 func (c *content) addTo(out *world.Content, req world.Request) {
 	out.Warnings = append(out.Warnings, c.warnings...)
-	for _, spec := range c.items.In(req.Bounds) {
-		if req.Takes(spec.Kind, spec.Radius) {
-			out.Items = append(out.Items, spec)
-		}
-	}
+	out.Items = append(out.Items, mapfile.ItemsFor(c.items, req)...)
 	if !req.TakesTiles() {
 		return
 	}

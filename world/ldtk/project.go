@@ -49,11 +49,7 @@ type project struct {
 	shared map[layerKey]*tile.Layer
 }
 
-// readProject returns errors that start with the file's quoted name.
-func readProject(fsys fs.FS, ref string) (*project, error) {
-	if fsys == nil {
-		return nil, fmt.Errorf("%q: the file system is nil", ref)
-	}
+func readProject(fsys fs.FS, ref string) (mapfile.Project, error) {
 	name, err := mapfile.Resolve(fsys, ".", ref)
 	if err != nil {
 		return nil, err
@@ -102,6 +98,7 @@ func (p *project) checkVersion(doc *projectJSON) error {
 func (p *project) describe(doc *projectJSON) {
 	title := strings.TrimSuffix(path.Base(p.name), path.Ext(p.name))
 	p.info = world.Info{ID: "ldtk/" + cmp.Or(doc.IID, strings.ToLower(title)), Title: title, Warnings: p.warnings}
+	p.info.Start = p.start()
 	p.info.Background, _ = mapfile.ParseColor(doc.BgColor)
 	for _, lv := range p.levels {
 		p.info.Areas = append(p.info.Areas, lv.Area)
@@ -148,7 +145,8 @@ func (p *project) layOut(w *worldJSON) []worlditem.Vec {
 	corners := make([]worlditem.Vec, len(w.Levels))
 	var next worlditem.Vec
 	for i := range w.Levels {
-		switch lv := &w.Levels[i]; w.WorldLayout {
+		lv := &w.Levels[i]
+		switch w.WorldLayout {
 		case "LinearHorizontal", "": // before 0.6 there were no layouts
 			corners[i] = next
 			next.X += lv.PxWid

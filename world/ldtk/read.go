@@ -52,7 +52,8 @@ func countRecords(text []byte) (count int) {
 		case ']', '}':
 			open = open[:max(len(open)-1, 0)]
 		case ',':
-			if key = nil; len(open) > 0 && open[len(open)-1] {
+			key = nil
+			if len(open) > 0 && open[len(open)-1] {
 				count++
 			}
 		}

@@ -128,13 +128,14 @@ func (s *sheet) place(l *layer, set *tileset, t *tileJSON) (cell tile.Cell, insi
 		OffsetX: float32(dx), OffsetY: float32(dy + size - grid),
 	}}
 	cell.Value = s.value(int(cell.Col), int(cell.Row))
-	if cell.Tile.Index = set.indexAt(t.Src[0], t.Src[1]); t.T != nil {
+	cell.Tile.Index = set.indexAt(t.Src[0], t.Src[1])
+	if t.T != nil {
 		cell.Tile.Index = *t.T
 	}
-	if inside = insideX && insideY; !inside {
+	if !insideX || !insideY {
 		cell.Fade = 1
 	}
-	return cell, inside
+	return cell, insideX && insideY
 }
 
 func (s *sheet) value(col, row int) int32 {

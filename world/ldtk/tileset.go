@@ -18,14 +18,14 @@ type tileset struct {
 	props   map[int32]world.Props
 }
 
-// set resolves the name in a Tile. Names are saved in profiles, so each says
+// Tileset resolves the name in a Tile. Names are saved in profiles, so each says
 // all that is needed to draw it without opening any level. No identifier has a "#".
 //
 //	TILESET                     its tiles, by index
 //	TILESET#X,Y,W,H             a part of its image
 //	TILESET#X,Y,W,H@UID,W,H     that part, fitted to a size as an entity's definition says
 //	#color/LEVEL, #image/LEVEL  a level's backdrop, by cell
-func (p *project) set(name string) tile.Set {
+func (p *project) Tileset(name string) tile.Set {
 	base, detail, hasDetail := strings.Cut(name, "#")
 	switch set := p.tilesetNamed[base]; {
 	case base == "":
@@ -92,29 +92,22 @@ func newTileset(p *project, def *tilesetDef) *tileset {
 func (s *tileset) Props(index int32) world.Props { return s.props[index] }
 
 func (s *tileset) Picture(index int32) (tile.Picture, error) {
-	sheet, err := s.image()
-	if err != nil {
-		return tile.Picture{}, err
+	if index < 0 {
+		return s.picture(image.Rectangle{})
 	}
-	box := s.box(index)
-	if index < 0 || !box.Overlaps(sheet.Bounds()) {
-		return tile.Picture{}, fmt.Errorf("tileset %.80q: a tile lies outside the image %q", s.Identifier, s.RelPath)
-	}
-	if !box.In(sheet.Bounds()) { // the last row or column may be cut short
-		return mapfile.Whole(sheet, box), nil
-	}
-	return tile.Picture{Sheet: sheet, Rect: box}, nil
+	return s.picture(s.box(index))
 }
 
-func (s *tileset) image() (image.Image, error) {
+// picture returns a rectangle of the image.
+func (s *tileset) picture(box image.Rectangle) (tile.Picture, error) {
 	if s.RelPath == "" {
-		return nil, s.errNoImage()
+		return tile.Picture{}, s.errNoImage()
 	}
-	sheet, err := s.project.images.Load(mapfile.Image{Dir: s.project.dir, Path: s.RelPath})
+	p, err := s.project.images.Picture(mapfile.Image{Dir: s.project.dir, Path: s.RelPath}, func(image.Rectangle) image.Rectangle { return box })
 	if err != nil {
-		return nil, fmt.Errorf("tileset %.80q: %w", s.Identifier, err)
+		return p, fmt.Errorf("tileset %.80q: %w", s.Identifier, err)
 	}
-	return sheet, nil
+	return p, nil
 }
 
 func (s *tileset) errNoImage() error {

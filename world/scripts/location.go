@@ -24,7 +24,8 @@ func (*Location) OnInvisible(ctx *world.Ctx) { holdOwn(ctx, "", "", false) }
 
 // holdOwn takes or releases the script's hold on one of its item's groups.
 func holdOwn(ctx *world.Ctx, name, reason string, wanted bool) {
-	if key := ctx.Item().ChildGroup(name); wanted {
+	key := ctx.Item().ChildGroup(name)
+	if wanted {
 		_ = ctx.Hold(key, reason) // it fails only past world.MaxDepth, where nothing can load
 	} else {
 		ctx.Release(key)

@@ -46,7 +46,8 @@ func (s Spawner) Script() world.ScriptDef { return world.Script("spawner", s) }
 // OnVisible spawns the first population, and starts counting it.
 func (s *Spawner) OnVisible(ctx *world.Ctx) {
 	if !s.Stocked {
-		for s.Stocked = true; s.spawn(ctx); {
+		s.Stocked = true
+		for s.spawn(ctx) {
 			continue
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/image/math/f64"
 
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -79,7 +80,7 @@ func (p *Picture) InCell(g Grid, c Cell) f64.Aff3 {
 	middle := g.Center(c.Col, c.Row)
 	middle.X += (room.X+g.Skew.X-g.CellSize.X)/2 + p.Offset.X*scale.X + float64(c.OffsetX)
 	middle.Y += (g.CellSize.Y-g.Skew.Y-room.Y)/2 + p.Offset.Y*scale.Y + float64(c.OffsetY)
-	return then(orient(own, scale, c.Tile.Flip), f64.Aff3{1, 0, middle.X, 0, 1, middle.Y})
+	return geom.Then(orient(own, scale, c.Tile.Flip), geom.Shift(middle.X, middle.Y))
 }
 
 // OnItem is InCell for an item that stands at pos. The flipped picture is
@@ -92,7 +93,7 @@ func (p *Picture) OnItem(look *worlditem.Look, pos worlditem.Vec) f64.Aff3 {
 	}
 	m := orient(own, worlditem.Vec{X: room.X / own.X, Y: room.Y / own.Y}, look.Tile.Flip)
 	sin, cos := math.Sincos(look.Rotation)
-	return then(then(m, f64.Aff3{1, 0, middle.X, 0, 1, middle.Y}), f64.Aff3{cos, -sin, pos.X, sin, cos, pos.Y})
+	return geom.Then(geom.Then(m, geom.Shift(middle.X, middle.Y)), f64.Aff3{cos, -sin, pos.X, sin, cos, pos.Y})
 }
 
 // orient moves a picture's middle to (0, 0), and scales, flips and turns it there.
@@ -110,16 +111,8 @@ func orient(size, scale worlditem.Vec, flip worlditem.Flip) f64.Aff3 {
 		{worlditem.Turn120, f64.Aff3{-0.5, -sin60, 0, sin60, -0.5, 0}},
 	} {
 		if flip&step.flip != 0 {
-			m = then(m, step.m)
+			m = geom.Then(m, step.m)
 		}
 	}
 	return m
-}
-
-// then returns the transform that applies a and then b.
-func then(a, b f64.Aff3) f64.Aff3 {
-	return f64.Aff3{
-		b[0]*a[0] + b[1]*a[3], b[0]*a[1] + b[1]*a[4], b[0]*a[2] + b[1]*a[5] + b[2],
-		b[3]*a[0] + b[4]*a[3], b[3]*a[1] + b[4]*a[4], b[3]*a[2] + b[4]*a[5] + b[5],
-	}
 }

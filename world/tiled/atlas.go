@@ -1,7 +1,6 @@
 package tiled
 
 import (
-	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -64,11 +63,7 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 
 func mapID(key string) world.ID { return worlditem.AuthoredID("tiled/" + key) }
 
-// openAtlas returns errors that start with a file's quoted name.
-func openAtlas(fsys fs.FS, ref string) (*atlas, error) {
-	if fsys == nil {
-		return nil, fmt.Errorf("%q: the file system is nil", ref)
-	}
+func openAtlas(fsys fs.FS, ref string) (mapfile.Project, error) {
 	doc, err := readDocument(fsys, ".", ref)
 	if err != nil {
 		return nil, err
@@ -158,13 +153,13 @@ func (a *atlas) registered(name string) tile.Set {
 	return a.sets[name]
 }
 
-// set resolves the name in a Tile. Names are saved in profiles, so each says
+// Tileset resolves the name in a Tile. Names are saved in profiles, so each says
 // which file to open if no loaded map has needed it yet.
 //
 //	PATH            a tileset's own file
 //	MAP#NAME        a tileset within a map
 //	MAP#layer/NAME  an image layer, by cell
-func (a *atlas) set(name string) tile.Set {
+func (a *atlas) Tileset(name string) tile.Set {
 	if set := a.registered(name); set != nil {
 		return set
 	}

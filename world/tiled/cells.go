@@ -13,6 +13,8 @@ import (
 	"strconv"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // maxWindow bounds the memory that a Zstandard stream may ask for.
@@ -123,13 +125,8 @@ func csvStream(text []byte) cellStream {
 // parseGID takes negative numbers too: exporters that use signed integers write
 // them for mirrored tiles.
 func parseGID(text string) (uint32, error) {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		if f, notFloat := strconv.ParseFloat(text, 64); notFloat == nil && f == math.Trunc(f) && math.Abs(f) <= math.MaxUint32 {
-			n, err = int64(f), nil
-		}
-	}
-	if err != nil || n < -(1<<31) || n > math.MaxUint32 {
+	n, ok := mapfile.ParseWhole(text)
+	if !ok || n < -(1<<31) || n > math.MaxUint32 {
 		return 0, fmt.Errorf("%s is not a tile ID", strconv.Quote(text[:min(len(text), 40)]))
 	}
 	return uint32(n), nil

@@ -87,7 +87,8 @@ func (g *geometry) stagger(f *fields) {
 	grid := &g.grid
 	grid.ShiftEven = f.choice("staggerindex", "odd", "even") == 1
 	along, across := &grid.CellSize.Y, &grid.CellSize.X
-	if grid.Layout = tile.StaggeredRows; f.choice("staggeraxis", "y", "x") == 1 {
+	grid.Layout = tile.StaggeredRows
+	if f.choice("staggeraxis", "y", "x") == 1 {
 		grid.Layout, along, across = tile.StaggeredColumns, across, along
 	}
 	if g.orientation == hexagonal {
@@ -138,9 +139,4 @@ func (g *geometry) flip(gid uint32) (flip worlditem.Flip) {
 		}
 	}
 	return flip
-}
-
-// corners returns those of r, clockwise from the top left.
-func corners(r world.Rect) []world.Vec {
-	return []world.Vec{r.Min, {X: r.Max.X, Y: r.Min.Y}, r.Max, {X: r.Min.X, Y: r.Max.Y}}
 }

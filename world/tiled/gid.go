@@ -54,7 +54,8 @@ func (a *atlas) readTilesets(doc document, owner string) (table gidTable, err er
 // distinct numbers the second and later uses of a name.
 func distinct(uses map[string]int, name string) string {
 	for unique := name; ; unique = fmt.Sprintf("%s (%d)", name, uses[name]) {
-		if uses[unique]++; uses[unique] == 1 {
+		uses[unique]++
+		if uses[unique] == 1 {
 			return unique
 		}
 		if unique != name {
@@ -103,7 +104,8 @@ func (a *atlas) template(dir, ref string) (*template, error) {
 			return nil, 0, err
 		}
 		t := &template{object: document{doc.child("object"), doc.file, doc.dir}}
-		switch err = doc.expect("template"); {
+		err = doc.expect("template")
+		switch {
 		case err != nil:
 			return nil, 0, err
 		case t.object.node == nil:

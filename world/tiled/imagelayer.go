@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 )
@@ -30,7 +31,8 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 	}
 	b.layer.Backdrop = true
 	b.picture, err = readPicture(l.child("image"), r.dir, b.name)
-	if err = cmp.Or(f.err, err, b.layer.Grid.Check()); err != nil || b.picture == nil {
+	err = cmp.Or(f.err, err, b.layer.Grid.Check())
+	if err != nil || b.picture == nil {
 		return err
 	}
 	if err := b.measure(r.atlas); err != nil {
@@ -57,7 +59,7 @@ func (b *backdrop) measure(a *atlas) error {
 func (b *backdrop) spread(bounds world.Rect) (ok bool) {
 	origin := b.layer.Grid.Origin
 	bounds = bounds.Add(world.Vec{X: -origin.X, Y: -origin.Y})
-	b.covers = mapfile.FloatRect(image.Rectangle{Max: b.picture.size})
+	b.covers = geom.RectOf(image.Rectangle{Max: b.picture.size})
 	if b.repeatX {
 		b.covers.Min.X, b.covers.Max.X = bounds.Min.X, bounds.Max.X
 	}
@@ -75,8 +77,8 @@ func (b *backdrop) Picture(index int32) (tile.Picture, error) {
 	if err != nil {
 		return tile.Picture{}, fmt.Errorf("image layer %.80q: %w", b.layer.Name, err)
 	}
-	cell, own := mapfile.BackdropBox(b.extent, index), mapfile.FloatRect(sheet.Bounds())
-	shown := mapfile.Intersect(cell, b.covers)
+	cell, own := mapfile.BackdropBox(b.extent, index), geom.RectOf(sheet.Bounds())
+	shown := geom.Intersect(cell, b.covers)
 	if !b.repeatX { // the image may have shrunk since the map was saved
 		shown.Max.X = min(shown.Max.X, own.Max.X)
 	}

@@ -63,7 +63,8 @@ type jsonReader struct {
 
 // read takes the next value. Within properties, keys are the user's own.
 func (r *jsonReader) read(depth int, inProperty bool) (value, error) {
-	if r.count++; r.count > maxNodes {
+	r.count++
+	if r.count > maxNodes {
 		return value{}, errTooMany
 	}
 	token, err := r.Token()
@@ -84,7 +85,8 @@ func (r *jsonReader) readMembers(isObject bool, depth int, inProperty bool) (v v
 	if depth > maxDepth {
 		return v, errTooDeep
 	}
-	if v.kind = jsonArray; isObject {
+	v.kind = jsonArray
+	if isObject {
 		v.kind = jsonObject
 	}
 	for r.More() {
@@ -112,7 +114,8 @@ func (r *jsonReader) readMembers(isObject bool, depth int, inProperty bool) (v v
 
 func (r *jsonReader) readData() (v value, err error) {
 	var raw json.RawMessage
-	switch err = r.Decode(&raw); {
+	err = r.Decode(&raw)
+	switch {
 	case err != nil || string(raw) == "null":
 	case raw[0] == '"':
 		v.kind, err = jsonString, json.Unmarshal(raw, &v.text)

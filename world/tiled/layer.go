@@ -62,7 +62,8 @@ func (r *mapReader) flatten(group *layer) error {
 		case len(r.layers) == maxLayers:
 			err = fmt.Errorf("the map has more than %d layers", maxLayers)
 		case n.name == "layer":
-			r.layers, err = append(r.layers, l), r.measureData(l)
+			r.layers = append(r.layers, l)
+			err = r.measureData(l)
 		default:
 			r.layers = append(r.layers, l)
 		}
@@ -96,7 +97,8 @@ func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 		r.warnf("layer %.80q has parallax, which is not applied", l.name)
 	}
 	own, err := r.props.read(n.get("class"), r.document(n))
-	if l.props = own; len(group.props) > 0 {
+	l.props = own
+	if len(group.props) > 0 {
 		l.props = maps.Clone(group.props)
 		maps.Copy(l.props, own)
 	}

@@ -84,7 +84,8 @@ func (r *mapReader) read(doc document, corner world.Vec) (err error) {
 		return err
 	}
 	f := fields{node: doc.node}
-	if r.background = f.color("backgroundcolor"); f.err != nil {
+	r.background = f.color("backgroundcolor")
+	if f.err != nil {
 		return f.err
 	}
 	if r.tilesets, err = r.atlas.readTilesets(doc, r.key); err != nil {
@@ -122,15 +123,17 @@ func (r *mapReader) readLayer(l *layer) error {
 
 func (r *mapReader) finish() {
 	r.identify()
-	r.index = mapfile.NewIndex(r.items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })
+	r.index = mapfile.NewItemIndex(r.items)
 	r.bytes += 4096 + 1024*len(r.items) + 64*r.props.values
-	if r.bounds = r.tileExtent(); !r.infinite || r.bounds.Empty() {
+	r.bounds = r.tileExtent()
+	if !r.infinite || r.bounds.Empty() {
 		r.bounds = r.frame()
 	}
 	cells := 0
 	for _, b := range r.backdrops {
 		ok := b.spread(r.bounds)
-		if cells += b.extent.Dx() * b.extent.Dy(); !ok || cells > mapfile.MaxBackdropCells {
+		cells += b.extent.Dx() * b.extent.Dy()
+		if !ok || cells > mapfile.MaxBackdropCells {
 			b.extent.Max = b.extent.Min
 			r.warnf("layer %.80q is left out: the map's images cover too much", b.layer.Name)
 		}
@@ -156,11 +159,7 @@ func (c *content) extent() world.Rect {
 
 func (c *content) addTo(out *world.Content, req world.Request) {
 	out.Warnings = append(out.Warnings, c.warnings...)
-	for _, spec := range c.index.In(req.Bounds) {
-		if req.Takes(spec.Kind, spec.Radius) {
-			out.Items = append(out.Items, spec)
-		}
-	}
+	out.Items = append(out.Items, mapfile.ItemsFor(c.index, req)...)
 	if !req.TakesTiles() {
 		return
 	}

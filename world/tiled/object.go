@@ -52,7 +52,8 @@ func (r *mapReader) readObjects(l *layer) error {
 		if err != nil {
 			return fmt.Errorf("object %s: %w", objectLabel(n, count), err)
 		}
-		if spec.Look.Layer = order; inOrder {
+		spec.Look.Layer = order
+		if inOrder {
 			order++
 		}
 		r.items = append(r.items, spec)
@@ -161,7 +162,8 @@ func radiusIn(props world.Props, isNamed func(string) bool, fallback float64) (f
 			continue
 		}
 		f := fields{node: &node{attrs: []attr{{name, fmt.Sprint(props[name])}}}}
-		if radius := f.number(name, 0, 0, worlditem.MaxCoordinate); f.err == nil {
+		radius := f.number(name, 0, 0, worlditem.MaxCoordinate)
+		if f.err == nil {
 			return radius, nil
 		}
 		return 0, fmt.Errorf("property %w", f.err)

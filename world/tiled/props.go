@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"path"
 	"strconv"
 	"strings"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // maxValues bounds the properties and points of one file, once its templates
@@ -31,7 +31,8 @@ type propReader struct {
 }
 
 func (r *propReader) spend(values int) error {
-	if r.values += values; r.values > maxValues {
+	r.values += values
+	if r.values > maxValues {
 		return errTooManyValues
 	}
 	return nil
@@ -121,7 +122,8 @@ func (r *propReader) value(p document, member *node, old any, depth int) (any, e
 }
 
 func (r *propReader) classValue(p document, class string, old any, depth int) (props world.Props, err error) {
-	if props, _ = old.(world.Props); props == nil {
+	props, _ = old.(world.Props)
+	if props == nil {
 		if props, err = r.defaults(class, depth); err != nil {
 			return nil, err
 		}
@@ -137,20 +139,17 @@ func (r *propReader) scalar(typ, text string) (any, bool) {
 		v, err := strconv.ParseBool(text)
 		return v, err == nil
 	}
-	f, err := strconv.ParseFloat(text, 64)
-	n, notWhole := strconv.ParseInt(text, 10, 64)
-	if notWhole != nil && err == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
-		n, notWhole = int64(f), nil // as tools that rewrite JSON spell it
-	}
+	n, isWhole := mapfile.ParseWhole(text)
 	switch {
-	case typ == "float", typ == "number" && notWhole != nil:
+	case typ == "float", typ == "number" && !isWhole:
+		f, err := strconv.ParseFloat(text, 64)
 		return f, err == nil
 	case typ == "object" && n == 0:
-		return nil, notWhole == nil
+		return nil, isWhole
 	case typ == "object" && r.ref != nil:
-		return r.ref(n), notWhole == nil
+		return r.ref(n), isWhole
 	}
-	return n, notWhole == nil
+	return n, isWhole
 }
 
 // filePath turns a path that is relative to the folder dir into one from the
@@ -166,11 +165,11 @@ func filePath(dir, ref string) string {
 // withFacts adds what the editor itself records as the property Tiled, unless
 // there is nothing to add or the user has taken the name.
 func (r *propReader) withFacts(props, facts world.Props) world.Props {
-	if _, taken := props["Tiled"]; taken && len(facts) > 0 {
-		r.warnf(`a property named "Tiled" hides what the editor records under that name`)
+	if len(facts) == 0 {
 		return props
 	}
-	if len(facts) == 0 {
+	if _, taken := props["Tiled"]; taken {
+		r.warnf(`a property named "Tiled" hides what the editor records under that name`)
 		return props
 	}
 	if props == nil {

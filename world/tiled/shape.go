@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -50,7 +51,8 @@ func (g *geometry) readShape(shape *node, size world.Vec, facts world.Props, r *
 		return bounds, err
 	}
 	facts["Shape"] = shape.name
-	points := corners(world.Rect{Max: size})
+	corners := geom.Corners(world.Rect{Max: size})
+	points := corners[:]
 	switch shape.name {
 	case "point":
 		return bounds, nil

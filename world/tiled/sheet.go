@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/internal/mapfile"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 )
 
@@ -63,7 +63,8 @@ func (r *mapReader) measureData(l *layer) error {
 		}
 		cells := image.Rectangle{corner, corner.Add(size)}
 		blocks := blocksOver(cells)
-		if r.cells += max(int64(blocks.Dx())*int64(blocks.Dy())*blockSide*blockSide, int64(size.X+size.Y)); r.cells > maxCells {
+		r.cells += max(int64(blocks.Dx())*int64(blocks.Dy())*blockSide*blockSide, int64(size.X+size.Y))
+		if r.cells > maxCells {
 			return fmt.Errorf("with these %d by %d, the map's layers have more than the limit of %d cells", size.X, size.Y, maxCells)
 		}
 		l.data = append(l.data, dataBlock{part.text, cells})
@@ -104,7 +105,8 @@ func (r *mapReader) readSheet(l *layer) error {
 func (r *mapReader) checkRow(l *layer, row []uint32) error {
 	var last uint32
 	for _, gid := range row {
-		if gid &= gidBits; gid == 0 || gid == last {
+		gid &= gidBits
+		if gid == 0 || gid == last {
 			continue
 		}
 		last = gid
@@ -133,7 +135,8 @@ func (s *sheet) setRow(col, row int, gids []uint32) {
 		}
 		if b == nil {
 			key := image.Pt(x>>blockBits, row>>blockBits)
-			if b = s.blocks[key]; b == nil {
+			b = s.blocks[key]
+			if b == nil {
 				b = new(block)
 				s.blocks[key] = b
 			}
@@ -163,10 +166,11 @@ func boxAround(grid tile.Grid, cells image.Rectangle) (box world.Rect) {
 
 // span returns columns and rows that include every filled cell whose centre is in r.
 func (s *sheet) span(r world.Rect) (span image.Rectangle) {
-	if r = mapfile.Intersect(r, boxAround(s.layer.Grid, s.extent)); r.Empty() {
+	r = geom.Intersect(r, boxAround(s.layer.Grid, s.extent))
+	if r.Empty() {
 		return span
 	}
-	for _, corner := range corners(r) {
+	for _, corner := range geom.Corners(r) {
 		col, row := s.layer.Grid.CellAt(corner)
 		x := min(max(int(col), s.extent.Min.X), s.extent.Max.X)
 		y := min(max(int(row), s.extent.Min.Y), s.extent.Max.Y)

@@ -9,11 +9,9 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sync"
 
-	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
 // Source returns the content of the map or .world file called name, in XML or
@@ -22,49 +20,20 @@ import (
 //
 // Nothing is read yet. Describe reads the file afresh each time; a world's
 // other maps are read when a chunk needs them, and an image when it is drawn.
-func Source(fsys fs.FS, name string) world.Source { return &source{fsys: fsys, name: name} }
+func Source(fsys fs.FS, name string) world.Source {
+	return &mapfile.Source{FS: fsys, Name: name, Format: "Tiled file", Open: openAtlas}
+}
 
 // ObjectID returns the ID of the item made from the object that the editor
 // shows with a number. The map's file is named as the .world file has it, or
 // without its folder if it is opened by itself.
 func ObjectID(mapFile string, object int) world.ID { return mapID(mapKey(mapFile)).Sub(uint64(object)) }
 
-type source struct {
-	fsys fs.FS
-	name string
+func (a *atlas) Info() world.Info { return a.info }
 
-	mu    sync.Mutex
-	atlas *atlas
-}
-
-func (s *source) open(afresh bool) (*atlas, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.atlas == nil || afresh {
-		a, err := openAtlas(s.fsys, s.name)
-		if err != nil {
-			return nil, fmt.Errorf("Tiled file %w", err) //nolint:staticcheck // a proper name
-		}
-		s.atlas = a
-	}
-	return s.atlas, nil
-}
-
-func (s *source) Describe(ctx context.Context) (world.Info, error) {
-	if err := ctx.Err(); err != nil {
-		return world.Info{}, err
-	}
-	a, err := s.open(true)
-	if err != nil {
-		return world.Info{}, err
-	}
-	return a.info, nil
-}
-
-func (s *source) Load(ctx context.Context, req world.Request) (out world.Content, err error) {
-	a, err := s.open(false)
-	if err != nil || req.Group.Class != wigroup.Chunk || req.Space != "" || !a.mayFill(req) {
-		return out, err
+func (a *atlas) Chunk(ctx context.Context, req world.Request) (out world.Content, err error) {
+	if req.Space != "" || !a.mayFill(req) {
+		return out, nil
 	}
 	for _, p := range a.places {
 		if !p.reach.Overlaps(req.Bounds) {
@@ -99,12 +68,4 @@ func (a *atlas) mayFill(req world.Request) bool {
 		}
 	}
 	return false
-}
-
-func (s *source) Tileset(name string) tile.Set {
-	a, err := s.open(false)
-	if err != nil {
-		return nil
-	}
-	return a.set(name)
 }

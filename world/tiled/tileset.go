@@ -91,7 +91,8 @@ func (a *atlas) readTileset(name string, doc document) (*tileset, error) {
 		alignment: f.choice("objectalignment", alignments...),
 	}
 	if f.choice("tilerendersize", "tile", "grid") == 1 {
-		if s.fit = tile.Stretch; s.keepShape {
+		s.fit = tile.Stretch
+		if s.keepShape {
 			s.fit = tile.Contain
 		}
 	}
@@ -136,8 +137,9 @@ func (s *tileset) readTile(doc document, r *propReader) (def *tileDef, err error
 			Duration: time.Duration(f.whole("duration", 0, 0, maxPlace)) * time.Millisecond,
 		})
 	}
-	if def.image, err = readPicture(doc.child("image"), doc.dir, fmt.Sprintf("%s#%d", s.name, id)); cmp.Or(f.err, err) != nil {
-		return nil, cmp.Or(f.err, err)
+	def.image, err = readPicture(doc.child("image"), doc.dir, fmt.Sprintf("%s#%d", s.name, id))
+	if err := cmp.Or(f.err, err); err != nil {
+		return nil, err
 	}
 	if def.props, err = r.read(def.class, doc); err != nil {
 		return nil, err
@@ -196,20 +198,18 @@ func (s *tileset) Picture(index int32) (tile.Picture, error) {
 	if from == nil || index < 0 {
 		return tile.Picture{}, fmt.Errorf("tileset %.80q has no image for a tile that is used", s.name)
 	}
-	sheet, err := s.images.Load(from.Image)
+	p, err := s.images.Picture(from.Image, func(bounds image.Rectangle) image.Rectangle {
+		switch {
+		case def.image == nil:
+			return s.box(int(index), bounds.Dx())
+		case def.rect.Empty():
+			return bounds
+		}
+		return def.rect
+	})
 	if err != nil {
-		return tile.Picture{}, fmt.Errorf("tileset %.80q: %w", s.name, err)
+		return p, fmt.Errorf("tileset %.80q: %w", s.name, err)
 	}
-	box := def.rect
-	if def.image == nil {
-		box = s.box(int(index), sheet.Bounds().Dx())
-	} else if box.Empty() {
-		box = sheet.Bounds()
-	}
-	if !box.Overlaps(sheet.Bounds()) {
-		return tile.Picture{}, fmt.Errorf("tileset %.80q: a tile lies outside the image %.300q", s.name, from.Path)
-	}
-	p := mapfile.Whole(sheet, box)
 	p.Offset, p.Fit, p.Frames = s.offset, s.fit, def.frames
 	return p, nil
 }

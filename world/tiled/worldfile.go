@@ -8,6 +8,7 @@ import (
 	"math"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,11 +86,11 @@ func (a *atlas) listMaps(doc document, warnings *mapfile.Warnings) error {
 			return fmt.Errorf("map %.80q: %w", ref, err)
 		}
 	}
-	count := 0
-	for n := range doc.all("pattern") {
-		if count++; count > maxPatterns {
-			return fmt.Errorf("it has more than %d patterns", maxPatterns)
-		}
+	patterns := slices.Collect(doc.all("pattern"))
+	if len(patterns) > maxPatterns {
+		return fmt.Errorf("it has more than %d patterns", maxPatterns)
+	}
+	for _, n := range patterns {
 		matches, err := list.match(a.fsys, a.dir, n)
 		if err != nil {
 			return fmt.Errorf("pattern %.80q: %w", n.get("regexp"), err)
@@ -142,7 +143,8 @@ func (l *mapList) match(fsys fs.FS, dir string, pattern *node) (matches int, err
 		if found == nil || entry.IsDir() || strings.HasPrefix(name, ".") || !hasExtension(name, ".tmx", ".tmj", ".json", ".xml") {
 			continue // which passes over backups and the editor's half-written files
 		}
-		if matches++; l.files[fileKey(name)] {
+		matches++
+		if l.files[fileKey(name)] {
 			continue
 		}
 		x, errX := strconv.ParseInt(found[1], 10, 32)

@@ -60,7 +60,8 @@ func readElements(dec *xml.Decoder) (*node, error) {
 				parent.children = append(parent.children, n)
 				count++
 			}
-			if open = append(open, n); len(open) > maxDepth {
+			open = append(open, n)
+			if len(open) > maxDepth {
 				return nil, errTooDeep
 			}
 			if count > maxNodes {

@@ -94,7 +94,8 @@ func (s *sprite) readChunks(data []byte) error {
 			return errAseShort
 		}
 		var err error
-		switch body := data[6:size]; word(data, 4) {
+		body := data[6:size]
+		switch word(data, 4) {
 		case aseLayerChunk:
 			err = s.readLayer(body)
 		case aseCelChunk:
@@ -165,7 +166,8 @@ func (s *sprite) readPalette(b []byte) error {
 		}
 		s.palette[i] = color.NRGBA{b[at+2], b[at+3], b[at+4], b[at+5]}
 		named := b[at]&1 != 0
-		if at += 6; named && len(b) >= at+2 {
+		at += 6
+		if named && len(b) >= at+2 {
 			at += 2 + word(b, at)
 		}
 	}
@@ -199,7 +201,8 @@ func (s *sprite) flatten(w, h int) (image.Image, error) {
 	var work int64
 	for _, cel := range s.cels {
 		size := int64(cel.box.Dx()) * int64(cel.box.Dy())
-		if work += size; size > MaxImagePixels || work > maxCelPixels {
+		work += size
+		if size > MaxImagePixels || work > maxCelPixels {
 			return nil, fmt.Errorf("the Aseprite file's layers are larger than the limits of %d pixels each and %d in all", MaxImagePixels, maxCelPixels)
 		}
 	}

@@ -2,7 +2,6 @@ package mapfile
 
 import (
 	"container/list"
-	"errors"
 	"sync"
 )
 
@@ -12,15 +11,13 @@ type Cache[V any] struct {
 	mu      sync.Mutex
 	room    int
 	entries map[string]*cacheEntry[V]
-	recent  list.List // of keys, newest first; only those that have loaded
+	recent  list.List // of keys, newest first
 }
 
 type cacheEntry[V any] struct {
-	ready chan struct{}
-	value V
-	err   error
+	get   func() (V, error) // loads once
 	size  int
-	place *list.Element
+	place *list.Element // nil until it has loaded
 }
 
 // NewCache returns a cache of the given total size. It keeps the newest value
@@ -32,43 +29,33 @@ func NewCache[V any](limit int) *Cache[V] {
 // Get returns the value under key, calling load if there is none. A failure is
 // not kept, so a file that was caught half written is read again.
 func (c *Cache[V]) Get(key string, load func() (value V, size int, err error)) (V, error) {
-	entry, isNew := c.claim(key)
-	if !isNew {
-		<-entry.ready
-		return entry.value, entry.err
-	}
-	defer c.settle(key, entry)
-	entry.err = errors.New("reading the file panicked") // what waiters see unless load returns
-	entry.value, entry.size, entry.err = load()
-	return entry.value, entry.err
-}
-
-func (c *Cache[V]) claim(key string) (entry *cacheEntry[V], isNew bool) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	entry, ok := c.entries[key]
-	if !ok {
-		entry = &cacheEntry[V]{ready: make(chan struct{})}
+	entry := c.entries[key]
+	if entry == nil {
+		entry = &cacheEntry[V]{get: sync.OnceValues(func() (V, error) { return c.fill(key, load) })}
 		c.entries[key] = entry
 	} else if entry.place != nil {
 		c.recent.MoveToFront(entry.place)
 	}
-	return entry, !ok
+	c.mu.Unlock()
+	return entry.get()
 }
 
-func (c *Cache[V]) settle(key string, entry *cacheEntry[V]) {
+// fill loads a value, and evicts the oldest others to make room for it.
+func (c *Cache[V]) fill(key string, load func() (V, int, error)) (V, error) {
+	value, size, err := load()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	close(entry.ready)
-	if entry.err != nil {
+	if err != nil {
 		delete(c.entries, key)
-		return
+		return value, err
 	}
-	entry.place = c.recent.PushFront(key)
-	c.room -= entry.size
+	c.entries[key].size, c.entries[key].place = size, c.recent.PushFront(key)
+	c.room -= size
 	for c.room < 0 && c.recent.Len() > 1 {
 		oldest := c.recent.Remove(c.recent.Back()).(string)
 		c.room += c.entries[oldest].size
 		delete(c.entries, oldest)
 	}
+	return value, nil
 }

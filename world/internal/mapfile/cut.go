@@ -2,10 +2,12 @@ package mapfile
 
 import (
 	"image"
-	"iter"
+	"maps"
 	"math"
 	"slices"
 
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -49,14 +51,8 @@ func (x *Index[T]) Bounds() worlditem.Rect { return x.bounds }
 
 // In returns copies of the things in r, in the list's order.
 func (x *Index[T]) In(r worlditem.Rect) []T {
-	var hits []int32
-	for members := range x.bucketsIn(Intersect(r, x.bounds)) {
-		for _, i := range members {
-			if r.Contains(x.at(&x.things[i])) {
-				hits = append(hits, i)
-			}
-		}
-	}
+	hits := x.bucketsIn(geom.Intersect(r, x.bounds))
+	hits = slices.DeleteFunc(hits, func(i int32) bool { return !r.Contains(x.at(&x.things[i])) })
 	slices.Sort(hits)
 	found := make([]T, len(hits))
 	for n, i := range hits {
@@ -65,29 +61,21 @@ func (x *Index[T]) In(r worlditem.Rect) []T {
 	return found
 }
 
-// bucketsIn yields at least the buckets that r touches.
-func (x *Index[T]) bucketsIn(r worlditem.Rect) iter.Seq[[]int32] {
-	return func(yield func([]int32) bool) {
-		if r.Empty() {
-			return
-		}
-		lo, hi := bucketOf(r.Min), bucketOf(r.Max)
-		if float64(hi.x-lo.x+1)*float64(hi.y-lo.y+1) > float64(len(x.buckets)) {
-			for _, members := range x.buckets {
-				if !yield(members) {
-					return
-				}
-			}
-			return
-		}
-		for row := lo.y; row <= hi.y; row++ {
-			for col := lo.x; col <= hi.x; col++ {
-				if !yield(x.buckets[bucket{col, row}]) {
-					return
-				}
-			}
+// bucketsIn returns the indexes in at least the buckets that r touches.
+func (x *Index[T]) bucketsIn(r worlditem.Rect) (members []int32) {
+	if r.Empty() {
+		return nil
+	}
+	lo, hi := bucketOf(r.Min), bucketOf(r.Max)
+	if float64(hi.x-lo.x+1)*float64(hi.y-lo.y+1) > float64(len(x.buckets)) {
+		return slices.Concat(slices.Collect(maps.Values(x.buckets))...)
+	}
+	for row := lo.y; row <= hi.y; row++ {
+		for col := lo.x; col <= hi.x; col++ {
+			members = append(members, x.buckets[bucket{col, row}]...)
 		}
 	}
+	return members
 }
 
 // CellsIn returns the columns and rows, among those of extent, whose centres
@@ -104,14 +92,6 @@ func CellsIn(grid tile.Grid, extent image.Rectangle, r worlditem.Rect) image.Rec
 	return image.Rect(col(r.Min.X), row(r.Min.Y), col(r.Max.X), row(r.Max.Y))
 }
 
-// Intersect returns what two rectangles share, which may be empty.
-func Intersect(a, b worlditem.Rect) worlditem.Rect {
-	return worlditem.Rect{
-		Min: worlditem.Vec{X: max(a.Min.X, b.Min.X), Y: max(a.Min.Y, b.Min.Y)},
-		Max: worlditem.Vec{X: min(a.Max.X, b.Max.X), Y: min(a.Max.Y, b.Max.Y)},
-	}
-}
-
 // AddCells appends cells to the patch of a layer, which it adds if there is
 // none, so that levels that meet in a chunk share one.
 func AddCells(patches []tile.Patch, layer *tile.Layer, cells []tile.Cell) []tile.Patch {
@@ -124,4 +104,14 @@ func AddCells(patches []tile.Patch, layer *tile.Layer, cells []tile.Cell) []tile
 		slices.SortStableFunc(patches[i].Cells, layer.Compare)
 	}
 	return patches
+}
+
+// NewItemIndex indexes items by their positions.
+func NewItemIndex(items []world.Spec) *Index[world.Spec] {
+	return NewIndex(items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })
+}
+
+// ItemsFor returns the items that belong to the chunk of a request.
+func ItemsFor(items *Index[world.Spec], req world.Request) []world.Spec {
+	return slices.DeleteFunc(items.In(req.Bounds), func(s world.Spec) bool { return !req.Takes(s.Kind, s.Radius) })
 }

@@ -2,20 +2,20 @@ package mapfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
+	_ "image/gif"  // for image.Decode
+	_ "image/jpeg" // for image.Decode
+	_ "image/png"  // for image.Decode
 	"io/fs"
 	"slices"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/webp"
+	_ "golang.org/x/image/bmp"  // for image.Decode
+	_ "golang.org/x/image/webp" // for image.Decode
 )
 
 // The limits of one image, and of the pixels that Images keeps decoded.
@@ -99,33 +99,18 @@ func without(img image.Image, c color.NRGBA) image.Image {
 }
 
 func decodeImage(data []byte) (image.Image, error) {
-	starts := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
-	switch {
-	case starts("\x89PNG"):
-		return decodeChecked(data, png.DecodeConfig, png.Decode)
-	case isAseprite(data):
+	if isAseprite(data) {
 		return decodeAseprite(data)
-	case starts("\xff\xd8"):
-		return decodeChecked(data, jpeg.DecodeConfig, jpeg.Decode)
-	case starts("GIF8"):
-		return decodeChecked(data, gif.DecodeConfig, gif.Decode)
-	case starts("BM"):
-		return decodeChecked(data, bmp.DecodeConfig, bmp.Decode)
-	case starts("RIFF"):
-		return decodeChecked(data, webp.DecodeConfig, webp.Decode)
 	}
-	return nil, errors.New("not a PNG, JPEG, GIF, BMP, WebP or Aseprite image")
-}
-
-func decodeChecked(data []byte, header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) (image.Image, error) {
-	config, err := header(bytes.NewReader(data))
-	if err != nil {
+	config, _, err := image.DecodeConfig(bytes.NewReader(data))
+	if errors.Is(err, image.ErrFormat) {
+		return nil, errors.New("not a PNG, JPEG, GIF, BMP, WebP or Aseprite image")
+	}
+	if err := cmp.Or(err, checkImageSize(config.Width, config.Height)); err != nil {
 		return nil, err
 	}
-	if err := checkImageSize(config.Width, config.Height); err != nil {
-		return nil, err
-	}
-	return decode(bytes.NewReader(data))
+	img, _, err := image.Decode(bytes.NewReader(data))
+	return img, err
 }
 
 func checkImageSize(w, h int) error {

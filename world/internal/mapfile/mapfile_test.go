@@ -86,7 +86,8 @@ func TestTheCacheLoadsOnceForgetsTheOldestAndKeepsNoFailure(t *testing.T) {
 	var loads atomic.Int32
 	get := func(key string) {
 		_, _ = cache.Get(key, func() (string, int, error) {
-			if loads.Add(1); key == "bad" {
+			loads.Add(1)
+			if key == "bad" {
 				return "", 0, errors.New("half written")
 			}
 			return key, 1, nil

@@ -1,9 +1,11 @@
 package mapfile
 
 import (
+	"fmt"
 	"image"
 	"math"
 
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -60,24 +62,28 @@ func Within(box worlditem.Rect, sheet image.Image, pieces []tile.Piece) tile.Pic
 	return tile.Picture{Sheet: sheet, Size: box.Size(), Pieces: pieces}
 }
 
-// Whole returns the picture in box, which keeps its size if it runs off the sheet.
-func Whole(sheet image.Image, box image.Rectangle) tile.Picture {
-	picture := tile.Picture{Sheet: sheet, Rect: box.Intersect(sheet.Bounds())}
-	if picture.Rect != box {
-		picture.Size = FloatRect(box).Size()
-		picture.Pieces = []tile.Piece{{From: FloatRect(picture.Rect), To: FloatRect(picture.Rect.Sub(box.Min))}}
+// Picture returns the rectangle of an image that locate chooses, given the
+// image's bounds. A rectangle that runs off the image keeps its size.
+func (m *Images) Picture(ref Image, locate func(bounds image.Rectangle) image.Rectangle) (tile.Picture, error) {
+	sheet, err := m.Load(ref)
+	if err != nil {
+		return tile.Picture{}, err
 	}
-	return picture
-}
-
-// FloatRect converts a rectangle of pixels.
-func FloatRect(r image.Rectangle) worlditem.Rect {
-	return worlditem.XYWH(float64(r.Min.X), float64(r.Min.Y), float64(r.Dx()), float64(r.Dy()))
+	box := locate(sheet.Bounds())
+	picture := tile.Picture{Sheet: sheet, Rect: box.Intersect(sheet.Bounds())}
+	if picture.Rect.Empty() {
+		return tile.Picture{}, fmt.Errorf("a tile lies outside the image %.300q", ref.Path)
+	}
+	if picture.Rect != box {
+		picture.Size = geom.RectOf(box).Size()
+		picture.Pieces = []tile.Piece{{From: geom.RectOf(picture.Rect), To: geom.RectOf(picture.Rect.Sub(box.Min))}}
+	}
+	return picture, nil
 }
 
 // Crop appends the part of a piece that is drawn inside r, if any is.
 func Crop(pieces []tile.Piece, p tile.Piece, r worlditem.Rect) []tile.Piece {
-	to := Intersect(p.To, r)
+	to := geom.Intersect(p.To, r)
 	if to.Empty() {
 		return pieces
 	}

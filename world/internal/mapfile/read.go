@@ -6,53 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
-	"io"
 	"io/fs"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxFileSize bounds, in bytes, any one file of a map.
 const MaxFileSize = 256 << 20
 
 // ReadFile returns the bytes of a file of at most MaxFileSize.
-func ReadFile(fsys fs.FS, name string) ([]byte, error) {
-	data, err := readFile(fsys, name)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	return data, nil
-}
-
-func readFile(fsys fs.FS, name string) ([]byte, error) {
+func ReadFile(fsys fs.FS, name string) (data []byte, err error) {
 	// Stat comes first because opening a named pipe would wait for ever.
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:
-		return nil, err
 	case info.IsDir():
-		return nil, errors.New("this is a folder, not a file")
+		err = errors.New("this is a folder, not a file")
 	case !info.Mode().IsRegular():
-		return nil, errors.New("this is not a regular file")
+		err = errors.New("this is not a regular file")
 	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("the file is %d bytes long; the limit is %d", info.Size(), MaxFileSize)
+		err = fmt.Errorf("the file is %d bytes long; the limit is %d", info.Size(), MaxFileSize)
+	default:
+		data, err = fs.ReadFile(fsys, name)
 	}
-	file, err := fsys.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, fileError(name, err)
 	}
-	defer file.Close()
-	buf := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
-		return nil, err
-	}
-	if buf.Len() > MaxFileSize {
-		return nil, fmt.Errorf("the file is longer than the limit of %d bytes", MaxFileSize)
-	}
-	return buf.Bytes(), nil
+	return data, nil
 }
 
 // ReadText is ReadFile for text: it drops a byte-order mark, and turns UTF-16
@@ -62,12 +47,8 @@ func ReadText(fsys fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, fileError(name, err)
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 // DecodeJSON is json.Unmarshal with errors that name the line.
@@ -122,4 +103,13 @@ func ParseColor(s string) (c color.NRGBA, ok bool) {
 		return c, false
 	}
 	return color.NRGBA{A: uint8(n >> 24), R: uint8(n >> 16), G: uint8(n >> 8), B: uint8(n)}, true
+}
+
+// ParseWhole reads a whole number. It takes 3.0 and 1e3 too, which tools that rewrite JSON write.
+func ParseWhole(text string) (n int64, ok bool) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	return int64(f), err == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 )
@@ -32,9 +31,6 @@ func stampOf(path string) stamp {
 	}
 	return stamp{info.Size(), info.ModTime().UTC()}
 }
-
-// newDisk returns the file system of a folder.
-func newDisk(root string) *disk { return &disk{root: root, seen: map[string]stamp{}} }
 
 // AllowsParents tells the map readers that names may begin with "..".
 func (*disk) AllowsParents() {}
@@ -70,23 +66,13 @@ func (d *disk) Stat(name string) (fs.FileInfo, error) {
 // stamp changes with any file in it, a game's own saves included.
 func (d *disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.path(name)) }
 
-func (d *disk) stamps() map[string]stamp {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return maps.Clone(d.seen)
-}
-
-// Files returns the paths of the files read so far, sorted.
-func (d *disk) Files() []string {
-	seen := d.stamps()
-	maps.DeleteFunc(seen, func(_ string, s stamp) bool { return s == stamp{} })
-	return slices.Sorted(maps.Keys(seen))
-}
-
 // Changed reports whether a file that was read has since been saved or
-// removed, or one that was missing has appeared.
+// removed, or one that was missing has appeared. Any goroutine may call it.
 func (d *disk) Changed() bool {
-	for path, then := range d.stamps() {
+	d.mu.Lock()
+	seen := maps.Clone(d.seen)
+	d.mu.Unlock()
+	for path, then := range seen {
 		if stampOf(path) != then {
 			return true
 		}

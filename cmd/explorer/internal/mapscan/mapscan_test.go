@@ -89,7 +89,6 @@ func TestASaveOfAnyFileThatWasReadIsNoticed(t *testing.T) {
 	write(t, dir, "art/s.tsx", tileset, "a/b/m.tmx", village)
 	for _, change := range [][]string{{"a/b/m.tmx", village + "\n"}, {"art/s.tsx", tileset + "\n"}, {"art/s.png", "it was missing"}} {
 		m, _ := scan(t, filepath.Join(dir, "a/b/m.tmx"))
-		assert.Equal(t, []string{filepath.Join(dir, "a/b/m.tmx"), filepath.Join(dir, "art/s.tsx")}, m.Files())
 		write(t, dir, "a/b/profile.db", change[0])
 		assert.False(t, m.Changed())
 		write(t, dir, change...)

@@ -2,6 +2,7 @@
 package mapscan
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,7 @@ import (
 type Map struct {
 	world.Source
 	info world.Info
-	disk *disk
+	*disk
 }
 
 // Open reads an LDtk project, a Tiled map or a Tiled world. It fails if that
@@ -35,13 +36,10 @@ func Open(path string) (*Map, error) {
 		return nil, errors.New("no map file was named")
 	}
 	full, err := filepath.Abs(path)
-	if err == nil {
-		err = checkFile(full)
-	}
-	if err != nil {
+	if err = cmp.Or(err, checkFile(full)); err != nil {
 		return nil, fmt.Errorf("open map %q: %w", path, err)
 	}
-	m := &Map{disk: newDisk(filepath.Dir(full))}
+	m := &Map{disk: &disk{root: filepath.Dir(full), seen: map[string]stamp{}}}
 	if m.Source, err = choose(m.disk, filepath.Base(full)); err == nil {
 		m.info, err = m.Source.Describe(context.Background())
 	}
@@ -91,11 +89,3 @@ func isLDtk(fsys fs.FS, name string) bool {
 
 // Describe returns what Open read.
 func (m *Map) Describe(context.Context) (world.Info, error) { return m.info, nil }
-
-// Files returns the paths of the files read so far, images included, sorted.
-func (m *Map) Files() []string { return m.disk.Files() }
-
-// Changed reports whether a file that was read has since been saved or removed,
-// or one that was missing has appeared. It asks the disk about each, and may be
-// called from any goroutine.
-func (m *Map) Changed() bool { return m.disk.Changed() }

@@ -158,7 +158,8 @@ func (s sheet) line(from, to image.Point, jump bool) {
 	steps := int(math.Hypot(float64(d.X), float64(d.Y))) + 1
 	for i := range steps {
 		p := from.Add(d.Mul(i).Div(steps))
-		if dot := (image.Rectangle{p, p}).Inset(-1); !jump {
+		dot := (image.Rectangle{p, p}).Inset(-1)
+		if !jump {
 			s.fill(dot, routeInk)
 		} else if i%10 < 4 {
 			s.fill(dot, jumpInk)

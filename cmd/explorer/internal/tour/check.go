@@ -19,7 +19,9 @@ func (b *bot) check() {
 			if b.told[e.Handle] == (e.Type == world.ItemAdded) {
 				r.violate("tick %d: %v of %s %v does not pair up", tick, e.Type, e.Kind, e.ID)
 			}
-			if b.told[e.Handle] = true; e.Type == world.ItemRemoved {
+			if e.Type == world.ItemAdded {
+				b.told[e.Handle] = true
+			} else {
 				delete(b.told, e.Handle)
 			}
 			if e.Kind == assets.Relic && e.Cause == world.Destroyed {
@@ -29,7 +31,8 @@ func (b *bot) check() {
 			if b.asked[e.Request] && e.Err == nil {
 				r.RelicMoves++
 			}
-			if delete(b.asked, e.Request); e.Err != nil {
+			delete(b.asked, e.Request)
+			if e.Err != nil {
 				b.setbacks++
 			}
 		case world.HostChanged, world.OwnerChanged:

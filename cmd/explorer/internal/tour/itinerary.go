@@ -38,7 +38,8 @@ func (b *bot) itinerary() {
 			b.feint(to)
 		}
 		b.goTo(to)
-		if b.visited = append(b.visited, to); meets {
+		b.visited = append(b.visited, to)
+		if meets {
 			b.outing.awaitOthers(b)
 		}
 		b.lookAround()
@@ -46,7 +47,8 @@ func (b *bot) itinerary() {
 			return
 		}
 		b.report.chart.noteStop(to)
-		if b.stops++; b.Progress != nil {
+		b.stops++
+		if b.Progress != nil {
 			b.Progress(b.stops)
 		}
 	}
@@ -68,7 +70,8 @@ func (b *bot) choose() world.Pos {
 func (b *bot) places(here world.Pos) (places []world.Pos) {
 	if b.Demo != nil {
 		for _, p := range b.Demo.Places(world.Rect{Min: here.Vec(), Max: here.Vec()}.Grow(7000)) {
-			if places = append(places, p.Pos); p.Kind == assets.City { // dens outnumber them
+			places = append(places, p.Pos)
+			if p.Kind == assets.City { // dens outnumber them
 				places = append(places, p.Pos, p.Pos, p.Pos, p.Pos)
 			}
 		}

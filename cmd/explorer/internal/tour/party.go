@@ -73,8 +73,10 @@ func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 		}
 		n.Store, n.Tune = &audited{Store: n.Store, report: t.report}, func(_ *world.Config, o *coop.Options) { o.Successors = p.Players }
 	}
-	for t.Nodes[0].Serve(); ctx.Err() == nil && t.leastStops() < o.Stops && t.report.Violations == 0; {
-		if t.step(); p.Crashes {
+	t.Nodes[0].Serve()
+	for ctx.Err() == nil && t.leastStops() < o.Stops && t.report.Violations == 0 {
+		t.step()
+		if p.Crashes {
 			t.maybeCrash()
 		}
 	}
@@ -103,7 +105,8 @@ func (t *outing) play(n *cluster.Node) error {
 	defer func() { t.report.add(w.Stats()) }()
 	o := t.Options
 	o.Progress = func(stops int) {
-		if t.stops[n] = stops; t.Progress != nil {
+		t.stops[n] = stops
+		if t.Progress != nil {
 			t.Progress(t.leastStops())
 		}
 	}
@@ -200,7 +203,8 @@ func (t *outing) disperse() {
 		if n.World == nil {
 			return
 		}
-		if t.report.chart.noteLoaded(n.World); n.World.Close() != nil {
+		t.report.chart.noteLoaded(n.World)
+		if n.World.Close() != nil {
 			t.report.Warnings = append(t.report.Warnings, fmt.Sprintf("%v left without saving", n))
 		}
 		n.Crash()
@@ -229,7 +233,8 @@ type audited struct {
 
 func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 	err := a.Store.Commit(ctx, writes)
-	if a.commits++; err == nil && a.commits%auditEvery == 0 {
+	a.commits++
+	if err == nil && a.commits%auditEvery == 0 {
 		if n, err := CountRelics(a.Store); err != nil || n != Relics {
 			a.report.violate("a commit left %d relics (%v)", n, err)
 		}

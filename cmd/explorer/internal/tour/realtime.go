@@ -37,7 +37,8 @@ func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, er
 	defer w.Abandon()
 	next, stop := pace(ctx)
 	defer stop()
-	for ready(); next(); {
+	ready()
+	for next() {
 		if err := w.Update(); err != nil {
 			return err
 		}

@@ -51,7 +51,8 @@ type Report struct {
 
 func (r *Report) violate(format string, args ...any) {
 	const listed = 20
-	if r.Violations++; r.Violations <= listed {
+	r.Violations++
+	if r.Violations <= listed {
 		r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
 	}
 }
@@ -112,7 +113,8 @@ func playAlone(ctx context.Context, o Options, player string, next func() bool) 
 // audit counts the relics in a profile that nothing is writing to.
 func (r *Report) audit(s store.Store) error {
 	n, err := CountRelics(s)
-	switch r.Relics = n; {
+	r.Relics = n
+	switch {
 	case errors.Is(err, errDoubled), errors.Is(err, store.ErrDamaged):
 		r.violate("%v", err)
 	case err != nil:

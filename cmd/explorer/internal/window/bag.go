@@ -150,7 +150,8 @@ func (s *seat) drawPartner(bottom float64) float64 {
 	room := c.Dialog(box, nameOf(p.Partner()), p.Leave)
 	c.Text(hint, room.Min.X, room.Max.Y-6, ui.Small)
 	for i := range max(len(wares), bagSlots) {
-		if cell := worlditem.XYWH(room.Min.X+float64(i*slotPitch), room.Min.Y, slotSide, slotSide); i < len(wares) {
+		cell := worlditem.XYWH(room.Min.X+float64(i*slotPitch), room.Min.Y, slotSide, slotSide)
+		if i < len(wares) {
 			s.drawOffer(cell, wares[i])
 		} else {
 			c.Chip(cell, ui.Night)
@@ -161,7 +162,8 @@ func (s *seat) drawPartner(bottom float64) float64 {
 
 func (s *seat) drawOffer(cell ui.Rect, w ware) {
 	c, p, hint := s.canvas, s.player, "Take "+w.kind
-	if good, _ := assets.GoodOf(w.kind); p.Trading() {
+	good, _ := assets.GoodOf(w.kind)
+	if p.Trading() {
 		hint = fmt.Sprintf("Buy %s for %d", w.kind, good.Price)
 		style := ui.Strong.In(ui.Gold)
 		if p.Count(assets.Coin) < good.Price {

@@ -135,7 +135,8 @@ func (l *listing[T]) collect() {
 	}
 	select {
 	case <-l.reading.done:
-		if l.rows, l.status = l.reading.rows, "Nothing is saved here."; l.reading.err != nil {
+		l.rows, l.status = l.reading.rows, "Nothing is saved here."
+		if l.reading.err != nil {
 			l.status = l.reading.err.Error()
 		}
 		l.reading = nil
@@ -158,7 +159,8 @@ func (l *listing[T]) draw(c *ui.Canvas, box ui.Rect, describe func(T) row, click
 	shown := l.rows[l.top:min(l.top+fits, len(l.rows))]
 	c.Region(box, func(m ui.Mouse) {
 		l.top -= 3 * m.Wheel
-		if i := int((m.At.Y - box.Min.Y) / rowHeight); m.At.X >= box.Max.X-2*gutter && (m.Click || m.Drag != ui.Vec{}) {
+		i := int((m.At.Y - box.Min.Y) / rowHeight)
+		if m.At.X >= box.Max.X-2*gutter && (m.Click || m.Drag != ui.Vec{}) {
 			l.top = int((m.At.Y-box.Min.Y)/box.Size().Y*float64(len(l.rows))) - fits/2
 		} else if m.Click && i < len(shown) {
 			clicked(shown[i])

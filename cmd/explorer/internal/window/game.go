@@ -71,7 +71,8 @@ func (g *game) advance(in input) error {
 		return ebiten.Termination
 	default:
 	}
-	if g.frames++; g.frames%reloadEvery == 0 {
+	g.frames++
+	if g.frames%reloadEvery == 0 {
 		g.reload()
 		if err := g.opts.Party.Review(g.ctx); err != nil {
 			return err
@@ -107,7 +108,8 @@ func (g *game) reload() {
 		err = g.opts.Party.Reload(g.ctx, source)
 		g.reseat()
 	}
-	if notices := &g.seats[0].notices; err != nil {
+	notices := &g.seats[0].notices
+	if err != nil {
 		notices.Warn("Could not reload the map: " + err.Error())
 	} else if source != nil {
 		notices.Say("Reloaded the map")

@@ -18,7 +18,8 @@ func (help) draw(s *seat) {
 	x, y, section := room.Min.X, room.Min.Y+line/2, ""
 	for _, b := range bindings() {
 		if b.section != section {
-			switch section = b.section; section {
+			section = b.section
+			switch section {
 			case watching:
 				x, y = room.Center().X, room.Min.Y+line/2
 			case slowing, together:

@@ -58,7 +58,8 @@ func (l *loop) Update() error {
 	} else if s != nil {
 		s.done <- s.err
 	}
-	if l.current = <-l.shots; l.current == nil {
+	l.current = <-l.shots
+	if l.current == nil {
 		return ebiten.Termination
 	}
 	for _, in := range l.current.inputs {

@@ -90,7 +90,8 @@ func zoomBelow(zoom float64) float64 { return math.Exp2(math.Floor(math.Log2(zoo
 func (r *roof) follow(open world.Item, frame int) {
 	const pace = 1. / 12 // a frame
 	change := pace * float32(frame-r.at)
-	if r.at = frame; open.Live() {
+	r.at = frame
+	if open.Live() {
 		r.house, r.lifted = open, min(r.lifted+change, 1)
 	} else {
 		r.lifted = max(r.lifted-change, 0)

@@ -69,7 +69,8 @@ func (s *seat) enter(m party.Member) {
 	}
 	s.member, s.notices, s.others = m, play.Notices{}, nil
 	player, overlay := play.NewPlayer(m.World, m.Viewer, g.opts.Demo, &s.notices), ebitenview.NewOverlay(m.World)
-	if overlay.Show = ebitenview.Picked; g.opts.Demo == nil {
+	overlay.Show = ebitenview.Picked
+	if g.opts.Demo == nil {
 		overlay.Show |= ebitenview.Markers
 	}
 	if s.player != nil {
@@ -196,7 +197,8 @@ func (s *seat) draw(screen *ebiten.Image) {
 	c.Begin(screen, s.game.scale)
 	s.cam = camera{c.Bounds(), s.player.Viewer.Avatar().SmoothPos(s.game.clock.Fraction()), s.lens.zoom}
 	c.Region(c.Bounds(), func(m ui.Mouse) {
-		switch s.lens.turn(m.Wheel); {
+		s.lens.turn(m.Wheel)
+		switch {
 		case m.Click && m.Alt:
 			s.overlay.Unpick()
 		case m.Click:

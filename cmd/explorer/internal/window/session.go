@@ -35,7 +35,8 @@ func (s *seat) toggleOwners(press) {
 
 // tint has the overlay colour groups by their owners, or by their states.
 func (s *seat) tint() {
-	if s.overlay.Style = nil; !s.byOwner {
+	if !s.byOwner {
+		s.overlay.Style = nil
 		return
 	}
 	s.overlay.Style = func(g world.GroupInfo, style *ebitenview.GroupStyle) {

@@ -15,7 +15,8 @@ func (g *game) toggleSplit() {
 	}
 	err := change(g.ctx)
 	g.splitAsked = false
-	if g.reseat(); err != nil {
+	g.reseat()
+	if err != nil {
 		g.seats[0].notices.Warn(err.Error())
 	}
 }

@@ -38,7 +38,8 @@ func (m *travelMap) draw(s *seat) {
 	room := c.Dialog(frame, "Map", s.closeDialog)
 	const footer = 24
 	room.Max.Y -= footer
-	if m.cam.box = room; m.cam.zoom == 0 {
+	m.cam.box = room
+	if m.cam.zoom == 0 {
 		m.frame(s)
 	}
 	c.Region(room, func(mouse ui.Mouse) { m.handle(s, mouse) })
@@ -89,7 +90,8 @@ func (m *travelMap) frame(s *seat) {
 			all = all.Union(area.Bounds)
 		}
 	}
-	if m.cam.zoom = demoMapZoom; !all.Empty() {
+	m.cam.zoom = demoMapZoom
+	if !all.Empty() {
 		m.cam.middle.X, m.cam.middle.Y = all.Center().X, all.Center().Y
 		m.cam.zoom = .92 * min(m.cam.box.Size().X/all.Size().X, m.cam.box.Size().Y/all.Size().Y)
 	}
@@ -110,7 +112,8 @@ func (m *travelMap) handle(s *seat, mouse ui.Mouse) {
 	if !mouse.Click {
 		return
 	}
-	if to, name := m.destination(s, mouse.At); mouse.Alt {
+	to, name := m.destination(s, mouse.At)
+	if mouse.Alt {
 		s.player.Jump(to, name)
 	} else {
 		s.player.Ride(to, name)

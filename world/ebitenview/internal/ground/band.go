@@ -8,6 +8,7 @@ import (
 	"golang.org/x/image/math/f64"
 
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -68,7 +69,7 @@ func (c *Cache) Bands(list []Band) []Band {
 func (c *Cache) Draw(dst *ebiten.Image, band Band, m f64.Aff3) {
 	// The inset keeps a page's edge from blending with the nothing beyond it.
 	filter, inset := ebiten.FilterNearest, 1.0/256
-	if paint.Zoom(m)*c.span() < 0.999*side {
+	if geom.Zoom(m)*c.span() < 0.999*side {
 		filter, inset = ebiten.FilterLinear, 0.5
 	}
 	c.batch.Begin(dst, filter, ebiten.BlendSourceOver)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 // loop is the part of one band of a page that holds animated tiles.
@@ -25,7 +26,7 @@ func (p *page) addLoop(band Band, marks []mark) {
 		return
 	}
 	// Whole pixels are cleared, so whatever touches those must be painted again.
-	l.box = intersect(l.box, p.box)
+	l.box = geom.Intersect(l.box, p.box)
 	cleared := l.box.Grow(p.plot / side)
 	for _, m := range marks {
 		if m.box.Overlaps(cleared) {

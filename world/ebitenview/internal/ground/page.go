@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
 // page is the picture of a square of plots.
@@ -40,7 +41,7 @@ func (c *Cache) page(at point) *page {
 }
 
 func (p *page) spoil(r world.Rect) {
-	for plot := range squares(intersect(r, p.box), p.plot) {
+	for plot := range squares(geom.Intersect(r, p.box), p.plot) {
 		p.stale[plot] = true
 	}
 }
@@ -89,7 +90,7 @@ func onto(box world.Rect) f64.Aff3 {
 
 // part returns the part of one of p's images that shows r.
 func (p *page) part(band Band, r world.Rect) *ebiten.Image {
-	return p.images[band].SubImage(paint.Pixels(paint.Around(r, onto(p.box)))).(*ebiten.Image)
+	return p.images[band].SubImage(geom.Pixels(geom.Around(r, onto(p.box)))).(*ebiten.Image)
 }
 
 // rescale replaces the pages by those of the new level. These start as scaled
@@ -112,10 +113,10 @@ func (c *Cache) inherit(from *page) {
 				p.stale[plot] = true
 			}
 		}
-		for at := range squares(intersect(from.box, c.area), c.span()) {
+		for at := range squares(geom.Intersect(from.box, c.area), c.span()) {
 			if p := c.pages[at]; p != nil && p.images[band] != nil {
 				c.batch.Begin(p.images[band].Image, ebiten.FilterLinear, ebiten.BlendCopy)
-				c.batch.Quad(img.Image, paint.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
+				c.batch.Quad(img.Image, geom.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 )
 
@@ -119,7 +120,7 @@ func (c *Cache) paintMarks(dst *ebiten.Image, to f64.Aff3, marks []mark) {
 			c.batch.Polygon(m.layer.Grid.Outline(m.cell.Col, m.cell.Row), to, m.color)
 		} else {
 			m.showing = m.picture.At(now)
-			c.library.Draw(&c.batch, m.showing, paint.Then(m.showing.InCell(m.layer.Grid, m.cell), to), m.color)
+			c.library.Draw(&c.batch, m.showing, geom.Then(m.showing.InCell(m.layer.Grid, m.cell), to), m.color)
 		}
 	}
 	c.batch.Flush()
@@ -141,7 +142,7 @@ func (c *Cache) paintSmall(dst *ebiten.Image, to f64.Aff3, marks []mark) {
 			half = c.scratch[i+1]
 		}
 		c.batch.Begin(half, ebiten.FilterLinear, ebiten.BlendCopy)
-		c.batch.Quad(src, paint.RectOf(src.Bounds()), paint.RectOf(half.Bounds()), paint.Identity, paint.White)
+		c.batch.Quad(src, geom.RectOf(src.Bounds()), geom.RectOf(half.Bounds()), geom.Identity, paint.White)
 	}
 	c.batch.Flush()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 )
 
@@ -63,7 +64,8 @@ func (c *Cache) measure(now world.Chunk) bool {
 			c.detail = max(c.detail, float64(p.Rect.Dx())/cell.X, float64(p.Rect.Dy())/cell.Y)
 		}
 	}
-	if extent = intersect(extent, now.Bounds.Grow(maxReach)); !extent.Empty() {
+	extent = geom.Intersect(extent, now.Bounds.Grow(maxReach))
+	if !extent.Empty() {
 		b := now.Bounds
 		c.reach = max(c.reach, b.Min.X-extent.Min.X, b.Min.Y-extent.Min.Y, extent.Max.X-b.Max.X, extent.Max.Y-b.Max.Y)
 	}
@@ -84,18 +86,11 @@ func (c *Cache) spoil(r world.Rect) {
 // openPages adds the pages in view that some chunk reaches.
 func (c *Cache) openPages() {
 	for _, known := range c.chunks {
-		for at := range squares(intersect(known.extent, c.area), c.span()) {
+		for at := range squares(geom.Intersect(known.extent, c.area), c.span()) {
 			p := c.page(at)
 			if p.opened == c.frame {
 				p.spoil(known.extent)
 			}
 		}
-	}
-}
-
-func intersect(a, b world.Rect) world.Rect {
-	return world.Rect{
-		Min: world.Vec{X: max(a.Min.X, b.Min.X), Y: max(a.Min.Y, b.Min.Y)},
-		Max: world.Vec{X: min(a.Max.X, b.Max.X), Y: min(a.Max.Y, b.Max.Y)},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 	"golang.org/x/image/math/f64"
 
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -93,9 +94,9 @@ func (b *Batch) vertex(at, from worlditem.Vec, c Color) {
 // corners in to share them on the screen, so nothing shows between them.
 func (b *Batch) Quad(src *ebiten.Image, from, to worlditem.Rect, m f64.Aff3, c Color) {
 	b.fan(src, 4)
-	sources := Corners(from)
-	for i, corner := range Corners(to) {
-		b.vertex(Apply(m, corner), sources[i], c)
+	sources := geom.Corners(from)
+	for i, corner := range geom.Corners(to) {
+		b.vertex(geom.Apply(m, corner), sources[i], c)
 	}
 }
 
@@ -110,13 +111,13 @@ func (b *Batch) Polygon(corners []worlditem.Vec, m f64.Aff3, c Color) {
 	}
 	b.fan(b.white, len(corners))
 	for _, corner := range corners {
-		b.vertex(Apply(m, corner), worlditem.Vec{X: 1.5, Y: 1.5}, c)
+		b.vertex(geom.Apply(m, corner), worlditem.Vec{X: 1.5, Y: 1.5}, c)
 	}
 }
 
 // Fill fills a rectangle, through m.
 func (b *Batch) Fill(r worlditem.Rect, m f64.Aff3, c Color) {
-	corners := Corners(r)
+	corners := geom.Corners(r)
 	b.Polygon(corners[:], m, c)
 }
 
@@ -130,20 +131,20 @@ func (b *Batch) Line(p, q worlditem.Vec, width float64, c Color) {
 
 // Stroke outlines a rectangle, through m, with lines of a width in pixels.
 func (b *Batch) Stroke(r worlditem.Rect, m f64.Aff3, width float64, c Color) {
-	corners := Corners(r)
+	corners := geom.Corners(r)
 	for i, corner := range corners {
-		b.Line(Apply(m, corner), Apply(m, corners[(i+1)%4]), width, c)
+		b.Line(geom.Apply(m, corner), geom.Apply(m, corners[(i+1)%4]), width, c)
 	}
 }
 
 // Ring outlines a circle, through m, with a line of a width in pixels.
 func (b *Batch) Ring(center worlditem.Vec, radius float64, m f64.Aff3, width float64, c Color) {
 	// This many sides keep within about a third of a pixel of the circle.
-	sides := int(min(max(4*math.Sqrt(radius*Zoom(m)), 8), 512))
-	last := Apply(m, worlditem.Vec{X: center.X + radius, Y: center.Y})
+	sides := int(min(max(4*math.Sqrt(radius*geom.Zoom(m)), 8), 512))
+	last := geom.Apply(m, worlditem.Vec{X: center.X + radius, Y: center.Y})
 	for i := range sides {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i+1) / float64(sides))
-		next := Apply(m, worlditem.Vec{X: center.X + radius*cos, Y: center.Y + radius*sin})
+		next := geom.Apply(m, worlditem.Vec{X: center.X + radius*cos, Y: center.Y + radius*sin})
 		b.Line(last, next, width, c)
 		last = next
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/image/math/f64"
 
 	"github.com/hinterland/hinterland/internal/plain"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -57,9 +58,9 @@ func (p *Picture) At(now time.Duration) *Picture {
 
 // Extent returns the box around all its frames, in a cell.
 func (p *Picture) Extent(g tile.Grid, c tile.Cell) worlditem.Rect {
-	box := Around(p.Box(), p.InCell(g, c))
+	box := geom.Around(p.Box(), p.InCell(g, c))
 	for _, f := range p.frames {
-		box = box.Union(Around(f.picture.Box(), f.picture.InCell(g, c)))
+		box = box.Union(geom.Around(f.picture.Box(), f.picture.InCell(g, c)))
 	}
 	return box
 }
@@ -84,7 +85,8 @@ func (l *Library) Picture(t worlditem.Tile) *Picture {
 	if p := l.pictures[t.Set][t.Index]; p != nil {
 		return p
 	}
-	if l.count++; l.count > maxPictures {
+	l.count++
+	if l.count > maxPictures {
 		clear(l.pictures)
 		l.count = 1
 	}
@@ -117,13 +119,13 @@ func (l *Library) still(name string, index int32) *Picture {
 func (l *Library) prepare(source tile.Picture) *Picture {
 	p, pieces := &Picture{Picture: source}, source.Pieces
 	if source.Size == (worlditem.Vec{}) {
-		pieces = []tile.Piece{{From: RectOf(source.Rect), To: source.Box()}}
+		pieces = []tile.Piece{{From: geom.RectOf(source.Rect), To: source.Box()}}
 	}
 	for _, piece := range pieces {
 		switch {
 		case piece.From.Empty():
 			p.parts = append(p.parts, part{to: piece.To, color: ColorOf(piece.Color)})
-		case source.Sheet != nil && Pixels(piece.From).Overlaps(source.Sheet.Bounds()):
+		case source.Sheet != nil && geom.Pixels(piece.From).Overlaps(source.Sheet.Bounds()):
 			t, from := l.textures.find(source.Sheet, piece.From)
 			inset := min(texelInset, from.Size().X/4, from.Size().Y/4)
 			p.parts = append(p.parts, part{t, from.Grow(-inset), piece.To, White})
@@ -139,7 +141,7 @@ func (l *Library) missing(set string, err error) *Picture {
 	}
 	const half = missingSize / 2
 	dark, bright := color.NRGBA{0x30, 0, 0x30, 0xff}, color.NRGBA{0xff, 0, 0xff, 0xff}
-	box := RectOf(image.Rect(0, 0, missingSize, missingSize))
+	box := geom.RectOf(image.Rect(0, 0, missingSize, missingSize))
 	return l.prepare(tile.Picture{Fit: tile.Stretch, Size: box.Max, Pieces: []tile.Piece{
 		{To: box, Color: dark},
 		{To: worlditem.XYWH(0, 0, half, half), Color: bright},

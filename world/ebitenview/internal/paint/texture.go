@@ -7,6 +7,7 @@ import (
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
 
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -41,7 +42,7 @@ type textures struct {
 func (ts *textures) find(sheet image.Image, from worlditem.Rect) (*texture, worlditem.Rect) {
 	r := region{sheet, sheet.Bounds()}
 	if max(r.rect.Dx(), r.rect.Dy()) > maxTexture {
-		r.rect = r.rect.Intersect(Pixels(from))
+		r.rect = r.rect.Intersect(geom.Pixels(from))
 	}
 	if ts.byRegion == nil || len(ts.byRegion) > maxPictures {
 		ts.byRegion = map[region]*texture{}
@@ -51,7 +52,7 @@ func (ts *textures) find(sheet image.Image, from worlditem.Rect) (*texture, worl
 	}
 	size := r.size()
 	x, y := float64(size.X)/float64(r.rect.Dx()), float64(size.Y)/float64(r.rect.Dy())
-	return ts.byRegion[r], Around(from, f64.Aff3{x, 0, -x * float64(r.rect.Min.X), 0, y, -y * float64(r.rect.Min.Y)})
+	return ts.byRegion[r], geom.Around(from, f64.Aff3{x, 0, -x * float64(r.rect.Min.X), 0, y, -y * float64(r.rect.Min.Y)})
 }
 
 // size returns that of its texture, which is smaller only if it has to be.
@@ -60,7 +61,8 @@ func (r region) size() image.Point {
 }
 
 func (ts *textures) use(t *texture) *ebiten.Image {
-	if t.used = ts.frame; t.image != nil {
+	t.used = ts.frame
+	if t.image != nil {
 		return t.image
 	}
 	pixels := image.NewRGBA(image.Rectangle{Max: t.size()})
@@ -71,7 +73,8 @@ func (ts *textures) use(t *texture) *ebiten.Image {
 }
 
 func (ts *textures) age() {
-	if ts.frame++; ts.frame%textureLife == 0 {
+	ts.frame++
+	if ts.frame%textureLife == 0 {
 		ts.free(textureLife)
 	}
 }

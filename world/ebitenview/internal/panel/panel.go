@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -50,10 +51,12 @@ func (p *Pen) Capacity(room worlditem.Rect) int {
 // the box. What does not fit is counted in the last line.
 func (p *Pen) Panel(room worlditem.Rect, corner Corner, columns int, rows []Row) worlditem.Rect {
 	pad, capacity := p.Letter.X, p.Capacity(room)
-	if columns = min(columns, int(room.Size().X/pad)-2); capacity < 2 || columns < 12 {
+	columns = min(columns, int(room.Size().X/pad)-2)
+	if capacity < 2 || columns < 12 {
 		return worlditem.Rect{}
 	}
-	if rows = p.wrap(rows, columns); len(rows) > capacity {
+	rows = p.wrap(rows, columns)
+	if len(rows) > capacity {
 		rows = append(rows[:capacity-1], Row{Text: fmt.Sprintf("and %d more lines", len(rows)-capacity+1), Color: Dim})
 	}
 	w, h, at := float64(columns+2)*pad, float64(len(rows))*p.Letter.Y+2*pad, room.Min
@@ -64,7 +67,7 @@ func (p *Pen) Panel(room worlditem.Rect, corner Corner, columns int, rows []Row)
 		at.Y = room.Max.Y - h
 	}
 	box := worlditem.XYWH(at.X, at.Y, w, h)
-	p.Fill(box, paint.Identity, Ground)
+	p.Fill(box, geom.Identity, Ground)
 	for i, r := range rows {
 		p.row(r, at.X+pad, at.Y+pad+float64(i)*p.Letter.Y, columns)
 	}
@@ -75,7 +78,7 @@ func (p *Pen) row(r Row, x, y float64, columns int) {
 	column, note := min(r.Indent, columns/2), Cut(p.Letters(r.Note), columns/2)
 	if r.Swatch != (paint.Color{}) {
 		side := p.Letter.X + 1
-		p.Fill(worlditem.XYWH(x+float64(column)*p.Letter.X, y+(p.Letter.Y-side)/2, side, side), paint.Identity, r.Swatch)
+		p.Fill(worlditem.XYWH(x+float64(column)*p.Letter.X, y+(p.Letter.Y-side)/2, side, side), geom.Identity, r.Swatch)
 		column += 2
 	}
 	if len(note) > 0 {

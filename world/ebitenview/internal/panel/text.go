@@ -16,6 +16,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -107,15 +108,15 @@ func Cut(letters []rune, columns int) []rune {
 func (p *Pen) Write(letters []rune, x, y float64, c paint.Color) {
 	if len(letters) > 0 {
 		img := p.line(letters)
-		box := paint.RectOf(img.Bounds())
-		p.Quad(img, box, box, paint.Shift(float64(int(x)), float64(int(y))), c)
+		box := geom.RectOf(img.Bounds())
+		p.Quad(img, box, box, geom.Shift(float64(int(x)), float64(int(y))), c)
 	}
 }
 
 // Tag writes letters on a dark ground, to be read against anything.
 func (p *Pen) Tag(letters []rune, x, y float64, c paint.Color) {
 	if len(letters) > 0 {
-		p.Fill(worlditem.XYWH(x-2, y, float64(len(letters))*p.Letter.X+4, p.Letter.Y), paint.Identity, Ground.Faded(0.25))
+		p.Fill(worlditem.XYWH(x-2, y, float64(len(letters))*p.Letter.X+4, p.Letter.Y), geom.Identity, Ground.Faded(0.25))
 		p.Write(letters, x, y, c)
 	}
 }
@@ -126,7 +127,8 @@ func (p *Pen) line(letters []rune) *ebiten.Image {
 		return img
 	}
 	img := p.old[s]
-	if delete(p.old, s); img == nil {
+	delete(p.old, s)
+	if img == nil {
 		pixels := image.NewRGBA(image.Rect(0, 0, len(letters)*int(p.Letter.X), int(p.Letter.Y)))
 		d := font.Drawer{Dst: pixels, Src: image.White, Face: p.face}
 		for i, r := range letters {

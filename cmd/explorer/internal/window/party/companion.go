@@ -74,7 +74,8 @@ func (p *Party) invite(ctx context.Context) (err error) {
 	if c.Peer, err = coop.Join(addr, o); err != nil {
 		return err
 	}
-	if cfg.Store, cfg.Coop = nil, c.Peer.Coop(); cfg.Seed != 0 {
+	cfg.Store, cfg.Coop = nil, c.Peer.Coop()
+	if cfg.Seed != 0 {
 		cfg.Seed++
 	}
 	if c.World, err = world.Open(cfg); err != nil {
@@ -124,7 +125,8 @@ func (p *Party) Conditions() transport.Conditions { return p.line.conditions }
 
 // SetConditions changes them.
 func (p *Party) SetConditions(c transport.Conditions) {
-	if p.line.conditions = c; p.line.socket != nil {
+	p.line.conditions = c
+	if p.line.socket != nil {
 		p.line.socket.SetConditions(c)
 	}
 }
@@ -142,7 +144,8 @@ func (p *Party) waiter(ctx context.Context, other *Member) func() error {
 		if !p.opts.Config.Synchronous || p.Networked() {
 			time.Sleep(time.Millisecond)
 		}
-		if p.Advance(time.Millisecond); other.World != nil {
+		p.Advance(time.Millisecond)
+		if other.World != nil {
 			_ = other.World.Stream() // a fatal error comes again from its next Update
 		}
 		if p.line.closing {

@@ -32,7 +32,8 @@ type Identity struct {
 func LoadIdentity(profile string, create bool) (id Identity, err error) {
 	path := profile + ".key"
 	_, err = os.Stat(path)
-	if id.New = errors.Is(err, fs.ErrNotExist); id.New && !create {
+	id.New = errors.Is(err, fs.ErrNotExist)
+	if id.New && !create {
 		return Identity{}, nil
 	}
 	id.Key, err = session.LoadKey(path)

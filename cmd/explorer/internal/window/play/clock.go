@@ -44,7 +44,8 @@ func (c *Clock) Run(w *world.World, due, coop bool) (ran bool, err error) {
 // Due counts a frame, and reports whether worlds should tick in it.
 func (c *Clock) Due() bool {
 	due := c.stepping
-	if c.stepping = false; !c.Paused {
+	c.stepping = false
+	if !c.Paused {
 		c.phase = (c.phase + 1) % slowness
 		due = !c.Slow || c.phase == 0
 	}

@@ -65,7 +65,8 @@ func (c *Company) Observe(peer *coop.Peer, events []world.Event, notices *Notice
 	c.list(peer.Members())
 	self := peer.ID().String()
 	for _, ev := range events {
-		switch name := c.name(ev.Peer); {
+		name := c.name(ev.Peer)
+		switch {
 		case ev.Type == world.OwnerChanged:
 			c.Handovers++
 		case ev.Type == world.PeerJoined:
@@ -98,7 +99,8 @@ func (c *Company) name(peer string) string {
 }
 
 func (c *Company) list(members []session.Member) {
-	if c.frames++; c.known == nil {
+	c.frames++
+	if c.known == nil {
 		c.known = make(map[string]*Row)
 	}
 	c.Rows = c.Rows[:0]

@@ -46,7 +46,8 @@ func join(t *testing.T, w *world.World, demo *assets.Demo, id string) *sitting {
 func (s *sitting) walk(direction world.Vec, ticks int) {
 	s.t.Helper()
 	for range ticks {
-		if s.Walk(direction, play.RunSpeed); s.frame != nil {
+		s.Walk(direction, play.RunSpeed)
+		if s.frame != nil {
 			s.frame()
 			continue
 		}

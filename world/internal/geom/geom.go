@@ -1,4 +1,6 @@
-package paint
+// Package geom has the arithmetic of rectangles and affine transforms that the
+// map readers and the renderer share.
+package geom
 
 import (
 	"image"
@@ -52,4 +54,12 @@ func RectOf(r image.Rectangle) worlditem.Rect {
 // Pixels returns the smallest rectangle of pixels that covers r.
 func Pixels(r worlditem.Rect) image.Rectangle {
 	return image.Rect(int(math.Floor(r.Min.X)), int(math.Floor(r.Min.Y)), int(math.Ceil(r.Max.X)), int(math.Ceil(r.Max.Y)))
+}
+
+// Intersect returns what two rectangles share, which may be empty.
+func Intersect(a, b worlditem.Rect) worlditem.Rect {
+	return worlditem.Rect{
+		Min: worlditem.Vec{X: max(a.Min.X, b.Min.X), Y: max(a.Min.Y, b.Min.Y)},
+		Max: worlditem.Vec{X: min(a.Max.X, b.Max.X), Y: min(a.Max.Y, b.Max.Y)},
+	}
 }
