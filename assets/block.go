@@ -29,9 +29,9 @@ func (d *Demo) fillBlocks(content *world.Content, req world.Request) {
 	var tiles tiler
 	for x, y := range cells(req.Bounds, blockTiles) {
 		var b block
-		d.survey(&b, x, y)
+		d.sampleBlock(&b, x, y)
 		if req.TakesTiles() {
-			tiles.lay(&b, d.dice[topicTiles], req.Bounds)
+			tiles.lay(&b, d.rng[streamTiles], req.Bounds)
 		}
 		if req.Takes(Plant, 0) {
 			content.Items = d.plants(content.Items, &b, req.Bounds)
@@ -49,7 +49,7 @@ func (d *Demo) fillBlocks(content *world.Content, req world.Request) {
 	}
 }
 
-func (d *Demo) survey(b *block, x, y int64) {
+func (d *Demo) sampleBlock(b *block, x, y int64) {
 	b.x, b.y, b.col, b.row = x, y, x*blockTiles, y*blockTiles
 	b.town = d.cityAt(b.col, b.row)
 	b.site, _ = d.site(floorDiv(b.col, siteTiles), floorDiv(b.row, siteTiles))

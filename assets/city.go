@@ -11,7 +11,7 @@ import (
 type city struct {
 	x, y     int64 // its region
 	col, row int64
-	dice     noise.Dice
+	rng      noise.RNG
 	family   *world.ID
 }
 
@@ -41,10 +41,10 @@ const (
 )
 
 func (d *Demo) city(x, y int64) city {
-	dice := d.dice[topicCities].At(x, y)
-	col := x*regionTiles + regionTiles/2 + int64(dice.Between(-cityJitter, cityJitter))
-	row := y*regionTiles + regionTiles/2 + int64(dice.Between(-cityJitter, cityJitter))
-	return city{x, y, col, row, dice, &d.ids[topicCities]}
+	rng := d.rng[streamCities].At(x, y)
+	col := x*regionTiles + regionTiles/2 + int64(rng.Between(-cityJitter, cityJitter))
+	row := y*regionTiles + regionTiles/2 + int64(rng.Between(-cityJitter, cityJitter))
+	return city{x, y, col, row, rng, &d.ids[streamCities]}
 }
 
 // cityAt returns the city of the region that holds a corner.
@@ -53,7 +53,7 @@ func (d *Demo) cityAt(col, row int64) city {
 }
 
 func (c city) name() string {
-	return noise.Pick(&c.dice, cityHeads...) + noise.Pick(&c.dice, cityTails...)
+	return noise.Pick(&c.rng, cityHeads...) + noise.Pick(&c.rng, cityTails...)
 }
 
 // spec returns the City item, which is the fountain in its square.
@@ -80,14 +80,14 @@ func lotCol(i int) int64 {
 
 func (c *city) use(i, j int) lotUse {
 	inner, middle := i == 2 || i == 3, j == 1 || j == 2
-	dice := c.dice.At(int64(i), int64(j))
+	rng := c.rng.At(int64(i), int64(j))
 	switch {
 	case inner && middle:
 		return squareLot
-	case inner, middle && (i == 1 || i == 4), dice.N(3) == 0:
+	case inner, middle && (i == 1 || i == 4), rng.N(3) == 0:
 		return houseLot
 	}
-	return noise.Pick(&dice, fieldLot, fieldLot, orchardLot, pastureLot, gardenLot)
+	return noise.Pick(&rng, fieldLot, fieldLot, orchardLot, pastureLot, gardenLot)
 }
 
 // lotAt returns the use of the lot round a corner, and the corner's offset from its doorstep.
@@ -132,11 +132,11 @@ func (c *city) underRoof(col, row int64) bool {
 }
 
 // districts fills the city's group. Each District item is a banner.
-func (c city) districts(s *scene) {
+func (c city) districts(s *groupBuilder) {
 	s.add(District, 0, -5*tileSize, art.Banner.Look(0)).Name = "Market Square"
-	first := s.dice.N(len(trades))
+	first := s.rng.N(len(trades))
 	for q, at := range [...][2]float64{{-11, -10}, {11, -10}, {-11, 10}, {11, 10}} {
 		s.add(District, at[0]*tileSize, at[1]*tileSize, art.Banner.Look(q+1)).Name =
-			trades[(first+q)%len(trades)] + " " + noise.Pick(&s.dice, "Row", "End", "Quarter", "Green")
+			trades[(first+q)%len(trades)] + " " + noise.Pick(&s.rng, "Row", "End", "Quarter", "Green")
 	}
 }

@@ -33,11 +33,11 @@ func (d *Demo) sample(x, y float64) climate {
 	away := math.Sqrt(dx*dx + dy*dy)
 	near := 1 - noise.Step(36, 60, away)
 	c := climate{
-		height: .36 + d.dice[topicHeight].Rough(x/130, y/130, 4),
-		river:  d.dice[topicRiver].Rough(x/210, y/210, 3),
+		height: .36 + d.rng[streamHeight].Rough(x/130, y/130, 4),
+		river:  d.rng[streamRiver].Rough(x/210, y/210, 3),
 		dry:    near,
-		warmth: d.dice[topicWarmth].Rough(x/330, y/330, 3),
-		growth: d.dice[topicGrowth].Rough(x/56, y/56, 3),
+		warmth: d.rng[streamWarmth].Rough(x/330, y/330, 3),
+		growth: d.rng[streamGrowth].Rough(x/56, y/56, 3),
 	}
 	c.height = noise.Lerp(c.height, max(c.height, .2), near)
 	c.growth = noise.Lerp(c.growth, min(c.growth, -.1), 1-noise.Step(24, 44, away))

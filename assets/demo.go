@@ -40,27 +40,27 @@ type Options struct {
 type Demo struct {
 	opts  Options
 	atlas func() *art.Atlas
-	// dice and ids hold a stream of random numbers and a family of IDs for each topic.
-	dice [topicCount]noise.Dice
-	ids  [topicCount]world.ID
+	// rng and ids hold the random numbers and the base ID of each stream.
+	rng [streamCount]noise.RNG
+	ids [streamCount]world.ID
 }
 
-// topic keeps one use of randomness from echoing another.
-type topic int
+// stream names one use of randomness, so that no two uses are correlated.
+type stream int
 
 const (
-	topicHeight topic = iota
-	topicRiver
-	topicWarmth
-	topicGrowth
-	topicTiles
-	topicCities
-	topicSites
-	topicHouses
-	topicScenery
-	topicPlants
-	topicAnimals
-	topicCount
+	streamHeight stream = iota
+	streamRiver
+	streamWarmth
+	streamGrowth
+	streamTiles
+	streamCities
+	streamSites
+	streamHouses
+	streamScenery
+	streamPlants
+	streamAnimals
+	streamCount
 )
 
 // New returns the world that opts choose. Describe reports bad options.
@@ -69,15 +69,15 @@ func New(opts Options) *Demo {
 		opts.Density = 1
 	}
 	d := &Demo{opts: opts, atlas: sync.OnceValue(art.Paint)}
-	for t := range topicCount {
-		d.dice[t] = noise.Dice(opts.Seed).Fork(uint64(t))
+	for t := range streamCount {
+		d.rng[t] = noise.RNG(opts.Seed).Fork(uint64(t))
 		d.ids[t] = worlditem.AuthoredID(fmt.Sprintf("demo/%d/%d", opts.Seed, t))
 	}
 	return d
 }
 
-// idAt returns the ID of the thing of some topic at a point of its lattice.
-func (d *Demo) idAt(t topic, x, y int64) world.ID { return d.ids[t].Sub(uint64(x)).Sub(uint64(y)) }
+// idAt returns the ID of what a stream places at a point of its lattice.
+func (d *Demo) idAt(t stream, x, y int64) world.ID { return d.ids[t].Sub(uint64(x)).Sub(uint64(y)) }
 
 // Describe implements world.Source.
 func (d *Demo) Describe(context.Context) (world.Info, error) {
@@ -129,13 +129,13 @@ func (d *Demo) chunk(req world.Request) (content world.Content, err error) {
 	}
 	if req.Takes(City, 0) {
 		for x, y := range cells(area, regionTiles) {
-			content.Items = keep(content.Items, area, d.city(x, y).spec())
+			content.Items = appendInside(content.Items, area, d.city(x, y).spec())
 		}
 	}
 	if req.Takes(Den, 0) {
 		for x, y := range cells(area, siteTiles) {
 			if s, ok := d.site(x, y); ok {
-				content.Items = keep(content.Items, area, s.spec())
+				content.Items = appendInside(content.Items, area, s.spec())
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 		return nil
 	}
 	col, row := cornerAt(owner.Pos.X, owner.Pos.Y)
-	s := &scene{id: owner.ID, origin: owner.Pos, dice: d.dice[topicHouses].At(col, row)}
+	s := &groupBuilder{id: owner.ID, origin: owner.Pos, rng: d.rng[streamHouses].At(col, row)}
 	switch {
 	case owner.Kind == City && group == "":
 		d.cityAt(col, row).districts(s)
@@ -175,8 +175,8 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 
 func onLand(v world.Vec) bool { return math.Abs(v.X) <= Extent && math.Abs(v.Y) <= Extent }
 
-// keep appends spec if it stands in area.
-func keep(items []world.Spec, area world.Rect, spec world.Spec) []world.Spec {
+// appendInside appends spec if it stands in area.
+func appendInside(items []world.Spec, area world.Rect, spec world.Spec) []world.Spec {
 	if area.Contains(spec.Pos.Vec()) {
 		return append(items, spec)
 	}

@@ -6,14 +6,14 @@ import (
 )
 
 // district fills the group of the District whose banner stands at a corner.
-func (d *Demo) district(s *scene, col, row int64) {
+func (d *Demo) district(s *groupBuilder, col, row int64) {
 	town := d.cityAt(col, row)
 	if col == town.col {
 		s.origin = cornerPos(town.col, town.row)
 		furnishMarket(s, d.streetTree(town.col, town.row))
 		return
 	}
-	resident := s.dice.N(len(people))
+	resident := s.rng.N(len(people))
 	for j, lotRow := range lotRows {
 		for i := range lotsAcross {
 			if (lotCol(i) < 0) == (col < town.col) && (lotRow < 0) == (row < town.row) {
@@ -37,12 +37,12 @@ func (d *Demo) streetTree(col, row int64) art.Sprite {
 	return art.Cherry
 }
 
-func furnishMarket(s *scene, tree art.Sprite) {
-	cloth := s.dice.N(art.Stall.Variants())
+func furnishMarket(s *groupBuilder, tree art.Sprite) {
+	cloth := s.rng.N(art.Stall.Variants())
 	for i, at := range [...][2]float64{{-76, -44}, {76, -44}, {-92, 72}, {92, 72}} {
 		s.add(Prop, at[0], at[1], art.Stall.Look(cloth+i))
 	}
-	s.add(Merchant, 44, -34, nil).Name = personName(&s.dice) + " the Merchant"
+	s.add(Merchant, 44, -34, nil).Name = personName(&s.rng) + " the Merchant"
 	s.chest(-42, -52, 40)
 	s.add(Bread, -84, -30, nil)
 	s.add(Apple, 60, 78, nil)
@@ -67,12 +67,12 @@ func furnishMarket(s *scene, tree art.Sprite) {
 }
 
 // furnishLot builds on the lot whose doorstep is at a corner.
-func (d *Demo) furnishLot(s *scene, use lotUse, col, row int64, resident string) {
+func (d *Demo) furnishLot(s *groupBuilder, use lotUse, col, row int64, resident string) {
 	s.origin = cornerPos(col, row)
 	switch use {
 	case houseLot:
 		s.add(House, 0, 0, art.House.Look(d.houseVariant(col, row))).Name = resident + "'s House"
-		if s.dice.N(3) == 0 {
+		if s.rng.N(3) == 0 {
 			s.put(Villager, art.Villager, s.jitter(30), 40)
 		}
 	case fieldLot:
@@ -97,8 +97,8 @@ func (d *Demo) furnishLot(s *scene, use lotUse, col, row int64, resident string)
 	}
 }
 
-func furnishField(s *scene) {
-	crop := s.dice.N(art.Crop.Variants())
+func furnishField(s *groupBuilder) {
+	crop := s.rng.N(art.Crop.Variants())
 	for n := range 25 {
 		x, y := float64(n%5*14-28), float64(n/5*14-73)
 		switch {
@@ -110,10 +110,10 @@ func furnishField(s *scene) {
 			s.add(Plant, x, y, art.Crop.Look(crop))
 		}
 	}
-	s.put(Prop, noise.Pick(&s.dice, art.Haystack, art.Crate), 50, -4)
+	s.put(Prop, noise.Pick(&s.rng, art.Haystack, art.Crate), 50, -4)
 }
 
-func furnishPasture(s *scene) {
+func furnishPasture(s *groupBuilder) {
 	const span = art.FenceSpan
 	for i := range 6 {
 		x := float64(i*span - 40)

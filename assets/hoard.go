@@ -19,7 +19,7 @@ type Hoard struct {
 	Opened bool
 }
 
-// Open is the action that opens a Hoard. Its result is how many items that minted.
+// Open is the action that opens a Hoard. Its result is how many items that made.
 type Open struct{}
 
 func hoardScript() world.ScriptDef {
@@ -31,12 +31,12 @@ func (h *Hoard) open(ctx *world.Ctx, _ Open) (int, error) {
 		return 0, nil
 	}
 	chest := ctx.Item()
-	dice := noise.Dice(0).At(int64(chest.Pos().X), int64(chest.Pos().Y))
+	rng := noise.RNG(0).At(int64(chest.Pos().X), int64(chest.Pos().Y))
 	kinds := slices.Repeat([]string{Coin}, min(max(h.Gold, 0), maxGold))
-	for range dice.Between(1, 3) {
-		kinds = append(kinds, noise.Pick(&dice, Wares()...).Kind)
+	for range rng.Between(1, 3) {
+		kinds = append(kinds, noise.Pick(&rng, Wares()...).Kind)
 	}
-	treasure, err := mint(ctx, kinds...)
+	treasure, err := newStacks(ctx, kinds...)
 	if err != nil {
 		return 0, err
 	}
@@ -54,8 +54,8 @@ func (h *Hoard) open(ctx *world.Ctx, _ Open) (int, error) {
 	return len(treasure), chest.SetLook(*art.Chest.Look(art.ChestOpen))
 }
 
-// mint makes a new item of each kind, for a container.
-func mint(ctx *world.Ctx, kinds ...string) (items []world.StackItem, err error) {
+// newStacks makes a new item of each kind, for a container.
+func newStacks(ctx *world.Ctx, kinds ...string) (items []world.StackItem, err error) {
 	items = make([]world.StackItem, len(kinds))
 	for i, kind := range kinds {
 		if items[i], err = ctx.World().NewStack(world.Spec{Kind: kind, Pos: ctx.Item().Pos()}); err != nil {

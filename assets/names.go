@@ -19,14 +19,14 @@ var (
 	}
 )
 
-func personName(d *noise.Dice) string { return noise.Pick(d, people...) }
+func personName(d *noise.RNG) string { return noise.Pick(d, people...) }
 
-func denName(d *noise.Dice) string {
+func denName(d *noise.RNG) string {
 	return noise.Pick(d, "Grey", "Black", "Long", "Sharp", "Frost", "Moon", "Red", "Old") +
 		noise.Pick(d, "fang", "paw", "tail", "pelt", "howl", "claw") + " Den"
 }
 
-func stonesName(d *noise.Dice) string {
+func stonesName(d *noise.RNG) string {
 	return "The " + noise.Pick(d, "Seven", "Silent", "Weeping", "Dancing", "Grey") + " " +
 		noise.Pick(d, "Sisters", "Pipers", "Wardens", "Kings")
 }

@@ -24,7 +24,7 @@ func (d *Demo) eastRoad(town city, col int64) int64 {
 	} else {
 		to = d.city(town.x+1, town.y)
 	}
-	return wind(from.dice.Fork(1), col-from.col, to.col-from.col, from.row, to.row)
+	return wind(from.rng.Fork(1), col-from.col, to.col-from.col, from.row, to.row)
 }
 
 // southRoad returns the left column of the north-to-south road at a row of town's region.
@@ -35,14 +35,14 @@ func (d *Demo) southRoad(town city, row int64) int64 {
 	} else {
 		to = d.city(town.x, town.y+1)
 	}
-	return wind(from.dice.Fork(2), row-from.row, to.row-from.row, from.col, to.col)
+	return wind(from.rng.Fork(2), row-from.row, to.row-from.row, from.col, to.col)
 }
 
 // wind returns where a road lies across its direction, some way along its length.
-func wind(dice noise.Dice, along, length, start, end int64) int64 {
+func wind(rng noise.RNG, along, length, start, end int64) int64 {
 	at := float64(along)
 	t := noise.Step(straightTiles, float64(length-straightTiles), at)
-	bend := 4 * t * (1 - t) * 15 * dice.Smooth(at/46, .5)
+	bend := 4 * t * (1 - t) * 15 * rng.Smooth(at/46, .5)
 	return start + int64(math.Round(float64(end-start)*t+bend))
 }
 

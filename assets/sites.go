@@ -12,7 +12,7 @@ import (
 type site struct {
 	what     siteType
 	id       world.ID
-	dice     noise.Dice
+	rng      noise.RNG
 	col, row int64
 }
 
@@ -29,10 +29,10 @@ const (
 const siteMargin = 10
 
 func (d *Demo) site(x, y int64) (site, bool) {
-	dice := d.dice[topicSites].At(x, y)
-	s := site{what: noise.Pick(&dice, noSite, noSite, noSite, denSite, denSite, denSite, campSite, stonesSite)}
-	s.col = x*siteTiles + int64(dice.Between(siteMargin, siteTiles-siteMargin))
-	s.row = y*siteTiles + int64(dice.Between(siteMargin, siteTiles-siteMargin))
+	rng := d.rng[streamSites].At(x, y)
+	s := site{what: noise.Pick(&rng, noSite, noSite, noSite, denSite, denSite, denSite, campSite, stonesSite)}
+	s.col = x*siteTiles + int64(rng.Between(siteMargin, siteTiles-siteMargin))
+	s.row = y*siteTiles + int64(rng.Between(siteMargin, siteTiles-siteMargin))
 	if s.what == noSite {
 		return site{}, false
 	}
@@ -41,7 +41,7 @@ func (d *Demo) site(x, y int64) (site, bool) {
 			return site{}, false
 		}
 	}
-	s.id, s.dice = d.idAt(topicSites, x, y), dice
+	s.id, s.rng = d.idAt(streamSites, x, y), rng
 	return s, true
 }
 
@@ -58,19 +58,19 @@ func (s *site) trodden(col, row int64) bool { return s.what != stonesSite && s.w
 
 func (s *site) spec() world.Spec {
 	spec := world.Spec{ID: s.id, Kind: Landmark, Pos: cornerPos(s.col, s.row)}
-	dice := s.dice
+	rng := s.rng
 	switch s.what {
 	case denSite:
-		spec.Kind, spec.Name = Den, denName(&dice)
+		spec.Kind, spec.Name = Den, denName(&rng)
 	case campSite:
-		spec.Name, spec.Look = personName(&dice)+"'s Camp", art.Campfire.Look(0)
+		spec.Name, spec.Look = personName(&rng)+"'s Camp", art.Campfire.Look(0)
 	default:
-		spec.Name, spec.Look = stonesName(&dice), art.Menhir.Look(2)
+		spec.Name, spec.Look = stonesName(&rng), art.Menhir.Look(2)
 	}
 	return spec
 }
 
-func (s *site) furnish(sc *scene) {
+func (s *site) furnish(sc *groupBuilder) {
 	switch s.what {
 	case denSite:
 		sc.put(Prop, art.Bones, -22, 20)
@@ -81,7 +81,7 @@ func (s *site) furnish(sc *scene) {
 		sc.put(Prop, art.Stump, 24, 8)
 		sc.put(Prop, art.Crate, 20, -24)
 		sc.chest(38, -20, 30)
-		sc.add(noise.Pick(&sc.dice, Bread, Cheese, Potion), -18, 16, nil)
+		sc.add(noise.Pick(&sc.rng, Bread, Cheese, Potion), -18, 16, nil)
 	default:
 		for i := range 7 {
 			sin, cos := math.Sincos(float64(i) * 2 * math.Pi / 7)

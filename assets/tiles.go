@@ -36,7 +36,7 @@ func flooded(value int32, p world.Pos) bool {
 // tiler turns corners into cells.
 type tiler struct{ ground, edges, ripples []tile.Cell }
 
-func (t *tiler) lay(b *block, dice noise.Dice, area world.Rect) {
+func (t *tiler) lay(b *block, rng noise.RNG, area world.Rect) {
 	t.ground = slices.Grow(t.ground, blockTiles*blockTiles)
 	var scratch [blockTiles * blockTiles]tile.Cell
 	edges := scratch[:0]
@@ -46,22 +46,22 @@ func (t *tiler) lay(b *block, dice noise.Dice, area world.Rect) {
 			if !area.Contains(cornerPos(col, row).Add(tileSize/2, tileSize/2).Vec()) {
 				continue
 			}
-			luck := dice.At(col, row)
+			cellRNG := rng.At(col, row)
 			cell := tile.Cell{Col: int32(col), Row: int32(row)}
 			g, plain := b.plain(i, j)
 			if !plain {
 				corners := b.corners(i, j)
 				g = slices.Min(corners[:])
-				edges = appendEdges(edges, cell, corners, uint8(luck))
+				edges = appendEdges(edges, cell, corners, uint8(cellRNG))
 				cell.Value = int32(between(corners, art.Deep, art.Water))
 			} else if g.Wet() {
-				t.ripple(cell, luck)
+				t.ripple(cell, cellRNG)
 				cell.Value = 0b1111
 			}
 			if g >= art.BridgeEast {
 				cell.Tile = g.Deck(0b1111, 0)
 			} else {
-				cell.Tile = g.Fill(uint8(luck))
+				cell.Tile = g.Fill(uint8(cellRNG))
 			}
 			t.ground = append(t.ground, cell)
 		}
@@ -70,9 +70,9 @@ func (t *tiler) lay(b *block, dice noise.Dice, area world.Rect) {
 }
 
 // ripple animates a few of the cells of open water.
-func (t *tiler) ripple(cell tile.Cell, luck noise.Dice) {
-	if luck.N(14) == 0 {
-		cell.Tile = art.Ripple.Tile(luck.N(art.Ripple.Variants()))
+func (t *tiler) ripple(cell tile.Cell, cellRNG noise.RNG) {
+	if cellRNG.N(14) == 0 {
+		cell.Tile = art.Ripple.Tile(cellRNG.N(art.Ripple.Variants()))
 		t.ripples = append(t.ripples, cell)
 	}
 }

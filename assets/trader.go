@@ -109,7 +109,7 @@ func (t *Trader) deal(customer world.ID, kind string) (Good, error) {
 }
 
 func deliver(ctx *world.Ctx, to world.ID, kind string, count int) error {
-	items, err := mint(ctx, slices.Repeat([]string{kind}, count)...)
+	items, err := newStacks(ctx, slices.Repeat([]string{kind}, count)...)
 	for _, item := range items {
 		ctx.Send(to, scripts.Put{Item: item})
 	}

@@ -92,8 +92,8 @@ func (f *coopFlags) guestCommand(cmd *cobra.Command, listen string) *cobra.Comma
 	return cmd
 }
 
-// settle checks the flags, and fills in those whose defaults depend on others.
-func (f *coopFlags) settle(cmd *cobra.Command, args []string) error {
+// resolve checks the flags, and fills in those whose defaults depend on others.
+func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.role != hosting && strings.TrimSpace(f.code) == "":
 		return errors.New("--code is needed: every player of a session gives the same one")
@@ -125,7 +125,7 @@ func (f *coopFlags) settle(cmd *cobra.Command, args []string) error {
 }
 
 func (f *coopFlags) run(cmd *cobra.Command, args []string) error {
-	if err := f.settle(cmd, args); err != nil {
+	if err := f.resolve(cmd, args); err != nil {
 		return err
 	}
 	c, err := f.openContent(cmd.Context())
@@ -135,7 +135,7 @@ func (f *coopFlags) run(cmd *cobra.Command, args []string) error {
 	if f.headless {
 		err = f.runHeadless(cmd, c)
 	} else {
-		err = (&sitting{flags: &f.worldFlags, content: c, coop: f}).run(cmd)
+		err = (&windowRun{flags: &f.worldFlags, content: c, coop: f}).run(cmd)
 	}
 	switch stopped := cmd.Context().Err(); {
 	case errors.Is(err, window.ErrNoDisplay):

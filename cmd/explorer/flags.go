@@ -56,7 +56,7 @@ func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
 		c.config = world.Config{Source: c.file, Kinds: assets.GuestKinds()}
 	}
 	if f.place != "" {
-		if c.config.Source, err = setInto(ctx, c.demo, f.place); err != nil {
+		if c.config.Source, err = placeMap(ctx, c.demo, f.place); err != nil {
 			return c, err
 		}
 	}
@@ -65,8 +65,8 @@ func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
 	return c, err
 }
 
-// setInto returns the land with a map in it, where new players start.
-func setInto(ctx context.Context, land world.Source, file string) (world.Source, error) {
+// placeMap returns the land with a map in it, where new players start.
+func placeMap(ctx context.Context, land world.Source, file string) (world.Source, error) {
 	const outOfTown = 1024
 	authored, err := mapscan.Open(file)
 	if err != nil {
@@ -109,8 +109,8 @@ func slug(file string) string {
 	return "map-" + name[:min(len(name), 40)]
 }
 
-// naming adds the profile's path to an error that is about the profile.
-func naming(saves *bolt.Store, err error) error {
+// withProfilePath adds the profile's path to an error that is about the profile.
+func withProfilePath(saves *bolt.Store, err error) error {
 	if errors.Is(err, world.ErrOtherWorld) {
 		return fmt.Errorf("%s: %w; choose another --profile, or the --seed or --world that it was made with", saves.Path(), err)
 	}

@@ -19,12 +19,12 @@ func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(l.explain(err), l.close(), l.saves.Close()) }()
+	defer func() { err = errors.Join(l.addAdvice(err), l.close(), l.saves.Close()) }()
 	warnOfDamage(cmd, l.saves)
 	c.config.Store = l.saves
 	player, err := l.identify(ctx, c.config)
 	if err != nil {
-		return naming(l.saves, err)
+		return withProfilePath(l.saves, err)
 	}
 	if f.role == hosting {
 		return tour.Serve(ctx, c.config, func() (*coop.Peer, error) { return l.connect(ctx) }, func() { l.announce(cmd) })
@@ -39,11 +39,11 @@ func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	if err != nil {
 		return err
 	}
-	return f.deliver(cmd.OutOrStdout(), report)
+	return f.writeReport(cmd.OutOrStdout(), report)
 }
 
-// identify looks in this peer's own profile for who its player is. A host takes the deed.
-func (l *link) identify(ctx context.Context, cfg world.Config) (player string, err error) {
+// identify finds the player's ID in this peer's own profile. A host records that the profile is its own.
+func (l *peerSetup) identify(ctx context.Context, cfg world.Config) (player string, err error) {
 	w, err := world.Open(cfg)
 	if err != nil {
 		return "", err
@@ -55,8 +55,8 @@ func (l *link) identify(ctx context.Context, cfg world.Config) (player string, e
 	return "", errors.Join(l.identity.Claim(w), w.Flush(ctx))
 }
 
-// connect makes a peer whose first wait for a host ends with ctx. Later ones are to save, and do not.
-func (l *link) connect(ctx context.Context) (peer *coop.Peer, err error) {
+// connect makes a peer whose first wait for a host ends with ctx. Later waits are for saves, and outlast it.
+func (l *peerSetup) connect(ctx context.Context) (peer *coop.Peer, err error) {
 	o := l.Options
 	o.Wait = func() error {
 		time.Sleep(time.Millisecond)

@@ -21,7 +21,7 @@ func play(cmd *cobra.Command, flags *worldFlags) error {
 	if err != nil {
 		return err
 	}
-	s := &sitting{flags: flags, content: c}
+	s := &windowRun{flags: flags, content: c}
 	err = s.run(cmd)
 	if !errors.Is(err, window.ErrNoDisplay) {
 		return err
@@ -40,20 +40,20 @@ func play(cmd *cobra.Command, flags *worldFlags) error {
 	return t.run(cmd)
 }
 
-// sitting is one stay at the window, alone or in a session.
-type sitting struct {
+// windowRun holds what is open while the window is, alone or in a session.
+type windowRun struct {
 	flags   *worldFlags
 	content content
 	coop    *coopFlags // nil in solo play
 
-	saves *bolt.Store
-	disk  *slowDisk
-	link  *link
-	party *party.Party
+	saves     *bolt.Store
+	disk      *slowDisk
+	peerSetup *peerSetup
+	party     *party.Party
 }
 
 // run plays until the window closes. The profile is opened only once there is a window.
-func (s *sitting) run(cmd *cobra.Command) error {
+func (s *windowRun) run(cmd *cobra.Command) error {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
 		return window.ErrNoDisplay
 	}
@@ -63,14 +63,14 @@ func (s *sitting) run(cmd *cobra.Command) error {
 	if s.party != nil {
 		s.disk.slow.Store(false)
 		if errClose := s.party.Close(); !errors.Is(err, errClose) {
-			err = errors.Join(err, excuseCutOff(cmd, errClose))
+			err = errors.Join(err, warnIfCutOff(cmd, errClose))
 		}
 		s.party.Abandon()
 	}
-	if s.link != nil {
-		err = errors.Join(s.link.explain(err), s.link.close())
+	if s.peerSetup != nil {
+		err = errors.Join(s.peerSetup.addAdvice(err), s.peerSetup.close())
 	} else if s.saves != nil {
-		err = naming(s.saves, err)
+		err = withProfilePath(s.saves, err)
 	}
 	if s.saves != nil {
 		err = errors.Join(err, s.saves.Close())
@@ -78,14 +78,14 @@ func (s *sitting) run(cmd *cobra.Command) error {
 	return err
 }
 
-func (s *sitting) open(ctx context.Context, cmd *cobra.Command) (o window.Options, err error) {
+func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Options, err error) {
 	c, options := s.content, party.Options{Name: "Wanderer"}
 	if s.coop == nil {
 		if s.saves, err = s.flags.openProfile(c); err == nil {
 			options.Identity, err = party.LoadIdentity(s.saves.Path(), false)
 		}
-	} else if s.link, err = s.coop.open(c); err == nil {
-		s.saves, options = s.link.saves, party.Options{Identity: s.link.identity, Name: s.coop.name, Network: &s.link.Network}
+	} else if s.peerSetup, err = s.coop.open(c); err == nil {
+		s.saves, options = s.peerSetup.saves, party.Options{Identity: s.peerSetup.identity, Name: s.coop.name, Network: &s.peerSetup.Network}
 	}
 	if err != nil {
 		return o, err
@@ -98,9 +98,9 @@ func (s *sitting) open(ctx context.Context, cmd *cobra.Command) (o window.Option
 		return o, err
 	}
 	o = window.Options{Party: s.party, Demo: c.demo, Title: c.info.Title, Store: s.saves, SlowDisk: s.disk.slow.Store, Quit: ctx.Done()}
-	if s.link != nil {
-		o.Title, o.Invitation = o.Title+" – "+s.coop.name, s.link.invitation()
-		s.link.announce(cmd)
+	if s.peerSetup != nil {
+		o.Title, o.Invitation = o.Title+" – "+s.coop.name, s.peerSetup.invitation()
+		s.peerSetup.announce(cmd)
 	} else if c.file != nil {
 		o.Reload = watch(ctx, *s.flags, c)
 	}

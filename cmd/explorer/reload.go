@@ -8,8 +8,8 @@ import (
 	"github.com/hinterland/hinterland/world"
 )
 
-// reread is a map file as it stands after a save.
-type reread struct {
+// reloadResult is a map file as it stands after a save.
+type reloadResult struct {
 	source world.Source // nil with an error
 	err    error
 }
@@ -17,7 +17,7 @@ type reread struct {
 // watch returns the window's Reload. Files are watched and parsed on a
 // goroutine of their own, until ctx ends.
 func watch(ctx context.Context, flags worldFlags, c content) func() (world.Source, error) {
-	saved := make(chan reread)
+	saved := make(chan reloadResult)
 	go watchFile(ctx, flags, c, saved)
 	return func() (world.Source, error) {
 		select {
@@ -29,10 +29,10 @@ func watch(ctx context.Context, flags worldFlags, c content) func() (world.Sourc
 	}
 }
 
-func watchFile(ctx context.Context, flags worldFlags, current content, saved chan<- reread) {
+func watchFile(ctx context.Context, flags worldFlags, current content, saved chan<- reloadResult) {
 	ticker := time.NewTicker(time.Second / 2)
 	defer ticker.Stop()
-	for told := ""; ctx.Err() == nil; <-ticker.C {
+	for lastError := ""; ctx.Err() == nil; <-ticker.C {
 		if !current.file.Changed() {
 			continue
 		}
@@ -40,14 +40,14 @@ func watchFile(ctx context.Context, flags worldFlags, current content, saved cha
 		if err == nil && next.info.ID != current.info.ID {
 			err = fmt.Errorf("%s is now another world; start the explorer again to open it", flags.file)
 		}
-		result := reread{err: err}
+		result := reloadResult{err: err}
 		switch {
 		case err == nil:
-			current, told, result.source = next, "", next.config.Source
-		case err.Error() == told:
+			current, lastError, result.source = next, "", next.config.Source
+		case err.Error() == lastError:
 			continue
 		default:
-			told = err.Error()
+			lastError = err.Error()
 		}
 		select {
 		case saved <- result:

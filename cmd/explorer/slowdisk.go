@@ -15,16 +15,16 @@ type slowDisk struct {
 }
 
 func (d *slowDisk) Read(ctx context.Context, keys []string) ([]store.Entry, error) {
-	d.dawdle(ctx, 120*time.Millisecond)
+	d.sleep(ctx, 120*time.Millisecond)
 	return d.Store.Read(ctx, keys)
 }
 
 func (d *slowDisk) Commit(ctx context.Context, writes []store.Write) error {
-	d.dawdle(ctx, time.Second)
+	d.sleep(ctx, time.Second)
 	return d.Store.Commit(ctx, writes)
 }
 
-func (d *slowDisk) dawdle(ctx context.Context, delay time.Duration) {
+func (d *slowDisk) sleep(ctx context.Context, delay time.Duration) {
 	if d.slow.Load() {
 		select {
 		case <-time.After(delay):

@@ -105,12 +105,12 @@ func (f *tourFlags) run(cmd *cobra.Command) (err error) {
 	}
 	_ = finish()
 	if err != nil {
-		return naming(saves, err)
+		return withProfilePath(saves, err)
 	}
-	return f.deliver(cmd.OutOrStdout(), report)
+	return f.writeReport(cmd.OutOrStdout(), report)
 }
 
-func (f *tourFlags) deliver(out io.Writer, r *tour.Report) error {
+func (f *tourFlags) writeReport(out io.Writer, r *tour.Report) error {
 	write := writeTour
 	if f.json {
 		write = writeJSON

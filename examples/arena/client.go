@@ -70,7 +70,7 @@ func (c *client) update() error {
 		}
 	}
 	for _, message := range c.net.Messages() {
-		if err := c.hear(message); err != nil {
+		if err := c.applyVerdict(message); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (c *client) input(tick int64) []byte {
 	return o.encode()
 }
 
-func (c *client) hear(message []byte) error {
+func (c *client) applyVerdict(message []byte) error {
 	var v verdict
 	if err := json.Unmarshal(message, &v); err != nil {
 		return fmt.Errorf("the server's verdict: %w", err)

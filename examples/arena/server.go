@@ -52,7 +52,7 @@ func newServer(t transport.Transport, bots int, seed uint64) (*server, error) {
 // tick judges shots against the past, moves everyone, and records and sends the result.
 func (s *server) tick() error {
 	for _, ev := range s.net.Poll() {
-		if err := s.greet(ev); err != nil {
+		if err := s.handlePeerEvent(ev); err != nil {
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func (s *server) tick() error {
 			me.fired = command.Tick
 			v := s.judge(me.ghost, command, o)
 			victims = append(victims, v.Victim)
-			if err := tell(peer, v); err != nil {
+			if err := sendVerdict(peer, v); err != nil {
 				peer.Disconnect(err.Error())
 				s.remove(peer)
 				continue
@@ -85,7 +85,7 @@ func (s *server) tick() error {
 	return s.publish()
 }
 
-func (s *server) greet(ev netcode.PeerEvent) error {
+func (s *server) handlePeerEvent(ev netcode.PeerEvent) error {
 	switch ev.Kind {
 	case netcode.Joined:
 		ghost, err := s.spawn(playerType)
@@ -117,7 +117,7 @@ func (s *server) judge(shooter *netcode.Original, command netcode.Command, o ord
 	return v
 }
 
-func tell(peer *netcode.Peer, v verdict) error {
+func sendVerdict(peer *netcode.Peer, v verdict) error {
 	message, err := json.Marshal(v)
 	if err != nil {
 		return err

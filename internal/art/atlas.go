@@ -30,7 +30,7 @@ func Paint() *Atlas {
 		d := &designs[s]
 		for n := range pictures {
 			variant, frame := n/d.frames, n%d.frames
-			c := canvas{image.NewNRGBA(d.box), noise.Dice(0).At(int64(s), int64(variant))}
+			c := canvas{image.NewNRGBA(d.box), noise.RNG(0).At(int64(s), int64(variant))}
 			d.paint(&c, variant, frame)
 			draw.Draw(sheet, pictures[n].Rect, c.img, d.box.Min, draw.Src)
 			pictures[n].Sheet = sheet

@@ -11,8 +11,8 @@ import (
 // canvas is one picture being painted. The origin is the point where the thing
 // stands, so most of it lies at negative y. Light falls from the top left.
 type canvas struct {
-	img  *image.NRGBA
-	dice noise.Dice
+	img *image.NRGBA
+	rng noise.RNG
 }
 
 func (c *canvas) dot(x, y int, col rgb) { c.img.SetNRGBA(x, y, col.nrgba(255)) }
@@ -78,7 +78,7 @@ func (c *canvas) oval(cx, cy, rx, ry float64, col rgb) {
 // ball paints a shaded ellipsoid. Lift brightens it and grain roughens it.
 func (c *canvas) ball(cx, cy, rx, ry float64, r ramp, lift, grain float64) {
 	within(cx, cy, rx, ry, func(x, y int, u, v float64) {
-		speck := c.dice.At(int64(x+y&1)>>1, int64(y))
+		speck := c.rng.At(int64(x+y&1)>>1, int64(y))
 		c.dot(x, y, r.at(.5+lift-.17*u-.34*v+grain*(speck.Float()-.5)))
 	})
 }
@@ -87,7 +87,7 @@ func (c *canvas) ball(cx, cy, rx, ry float64, r ramp, lift, grain float64) {
 func (c *canvas) masonry(x, y, w, h, brickW, brickH int, r ramp) {
 	each(0, 0, w, h, func(i, j int) {
 		along := i + j/brickH%2*brickW/2
-		brick := c.dice.At(int64(along/brickW), int64(j/brickH))
+		brick := c.rng.At(int64(along/brickW), int64(j/brickH))
 		col := r[2].toward(noise.Pick(&brick, r[1], r[2], r[3]), .35)
 		if j%brickH == brickH-1 || along%brickW == 0 {
 			col = r[1]

@@ -64,9 +64,9 @@ func paintShelf(c *canvas, _, _ int) {
 	for y := -23; y < -4; y += 8 {
 		c.rect(-7, y, 14, 6, wood[0])
 		for x := -7; x < 7; x += 2 {
-			gap := c.dice.N(3)
-			if !c.dice.Chance(.15) {
-				c.rect(x, y+gap, 2, 6-gap, cloths[c.dice.N(len(cloths))][2+c.dice.N(2)])
+			gap := c.rng.N(3)
+			if !c.rng.Chance(.15) {
+				c.rect(x, y+gap, 2, 6-gap, cloths[c.rng.N(len(cloths))][2+c.rng.N(2)])
 			}
 		}
 	}

@@ -122,11 +122,11 @@ func paintFill(c *canvas, g Ground, variant int) {
 	case Soil:
 		for y := 2; y < TileSize; y += 4 {
 			c.rect(0, y, TileSize, 1, s.dark)
-			c.rect(c.dice.N(8), y+1, 8, 1, s.light)
+			c.rect(c.rng.N(8), y+1, 8, 1, s.light)
 		}
 	default:
 		for range variant % 4 {
-			paintMark(c, g, c.dice.Between(1, 11), c.dice.Between(2, 13))
+			paintMark(c, g, c.rng.Between(1, 11), c.rng.Between(2, 13))
 		}
 	}
 }
@@ -134,15 +134,15 @@ func paintFill(c *canvas, g Ground, variant int) {
 // paintMark paints a wavelet, a tuft or a pebble.
 func paintMark(c *canvas, g Ground, x, y int) {
 	s := surfaces[g]
-	tone := noise.Pick(&c.dice, s.dark, s.light)
+	tone := noise.Pick(&c.rng, s.dark, s.light)
 	switch g {
 	case Deep, Water, Snow:
-		c.rect(x, y, c.dice.Between(2, 4), 1, tone)
+		c.rect(x, y, c.rng.Between(2, 4), 1, tone)
 	case Sand, Road:
-		c.rect(x, y, c.dice.Between(1, 2), 1, s.dark)
+		c.rect(x, y, c.rng.Between(1, 2), 1, s.dark)
 		c.dot(x, y-1, s.light)
 	default:
-		c.stamp(x+2, y+1, noise.Pick(&c.dice, "x.x .x.", "x..x .x.x", "x. .x", "..x x.x x.."), legend{'x': tone})
+		c.stamp(x+2, y+1, noise.Pick(&c.rng, "x.x .x.", "x..x .x.x", "x. .x", "..x x.x x.."), legend{'x': tone})
 	}
 }
 
@@ -153,7 +153,7 @@ func paintCobbles(c *canvas, s surface) {
 		for x := -row % 2 * 4; x < TileSize; x += 8 {
 			tone := s.base
 			if x >= 0 && x+8 <= TileSize { // a stone that two tiles share must match itself
-				tone = tone.toward(noise.Pick(&c.dice, s.dark, s.light, s.light, 0xcdb597), c.dice.Float()*.6)
+				tone = tone.toward(noise.Pick(&c.rng, s.dark, s.light, s.light, 0xcdb597), c.rng.Float()*.6)
 			}
 			c.rect(x, row*4, 7, 3, tone)
 			c.rect(x+1, row*4, 4, 1, tone.toward(s.light, .6))
@@ -166,7 +166,7 @@ func paintEdge(c *canvas, g Ground, covered Corners) {
 	s := surfaces[g]
 	paintFill(c, g, 1)
 	c.all(func(x, y int) {
-		speck := c.dice.At(int64(x/2), int64(y/2))
+		speck := c.rng.At(int64(x/2), int64(y/2))
 		cover := covered.coverPixel(x, y)
 		// Fraying dies out where the cover is whole or nothing, so tiles meet.
 		cover += s.fray * (speck.Float() - .5) * math.Min(1, 5*cover*(1-cover))
@@ -225,7 +225,7 @@ func paintBridge(c *canvas, variant, _ int) {
 }
 
 func paintRipple(c *canvas, variant, frame int) {
-	x, y := c.dice.Between(4, 9), c.dice.Between(3, 12)
+	x, y := c.rng.Between(4, 9), c.rng.Between(3, 12)
 	phase := (variant + frame) % 6
 	c.stamp(x+phase/2, y, [...]string{".", "xx", ".xXx. x...x", ".xXXx. x....x", "x..x", "."}[phase], legend{'x': sea[2], 'X': sea[3]})
 }

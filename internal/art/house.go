@@ -99,7 +99,7 @@ func paintFacade(c *canvas, half int, style houseStyle) {
 		c.block(x-10, -26, 4, 12, style.trim)
 		c.block(x+6, -26, 4, 12, style.trim)
 		c.block(x-7, -13, 14, 4, wood)
-		c.stamp(x, -12, ".x..G.x..Gx. gGxgxgGgxgGg", legend{'x': petalTone[c.dice.N(len(petalTone))]})
+		c.stamp(x, -12, ".x..G.x..Gx. gGxgxgGgxgGg", legend{'x': petalTone[c.rng.N(len(petalTone))]})
 	}
 	c.oval(0, -19, 9, 7, wood[0])
 	c.rect(-9, -19, 18, 19, wood[0])
@@ -127,7 +127,7 @@ func paintRoof(c *canvas, half int, r ramp) {
 		reach := half + 4 - (rows-j)/8
 		for x := -reach; x < reach; x++ {
 			along := x + 120 + j/6%2*4
-			shingle := c.dice.At(int64(along/8), int64(j/6))
+			shingle := c.rng.At(int64(along/8), int64(j/6))
 			col := r[2].toward(r[1+2*shingle.N(2)], shingle.Float()*.4)
 			switch {
 			case j < 3, x < 2-reach:

@@ -70,8 +70,8 @@ func sprigs(own legend, pixmaps ...string) design {
 func paintCrown(c *canvas, cy, size float64, r ramp) {
 	c.ball(0, cy, size, size*.9, r, -.25, .2)
 	for _, at := range [...][2]float64{{.45, .55}, {-.4, .58}, {.8, .15}, {-.8, .15}, {0, .2}, {.52, -.38}, {-.52, -.38}, {0, -.62}} {
-		x, y := at[0]*size+c.dice.Float()*2-1, at[1]*size+c.dice.Float()*2-1
-		clump := size * (.46 + c.dice.Float()*.08)
+		x, y := at[0]*size+c.rng.Float()*2-1, at[1]*size+c.rng.Float()*2-1
+		clump := size * (.46 + c.rng.Float()*.08)
 		c.ball(x, cy+y, clump, clump*.88, r, -.07*at[0]-.2*at[1], .3)
 	}
 }
@@ -86,7 +86,7 @@ func paintTree(c *canvas, r ramp, size float64) {
 func paintAppleTree(c *canvas, _, _ int) {
 	paintTree(c, leaf, 12)
 	for _, at := range [...][2]int{{-9, -20}, {-4, -28}, {3, -17}, {8, -23}, {3, -27}, {-3, -20}} {
-		c.stamp(at[0]+c.dice.N(2), at[1]+c.dice.N(2), "OR Rr", nil)
+		c.stamp(at[0]+c.rng.N(2), at[1]+c.rng.N(2), "OR Rr", nil)
 	}
 }
 
@@ -103,7 +103,7 @@ func paintPine(c *canvas, variant int, snowy bool) {
 			if math.Abs(across) > down+.06 || down > hem {
 				return
 			}
-			light := .22 + .42*down - .3*across + .16*c.dice.Float()
+			light := .22 + .42*down - .3*across + .16*c.rng.Float()
 			switch {
 			case down > hem-.08:
 				c.dot(x, y, needle[0])
@@ -141,7 +141,7 @@ func paintRock(c *canvas, variant, _ int) {
 func paintFlowers(c *canvas, variant, _ int) {
 	petals := legend{'x': petalTone[variant/2]}
 	for _, at := range [][2]int{{-3, 1}, {3, -2}, {-2, -5}}[:2+variant%2] {
-		c.stamp(at[0]+c.dice.N(2), at[1], ".x. xOx .x. .g. gg.", petals)
+		c.stamp(at[0]+c.rng.N(2), at[1], ".x. xOx .x. .g. gg.", petals)
 	}
 }
 
@@ -168,10 +168,10 @@ func paintMenhir(c *canvas, variant, _ int) {
 	height := 20 + 4*float64(variant)
 	within(0, -6, 6.5, height-5, func(x, y int, u, v float64) {
 		if y < 1 {
-			c.dot(x, y, stone.at(.45-.3*u-.15*v+.12*c.dice.Float()))
+			c.dot(x, y, stone.at(.45-.3*u-.15*v+.12*c.rng.Float()))
 		}
 	})
-	c.stamp(0, -8, noise.Pick(&c.dice, ".T. T.T .T. .T. TT.", "T.T TT. T.T T.. T..", "TTT ..T T.T T.. TTT"), nil)
+	c.stamp(0, -8, noise.Pick(&c.rng, ".T. T.T .T. .T. TT.", "T.T TT. T.T T.. T..", "TTT ..T T.T T.. TTT"), nil)
 	c.ball(-3, -1, 4, 2.5, leaf, 0, .5)
 	c.finish(9)
 }

@@ -32,9 +32,9 @@ type source struct {
 	land  world.Source
 	parts []*part
 
-	mu       sync.Mutex
-	cleared  [][]world.Area // by part; nil until Describe
-	reshaped map[layerOf]*tile.Layer
+	mu      sync.Mutex
+	cleared [][]world.Area // by part; nil until Describe
+	layers  map[layerKey]*tile.Layer
 }
 
 func (s *source) check() error {
@@ -49,7 +49,7 @@ func (s *source) check() error {
 		}
 		named[p.Name] = true
 		if err != nil {
-			return p.blame(err)
+			return p.wrapError(err)
 		}
 	}
 	return nil
@@ -68,13 +68,13 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 	for i, p := range s.parts {
 		own, err := p.Source.Describe(ctx)
 		if err != nil {
-			return world.Info{}, p.blame(err)
+			return world.Info{}, p.wrapError(err)
 		}
-		leads := s.land == nil && i == 0
-		if leads {
+		isBase := s.land == nil && i == 0
+		if isBase {
 			info.ID, info.Title, info.Background = own.ID, own.Title, own.Background
 		}
-		if leads || p.Start {
+		if isBase || p.Start {
 			info.Start = p.Pos(own.Start)
 		}
 		for _, area := range own.Areas {
@@ -106,24 +106,24 @@ func (s *source) Load(ctx context.Context, req world.Request) (out world.Content
 		out = world.Content{Items: slices.Clone(out.Items), Tiles: slices.Clone(out.Tiles), Warnings: slices.Clone(out.Warnings)}
 	}
 	// An item does not say which Source made it, so the first that has any
-	// children for it is believed.
+	// children for it is taken to be that Source.
 	answered := false
 	for i, p := range s.parts {
 		answered = answered || req.Group.Class == wigroup.Child && len(out.Items) > 0
-		clearAway(&out, req, cleared[i])
+		removeCovered(&out, req, cleared[i])
 		if answered {
 			continue
 		}
 		if err := s.add(ctx, &out, p, req); err != nil {
-			return world.Content{}, p.blame(err)
+			return world.Content{}, p.wrapError(err)
 		}
 	}
 	return out, nil
 }
 
-// clearAway removes what stands in areas. The cells may be a Source's own, so
+// removeCovered removes what stands in areas. The cells may be a Source's own, so
 // they are copied first.
-func clearAway(out *world.Content, req world.Request, areas []world.Area) {
+func removeCovered(out *world.Content, req world.Request, areas []world.Area) {
 	var near []world.Area
 	for _, a := range areas {
 		if req.Group.Class == wigroup.Child || a.Space == req.Space && a.Bounds.Overlaps(req.Bounds) {
@@ -167,7 +167,7 @@ func (s *source) add(ctx context.Context, out *world.Content, p *part, req world
 		if patch.Layer == nil {
 			return errors.New("a patch of tiles has no layer")
 		}
-		layer := s.layer(layerOf{p, patch.Layer, inner.Space == ""})
+		layer := s.layer(layerKey{p, patch.Layer, inner.Space == ""})
 		out.Tiles = append(out.Tiles, tile.Patch{Layer: layer, Cells: p.cells(layer, patch.Cells, req.Bounds)})
 	}
 	return nil
@@ -176,28 +176,28 @@ func (s *source) add(ctx context.Context, out *world.Content, p *part, req world
 // maxLayers bounds the layers remembered, in case a Source makes new ones for every chunk.
 const maxLayers = 4096
 
-type layerOf struct {
+type layerKey struct {
 	part  *part
 	layer *tile.Layer
 	moved bool
 }
 
 // layer returns the same pointer for every chunk, as the place's Source does.
-func (s *source) layer(key layerOf) *tile.Layer {
+func (s *source) layer(key layerKey) *tile.Layer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if known := s.reshaped[key]; known != nil {
+	if known := s.layers[key]; known != nil {
 		return known
 	}
-	if s.reshaped == nil || len(s.reshaped) == maxLayers {
-		s.reshaped = map[layerOf]*tile.Layer{}
+	if s.layers == nil || len(s.layers) == maxLayers {
+		s.layers = map[layerKey]*tile.Layer{}
 	}
 	layer := *key.layer
 	layer.Order, layer.Props = layer.Order+key.part.Raise, key.part.props(layer.Props)
 	if key.moved {
 		layer.Grid.Origin = world.Vec{X: layer.Grid.Origin.X + key.part.At.X, Y: layer.Grid.Origin.Y + key.part.At.Y}
 	}
-	s.reshaped[key] = &layer
+	s.layers[key] = &layer
 	return &layer
 }
 
@@ -215,4 +215,4 @@ func (s *source) Tileset(name string) tile.Set {
 	return s.land.Tileset(name)
 }
 
-func (p *part) blame(err error) error { return fmt.Errorf("place %.80q: %w", p.Name, err) }
+func (p *part) wrapError(err error) error { return fmt.Errorf("place %.80q: %w", p.Name, err) }

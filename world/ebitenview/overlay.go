@@ -60,8 +60,8 @@ type Overlay struct {
 // NewOverlay returns an Overlay of w that shows Everything.
 func NewOverlay(w *world.World) *Overlay { return &Overlay{Show: Everything, Scale: 1, w: w} }
 
-// scene is one frame of an Overlay.
-type scene struct {
+// overlayFrame is one frame of an Overlay.
+type overlayFrame struct {
 	*panel.Pen
 	w      *world.World
 	space  string
@@ -74,10 +74,10 @@ type scene struct {
 
 // Draw draws the parts in Show over dst.
 func (o *Overlay) Draw(dst *ebiten.Image, camera Camera) {
-	if !o.costs.fed {
+	if !o.costs.recorded {
 		o.costs.add(o.w.Stats().Frame)
 	}
-	s := scene{
+	s := overlayFrame{
 		Pen: &o.pen, w: o.w, space: camera.Space, area: camera.Area(dst.Bounds()), screen: geom.RectOf(dst.Bounds()),
 		m: affine(camera.GeoM), zoom: camera.Zoom(), scale: 1,
 	}
@@ -97,7 +97,7 @@ func (o *Overlay) Draw(dst *ebiten.Image, camera Camera) {
 
 func (o *Overlay) shows(p Parts) bool { return o.Show&p != 0 }
 
-func (o *Overlay) drawInWorld(s scene) {
+func (o *Overlay) drawInWorld(s overlayFrame) {
 	if o.shows(Groups) {
 		s.drawGroups(o.groups.all)
 	}
@@ -113,7 +113,7 @@ func (o *Overlay) drawInWorld(s scene) {
 }
 
 // drawPanels stacks the panels along the sides, each in the room that the last has left.
-func (o *Overlay) drawPanels(s scene, screen image.Rectangle) {
+func (o *Overlay) drawPanels(s overlayFrame, screen image.Rectangle) {
 	screen.Min = screen.Min.Add(image.Pt(o.Margin.Left, o.Margin.Top))
 	screen.Max = screen.Max.Sub(image.Pt(o.Margin.Right, o.Margin.Bottom))
 	gap := s.Letter.X

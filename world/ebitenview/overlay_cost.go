@@ -18,8 +18,8 @@ const graphLines = 4
 type costHistory struct {
 	frames [160]world.FrameCost
 	next   int
-	// fed is set once the game has called Record.
-	fed bool
+	// recorded is set once the game has called Record.
+	recorded bool
 }
 
 func (h *costHistory) add(cost world.FrameCost) {
@@ -31,14 +31,14 @@ func (h *costHistory) add(cost world.FrameCost) {
 // Update, so that none is missed when drawing is slower than ticking. In a game
 // that never calls it, Draw does.
 func (o *Overlay) Record() {
-	o.costs.fed = true
+	o.costs.recorded = true
 	o.costs.add(o.w.Stats().Frame)
 }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 
 // drawCosts draws the graph in the bottom right of a room, and returns its box.
-func (s scene) drawCosts(room world.Rect, h *costHistory) world.Rect {
+func (s overlayFrame) drawCosts(room world.Rect, h *costHistory) world.Rect {
 	colors := [...]paint.Color{{0.45, 0.72, 1, 1}, {0.8, 0.62, 1, 1}, {1, 0.72, 0.3, 1}}
 	var worst world.FrameCost
 	for _, f := range h.frames {

@@ -51,20 +51,20 @@ type styledGroup struct {
 
 // groupList is the world's groups, listed anew as often as their number allows.
 type groupList struct {
-	all    []styledGroup
-	legend []GroupStyle
-	rest   int
+	all          []styledGroup
+	legend       []GroupStyle
+	framesToSkip int
 }
 
 func (l *groupList) refresh(w *world.World, restyle func(world.GroupInfo, *GroupStyle)) {
-	if l.rest > 0 {
-		l.rest--
+	if l.framesToSkip > 0 {
+		l.framesToSkip--
 		return
 	}
 	l.all, l.legend = l.all[:0], l.legend[:0]
 	if restyle == nil {
 		for state := wigroup.Loading; state <= wigroup.Unloaded; state++ {
-			l.explain(stateStyle(state))
+			l.addToLegend(stateStyle(state))
 		}
 	}
 	for _, info := range w.Groups() {
@@ -73,16 +73,16 @@ func (l *groupList) refresh(w *world.World, restyle func(world.GroupInfo, *Group
 		style.Label = info.Label
 		if restyle != nil {
 			restyle(info, style)
-			l.explain(*style)
+			l.addToLegend(*style)
 		}
 	}
 	if restyle != nil {
 		slices.SortFunc(l.legend, func(a, b GroupStyle) int { return strings.Compare(a.Legend, b.Legend) })
 	}
-	l.rest = len(l.all) / groupsPerFrame
+	l.framesToSkip = len(l.all) / groupsPerFrame
 }
 
-func (l *groupList) explain(s GroupStyle) {
+func (l *groupList) addToLegend(s GroupStyle) {
 	s.Label = ""
 	if s.Legend != "" && s.Color.A > 0 && len(l.legend) < maxLegend && !slices.Contains(l.legend, s) {
 		l.legend = append(l.legend, s)
@@ -107,7 +107,7 @@ func (o *Overlay) legendRows() []panel.Row {
 }
 
 // drawGroups fills the chunks of level 0 and the child groups, and outlines the larger chunks.
-func (s scene) drawGroups(groups []styledGroup) {
+func (s overlayFrame) drawGroups(groups []styledGroup) {
 	var labelled []*styledGroup
 	var boxes []world.Rect
 	nth := map[world.ID]float64{}
@@ -143,18 +143,18 @@ func (s scene) drawGroups(groups []styledGroup) {
 			labelled, boxes = append(labelled, g), append(boxes, geom.Around(box, s.m))
 		}
 	}
-	var taken tags
+	var taken labelBoxes
 	for i, g := range labelled {
 		letters := panel.Cut(s.Letters(g.style.Label), min(maxLabel, int(boxes[i].Size().X/s.Letter.X)-1))
 		taken.place(s, letters, world.Vec{X: boxes[i].Min.X + 4, Y: boxes[i].Min.Y + 2}, paint.ColorOf(g.style.Color))
 	}
 }
 
-// tags are the boxes of the labels written so far.
-type tags []world.Rect
+// labelBoxes are the boxes of the labels written so far.
+type labelBoxes []world.Rect
 
 // place writes a label at a pixel, or a few lines lower if another is in the way.
-func (t *tags) place(s scene, letters []rune, at world.Vec, c paint.Color) {
+func (t *labelBoxes) place(s overlayFrame, letters []rune, at world.Vec, c paint.Color) {
 	box := world.Rect{Max: world.Vec{X: float64(len(letters)) * s.Letter.X, Y: s.Letter.Y}}.Add(at)
 	for range 4 {
 		if box.Overlaps(s.screen) && !slices.ContainsFunc(*t, box.Overlaps) {

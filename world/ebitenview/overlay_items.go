@@ -26,7 +26,7 @@ var (
 )
 
 // searchable returns the part of the view, about its middle, that can be searched on every frame.
-func (s scene) searchable() world.Rect {
+func (s overlayFrame) searchable() world.Rect {
 	middle, stats := s.area.Center(), s.w.Stats()
 	if stats.Items <= maxSearched {
 		return s.area
@@ -38,7 +38,7 @@ func (s scene) searchable() world.Rect {
 
 // drawRadii shows, for each of the nearest items, the ring that a viewer will
 // cross next; scenery would bury those that matter, so it has none.
-func (s scene) drawRadii() {
+func (s overlayFrame) drawRadii() {
 	area, ringed := s.searchable(), 0
 	middle := world.Pos{Space: s.space, X: area.Center().X, Y: area.Center().Y}
 	for item := range s.w.Near(middle, math.Hypot(area.Size().X, area.Size().Y)/2) {
@@ -67,13 +67,13 @@ func (s scene) drawRadii() {
 }
 
 // dot draws a diamond whose size is in pixels.
-func (s scene) dot(at world.Vec, size float64, c paint.Color) {
+func (s overlayFrame) dot(at world.Vec, size float64, c paint.Color) {
 	p, half := geom.Apply(s.m, at), size*s.scale
 	s.Fill(worlditem.XYWH(-0.5, -0.5, 1, 1), f64.Aff3{half, -half, p.X, half, half, p.Y}, c)
 }
 
 // outline draws an item's bounds as they are turned, or a dot if it has none.
-func (s scene) outline(item world.Item, width float64, c paint.Color) {
+func (s overlayFrame) outline(item world.Item, width float64, c paint.Color) {
 	look, pos := item.Look(), item.Pos()
 	if look.Bounds.Size() == (world.Vec{}) {
 		s.dot(pos.Vec(), 3+width, c)
@@ -83,8 +83,8 @@ func (s scene) outline(item world.Item, width float64, c paint.Color) {
 	s.Stroke(look.Bounds, geom.Then(f64.Aff3{cos, -sin, pos.X, sin, cos, pos.Y}, s.m), width*s.scale, c)
 }
 
-func (s scene) drawMarkers() {
-	var taken tags
+func (s overlayFrame) drawMarkers() {
+	var taken labelBoxes
 	marked := 0
 	for item := range s.w.Items(s.space, s.searchable()) {
 		if !item.Look().Tile.IsZero() {

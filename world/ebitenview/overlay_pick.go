@@ -53,7 +53,7 @@ func (o *Overlay) Pick(pos world.Pos) (item world.Item, ok bool) {
 // Unpick forgets what Pick chose.
 func (o *Overlay) Unpick() { o.pick = pick{} }
 
-func (s scene) highlight(p pick) {
+func (s overlayFrame) highlight(p pick) {
 	if item, ok := s.w.Item(p.id); ok && item.Pos().Space == s.space {
 		s.Ring(item.Pos().Vec(), item.Radius()*s.w.ViewDistance(), s.m, 2*s.scale, visibleColor)
 		s.Ring(item.Pos().Vec(), item.Radius(), s.m, 2*s.scale, activeColor)

@@ -16,7 +16,7 @@ const maxUnloaders = 3
 
 // treeRows lists the unloaders, and then as many groups as fit in some lines.
 // Chunks with nothing beneath them are only counted: the map shows those better.
-func (s scene) treeRows(groups []styledGroup, lines int) []panel.Row {
+func (s overlayFrame) treeRows(groups []styledGroup, lines int) []panel.Row {
 	rows := s.unloaderRows()
 	stats := s.w.Stats()
 	rows = append(rows, panel.Row{Text: "Group tree", Color: panel.Heading, Note: fmt.Sprintf("%d groups", stats.Groups)})
@@ -42,7 +42,7 @@ func (s scene) treeRows(groups []styledGroup, lines int) []panel.Row {
 
 // nearest picks up to n groups to list, each with its ancestors, and returns
 // their indexes in the tree's order. Those in trouble or on their way out come first.
-func (s scene) nearest(groups []styledGroup, n int) []int {
+func (s overlayFrame) nearest(groups []styledGroup, n int) []int {
 	parents, ranks := make([]int, len(groups)), make([]float64, len(groups))
 	var path, candidates []int
 	for i := range groups {
@@ -85,7 +85,7 @@ func (s scene) nearest(groups []styledGroup, n int) []int {
 }
 
 // unloaderRows lists a few unloaders: those that an item refuses, then the deepest.
-func (s scene) unloaderRows() []panel.Row {
+func (s overlayFrame) unloaderRows() []panel.Row {
 	unloaders, stats := s.w.Unloaders(), s.w.Stats()
 	rows := []panel.Row{{
 		Text: fmt.Sprintf("Unloaders: %d", len(unloaders)), Color: panel.Heading,

@@ -24,11 +24,11 @@ type Sprite struct {
 	Draw func(dst *ebiten.Image)
 }
 
-// gather lists the frame's sprites in drawing order.
-func (v *View) gather(space string, area world.Rect, own []Sprite) {
+// collectSprites lists the frame's sprites in drawing order.
+func (v *View) collectSprites(space string, area world.Rect, own []Sprite) {
 	clear(v.sprites)
 	v.sprites = v.sprites[:0]
-	for _, item := range v.cast.choose(v.w, space, area, v.options.MaxSprites) {
+	for _, item := range v.picker.choose(v.w, space, area, v.options.MaxSprites) {
 		if pos := item.Pos(); item.Live() && pos.Space == space {
 			v.sprites = append(v.sprites, Sprite{Pos: pos.Vec(), Look: item.Look()})
 			if v.options.Style != nil {

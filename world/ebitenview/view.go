@@ -61,7 +61,7 @@ type View struct {
 	library *paint.Library
 	ground  *ground.Cache
 	batch   paint.Batch
-	cast    cast
+	picker  spritePicker
 	sprites []Sprite
 	bands   []ground.Band
 }
@@ -84,7 +84,7 @@ func (v *View) Draw(dst *ebiten.Image, camera Camera, own ...Sprite) {
 	if area.Empty() {
 		return
 	}
-	v.gather(camera.Space, area, own)
+	v.collectSprites(camera.Space, area, own)
 	for i, s := range v.sprites {
 		if i == 0 || s.Look.Layer != v.sprites[i-1].Look.Layer {
 			v.ground.Split(s.Look.Layer)
@@ -124,7 +124,7 @@ func (v *View) DrawTile(dst *ebiten.Image, t worlditem.Tile, box world.Rect) {
 // Stats returns the figures as they stand.
 func (v *View) Stats() Stats {
 	return Stats{
-		Sprites: len(v.sprites), Omitted: v.cast.omitted,
+		Sprites: len(v.sprites), Omitted: v.picker.omitted,
 		Images: v.ground.Images(), Painted: v.ground.Painted, Pending: v.ground.Pending,
 	}
 }

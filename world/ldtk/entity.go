@@ -15,10 +15,10 @@ import (
 // its instances before any level file is opened.
 type entityKind struct {
 	*entityDef
-	radius   *fieldDef // the ActiveRadius field, if it has one
-	referred bool      // another level may refer to one
-	listed   bool      // listings has every instance
-	listings []listing
+	radius     *fieldDef // the ActiveRadius field, if it has one
+	referred   bool      // another level may refer to one
+	inTOC      bool      // tocEntries has every instance
+	tocEntries []tocEntry
 }
 
 func (p *project) readEntityDefs(doc *projectJSON) error {
@@ -37,7 +37,7 @@ func (p *project) readEntityDefs(doc *projectJSON) error {
 		if i := slices.IndexFunc(def.FieldDefs, func(f fieldDef) bool { return mapfile.IsRadius(f.Identifier) }); i >= 0 {
 			kind.radius = &def.FieldDefs[i]
 		}
-		kind.readListings(toc[def.Identifier])
+		kind.readTOC(toc[def.Identifier])
 		p.entities[def.UID] = kind
 	}
 	return nil
@@ -69,7 +69,7 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 		return spec, err
 	}
 	spec = world.Spec{
-		ID:      r.identify(l, e),
+		ID:      r.assignID(l, e),
 		Kind:    kind.Identifier,
 		Pos:     l.origin.Add(e.Px[0], e.Px[1]),
 		Tracked: kind.referred && r.level.file != "",
@@ -77,7 +77,7 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 	if spec.Look, err = r.look(l, e, kind); err != nil {
 		return spec, err
 	}
-	fields := fieldReader{project: r.project, seen: r.seen, warnf: r.warnf, origin: l.origin, gridSize: l.GridSize}
+	fields := fieldReader{project: r.project, ids: r.ids, warnf: r.warnf, origin: l.origin, gridSize: l.GridSize}
 	if spec.Props, err = fields.read(e.FieldInstances); err != nil {
 		return spec, err
 	}
@@ -85,17 +85,17 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 	return spec, r.readRadius(&spec, e.FieldInstances)
 }
 
-// identify gives an entity its ID. One from before 1.0 has no IID, and is known
+// assignID gives an entity its ID. One from before 1.0 has no IID, and is known
 // by where it stands in its level, which other entities' edits leave alone.
-func (r *layerReader) identify(l *layer, e *entityJSON) world.ID {
+func (r *layerReader) assignID(l *layer, e *entityJSON) world.ID {
 	if e.IID != "" {
-		if id := EntityID(e.IID); r.seen.claim(id) == 0 {
+		if id := EntityID(e.IID); r.ids.claim(id) == 0 {
 			return id
 		}
 		r.warnf("level %.80q: entity %.80q repeats the IID %.80q; references lead to the first", r.level.Name, e.Identifier, e.IID)
 	}
 	id := EntityID(fmt.Sprintf("%s/%d/%d/%g,%g", r.level.key, l.LayerDefUID, e.DefUID, e.Px[0], e.Px[1]))
-	return id.Sub(r.seen.claim(id))
+	return id.Sub(r.ids.claim(id))
 }
 
 func (r *layerReader) look(l *layer, e *entityJSON, kind *entityKind) (*world.Look, error) {

@@ -13,7 +13,7 @@ import (
 // fieldReader turns the custom fields of an entity or a level into Props.
 type fieldReader struct {
 	*project
-	seen  *ledger
+	ids   *idRegistry
 	warnf func(string, ...any)
 	// Points count cells of gridSize from origin.
 	origin   world.Pos
@@ -123,7 +123,7 @@ func (r *fieldReader) ref(raw json.RawMessage) (any, error) {
 		return nil, errors.New("not a reference")
 	}
 	id := EntityID(ref.EntityIID)
-	r.seen.referred[id] = true
+	r.ids.referred[id] = true
 	return id, nil
 }
 

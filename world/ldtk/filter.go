@@ -7,28 +7,28 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// listing is one entity in the project's table of contents.
-type listing struct {
+// tocEntry is one entity in the project's table of contents.
+type tocEntry struct {
 	level     string
 	radius    float64
 	hasRadius bool // the table tells the radius, even if that is "none"
 }
 
-func (k *entityKind) readListings(toc *tocJSON) {
+func (k *entityKind) readTOC(toc *tocJSON) {
 	if toc == nil {
 		return
 	}
-	k.listed = true
+	k.inTOC = true
 	for _, ref := range toc.Instances {
-		k.listings = append(k.listings, listing{level: ref.LevelIID})
+		k.tocEntries = append(k.tocEntries, tocEntry{level: ref.LevelIID})
 	}
 	for _, data := range toc.InstancesData {
-		l := listing{level: data.IIDs.LevelIID}
+		l := tocEntry{level: data.IIDs.LevelIID}
 		if k.radius != nil && data.Fields[k.radius.Identifier] != nil {
 			radius, err := decode[float64](data.Fields[k.radius.Identifier])
 			l.radius, l.hasRadius = radius, err == nil && worlditem.CheckRadius(radius) == nil
 		}
-		k.listings = append(k.listings, l)
+		k.tocEntries = append(k.tocEntries, l)
 	}
 }
 
@@ -68,8 +68,8 @@ func (p *project) filter(req world.Request) levelFilter {
 		if !kind.mayBeTaken(req) {
 			continue
 		}
-		f.all = f.all || !kind.listed
-		for _, l := range kind.listings {
+		f.all = f.all || !kind.inTOC
+		for _, l := range kind.tocEntries {
 			if !l.hasRadius || req.Takes(kind.Identifier, l.radius) {
 				f.only[l.level] = true
 			}

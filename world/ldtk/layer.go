@@ -69,7 +69,7 @@ func newLayerKind(def *layerDef, order int32) *layerKind {
 }
 
 // layerKey is all that can differ between the instances of a layer. Levels
-// whose grids line up share one tile.Layer, as one continuous sheet.
+// whose grids line up share one tile.Layer, as one continuous layer.
 type layerKey struct {
 	kind   *layerKind
 	grid   tile.Grid
@@ -95,11 +95,11 @@ func (p *project) sharedLayer(key layerKey) *tile.Layer {
 type layerReader struct {
 	*project
 	level *level
-	seen  *ledger
+	ids   *idRegistry
 	warnf func(string, ...any)
 
-	sheets []*sheet
-	items  []world.Spec
+	tileLayers []*tileLayer
+	items      []world.Spec
 }
 
 // layer is one instance of a layer while it is being read.
@@ -128,7 +128,7 @@ func (r *layerReader) read(src *layerJSON) error {
 	case "Entities":
 		return r.readEntities(l)
 	case "IntGrid", "Tiles", "AutoLayer":
-		return r.readSheet(l)
+		return r.readTileLayer(l)
 	}
 	r.warnf("layer %.80q is of the unknown type %.80q, and is left out", src.Identifier, src.Type)
 	return nil

@@ -13,9 +13,9 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// strayMargin is how far outside an unopened level its entities are looked
+// outsideMargin is how far outside an unopened level its entities are looked
 // for, if their definition lets them stand there.
-const strayMargin = 512
+const outsideMargin = 512
 
 // level is what the project file says of one level.
 type level struct {
@@ -30,12 +30,12 @@ type level struct {
 
 // content is the layers of one level, ready to be cut into chunks.
 type content struct {
-	sheets   []*sheet // lowest first
-	items    *mapfile.Index[world.Spec]
-	warnings mapfile.Warnings
+	tileLayers []*tileLayer // lowest first
+	items      *mapfile.Index[world.Spec]
+	warnings   mapfile.Warnings
 }
 
-func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corner worlditem.Vec, seen *ledger) error {
+func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corner worlditem.Vec, ids *idRegistry) error {
 	lv := &level{
 		Area: world.Area{Name: src.Identifier, Space: space, Bounds: worlditem.XYWH(corner.X, corner.Y, src.PxWid, src.PxHei)},
 		key:  cmp.Or(src.IID, strconv.FormatInt(src.UID, 10)),
@@ -51,7 +51,7 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	for n := len(p.levels); p.levelKey[lv.key] != nil; n++ { // a level copied by hand
 		lv.key += "+" + strconv.Itoa(n)
 	}
-	fields := fieldReader{project: p, seen: seen, warnf: p.warnf, origin: world.Pos{Space: space, X: corner.X, Y: corner.Y}, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
+	fields := fieldReader{project: p, ids: ids, warnf: p.warnf, origin: world.Pos{Space: space, X: corner.X, Y: corner.Y}, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
 	if lv.Props, err = fields.read(src.FieldInstances); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	}
 	switch {
 	case src.LayerInstances != nil:
-		if lv.content, err = p.readContent(lv, src.LayerInstances, seen, p.warnf); err != nil {
+		if lv.content, err = p.readContent(lv, src.LayerInstances, ids, p.warnf); err != nil {
 			return err
 		}
 		lv.reach = lv.content.bounds()
@@ -77,17 +77,17 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 
 // margin says how far content may lie outside a level that has not been opened.
 func (p *project) margin() float64 {
-	var layers, strays float64
+	var layers, outside float64
 	for _, kind := range p.layers {
 		// Resizing a level shifts its layers by up to a cell, and the last cell may jut out.
 		layers = max(layers, max(math.Abs(kind.PxOffsetX), math.Abs(kind.PxOffsetY))+2*kind.GridSize)
 	}
 	for _, kind := range p.entities {
 		if kind.AllowOutOfBounds {
-			strays = strayMargin
+			outside = outsideMargin
 		}
 	}
-	return layers + strays
+	return layers + outside
 }
 
 func (p *project) contentOf(lv *level) (*content, error) {
@@ -114,15 +114,15 @@ func (p *project) readLevelFile(lv *level) (*content, int, error) {
 	if src.LayerInstances == nil {
 		return nil, 0, fmt.Errorf(`%q: this is not a level file: it has no "layerInstances"`, name)
 	}
-	// Warnings name the project, so that one that every level earns is heard once.
+	// Warnings name the project, so that one that applies to every level is reported once.
 	var warnings mapfile.Warnings
 	warnf := func(format string, args ...any) { warnings.Addf("%q: %s", p.name, fmt.Sprintf(format, args...)) }
-	seen := newLedger()
-	c, err := p.readContent(lv, src.LayerInstances, seen, warnf)
+	ids := newIDRegistry()
+	c, err := p.readContent(lv, src.LayerInstances, ids, warnf)
 	if err != nil {
 		return nil, 0, fmt.Errorf("%q: %w", name, err)
 	}
-	seen.track(c)
+	ids.track(c)
 	if lv.reach.Union(c.bounds()) != lv.reach {
 		warnf("level %.80q has content more than %g pixels outside it, which is not loaded; move it closer", lv.Name, p.margin())
 	}
@@ -130,19 +130,19 @@ func (p *project) readLevelFile(lv *level) (*content, int, error) {
 	return c, size, nil
 }
 
-func (p *project) readContent(lv *level, layers []layerJSON, seen *ledger, warnf func(string, ...any)) (*content, error) {
-	r := layerReader{project: p, level: lv, seen: seen, warnf: warnf}
+func (p *project) readContent(lv *level, layers []layerJSON, ids *idRegistry, warnf func(string, ...any)) (*content, error) {
+	r := layerReader{project: p, level: lv, ids: ids, warnf: warnf}
 	for i := range slices.Backward(layers) {
 		if err := r.read(&layers[i]); err != nil {
 			return nil, fmt.Errorf("layer %.80q: %w", layers[i].Identifier, err)
 		}
 	}
-	return &content{sheets: r.sheets, items: mapfile.NewItemIndex(r.items)}, nil
+	return &content{tileLayers: r.tileLayers, items: mapfile.NewItemIndex(r.items)}, nil
 }
 
 func (c *content) bounds() world.Rect {
 	all := c.items.Bounds()
-	for _, s := range c.sheets {
+	for _, s := range c.tileLayers {
 		all = all.Union(s.bounds())
 	}
 	return all
@@ -154,7 +154,7 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 	if !req.TakesTiles() {
 		return
 	}
-	for _, s := range c.sheets {
+	for _, s := range c.tileLayers {
 		if cells, ok := s.cut(req.Bounds); ok {
 			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}

@@ -111,7 +111,7 @@ func (p *project) readWorlds(doc *projectJSON) error {
 	if len(doc.Levels) > 0 {
 		worlds = append([]worldJSON{{WorldLayout: doc.WorldLayout, Levels: doc.Levels}}, worlds...)
 	}
-	seen, named := newLedger(), map[string]bool{}
+	ids, named := newIDRegistry(), map[string]bool{}
 	for i := range worlds {
 		w, prefix := &worlds[i], ""
 		if i > 0 {
@@ -123,7 +123,7 @@ func (p *project) readWorlds(doc *projectJSON) error {
 		named[prefix] = true
 		for j, corner := range p.layOut(w) {
 			src := &w.Levels[j]
-			if err := p.addLevel(doc, src, spaceName(prefix, src.WorldDepth), corner, seen); err != nil {
+			if err := p.addLevel(doc, src, spaceName(prefix, src.WorldDepth), corner, ids); err != nil {
 				return fmt.Errorf("level %.80q: %w", src.Identifier, err)
 			}
 		}
@@ -133,7 +133,7 @@ func (p *project) readWorlds(doc *projectJSON) error {
 	}
 	for _, lv := range p.levels {
 		if lv.content != nil {
-			seen.track(lv.content)
+			ids.track(lv.content)
 		}
 	}
 	return nil

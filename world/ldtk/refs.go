@@ -7,22 +7,22 @@ import (
 	"github.com/hinterland/hinterland/world"
 )
 
-// ledger records the IDs that one file gives out, and those it refers to.
-type ledger struct {
+// idRegistry records the IDs that one file gives out, and those it refers to.
+type idRegistry struct {
 	claims   map[world.ID]uint64
 	referred map[world.ID]bool
 }
 
-func newLedger() *ledger { return &ledger{map[world.ID]uint64{}, map[world.ID]bool{}} }
+func newIDRegistry() *idRegistry { return &idRegistry{map[world.ID]uint64{}, map[world.ID]bool{}} }
 
 // claim returns how many times id has been claimed before.
-func (l *ledger) claim(id world.ID) uint64 {
+func (l *idRegistry) claim(id world.ID) uint64 {
 	l.claims[id]++
 	return l.claims[id] - 1
 }
 
 // track marks the items that the file refers to, so that the world can look them up.
-func (l *ledger) track(c *content) {
+func (l *idRegistry) track(c *content) {
 	items := c.items.All()
 	for i := range items {
 		items[i].Tracked = items[i].Tracked || l.referred[items[i].ID]

@@ -14,8 +14,8 @@ func (p *project) start() world.Pos {
 	if len(p.levels) == 0 {
 		return world.Pos{}
 	}
-	home := p.homeLevel()
-	c, err := p.contentOf(home)
+	first := p.startLevel()
+	c, err := p.contentOf(first)
 	if err != nil {
 		c = nil // loading the level will report it
 	}
@@ -37,30 +37,30 @@ func (p *project) start() world.Pos {
 	if best.Kind != "" {
 		return best.Pos
 	}
-	spot := home.Bounds.Center()
+	spot := first.Bounds.Center()
 	if c != nil {
-		spot = c.openSpot(home.Bounds)
+		spot = c.openSpot(first.Bounds)
 	}
-	return world.Pos{Space: home.Space, X: spot.X, Y: spot.Y}
+	return world.Pos{Space: first.Space, X: spot.X, Y: spot.Y}
 }
 
-// homeLevel is where the table of contents has a player, or else the first
+// startLevel is where the table of contents has a player, or else the first
 // level of the ground floor.
-func (p *project) homeLevel() *level {
-	home := p.levels[0]
+func (p *project) startLevel() *level {
+	first := p.levels[0]
 	if ground := p.spaces[""]; len(ground) > 0 {
-		home = ground[0]
+		first = ground[0]
 	}
 	var best *entityKind
 	for _, kind := range p.entities {
-		if mapfile.StartRank(kind.Identifier) == 0 || len(kind.listings) == 0 || p.levelKey[kind.listings[0].level] == nil {
+		if mapfile.StartRank(kind.Identifier) == 0 || len(kind.tocEntries) == 0 || p.levelKey[kind.tocEntries[0].level] == nil {
 			continue
 		}
 		if best == nil || kind.outranks(best) {
-			best, home = kind, p.levelKey[kind.listings[0].level]
+			best, first = kind, p.levelKey[kind.tocEntries[0].level]
 		}
 	}
-	return home
+	return first
 }
 
 func (k *entityKind) outranks(other *entityKind) bool {
@@ -87,7 +87,7 @@ func (c *content) openSpot(bounds world.Rect) world.Vec {
 }
 
 func (c *content) isOpen(spot world.Vec) bool {
-	return !slices.ContainsFunc(c.sheets, func(s *sheet) bool {
+	return !slices.ContainsFunc(c.tileLayers, func(s *tileLayer) bool {
 		col, row := s.layer.Grid.CellAt(spot)
 		return s.bounds().Contains(spot) && s.value(int(col), int(row)) != 0
 	})

@@ -17,13 +17,13 @@ type Location struct{}
 func (l Location) Script() world.ScriptDef { return world.Script("location", l) }
 
 // OnVisible holds its contents.
-func (*Location) OnVisible(ctx *world.Ctx) { holdOwn(ctx, "", "it is visible", true) }
+func (*Location) OnVisible(ctx *world.Ctx) { setHold(ctx, "", "it is visible", true) }
 
 // OnInvisible releases them.
-func (*Location) OnInvisible(ctx *world.Ctx) { holdOwn(ctx, "", "", false) }
+func (*Location) OnInvisible(ctx *world.Ctx) { setHold(ctx, "", "", false) }
 
-// holdOwn takes or releases the script's hold on one of its item's groups.
-func holdOwn(ctx *world.Ctx, name, reason string, wanted bool) {
+// setHold takes or releases the script's hold on one of its item's groups.
+func setHold(ctx *world.Ctx, name, reason string, wanted bool) {
 	key := ctx.Item().ChildGroup(name)
 	if wanted {
 		_ = ctx.Hold(key, reason) // it fails only past world.MaxDepth, where nothing can load

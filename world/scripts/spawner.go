@@ -38,7 +38,7 @@ type search struct {
 	lookup *world.Lookup
 }
 
-const censusTimer = "census"
+const countTimer = "census"
 
 // Script declares it as "spawner".
 func (s Spawner) Script() world.ScriptDef { return world.Script("spawner", s) }
@@ -51,8 +51,8 @@ func (s *Spawner) OnVisible(ctx *world.Ctx) {
 			continue
 		}
 	}
-	if _, set := ctx.TimerDue(censusTimer); !set {
-		ctx.After(s.period(), censusTimer)
+	if _, set := ctx.TimerDue(countTimer); !set {
+		ctx.After(s.period(), countTimer)
 	}
 }
 
@@ -63,11 +63,11 @@ func (s *Spawner) OnTimer(ctx *world.Ctx, _ string) {
 		return
 	}
 	if s.searches == nil {
-		s.beginCensus(ctx.World())
+		s.lookUpOffspring(ctx.World())
 	}
 	if slices.ContainsFunc(s.searches, func(f search) bool { return f.lookup.Result().Status == world.StatusSearching }) {
 		const askAgain = 10 // ticks
-		ctx.After(askAgain, censusTimer)
+		ctx.After(askAgain, countTimer)
 		return
 	}
 	for _, f := range s.searches {
@@ -77,12 +77,12 @@ func (s *Spawner) OnTimer(ctx *world.Ctx, _ string) {
 	}
 	s.searches = nil
 	s.spawn(ctx)
-	ctx.After(s.period(), censusTimer)
+	ctx.After(s.period(), countTimer)
 }
 
 func (s *Spawner) period() int64 { return cmp.Or(s.Every, 600) }
 
-func (s *Spawner) beginCensus(w *world.World) {
+func (s *Spawner) lookUpOffspring(w *world.World) {
 	for _, ref := range s.Offspring {
 		if _, live := w.Item(ref.ID); !live {
 			s.searches = append(s.searches, search{ref, w.Lookup(ref.ID)})

@@ -34,7 +34,7 @@ func (s Structure) Script() world.ScriptDef {
 
 func (s *Structure) door(ctx *world.Ctx, d Door) (Door, error) {
 	s.Open = d.Open
-	s.review(ctx)
+	s.updateHolds(ctx)
 	return d, nil
 }
 
@@ -49,44 +49,44 @@ func Occupied(item world.Item) bool {
 	return false
 }
 
-// review makes the holds suit the door and the viewers.
-func (s *Structure) review(ctx *world.Ctx) {
+// updateHolds makes the holds suit the door and the viewers.
+func (s *Structure) updateHolds(ctx *world.Ctx) {
 	const watchEvery = 30 // ticks
 	state, occupied := ctx.Item().State(), Occupied(ctx.Item())
 	if s.entered && state != worlditem.Active && !occupied {
 		s.Open = false
 	}
 	s.entered = occupied || state == worlditem.Active && (s.Open || s.entered)
-	holdOwn(ctx, Exterior, "it is visible", state != worlditem.Inactive || occupied)
-	holdOwn(ctx, Interior, "its door was opened, or someone is inside", s.entered)
+	setHold(ctx, Exterior, "it is visible", state != worlditem.Inactive || occupied)
+	setHold(ctx, Interior, "its door was opened, or someone is inside", s.entered)
 	if occupied && state != worlditem.Active { // no Tick will notice them leave
 		ctx.After(watchEvery, "watch")
 	}
 }
 
 // OnLoad holds its groups if a viewer is already inside.
-func (s *Structure) OnLoad(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnLoad(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // OnVisible holds the Exterior.
-func (s *Structure) OnVisible(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnVisible(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // OnActive holds the Interior if the door is open.
-func (s *Structure) OnActive(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnActive(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // Tick holds the Interior once the door opens or a viewer steps in.
-func (s *Structure) Tick(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) Tick(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // OnTimer notices when viewers leave a Structure that is not Active.
-func (s *Structure) OnTimer(ctx *world.Ctx, _ string) { s.review(ctx) }
+func (s *Structure) OnTimer(ctx *world.Ctx, _ string) { s.updateHolds(ctx) }
 
 // OnInactive shuts the door and releases the Interior, unless a viewer is inside.
-func (s *Structure) OnInactive(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnInactive(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // OnInvisible releases the Exterior, unless a viewer is inside.
-func (s *Structure) OnInvisible(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnInvisible(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 // OnMirror makes a mirror's holds follow its owner's door.
-func (s *Structure) OnMirror(ctx *world.Ctx) { s.review(ctx) }
+func (s *Structure) OnMirror(ctx *world.Ctx) { s.updateHolds(ctx) }
 
 var errOccupied = errors.New("a player is inside")
 

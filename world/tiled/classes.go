@@ -41,11 +41,11 @@ func readClasses(fsys fs.FS, dir string, warnings *mapfile.Warnings) classes {
 	if len(names) > 1 {
 		warnings.Addf("%q gives the defaults of classes; the other projects beside it are not read", names[0])
 	}
-	project, err := readDocument(fsys, ".", names[0])
+	file, err := readDocument(fsys, ".", names[0])
 	c := classes{}
-	if ref := project.get("objecttypesfile"); ref != "" { // before Tiled 1.9
+	if ref := file.get("objecttypesfile"); ref != "" { // before Tiled 1.9
 		var types document
-		types, err = readDocument(fsys, project.dir, ref)
+		types, err = readDocument(fsys, file.dir, ref)
 		for def := range types.all("objecttype") {
 			c.add(types, def, &node{name: "properties", children: def.children})
 		}
@@ -53,9 +53,9 @@ func readClasses(fsys fs.FS, dir string, warnings *mapfile.Warnings) classes {
 	if err != nil {
 		warnings.Addf("classes lack their defaults: %v", err)
 	}
-	for def := range project.all("propertytype") {
+	for def := range file.all("propertytype") {
 		if list := def.child("properties"); list != nil {
-			c.add(project, def, list)
+			c.add(file, def, list)
 		}
 	}
 	return c

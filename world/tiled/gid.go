@@ -31,28 +31,28 @@ func (t gidTable) find(gid uint32) (*tileset, int32, error) {
 
 // readTilesets reads those that a file lists. The ones that it holds in itself
 // are named after owner.
-func (a *atlas) readTilesets(doc document, owner string) (table gidTable, err error) {
+func (proj *project) readTilesets(doc document, owner string) (table gidTable, err error) {
 	named := map[string]int{}
 	for n := range doc.all("tileset") {
 		f, ref := fields{node: n}, n.get("source")
 		entry := gidRange{first: uint32(f.whole("firstgid", required, 1, gidBits))}
 		if ref != "" {
-			entry.set, err = a.externalTileset(doc.dir, ref)
+			entry.set, err = proj.externalTileset(doc.dir, ref)
 		} else {
-			entry.set, err = a.readTileset(owner+"#"+distinct(named, n.get("name")), document{n, doc.file, doc.dir})
+			entry.set, err = proj.readTileset(owner+"#"+uniqueName(named, n.get("name")), document{n, doc.file, doc.dir})
 		}
 		if err = cmp.Or(f.err, err); err != nil {
 			return nil, fmt.Errorf("tileset %.80q: %w", cmp.Or(ref, n.get("name")), err)
 		}
-		entry.set = a.register(entry.set.name, entry.set).(*tileset)
+		entry.set = proj.register(entry.set.name, entry.set).(*tileset)
 		table = append(table, entry)
 	}
 	slices.SortStableFunc(table, func(a, b gidRange) int { return cmp.Compare(a.first, b.first) })
 	return table, nil
 }
 
-// distinct numbers the second and later uses of a name.
-func distinct(uses map[string]int, name string) string {
+// uniqueName numbers the second and later uses of a name.
+func uniqueName(uses map[string]int, name string) string {
 	for unique := name; ; unique = fmt.Sprintf("%s (%d)", name, uses[name]) {
 		uses[unique]++
 		if uses[unique] == 1 {
@@ -64,18 +64,18 @@ func distinct(uses map[string]int, name string) string {
 	}
 }
 
-func (a *atlas) externalTileset(dir, ref string) (*tileset, error) {
+func (proj *project) externalTileset(dir, ref string) (*tileset, error) {
 	if strings.HasPrefix(ref, ":/") || strings.HasPrefix(ref, "qrc:") {
 		s := &tileset{name: ":/" + path.Base(ref)}
 		s.warnings.Addf("tileset %.80q is built into the editor, so its tiles have no pictures", ref)
 		return s, nil
 	}
-	file, err := mapfile.Resolve(a.fsys, dir, ref)
+	file, err := mapfile.Resolve(proj.fsys, dir, ref)
 	if err != nil {
 		return nil, err
 	}
-	return a.tilesets.Get(file, func() (*tileset, int, error) {
-		doc, err := readDocument(a.fsys, ".", file)
+	return proj.tilesets.Get(file, func() (*tileset, int, error) {
+		doc, err := readDocument(proj.fsys, ".", file)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -85,7 +85,7 @@ func (a *atlas) externalTileset(dir, ref string) (*tileset, error) {
 		if doc.get("source") != "" {
 			return nil, 0, errors.New("a tileset's file cannot refer to another tileset")
 		}
-		s, err := a.readTileset(a.relative(file), doc)
+		s, err := proj.readTileset(proj.relative(file), doc)
 		return s, 0, err
 	})
 }
@@ -96,10 +96,10 @@ type template struct {
 	tilesets gidTable
 }
 
-func (a *atlas) template(dir, ref string) (*template, error) {
+func (proj *project) template(dir, ref string) (*template, error) {
 	key := dir + "\x00" + ref // spares each instance a look at the disk
-	return a.templates.Get(key, func() (*template, int, error) {
-		doc, err := readDocument(a.fsys, dir, ref)
+	return proj.templates.Get(key, func() (*template, int, error) {
+		doc, err := readDocument(proj.fsys, dir, ref)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -113,7 +113,7 @@ func (a *atlas) template(dir, ref string) (*template, error) {
 		case t.object.get("template") != "":
 			err = errors.New("a template cannot have a template")
 		default:
-			t.tilesets, err = a.readTilesets(doc, a.relative(doc.file))
+			t.tilesets, err = proj.readTilesets(doc, proj.relative(doc.file))
 		}
 		if err != nil {
 			return nil, 0, fmt.Errorf("%q: %w", doc.file, err)

@@ -25,7 +25,7 @@ type backdrop struct {
 func (r *mapReader) readImageLayer(l *layer) (err error) {
 	f := fields{node: l.node}
 	b := &backdrop{
-		name: r.key + "#layer/" + l.name, images: r.atlas.images,
+		name: r.key + "#layer/" + l.name, images: r.project.images,
 		repeatX: f.flag("repeatx", false), repeatY: f.flag("repeaty", false),
 		layer: r.describe(l, tile.Grid{Origin: r.corner, CellSize: world.Vec{X: mapfile.BackdropCell, Y: mapfile.BackdropCell}}),
 	}
@@ -35,7 +35,7 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 	if err != nil || b.picture == nil {
 		return err
 	}
-	if err := b.measure(r.atlas); err != nil {
+	if err := b.measure(r.project); err != nil {
 		r.warnf("layer %.80q is left out: image %v", l.name, err)
 		return nil
 	}
@@ -44,9 +44,9 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 }
 
 // measure reads the image only if the map does not give its size.
-func (b *backdrop) measure(a *atlas) error {
+func (b *backdrop) measure(proj *project) error {
 	if b.picture.size.X > 0 && b.picture.size.Y > 0 {
-		return b.picture.find(a)
+		return b.picture.find(proj)
 	}
 	sheet, err := b.images.Load(b.picture.Image)
 	if err == nil {
@@ -55,8 +55,8 @@ func (b *backdrop) measure(a *atlas) error {
 	return err
 }
 
-// spread decides what the image covers. One that repeats stops at the map's bounds.
-func (b *backdrop) spread(bounds world.Rect) (ok bool) {
+// layOut decides what the image covers. One that repeats stops at the map's bounds.
+func (b *backdrop) layOut(bounds world.Rect) (ok bool) {
 	origin := b.layer.Grid.Origin
 	bounds = bounds.Add(world.Vec{X: -origin.X, Y: -origin.Y})
 	b.covers = geom.RectOf(image.Rectangle{Max: b.picture.size})

@@ -102,7 +102,7 @@ func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 		l.props = maps.Clone(group.props)
 		maps.Copy(l.props, own)
 	}
-	return l, cmp.Or(f.err, err, r.props.spend(len(group.props)), mapfile.CheckName("its name", l.name))
+	return l, cmp.Or(f.err, err, r.props.countValues(len(group.props)), mapfile.CheckName("its name", l.name))
 }
 
 func multiply(a, b color.NRGBA) color.NRGBA {
@@ -114,17 +114,17 @@ func multiply(a, b color.NRGBA) color.NRGBA {
 // and not by how far down they stand.
 func (l *layer) drawsInOrder() bool { return l.get("draworder") == "index" }
 
-// number gives the layers their orders so that the topmost object layer is 0,
+// assignOrders gives the layers their orders so that the topmost object layer is 0,
 // which is where a game's own items are drawn unless it says otherwise. A layer
 // that draws in order takes a number for each object.
-func number(layers []*layer) {
+func assignOrders(layers []*layer) {
 	next, zero := int32(0), int32(-1)
 	names := map[string]int{}
 	for _, l := range layers {
 		l.order = next
 		next++
 		if l.node.name != "objectgroup" {
-			l.name = distinct(names, l.name)
+			l.name = uniqueName(names, l.name)
 			continue
 		}
 		if l.drawsInOrder() {
@@ -140,29 +140,29 @@ func number(layers []*layer) {
 	}
 }
 
-// facts returns what the editor records of a layer and a tile.Layer has no field for.
-func (l *layer) facts() world.Props {
-	facts := world.Props{}
+// metadata returns what the editor records of a layer and a tile.Layer has no field for.
+func (l *layer) metadata() world.Props {
+	metadata := world.Props{}
 	if class := l.get("class"); class != "" {
-		facts["Class"] = class
+		metadata["Class"] = class
 	}
 	if l.group != "" {
-		facts["Group"] = l.group[:len(l.group)-1]
+		metadata["Group"] = l.group[:len(l.group)-1]
 	}
 	if l.parallax != (world.Vec{X: 1, Y: 1}) {
-		facts["Parallax"] = vecProps(l.parallax)
+		metadata["Parallax"] = vecProps(l.parallax)
 	}
 	if mode := l.get("mode"); mode != "" {
-		facts["BlendMode"] = mode
+		metadata["BlendMode"] = mode
 	}
-	return facts
+	return metadata
 }
 
 func (r *mapReader) describe(l *layer, grid tile.Grid) *tile.Layer {
 	grid.Origin = world.Vec{X: grid.Origin.X + l.offset.X, Y: grid.Origin.Y + l.offset.Y}
 	out := &tile.Layer{
 		Name: l.name, Order: l.order, Grid: grid,
-		Fade: float32(1 - l.opacity), Hidden: l.hidden, Props: r.props.withFacts(l.props, l.facts()),
+		Fade: float32(1 - l.opacity), Hidden: l.hidden, Props: r.props.withMetadata(l.props, l.metadata()),
 	}
 	if l.tint != white {
 		out.Tint = l.tint

@@ -14,7 +14,7 @@ import (
 type content struct {
 	geometry
 	tilesets   gidTable
-	sheets     []*sheet // lowest first
+	tileLayers []*tileLayer // lowest first
 	backdrops  []*backdrop
 	index      *mapfile.Index[world.Spec]
 	bounds     world.Rect // its frame or, if it is infinite, its tiles
@@ -27,7 +27,7 @@ type content struct {
 // mapReader makes a content.
 type mapReader struct {
 	*content
-	atlas     *atlas
+	project   *project
 	file, dir string
 	key       string
 	id        world.ID // of which its objects' are Subs
@@ -60,15 +60,15 @@ func (r *mapReader) noteTilesets(table gidTable) {
 }
 
 // readMap returns errors that start with the file's quoted name.
-func (a *atlas) readMap(doc document, p *placement) (*content, error) {
+func (proj *project) readMap(doc document, p *placement) (*content, error) {
 	if err := doc.expect("map"); err != nil {
 		return nil, err
 	}
 	r := &mapReader{
-		content: &content{}, atlas: a, file: doc.file, dir: doc.dir, key: p.key, id: mapID(p.key),
+		content: &content{}, project: proj, file: doc.file, dir: doc.dir, key: p.key, id: mapID(p.key),
 		referred: map[world.ID]int64{}, noted: map[*tileset]bool{},
 	}
-	r.props = propReader{classes: a.classes, warnf: r.warnf, ref: func(object int64) world.ID {
+	r.props = propReader{classes: proj.classes, warnf: r.warnf, ref: func(object int64) world.ID {
 		id := r.id.Sub(uint64(object))
 		r.referred[id] = object
 		return id
@@ -88,7 +88,7 @@ func (r *mapReader) read(doc document, corner world.Vec) (err error) {
 	if f.err != nil {
 		return f.err
 	}
-	if r.tilesets, err = r.atlas.readTilesets(doc, r.key); err != nil {
+	if r.tilesets, err = r.project.readTilesets(doc, r.key); err != nil {
 		return err
 	}
 	r.noteTilesets(r.tilesets)
@@ -96,12 +96,12 @@ func (r *mapReader) read(doc document, corner world.Vec) (err error) {
 		return err
 	}
 	if class := doc.get("class"); class != "" {
-		r.own = r.props.withFacts(r.own, world.Props{"Class": class})
+		r.own = r.props.withMetadata(r.own, world.Props{"Class": class})
 	}
 	if err := r.flatten(rootLayer(doc.node)); err != nil {
 		return err
 	}
-	number(r.layers)
+	assignOrders(r.layers)
 	for _, l := range r.layers {
 		if err := r.readLayer(l); err != nil {
 			return fmt.Errorf("layer %.80q: %w", l.name, err)
@@ -118,11 +118,11 @@ func (r *mapReader) readLayer(l *layer) error {
 	case "imagelayer":
 		return r.readImageLayer(l)
 	}
-	return r.readSheet(l)
+	return r.readTileLayer(l)
 }
 
 func (r *mapReader) finish() {
-	r.identify()
+	r.assignIDs()
 	r.index = mapfile.NewItemIndex(r.items)
 	r.bytes += 4096 + 1024*len(r.items) + 64*r.props.values
 	r.bounds = r.tileExtent()
@@ -131,18 +131,18 @@ func (r *mapReader) finish() {
 	}
 	cells := 0
 	for _, b := range r.backdrops {
-		ok := b.spread(r.bounds)
+		ok := b.layOut(r.bounds)
 		cells += b.extent.Dx() * b.extent.Dy()
 		if !ok || cells > mapfile.MaxBackdropCells {
 			b.extent.Max = b.extent.Min
 			r.warnf("layer %.80q is left out: the map's images cover too much", b.layer.Name)
 		}
-		r.atlas.register(b.name, b)
+		r.project.register(b.name, b)
 	}
 }
 
 func (c *content) tileExtent() (all world.Rect) {
-	for _, s := range c.sheets {
+	for _, s := range c.tileLayers {
 		all = all.Union(boxAround(s.layer.Grid, s.extent))
 	}
 	return all
@@ -163,7 +163,7 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 	if !req.TakesTiles() {
 		return
 	}
-	for _, s := range c.sheets {
+	for _, s := range c.tileLayers {
 		if cells := s.cut(req.Bounds, c.fill); cells != nil || c.bounds.Overlaps(req.Bounds) {
 			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}

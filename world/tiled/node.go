@@ -112,8 +112,8 @@ func (n *node) has(name string) bool {
 // class returns what Tiled 1.9 calls class, and other versions type.
 func (n *node) class() string { return cmp.Or(n.get("class"), n.get("type")) }
 
-// weight is what it costs to search a node, in values. Only a bloated one has any.
-func (n *node) weight() int {
+// searchCost is how many values a search of the node counts as: 0 unless it is very large.
+func (n *node) searchCost() int {
 	if n == nil {
 		return 0
 	}

@@ -22,7 +22,7 @@ type object struct {
 	template *template
 }
 
-// holder returns whichever of the two decides an attribute.
+// holder returns the object if it has an attribute, and otherwise its template.
 func (o *object) holder(name string) *node {
 	if o.own.has(name) {
 		return o.own.node
@@ -76,7 +76,7 @@ func objectLabel(n *node, count int) string {
 func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	o := object{r.document(n), &template{}}
 	if ref := n.get("template"); ref != "" {
-		if o.template, err = r.atlas.template(r.dir, ref); err != nil {
+		if o.template, err = r.project.template(r.dir, ref); err != nil {
 			return spec, fmt.Errorf("template %w", err)
 		}
 		r.noteTilesets(o.template.tilesets)
@@ -94,11 +94,11 @@ func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	if err := cmp.Or(f.err, own.err); err != nil {
 		return spec, err
 	}
-	facts := world.Props{"Layer": l.name}
+	metadata := world.Props{"Layer": l.name}
 	if len(l.props) > 0 {
-		facts["LayerProps"] = l.props
+		metadata["LayerProps"] = l.props
 	}
-	def, err := r.readLook(&o, size, look, facts)
+	def, err := r.readLook(&o, size, look, metadata)
 	if err != nil {
 		return spec, err
 	}
@@ -106,23 +106,23 @@ func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	if spec.Props, err = r.props.read(class, def.document, o.template.object, o.own); err != nil {
 		return spec, err
 	}
-	spec.Kind, spec.Props = cmp.Or(class, defaultKind), r.props.withFacts(spec.Props, facts)
+	spec.Kind, spec.Props = cmp.Or(class, defaultKind), r.props.withMetadata(spec.Props, metadata)
 	return spec, cmp.Or(
-		r.readRadius(&spec), r.props.spend(len(l.props)), spec.Pos.Check(), look.Check(),
+		r.readRadius(&spec), r.props.countValues(len(l.props)), spec.Pos.Check(), look.Check(),
 		mapfile.CheckName("its class", spec.Kind), mapfile.CheckName("its name", spec.Name),
 	)
 }
 
 // readLook gives a look its bounds and its picture. It returns what the
 // tileset says of the object's tile, which may be nothing.
-func (r *mapReader) readLook(o *object, size world.Vec, look *world.Look, facts world.Props) (*tileDef, error) {
+func (r *mapReader) readLook(o *object, size world.Vec, look *world.Look, metadata world.Props) (*tileDef, error) {
 	gid, err := parseGID(cmp.Or(o.holder("gid").get("gid"), "0"))
 	if err != nil {
 		return nil, err
 	}
 	if gid&gidBits == 0 {
-		look.Bounds, err = r.readShape(cmp.Or(shapeOf(o.own.node), shapeOf(o.template.object.node)), size, facts, &r.props)
-		if facts["Shape"] == "text" {
+		look.Bounds, err = r.readShape(cmp.Or(shapeOf(o.own.node), shapeOf(o.template.object.node)), size, metadata, &r.props)
+		if metadata["Shape"] == "text" {
 			r.warnf("text objects are loaded with their text, but have no picture")
 		}
 		return &tileDef{}, err
@@ -138,7 +138,7 @@ func (r *mapReader) readLook(o *object, size world.Vec, look *world.Look, facts 
 	if !set.holds(index) {
 		r.warnf("objects use tile %d of tileset %.80q, which has no such tile", index, set.name)
 	}
-	facts["Shape"] = "tile"
+	metadata["Shape"] = "tile"
 	look.Bounds, look.Tile = r.tileBounds(set, index, size), worlditem.Tile{Set: set.name, Index: index, Flip: r.flip(gid)}
 	return cmp.Or(set.tiles[index], &tileDef{}), nil
 }
@@ -147,7 +147,7 @@ func (r *mapReader) readRadius(spec *world.Spec) (err error) {
 	if spec.Radius, err = radiusIn(spec.Props, mapfile.IsRadius, 0); err != nil {
 		return err
 	}
-	if most := r.atlas.maxRadius; spec.Radius > most {
+	if most := r.project.maxRadius; spec.Radius > most {
 		spec.Radius = most
 		r.warnf("objects have a radius above %g, and are given that; set the property %s of the .world file to allow more", most, maxRadiusProperty)
 	}
@@ -171,10 +171,10 @@ func radiusIn(props world.Props, isNamed func(string) bool, fallback float64) (f
 	return fallback, nil
 }
 
-// identify settles the items' IDs. An object with no number, as before Tiled
+// assignIDs settles the items' IDs. An object with no number, as before Tiled
 // 0.11, is known by its class and name if no other shares them, and otherwise
 // by where it stands: edits of other objects leave both alone.
-func (r *mapReader) identify() {
+func (r *mapReader) assignIDs() {
 	type label struct{ kind, name string }
 	named, claims := map[label]int{}, map[world.ID]uint64{}
 	for _, spec := range r.items {

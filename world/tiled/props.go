@@ -30,7 +30,7 @@ type propReader struct {
 	values int
 }
 
-func (r *propReader) spend(values int) error {
+func (r *propReader) countValues(values int) error {
 	r.values += values
 	if r.values > maxValues {
 		return errTooManyValues
@@ -59,9 +59,9 @@ func (r *propReader) defaults(class string, depth int) (world.Props, error) {
 
 // overlay sets in props, which are of a class, the properties that holder lists.
 func (r *propReader) overlay(props world.Props, class string, holder document, depth int) (world.Props, error) {
-	r.values += holder.weight()
+	r.values += holder.searchCost()
 	for list := range holder.all("properties") {
-		r.values += list.weight()
+		r.values += list.searchCost()
 		for p := range list.all("property") {
 			name := p.get("name")
 			v, err := r.value(document{p, holder.file, holder.dir}, r.classes[class].members[name], props[name], depth)
@@ -90,7 +90,7 @@ func (r *propReader) value(p document, member *node, old any, depth int) (any, e
 	if !ok {
 		text = cmp.Or(p.get("default"), string(p.text))
 	}
-	if err := r.spend(1 + len(text)/256 + p.weight()); err != nil {
+	if err := r.countValues(1 + len(text)/256 + p.searchCost()); err != nil {
 		return nil, err
 	}
 	switch typ {
@@ -162,10 +162,10 @@ func filePath(dir, ref string) string {
 	return path.Join(dir, ref)
 }
 
-// withFacts adds what the editor itself records as the property Tiled, unless
+// withMetadata adds what the editor itself records as the property Tiled, unless
 // there is nothing to add or the user has taken the name.
-func (r *propReader) withFacts(props, facts world.Props) world.Props {
-	if len(facts) == 0 {
+func (r *propReader) withMetadata(props, metadata world.Props) world.Props {
+	if len(metadata) == 0 {
 		return props
 	}
 	if _, taken := props["Tiled"]; taken {
@@ -175,6 +175,6 @@ func (r *propReader) withFacts(props, facts world.Props) world.Props {
 	if props == nil {
 		props = world.Props{}
 	}
-	props["Tiled"] = facts
+	props["Tiled"] = metadata
 	return props
 }

@@ -44,13 +44,13 @@ func shapeOf(object *node) *node {
 	return nil
 }
 
-// readShape adds to facts the fields of Object that describe a shape, and returns its bounds.
-func (g *geometry) readShape(shape *node, size world.Vec, facts world.Props, r *propReader) (bounds world.Rect, err error) {
+// readShape adds to metadata the fields of Object that describe a shape, and returns its bounds.
+func (g *geometry) readShape(shape *node, size world.Vec, metadata world.Props, r *propReader) (bounds world.Rect, err error) {
 	shape = cmp.Or(shape, &node{name: "rectangle"})
-	if err := r.spend(shape.weight()); err != nil {
+	if err := r.countValues(shape.searchCost()); err != nil {
 		return bounds, err
 	}
-	facts["Shape"] = shape.name
+	metadata["Shape"] = shape.name
 	corners := geom.Corners(world.Rect{Max: size})
 	points := corners[:]
 	switch shape.name {
@@ -61,8 +61,8 @@ func (g *geometry) readShape(shape *node, size world.Vec, facts world.Props, r *
 		for _, a := range shape.attrs {
 			style[a.name] = a.value
 		}
-		facts["Text"], facts["TextStyle"] = string(shape.text), style
-		return around(points), r.spend(len(style) + len(shape.text)/256)
+		metadata["Text"], metadata["TextStyle"] = string(shape.text), style
+		return around(points), r.countValues(len(style) + len(shape.text)/256)
 	case "polygon", "polyline":
 		if points, err = parsePoints(shape.get("points"), r); err != nil {
 			return bounds, err
@@ -77,12 +77,12 @@ func (g *geometry) readShape(shape *node, size world.Vec, facts world.Props, r *
 		points[i] = g.project(points[i])
 		list[i] = vecProps(points[i])
 	}
-	facts["Points"] = list
+	metadata["Points"] = list
 	return around(points), nil
 }
 
 func parsePoints(text string, r *propReader) (points []world.Vec, err error) {
-	if err := r.spend(len(text) / 256); err != nil {
+	if err := r.countValues(len(text) / 256); err != nil {
 		return nil, err
 	}
 	for pair := range strings.FieldsSeq(text) {
@@ -92,7 +92,7 @@ func parsePoints(text string, r *propReader) (points []world.Vec, err error) {
 		if errX != nil || errY != nil || !(math.Abs(x) <= maxPlace && math.Abs(y) <= maxPlace) {
 			return nil, fmt.Errorf("the point %.40q is not a pair of numbers within ±%d", pair, maxPlace)
 		}
-		if err := r.spend(1); err != nil {
+		if err := r.countValues(1); err != nil {
 			return nil, err
 		}
 		points = append(points, world.Vec{X: x, Y: y})
@@ -137,16 +137,16 @@ func readCollision(doc document, r *propReader) (world.Props, error) {
 	f := fields{node: doc.node}
 	class := doc.class()
 	size := world.Vec{X: f.offset("width"), Y: f.offset("height")}
-	facts := world.Props{
+	metadata := world.Props{
 		"Name": doc.get("name"), "Class": class, "X": f.offset("x"), "Y": f.offset("y"),
 		"Width": size.X, "Height": size.Y, "Rotation": radians(f.offset("rotation")),
 	}
 	props, badProps := r.read(class, doc)
 	if props != nil {
-		facts["Props"] = props
+		metadata["Props"] = props
 	}
-	_, badShape := new(geometry).readShape(shapeOf(doc.node), size, facts, r)
-	return facts, cmp.Or(f.err, badProps, badShape)
+	_, badShape := new(geometry).readShape(shapeOf(doc.node), size, metadata, r)
+	return metadata, cmp.Or(f.err, badProps, badShape)
 }
 
 func radians(degrees float64) float64 { return degrees * math.Pi / 180 }

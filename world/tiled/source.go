@@ -21,7 +21,7 @@ import (
 // Nothing is read yet. Describe reads the file afresh each time; a world's
 // other maps are read when a chunk needs them, and an image when it is drawn.
 func Source(fsys fs.FS, name string) world.Source {
-	return &mapfile.Source{FS: fsys, Name: name, Format: "Tiled file", Open: openAtlas}
+	return &mapfile.Source{FS: fsys, Name: name, Format: "Tiled file", Open: openProject}
 }
 
 // ObjectID returns the ID of the item made from the object that the editor
@@ -29,26 +29,26 @@ func Source(fsys fs.FS, name string) world.Source {
 // without its folder if it is opened by itself.
 func ObjectID(mapFile string, object int) world.ID { return mapID(mapKey(mapFile)).Sub(uint64(object)) }
 
-func (a *atlas) Info() world.Info { return a.info }
+func (proj *project) Info() world.Info { return proj.info }
 
-func (a *atlas) Chunk(ctx context.Context, req world.Request) (out world.Content, err error) {
-	if req.Space != "" || !a.mayFill(req) {
+func (proj *project) Chunk(ctx context.Context, req world.Request) (out world.Content, err error) {
+	if req.Space != "" || !proj.mayFill(req) {
 		return out, nil
 	}
-	for _, p := range a.places {
+	for _, p := range proj.places {
 		if !p.reach.Overlaps(req.Bounds) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return world.Content{}, err
 		}
-		c, err := a.contentOf(p)
+		c, err := proj.contentOf(p)
 		if err != nil {
-			return world.Content{}, fmt.Errorf("Tiled file %q: map %w", a.file, err) //nolint:staticcheck // a proper name
+			return world.Content{}, fmt.Errorf("Tiled file %q: map %w", proj.file, err) //nolint:staticcheck // a proper name
 		}
 		if p.only == nil && p.reach.Union(c.extent()) != p.reach {
 			out.Warnings = append(out.Warnings, fmt.Sprintf(
-				"%q: map %.80q has content far outside its place in the world, which may not be loaded; remove its width and height there", a.file, p.ref))
+				"%q: map %.80q has content far outside its place in the world, which may not be loaded; remove its width and height there", proj.file, p.ref))
 		}
 		c.addTo(&out, req)
 	}
@@ -57,12 +57,12 @@ func (a *atlas) Chunk(ctx context.Context, req world.Request) (out world.Content
 
 // mayFill reports whether any object could belong on a chunk's level. The
 // chunks of high levels cover a great many maps, which are best left unopened.
-func (a *atlas) mayFill(req world.Request) bool {
+func (proj *project) mayFill(req world.Request) bool {
 	if req.TakesKinds() {
 		return true
 	}
 	// A level of the grid spans at least a doubling of the radius, so these steps miss none.
-	for radius := a.maxRadius; radius > 0.25; radius /= 2 {
+	for radius := proj.maxRadius; radius > 0.25; radius /= 2 {
 		if req.Takes(defaultKind, radius) {
 			return true
 		}

@@ -27,7 +27,7 @@ func (c *content) start() world.Pos {
 
 // nearestTile looks at one tile of each block, on the lowest layer that has any.
 func (c *content) nearestTile(middle world.Vec) world.Vec {
-	for _, s := range c.sheets {
+	for _, s := range c.tileLayers {
 		if len(s.blocks) == 0 {
 			continue
 		}
@@ -47,7 +47,7 @@ func (c *content) nearestTile(middle world.Vec) world.Vec {
 	return middle
 }
 
-func (s *sheet) at(col, row int) uint32 {
+func (s *tileLayer) at(col, row int) uint32 {
 	if b := s.blocks[image.Pt(col>>blockBits, row>>blockBits)]; b != nil {
 		return b[inBlock(col, row)]
 	}

@@ -72,17 +72,17 @@ func readPicture(n *node, dir, label string) (p *picture, err error) {
 }
 
 // find returns an error if the image's file is missing, without reading it.
-func (p *picture) find(a *atlas) (err error) {
+func (p *picture) find(proj *project) (err error) {
 	if p != nil && p.Data == nil {
-		_, err = mapfile.Resolve(a.fsys, p.Dir, p.Path)
+		_, err = mapfile.Resolve(proj.fsys, p.Dir, p.Path)
 	}
 	return err
 }
 
-func (a *atlas) readTileset(name string, doc document) (*tileset, error) {
+func (proj *project) readTileset(name string, doc document) (*tileset, error) {
 	f, offset := fields{node: doc.node}, fields{node: doc.child("tileoffset")}
 	s := &tileset{
-		name: name, images: a.images, tiles: map[int32]*tileDef{},
+		name: name, images: proj.images, tiles: map[int32]*tileDef{},
 		size:   image.Pt(f.whole("tilewidth", 0, 0, maxSize), f.whole("tileheight", 0, 0, maxSize)),
 		margin: f.whole("margin", 0, 0, maxSize), spacing: f.whole("spacing", 0, 0, maxSize),
 		columns: f.whole("columns", 0, -1, maxSize), count: f.whole("tilecount", 0, -1, gidBits),
@@ -99,7 +99,7 @@ func (a *atlas) readTileset(name string, doc document) (*tileset, error) {
 	warnf := func(format string, args ...any) {
 		s.warnings.Addf("%q: tileset %.80q: %s", doc.file, doc.get("name"), fmt.Sprintf(format, args...))
 	}
-	props := &propReader{classes: a.classes, warnf: warnf}
+	props := &propReader{classes: proj.classes, warnf: warnf}
 	var badImage, badProps error
 	s.sheet, badImage = readPicture(doc.child("image"), doc.dir, name)
 	s.props, badProps = props.read(doc.get("class"), doc)
@@ -109,14 +109,14 @@ func (a *atlas) readTileset(name string, doc document) (*tileset, error) {
 	if s.sheet != nil && min(s.size.X, s.size.Y) < 1 {
 		return nil, errors.New(`it has an image, but no "tilewidth" or "tileheight"`)
 	}
-	missing := s.sheet.find(a)
+	missing := s.sheet.find(proj)
 	for n := range doc.all("tile") {
 		def, err := s.readTile(document{n, doc.file, doc.dir}, props)
 		if err != nil {
 			return nil, fmt.Errorf("tile %.20q: %w", n.get("id"), err)
 		}
 		if missing == nil {
-			missing = def.image.find(a)
+			missing = def.image.find(proj)
 		}
 	}
 	if missing != nil {
@@ -144,19 +144,19 @@ func (s *tileset) readTile(doc document, r *propReader) (def *tileDef, err error
 	if def.props, err = r.read(def.class, doc); err != nil {
 		return nil, err
 	}
-	facts := world.Props{}
+	metadata := world.Props{}
 	if def.class != "" {
-		facts["Class"] = def.class
+		metadata["Class"] = def.class
 	}
 	for n := range doc.child("objectgroup").all("object") {
 		shape, err := readCollision(document{n, doc.file, doc.dir}, r)
 		if err != nil {
 			return nil, fmt.Errorf("collision shape %.20q: %w", n.get("id"), err)
 		}
-		shapes, _ := facts["Shapes"].([]any)
-		facts["Shapes"] = append(shapes, shape)
+		shapes, _ := metadata["Shapes"].([]any)
+		metadata["Shapes"] = append(shapes, shape)
 	}
-	def.props = r.withFacts(def.props, facts)
+	def.props = r.withMetadata(def.props, metadata)
 	s.tiles[id] = def
 	return def, nil
 }

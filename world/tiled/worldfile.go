@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// strayMargin is how far outside an unopened map its content is looked for.
-	strayMargin = 512
+	// outsideMargin is how far outside an unopened map its content is looked for.
+	outsideMargin = 512
 
 	// An object with a large radius is loaded from afar, which means opening
 	// every map that might hold one. A world says how large radii may be.
@@ -33,46 +33,46 @@ const (
 
 // readWorld places a world's maps. It opens the first, where play starts, and
 // any whose size the world does not give.
-func (a *atlas) readWorld(doc document, warnings *mapfile.Warnings) error {
-	if err := a.listMaps(doc, warnings); err != nil {
+func (proj *project) readWorld(doc document, warnings *mapfile.Warnings) error {
+	if err := proj.listMaps(doc, warnings); err != nil {
 		return fmt.Errorf("%q: %w", doc.file, err)
 	}
-	if len(a.places) == 0 {
+	if len(proj.places) == 0 {
 		warnings.Addf("%q: the world has no maps", doc.file)
 		return nil
 	}
-	home, err := a.contentOf(a.places[0])
+	first, err := proj.contentOf(proj.places[0])
 	if err != nil {
 		return fmt.Errorf("%q: map %w", doc.file, err)
 	}
-	a.startIn(home)
-	for i, p := range a.places {
+	proj.startIn(first)
+	for i, p := range proj.places {
 		area := world.Area{Name: stem(path.Clean(strings.ReplaceAll(p.ref, `\`, "/")))}
 		if i == 0 || p.bounds.Empty() {
-			c, err := a.contentOf(p)
+			c, err := proj.contentOf(p)
 			if err != nil {
 				return fmt.Errorf("%q: map %w", doc.file, err)
 			}
 			p.bounds, p.reach, area.Props = c.bounds, c.extent(), c.own
 		}
-		margin := float64(strayMargin)
-		if home.infinite { // such a map's size is listed, but not on which side of its corner it lies
+		margin := float64(outsideMargin)
+		if first.infinite { // such a map's size is listed, but not on which side of its corner it lies
 			margin += max(p.bounds.Size().X, p.bounds.Size().Y)
 		}
 		p.reach, area.Bounds = p.reach.Union(p.bounds.Grow(margin)), p.bounds
-		a.info.Areas = append(a.info.Areas, area)
+		proj.info.Areas = append(proj.info.Areas, area)
 	}
 	return nil
 }
 
-func (a *atlas) listMaps(doc document, warnings *mapfile.Warnings) error {
-	reader := propReader{classes: a.classes, warnf: warnings.Addf}
+func (proj *project) listMaps(doc document, warnings *mapfile.Warnings) error {
+	reader := propReader{classes: proj.classes, warnf: warnings.Addf}
 	props, err := reader.read("", doc)
 	if err != nil {
 		return err
 	}
 	isLimit := func(name string) bool { return mapfile.PlainName(name) == mapfile.PlainName(maxRadiusProperty) }
-	if a.maxRadius, err = radiusIn(props, isLimit, defaultMaxRadius); err != nil {
+	if proj.maxRadius, err = radiusIn(props, isLimit, defaultMaxRadius); err != nil {
 		return err
 	}
 	list := mapList{keys: map[string]int{}, files: map[string]bool{}}
@@ -91,7 +91,7 @@ func (a *atlas) listMaps(doc document, warnings *mapfile.Warnings) error {
 		return fmt.Errorf("it has more than %d patterns", maxPatterns)
 	}
 	for _, n := range patterns {
-		matches, err := list.match(a.fsys, a.dir, n)
+		matches, err := list.match(proj.fsys, proj.dir, n)
 		if err != nil {
 			return fmt.Errorf("pattern %.80q: %w", n.get("regexp"), err)
 		}
@@ -99,7 +99,7 @@ func (a *atlas) listMaps(doc document, warnings *mapfile.Warnings) error {
 			warnings.Addf("%q: pattern %.80q matches no map", doc.file, n.get("regexp"))
 		}
 	}
-	a.places = list.places
+	proj.places = list.places
 	return nil
 }
 
@@ -116,7 +116,7 @@ func (l *mapList) add(ref string, bounds world.Rect) error {
 		return fmt.Errorf("the world has more than %d maps", maxMaps)
 	}
 	l.files[fileKey(ref)] = true
-	l.places = append(l.places, &placement{ref: ref, key: distinct(l.keys, mapKey(ref)), corner: bounds.Min, bounds: bounds})
+	l.places = append(l.places, &placement{ref: ref, key: uniqueName(l.keys, mapKey(ref)), corner: bounds.Min, bounds: bounds})
 	return mapfile.CheckName("its path", ref)
 }
 

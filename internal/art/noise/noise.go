@@ -3,43 +3,43 @@ package noise
 
 import "math"
 
-// Dice is a stream of random numbers. Its value is its whole state, so equal
-// Dice give equal rolls.
-type Dice uint64
+// RNG is a stream of random numbers. Its value is its whole state, so equal
+// RNGs give equal numbers.
+type RNG uint64
 
 // At returns the stream that belongs to a point of a lattice.
-func (d Dice) At(x, y int64) Dice {
-	return Dice(mix(uint64(d) + uint64(x)*0x9e3779b97f4a7c15 + uint64(y)*0xc2b2ae3d27d4eb4f))
+func (d RNG) At(x, y int64) RNG {
+	return RNG(mix(uint64(d) + uint64(x)*0x9e3779b97f4a7c15 + uint64(y)*0xc2b2ae3d27d4eb4f))
 }
 
 // Fork returns a stream unrelated to d and to its other forks.
-func (d Dice) Fork(n uint64) Dice { return Dice(mix(mix(uint64(d)) ^ n)) }
+func (d RNG) Fork(n uint64) RNG { return RNG(mix(mix(uint64(d)) ^ n)) }
 
 // Next returns 64 random bits.
-func (d *Dice) Next() uint64 {
+func (d *RNG) Next() uint64 {
 	*d += 0x9e3779b97f4a7c15
 	return mix(uint64(*d))
 }
 
 // N returns a number from 0 to n-1.
-func (d *Dice) N(n int) int { return int(d.Next() >> 32 * uint64(n) >> 32) }
+func (d *RNG) N(n int) int { return int(d.Next() >> 32 * uint64(n) >> 32) }
 
 // Between returns a number from lo to hi, both included.
-func (d *Dice) Between(lo, hi int) int { return lo + d.N(hi-lo+1) }
+func (d *RNG) Between(lo, hi int) int { return lo + d.N(hi-lo+1) }
 
 // Float returns a number from 0 up to 1.
-func (d *Dice) Float() float64 { return float64(d.Next()>>11) / (1 << 53) }
+func (d *RNG) Float() float64 { return float64(d.Next()>>11) / (1 << 53) }
 
 // Chance is true with probability p.
-func (d *Dice) Chance(p float64) bool { return d.Float() < p }
+func (d *RNG) Chance(p float64) bool { return d.Float() < p }
 
 // Pick returns one of the choices.
-func Pick[T any](d *Dice, choices ...T) T { return choices[d.N(len(choices))] }
+func Pick[T any](d *RNG, choices ...T) T { return choices[d.N(len(choices))] }
 
 var slopes = [8][2]float64{{1.3, .5}, {.5, 1.3}, {-.5, 1.3}, {-1.3, .5}, {-1.3, -.5}, {-.5, -1.3}, {.5, -1.3}, {1.3, -.5}}
 
 // Smooth returns gradient noise from about -1 to 1, with features one unit wide.
-func (d Dice) Smooth(x, y float64) float64 {
+func (d RNG) Smooth(x, y float64) float64 {
 	fx, fy := math.Floor(x), math.Floor(y)
 	ix, iy, u, v := int64(fx), int64(fy), x-fx, y-fy
 	a, b := &slopes[d.At(ix, iy)&7], &slopes[d.At(ix+1, iy)&7]
@@ -51,7 +51,7 @@ func (d Dice) Smooth(x, y float64) float64 {
 }
 
 // Rough adds ever finer and fainter octaves to Smooth.
-func (d Dice) Rough(x, y float64, octaves int) float64 {
+func (d RNG) Rough(x, y float64, octaves int) float64 {
 	sum, weight := 0.0, 1.0
 	for range octaves {
 		sum += weight * d.Smooth(x, y)

@@ -31,7 +31,7 @@ const (
 
 var errAseShort = errors.New("the Aseprite file is cut short")
 
-type sprite struct {
+type aseFile struct {
 	depth        int // bytes a pixel
 	clearIndex   uint8
 	layerOpacity bool
@@ -75,7 +75,7 @@ func decodeAseprite(data []byte) (image.Image, error) {
 	if bits != 8 && bits != 16 && bits != 32 {
 		return nil, fmt.Errorf("the Aseprite file has %d bits a pixel, not 8, 16 or 32", bits)
 	}
-	s := sprite{depth: bits / 8, layerOpacity: data[14]&1 != 0, clearIndex: data[28]}
+	s := aseFile{depth: bits / 8, layerOpacity: data[14]&1 != 0, clearIndex: data[28]}
 	frame := data[aseHeaderSize:]
 	size := dword(frame, 0)
 	if size < aseFrameSize || size > len(frame) {
@@ -87,7 +87,7 @@ func decodeAseprite(data []byte) (image.Image, error) {
 	return s.flatten(w, h)
 }
 
-func (s *sprite) readChunks(data []byte) error {
+func (s *aseFile) readChunks(data []byte) error {
 	for len(data) >= 6 {
 		size := dword(data, 0)
 		if size < 6 || size > len(data) {
@@ -113,7 +113,7 @@ func (s *sprite) readChunks(data []byte) error {
 	return nil
 }
 
-func (s *sprite) readLayer(b []byte) error {
+func (s *aseFile) readLayer(b []byte) error {
 	if len(b) < 16 {
 		return errAseShort
 	}
@@ -132,7 +132,7 @@ func (s *sprite) readLayer(b []byte) error {
 	return nil
 }
 
-func (s *sprite) readCel(b []byte) error {
+func (s *aseFile) readCel(b []byte) error {
 	if len(b) < 20 {
 		return errAseShort
 	}
@@ -154,7 +154,7 @@ func (s *sprite) readCel(b []byte) error {
 	return nil
 }
 
-func (s *sprite) readPalette(b []byte) error {
+func (s *aseFile) readPalette(b []byte) error {
 	if len(b) < 20 {
 		return errAseShort
 	}
@@ -174,7 +174,7 @@ func (s *sprite) readPalette(b []byte) error {
 	return nil
 }
 
-func (s *sprite) readOldPalette(b []byte) error {
+func (s *aseFile) readOldPalette(b []byte) error {
 	if s.hasPalette || len(b) < 2 {
 		return nil
 	}
@@ -197,7 +197,7 @@ func (s *sprite) readOldPalette(b []byte) error {
 	return nil
 }
 
-func (s *sprite) flatten(w, h int) (image.Image, error) {
+func (s *aseFile) flatten(w, h int) (image.Image, error) {
 	var work int64
 	for _, cel := range s.cels {
 		size := int64(cel.box.Dx()) * int64(cel.box.Dy())
@@ -218,7 +218,7 @@ func (s *sprite) flatten(w, h int) (image.Image, error) {
 	return canvas, nil
 }
 
-func (s *sprite) unpack(cel aseCel) (*image.NRGBA, error) {
+func (s *aseFile) unpack(cel aseCel) (*image.NRGBA, error) {
 	var from io.Reader = bytes.NewReader(cel.pixels)
 	if cel.zipped {
 		var err error
@@ -242,7 +242,7 @@ func (s *sprite) unpack(cel aseCel) (*image.NRGBA, error) {
 	return img, nil
 }
 
-func (s *sprite) color(p []byte, layer aseLayer) color.NRGBA {
+func (s *aseFile) color(p []byte, layer aseLayer) color.NRGBA {
 	switch {
 	case s.depth == 4:
 		return color.NRGBA{p[0], p[1], p[2], p[3]}

@@ -82,12 +82,12 @@ func (m *Images) read(ref Image) (img image.Image, err error) {
 		return nil, fileError(name, err)
 	}
 	if ref.Clear != (color.NRGBA{}) {
-		img = without(img, ref.Clear)
+		img = clearColor(img, ref.Clear)
 	}
 	return img, nil
 }
 
-func without(img image.Image, c color.NRGBA) image.Image {
+func clearColor(img image.Image, c color.NRGBA) image.Image {
 	out := image.NewRGBA(img.Bounds())
 	draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
 	for pixel := range slices.Chunk(out.Pix, 4) {

@@ -57,18 +57,18 @@ func DecodeJSON(text []byte, v any) error {
 		return errors.New("the file is empty")
 	}
 	if !utf8.Valid(text) {
-		return fmt.Errorf("%s: the text is not UTF-8", place(text, firstInvalid(text)+1))
+		return fmt.Errorf("%s: the text is not UTF-8", position(text, firstInvalid(text)+1))
 	}
 	err := json.Unmarshal(text, v)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s: not valid JSON: %w", place(text, int(syntax.Offset)), err)
+		return fmt.Errorf("%s: not valid JSON: %w", position(text, int(syntax.Offset)), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		what := "the file"
 		if wrong.Field != "" {
 			what = strconv.Quote(wrong.Field)
 		}
-		return fmt.Errorf("%s: %s cannot be a JSON %.40s", place(text, int(wrong.Offset)), what, wrong.Value)
+		return fmt.Errorf("%s: %s cannot be a JSON %.40s", position(text, int(wrong.Offset)), what, wrong.Value)
 	}
 	return err
 }
@@ -83,8 +83,8 @@ func firstInvalid(text []byte) (offset int) {
 	}
 }
 
-// place says where the last of the first n bytes is.
-func place(text []byte, n int) string {
+// position says where the last of the first n bytes is.
+func position(text []byte, n int) string {
 	before := text[:max(min(n, len(text))-1, 0)]
 	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'))
 }

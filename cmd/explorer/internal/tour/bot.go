@@ -11,25 +11,25 @@ import (
 	"github.com/hinterland/hinterland/world"
 )
 
-// bot is one player. Its itinerary reads as a story, and runs as a coroutine
-// that gives way once a tick, so that one goroutine can play several.
+// bot is one player. Its itinerary runs as a coroutine
+// that yields once a tick, so that one goroutine can play several.
 type bot struct {
 	Options
-	w       *world.World
-	me      *world.Viewer
-	report  *Report
-	rand    *rand.Rand
-	outing  *outing // nil unless it is one of a party
-	founder bool    // it creates the relics
-	// patience returns a function that says when a wait has gone on too long.
-	patience func() (exhausted func() bool)
+	w             *world.World
+	me            *world.Viewer
+	report        *Report
+	rand          *rand.Rand
+	partyRun      *partyRun // nil unless it is one of a party
+	createsRelics bool      // it creates the relics
+	// newTimeout returns a function that says when a wait has gone on too long.
+	newTimeout func() (expired func() bool)
 
 	stops int
-	// setbacks counts what may have undone its doings, in co-op.
-	setbacks int
-	visited  []world.Pos
-	asked    map[world.ID]bool     // requests not yet answered, and whether each moves a relic
-	told     map[world.Handle]bool // the items that events say are live
+	// disruptions counts the failed actions and changes of host or owner, any of which may undo what it did.
+	disruptions int
+	visited     []world.Pos
+	pending     map[world.ID]bool     // requests not yet answered, and whether each moves a relic
+	live        map[world.Handle]bool // the items that events say are live
 
 	resume func() (struct{}, bool)
 	stop   func()
@@ -46,7 +46,7 @@ func newBot(ctx context.Context, w *world.World, name string, o Options, r *Repo
 	h.Write([]byte(name))
 	b := &bot{
 		Options: o, w: w, me: me, report: r, rand: rand.New(rand.NewPCG(o.Seed^h.Sum64(), uint64(w.Tick()))),
-		asked: make(map[world.ID]bool), told: make(map[world.Handle]bool),
+		pending: make(map[world.ID]bool), live: make(map[world.Handle]bool),
 	}
 	b.resume, b.stop = iter.Pull(func(yield func(struct{}) bool) {
 		b.yield = yield
@@ -68,10 +68,10 @@ func (b *bot) wait(ticks int) {
 	}
 }
 
-// until waits for something that the engine owes. Not getting it is a violation.
+// until waits for something that must happen. A timeout is a violation.
 func (b *bot) until(what string, happened func() bool) {
-	for exhausted := b.patience(); !b.done && !happened(); b.wait(1) {
-		if exhausted() {
+	for expired := b.newTimeout(); !b.done && !happened(); b.wait(1) {
+		if expired() {
 			b.report.violate("tick %d: gave up waiting until %s", b.w.Tick(), what)
 			return
 		}
@@ -79,11 +79,11 @@ func (b *bot) until(what string, happened func() bool) {
 }
 
 func (b *bot) untilAnswered() {
-	b.until("every action is answered", func() bool { return len(b.asked) == 0 })
+	b.until("every action is answered", func() bool { return len(b.pending) == 0 })
 	b.wait(2) // for the actions that those have sent
 }
 
-func wallPatience(d time.Duration) func() func() bool {
+func wallTimeout(d time.Duration) func() func() bool {
 	return func() func() bool {
 		deadline := time.Now().Add(d)
 		return func() bool { return time.Now().After(deadline) }

@@ -10,33 +10,33 @@ import (
 // verifyEvery is the ticks between looks at every item.
 const verifyEvery = 16
 
-// check hears the events of an Update, and looks for broken promises.
+// check reads the events of an Update, and records violations.
 func (b *bot) check() {
 	r, tick := b.report, b.w.Tick()
 	for _, e := range b.w.Events() {
 		switch e.Type {
 		case world.ItemAdded, world.ItemRemoved:
-			if b.told[e.Handle] == (e.Type == world.ItemAdded) {
+			if b.live[e.Handle] == (e.Type == world.ItemAdded) {
 				r.violate("tick %d: %v of %s %v does not pair up", tick, e.Type, e.Kind, e.ID)
 			}
 			if e.Type == world.ItemAdded {
-				b.told[e.Handle] = true
+				b.live[e.Handle] = true
 			} else {
-				delete(b.told, e.Handle)
+				delete(b.live, e.Handle)
 			}
 			if e.Kind == assets.Relic && e.Cause == world.Destroyed {
 				r.violate("tick %d: relic %v was destroyed", tick, e.ID)
 			}
 		case world.ActionDone:
-			if b.asked[e.Request] && e.Err == nil {
+			if b.pending[e.Request] && e.Err == nil {
 				r.RelicMoves++
 			}
-			delete(b.asked, e.Request)
+			delete(b.pending, e.Request)
 			if e.Err != nil {
-				b.setbacks++
+				b.disruptions++
 			}
 		case world.HostChanged, world.OwnerChanged:
-			b.setbacks++
+			b.disruptions++
 		case world.LoadFailed, world.SaveFailed:
 			r.violate("tick %d: %v", tick, e.Err)
 		case world.Warning:

@@ -18,7 +18,7 @@ import (
 func newWatchman(t *testing.T) *bot {
 	cfg := wt.Config(new(wt.Land))
 	cfg.Kinds = append(assets.GuestKinds(), Kind())
-	require.NoError(t, endow(t.Context(), cfg))
+	require.NoError(t, seedRelics(t.Context(), cfg))
 	w, err := world.Open(cfg)
 	require.NoError(t, err)
 	t.Cleanup(w.Abandon)
@@ -78,7 +78,7 @@ func TestRelicThatVanishesIsMissedInTheProfile(t *testing.T) {
 	assert.Equal(t, []string{"the profile holds 499 relics, not 500"}, b.finalAudit(t))
 
 	r := new(Report)
-	party := &audited{Store: b.Config.Store, report: r}
+	party := &auditedStore{Store: b.Config.Store, report: r}
 	for range auditEvery {
 		require.NoError(t, party.Commit(t.Context(), []store.Write{{Key: "absent"}}))
 	}

@@ -18,8 +18,8 @@ const (
 
 func (b *bot) itinerary() {
 	b.until("the start has loaded", b.me.Ready)
-	if b.founder && !b.done && !chartered(b.w) {
-		if err := found(b.w, b.me.Pos(), b.me.Avatar()); err != nil {
+	if b.createsRelics && !b.done && !hasRelics(b.w) {
+		if err := createRelics(b.w, b.me.Pos(), b.me.Avatar()); err != nil {
 			b.report.violate("create the relics: %v", err)
 		}
 		b.wait(2)
@@ -28,25 +28,25 @@ func (b *bot) itinerary() {
 	b.gather()
 	for (b.stops < b.Stops || b.Stops < 0) && !b.done {
 		to, meets := world.Pos{}, false
-		if b.outing != nil {
-			to, meets = b.outing.meeting(b)
+		if b.partyRun != nil {
+			to, meets = b.partyRun.meeting(b)
 		}
 		if !meets {
 			to = b.choose()
 		}
 		if b.rand.IntN(3) == 0 {
-			b.feint(to)
+			b.turnBack(to)
 		}
 		b.goTo(to)
 		b.visited = append(b.visited, to)
 		if meets {
-			b.outing.awaitOthers(b)
+			b.partyRun.awaitOthers(b)
 		}
 		b.lookAround()
 		if b.done {
 			return
 		}
-		b.report.chart.noteStop(to)
+		b.report.routeMap.noteStop(to)
 		b.stops++
 		if b.Progress != nil {
 			b.Progress(b.stops)
@@ -88,14 +88,14 @@ func (b *bot) places(here world.Pos) (places []world.Pos) {
 func (b *bot) goTo(to world.Pos) {
 	from := b.me.Pos()
 	if from.Dist(to) > longestWay || b.rand.IntN(4) == 0 {
-		b.report.chart.noteWay(from, []world.Pos{to}, true)
+		b.report.routeMap.noteWay(from, []world.Pos{to}, true)
 		b.follow(b.me.Jump(to))
 	} else {
 		via := []world.Pos{to}
 		if b.Demo != nil {
 			via = b.Demo.Route(from, to)
 		}
-		b.report.chart.noteWay(from, via, false)
+		b.report.routeMap.noteWay(from, via, false)
 		b.follow(b.me.Travel(world.Route{Via: via, Speed: b.speed(travelSpeed), Patient: true}))
 	}
 	b.until("the stop has loaded", b.me.Ready)
@@ -115,8 +115,8 @@ func (b *bot) walk(to world.Pos, speed float64) {
 	b.follow(b.me.Travel(world.Route{Via: []world.Pos{to}, Speed: b.speed(speed), Patient: true}))
 }
 
-// feint sets out, and turns back once the place behind is half unloaded.
-func (b *bot) feint(towards world.Pos) {
+// turnBack sets out, and turns back once the place behind is half unloaded.
+func (b *bot) turnBack(towards world.Pos) {
 	back, unloaded := b.me.Pos(), b.w.Stats().GroupsUnloaded
 	if towards.Space != back.Space {
 		return
@@ -147,12 +147,12 @@ func (b *bot) enter(house world.Item) {
 	}
 	door, middle, interior := house.Pos(), house.Bounds().Center(), house.ChildGroup(scripts.Interior)
 	b.walk(door.Add(0, 8), walkSpeed)
-	setbacks := b.setbacks
-	b.asked[b.w.Send(house.ID(), scripts.Door{Open: true})] = false
+	disruptions := b.disruptions
+	b.pending[b.w.Send(house.ID(), scripts.Door{Open: true})] = false
 	b.untilAnswered()
 	b.walk(world.Pos{Space: door.Space, X: middle.X, Y: middle.Y}, walkSpeed)
-	b.until("the house has loaded", func() bool { return b.w.LoadState(interior) == wigroup.Loaded || b.setbacks > setbacks })
-	if b.done || b.setbacks > setbacks {
+	b.until("the house has loaded", func() bool { return b.w.LoadState(interior) == wigroup.Loaded || b.disruptions > disruptions })
+	if b.done || b.disruptions > disruptions {
 		return
 	}
 	b.report.HousesEntered++

@@ -38,8 +38,8 @@ type PartyReport struct {
 	BytesSent []uint64 `json:"bytes_sent_per_player"`
 }
 
-// outing is a party on its way.
-type outing struct {
+// partyRun is a party on its way.
+type partyRun struct {
 	Options
 	Party
 	*cluster.Cluster
@@ -56,10 +56,10 @@ type outing struct {
 // Each makes every stop; at every other one they all meet, and trade relics.
 func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 	start := time.Now()
-	if err := endow(ctx, o.Config); err != nil {
+	if err := seedRelics(ctx, o.Config); err != nil {
 		return nil, err
 	}
-	t := &outing{
+	t := &partyRun{
 		Options: o, Party: p, Cluster: cluster.New(o.Seed, tuned(o.Config)), report: newReport(o), rand: rand.New(rand.NewPCG(o.Seed, 7)),
 		stops: make(map[*cluster.Node]int), meetings: make(map[int]world.Pos), bots: make(map[*cluster.Node]*bot), backAt: make(map[*cluster.Node]int),
 	}
@@ -71,7 +71,7 @@ func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 		if i == 0 {
 			n.Store = o.Config.Store
 		}
-		n.Store, n.Tune = &audited{Store: n.Store, report: t.report}, func(_ *world.Config, o *coop.Options) { o.Successors = p.Players }
+		n.Store, n.Tune = &auditedStore{Store: n.Store, report: t.report}, func(_ *world.Config, o *coop.Options) { o.Successors = p.Players }
 	}
 	t.Nodes[0].Serve()
 	for ctx.Err() == nil && t.leastStops() < o.Stops && t.report.Violations == 0 {
@@ -81,7 +81,7 @@ func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 		}
 	}
 	t.report.Stops = t.leastStops()
-	t.disperse()
+	t.leaveAll()
 	for _, n := range t.Nodes {
 		s, r := n.Totals(), t.report
 		r.Handovers, r.CrossOwnerTransfers, r.Merges = r.Handovers+s.Handovers, r.CrossOwnerTransfers+s.Transfers, r.Merges+s.Merges
@@ -91,7 +91,7 @@ func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 	return t.report, t.report.audit(o.Config.Store)
 }
 
-func (t *outing) leastStops() int {
+func (t *partyRun) leastStops() int {
 	least := t.Stops
 	for _, n := range t.Nodes {
 		least = min(least, t.stops[n])
@@ -100,7 +100,7 @@ func (t *outing) leastStops() int {
 }
 
 // play is one run of one player, from opening the world to a crash.
-func (t *outing) play(n *cluster.Node) error {
+func (t *partyRun) play(n *cluster.Node) error {
 	w := n.World
 	defer func() { t.report.add(w.Stats()) }()
 	o := t.Options
@@ -116,7 +116,7 @@ func (t *outing) play(n *cluster.Node) error {
 	}
 	defer b.stop()
 	defer delete(t.bots, n)
-	t.bots[n], b.stops, b.outing, b.patience = b, t.stops[n], t, t.patience
+	t.bots[n], b.stops, b.partyRun, b.newTimeout = b, t.stops[n], t, t.newTimeout
 	for {
 		b.step()
 		if err := n.Next(); err != nil {
@@ -126,13 +126,13 @@ func (t *outing) play(n *cluster.Node) error {
 	}
 }
 
-func (t *outing) patience() func() bool {
+func (t *partyRun) newTimeout() func() bool {
 	deadline := t.Steps + int(5*time.Minute/cluster.Tick)
 	return func() bool { return t.Steps > deadline }
 }
 
 // meeting returns where a stop is, if it is one that everybody makes.
-func (t *outing) meeting(b *bot) (world.Pos, bool) {
+func (t *partyRun) meeting(b *bot) (world.Pos, bool) {
 	if b.stops%2 == 1 {
 		return world.Pos{}, false
 	}
@@ -143,7 +143,7 @@ func (t *outing) meeting(b *bot) (world.Pos, bool) {
 }
 
 // awaitOthers waits a while for the players that have yet to reach a meeting.
-func (t *outing) awaitOthers(b *bot) {
+func (t *partyRun) awaitOthers(b *bot) {
 	for i := 0; i < 900 && slices.ContainsFunc(t.Nodes, func(n *cluster.Node) bool {
 		other := t.bots[n]
 		return other != nil && other.stops <= b.stops && other.me.Pos().Dist(b.me.Pos()) > 200
@@ -153,7 +153,7 @@ func (t *outing) awaitOthers(b *bot) {
 	b.wait(60)
 }
 
-func (t *outing) step() {
+func (t *partyRun) step() {
 	t.Step()
 	for _, n := range t.Nodes {
 		if !n.Up() && t.Steps >= t.backAt[n] {
@@ -171,7 +171,7 @@ func (t *outing) step() {
 	}
 }
 
-func (t *outing) maybeCrash() {
+func (t *partyRun) maybeCrash() {
 	const meanTicks = 1500
 	if n := t.Nodes[t.rand.IntN(len(t.Nodes))]; t.rand.IntN(meanTicks) == 0 && t.bots[n] != nil {
 		n.Crash()
@@ -180,13 +180,13 @@ func (t *outing) maybeCrash() {
 	}
 }
 
-// disperse has everyone come back and then leave in turn, the first player last,
+// leaveAll has everyone come back and then leave in turn, the first player last,
 // so that its profile is the final one.
-func (t *outing) disperse() {
+func (t *partyRun) leaveAll() {
 	first := t.Nodes[0]
 	until := func(what string, step func(), done func() bool) {
-		for exhausted := t.patience(); !done() && t.report.Violations == 0; step() {
-			if exhausted() {
+		for expired := t.newTimeout(); !done() && t.report.Violations == 0; step() {
+			if expired() {
 				t.report.violate("step %d: gave up waiting until %s", t.Steps, what)
 			}
 		}
@@ -203,7 +203,7 @@ func (t *outing) disperse() {
 		if n.World == nil {
 			return
 		}
-		t.report.chart.noteLoaded(n.World)
+		t.report.routeMap.noteLoaded(n.World)
 		if n.World.Close() != nil {
 			t.report.Warnings = append(t.report.Warnings, fmt.Sprintf("%v left without saving", n))
 		}
@@ -224,14 +224,14 @@ func (t *outing) disperse() {
 // auditEvery is the commits between counts of a whole profile.
 const auditEvery = 50
 
-// audited is a Store that counts its relics after some of its commits.
-type audited struct {
+// auditedStore is a Store that counts its relics after some of its commits.
+type auditedStore struct {
 	store.Store
 	report  *Report
 	commits int
 }
 
-func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
+func (a *auditedStore) Commit(ctx context.Context, writes []store.Write) error {
 	err := a.Store.Commit(ctx, writes)
 	a.commits++
 	if err == nil && a.commits%auditEvery == 0 {

@@ -22,7 +22,7 @@ func pace(ctx context.Context) (next func() bool, stop func()) {
 // Serve is a dedicated host, with no player of its own, until ctx ends. It first
 // gives the profile its relics, and calls ready once guests can join.
 func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, error), ready func()) error {
-	if err := endow(ctx, cfg); err != nil {
+	if err := seedRelics(ctx, cfg); err != nil {
 		return err
 	}
 	peer, err := connect()
@@ -46,17 +46,17 @@ func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, er
 	return w.Close()
 }
 
-// endow gives a profile its relics, alone, so that no two peers can both do so.
-func endow(ctx context.Context, cfg world.Config) error {
+// seedRelics gives a profile its relics, alone, so that no two peers can both do so.
+func seedRelics(ctx context.Context, cfg world.Config) error {
 	w, err := world.Open(cfg)
 	if err != nil {
 		return err
 	}
 	defer w.Abandon()
-	if chartered(w) {
+	if hasRelics(w) {
 		return nil
 	}
-	return errors.Join(found(w, w.Info().Start, world.Item{}), w.Flush(ctx))
+	return errors.Join(createRelics(w, w.Info().Start, world.Item{}), w.Flush(ctx))
 }
 
 // Visit plays a tour as one peer of a real session, at the speed of the game. A
@@ -65,7 +65,7 @@ func endow(ctx context.Context, cfg world.Config) error {
 func Visit(ctx context.Context, o Options, player string) (*Report, error) {
 	next, stop := pace(ctx)
 	defer stop()
-	r, err := playAlone(ctx, o, player, next)
+	r, err := playOne(ctx, o, player, next)
 	if errors.Is(err, coop.ErrCutOff) && r != nil {
 		r.Warnings = append(r.Warnings, "the last changes were not saved: "+err.Error())
 		return r, nil

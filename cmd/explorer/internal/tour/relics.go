@@ -19,21 +19,21 @@ import (
 // Relics is how many a profile is given.
 const Relics = 500
 
-const charterKind = "RelicCharter"
+const markerKind = "RelicCharter"
 
 // Kind declares the item whose presence in the shared group says that a profile
 // has had its relics.
-func Kind() world.Kind { return world.Kind{Name: charterKind} }
+func Kind() world.Kind { return world.Kind{Name: markerKind} }
 
-func chartered(w *world.World) bool {
-	return slices.ContainsFunc(slices.Collect(w.ItemsIn(wigroup.SharedKey())), func(i world.Item) bool { return i.Kind() == charterKind })
+func hasRelics(w *world.World) bool {
+	return slices.ContainsFunc(slices.Collect(w.ItemsIn(wigroup.SharedKey())), func(i world.Item) bool { return i.Kind() == markerKind })
 }
 
-// found creates the relics and their charter, all in one tick: some in a bag, if
+// createRelics creates the relics and their marker, all in one tick: some in a bag, if
 // there is one, and the rest around a place.
-func found(w *world.World, here world.Pos, bag world.Item) error {
+func createRelics(w *world.World, here world.Pos, bag world.Item) error {
 	const inBag, spread = 100, 400
-	_, err := w.SpawnIn(wigroup.SharedKey(), world.Spec{Kind: charterKind, Pos: world.Pos{Space: "charter"}})
+	_, err := w.SpawnIn(wigroup.SharedKey(), world.Spec{Kind: markerKind, Pos: world.Pos{Space: "charter"}})
 	for i := 0; i < Relics && err == nil; i++ {
 		sin, cos := math.Sincos(float64(i) * math.Pi * (3 - math.Sqrt(5))) // a sunflower
 		far := spread * math.Sqrt(float64(i)/Relics)
@@ -69,7 +69,7 @@ func (b *bot) takeSome(from world.Item, n int) []world.ID {
 }
 
 // move sends an action that moves a relic.
-func (b *bot) move(target world.ID, action any) { b.asked[b.w.Send(target, action)] = true }
+func (b *bot) move(target world.ID, action any) { b.pending[b.w.Send(target, action)] = true }
 
 // gather picks up some of the relics that lie about.
 func (b *bot) gather() {

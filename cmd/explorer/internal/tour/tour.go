@@ -46,7 +46,7 @@ type Report struct {
 	Warnings   []string `json:"warnings"`
 	*PartyReport
 
-	chart chart
+	routeMap routeMap
 }
 
 func (r *Report) violate(format string, args ...any) {
@@ -64,7 +64,7 @@ func (r *Report) add(s world.Stats) {
 }
 
 func newReport(o Options) *Report {
-	return &Report{Problems: []string{}, Warnings: []string{}, chart: chart{demo: o.Demo}}
+	return &Report{Problems: []string{}, Warnings: []string{}, routeMap: routeMap{demo: o.Demo}}
 }
 
 // tuned returns the Config that a tour plays with. Its short grace and slow
@@ -76,15 +76,15 @@ func tuned(cfg world.Config) world.Config {
 
 // Run plays a tour alone. If ctx ends, it saves and reports on the stops so far.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	r, err := playAlone(ctx, o, "tourist", func() bool { return ctx.Err() == nil })
+	r, err := playOne(ctx, o, "tourist", func() bool { return ctx.Err() == nil })
 	if err != nil {
 		return nil, err
 	}
 	return r, r.audit(o.Config.Store)
 }
 
-// playAlone plays one world while next says so. It has a report even if the last save fails.
-func playAlone(ctx context.Context, o Options, player string, next func() bool) (*Report, error) {
+// playOne plays one world while next says so. It has a report even if the last save fails.
+func playOne(ctx context.Context, o Options, player string, next func() bool) (*Report, error) {
 	start, r := time.Now(), newReport(o)
 	w, err := world.Open(tuned(o.Config))
 	if err != nil {
@@ -96,14 +96,14 @@ func playAlone(ctx context.Context, o Options, player string, next func() bool) 
 		return nil, err
 	}
 	defer b.stop()
-	b.founder, b.patience = o.Config.Coop == nil, wallPatience(2*time.Minute)
+	b.createsRelics, b.newTimeout = o.Config.Coop == nil, wallTimeout(2*time.Minute)
 	for ; next() && b.step(); r.Ticks++ {
 		if err := w.Update(); err != nil {
 			return nil, err
 		}
 		b.check()
 	}
-	r.chart.noteLoaded(w)
+	r.routeMap.noteLoaded(w)
 	err = w.Close()
 	r.add(w.Stats())
 	r.Stops, r.Seconds = b.stops, time.Since(start).Seconds()

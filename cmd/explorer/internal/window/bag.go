@@ -40,10 +40,10 @@ func wareOf(stack scripts.Stack) ware {
 func nameOf(item world.Item) string { return worlditem.ParseName(item.Name()).Base }
 
 // firstSlot returns the first stack on the page of the bag that is shown.
-func (s *seat) firstSlot() int { return s.slot / bagSlots * bagSlots }
+func (s *pane) firstSlot() int { return s.slot / bagSlots * bagSlots }
 
 // drawBag draws the bag along the bottom, and returns its top.
-func (s *seat) drawBag() float64 {
+func (s *pane) drawBag() float64 {
 	c, bag := s.canvas, s.player.Bag()
 	s.slot = max(min(s.slot, len(bag)-1), 0)
 	first := s.firstSlot()
@@ -54,7 +54,7 @@ func (s *seat) drawBag() float64 {
 	}
 	width := float64(slots*slotPitch + 10)
 	left := c.Bounds().Center().X - width/2
-	if len(s.game.seats) == 1 {
+	if len(s.game.panes) == 1 {
 		left = max(left, hintsWidth)
 	}
 	box := worlditem.XYWH(left, c.Bounds().Max.Y-edge-slotSide-16, width, slotSide+16)
@@ -68,9 +68,9 @@ func (s *seat) drawBag() float64 {
 			c.Chip(cell, ui.Night)
 		default:
 			w := wareOf(page[i])
-			s.drawSlot(cell, w, first+i == s.slot, s.partingHint(w.kind), func(all bool) {
+			s.drawSlot(cell, w, first+i == s.slot, s.giveUpHint(w.kind), func(all bool) {
 				if s.slot == first+i || s.player.AtPartner() {
-					s.player.Part(w.kind, all)
+					s.player.GiveUp(w.kind, all)
 				}
 				s.slot = first + i
 			})
@@ -87,7 +87,7 @@ func nextPage(first, stacks int) int {
 	return 0
 }
 
-func (s *seat) partingHint(kind string) string {
+func (s *pane) giveUpHint(kind string) string {
 	switch good, _ := assets.GoodOf(kind); {
 	case !s.player.AtPartner():
 		return kind
@@ -99,7 +99,7 @@ func (s *seat) partingHint(kind string) string {
 	return kind
 }
 
-func (s *seat) drawSlot(cell ui.Rect, w ware, chosen bool, hint string, clicked func(all bool)) {
+func (s *pane) drawSlot(cell ui.Rect, w ware, chosen bool, hint string, clicked func(all bool)) {
 	c := s.canvas
 	if c.Cell(cell, chosen, clicked) {
 		c.Tip(hint)
@@ -119,7 +119,7 @@ func (s *seat) drawSlot(cell ui.Rect, w ware, chosen bool, hint string, clicked 
 }
 
 // offers returns what the open chest holds, or the merchant sells.
-func (s *seat) offers() (wares []ware) {
+func (s *pane) offers() (wares []ware) {
 	if s.player.Trading() {
 		for _, good := range assets.Wares() {
 			wares = append(wares, ware{kind: good.Kind, picture: good.Picture()})
@@ -132,7 +132,7 @@ func (s *seat) offers() (wares []ware) {
 }
 
 // drawPartner draws the open chest or the merchant's wares above a height, and returns its top.
-func (s *seat) drawPartner(bottom float64) float64 {
+func (s *pane) drawPartner(bottom float64) float64 {
 	c, p := s.canvas, s.player
 	if !p.AtPartner() {
 		if p.Trading() {
@@ -160,7 +160,7 @@ func (s *seat) drawPartner(bottom float64) float64 {
 	return box.Min.Y
 }
 
-func (s *seat) drawOffer(cell ui.Rect, w ware) {
+func (s *pane) drawOffer(cell ui.Rect, w ware) {
 	c, p, hint := s.canvas, s.player, "Take "+w.kind
 	good, _ := assets.GoodOf(w.kind)
 	if p.Trading() {

@@ -22,7 +22,7 @@ type browser struct {
 	chosen world.GroupKey
 }
 
-func newBrowser(s *seat) *browser {
+func newBrowser(s *pane) *browser {
 	b := &browser{}
 	if s.frozen() { // no commit could finish
 		b.readTree(s)
@@ -32,20 +32,20 @@ func newBrowser(s *seat) *browser {
 	return b
 }
 
-// frozen reports whether the seat's world has stopped streaming and saving.
-func (s *seat) frozen() bool { return s.game.clock.Paused && s.member.Peer == nil }
+// frozen reports whether the pane's world has stopped streaming and saving.
+func (s *pane) frozen() bool { return s.game.clock.Paused && s.member.Peer == nil }
 
-func (b *browser) readTree(s *seat) {
+func (b *browser) readTree(s *pane) {
 	b.saving = nil
 	b.groups.read(s.game, (*inspect.Profile).Tree)
 }
 
-func (b *browser) choose(s *seat, key world.GroupKey) {
+func (b *browser) choose(s *pane, key world.GroupKey) {
 	b.chosen = key
 	b.items.read(s.game, func(p *inspect.Profile, ctx context.Context) ([]inspect.Item, error) { return p.Items(ctx, key) })
 }
 
-func (b *browser) draw(s *seat) {
+func (b *browser) draw(s *pane) {
 	if b.saving != nil && (b.saving.Done() || b.saving.Err() != nil || s.frozen()) {
 		b.readTree(s)
 	}

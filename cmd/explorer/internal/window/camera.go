@@ -46,16 +46,16 @@ var zoomSteps = [...]float64{6, 4, 3, 2, 1, 1. / 2, 1. / 4, 1. / 8, 1. / 16}
 
 const streetStep = 2
 
-// lens glides from one of the zoomSteps to another.
-type lens struct {
+// zoomControl eases from one of the zoomSteps to another.
+type zoomControl struct {
 	step int
 	zoom float64
 }
 
-func (l *lens) turn(closer int) { l.step = min(max(l.step-closer, 0), len(zoomSteps)-1) }
+func (l *zoomControl) turn(closer int) { l.step = min(max(l.step-closer, 0), len(zoomSteps)-1) }
 
-// glide moves one tick towards the chosen step, and no closer than limit.
-func (l *lens) glide(limit float64) {
+// ease moves one tick towards the chosen step, and no closer than limit.
+func (l *zoomControl) ease(limit float64) {
 	goal := min(zoomSteps[l.step], limit)
 	if ratio := goal / l.zoom; l.zoom > 0 && math.Abs(ratio-1) > .01 {
 		l.zoom *= math.Pow(ratio, .2)

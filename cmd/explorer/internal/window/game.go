@@ -23,16 +23,16 @@ type game struct {
 	slowDisk bool
 	frames   int
 
-	// seats share the screen side by side. The desk drives the one in focus.
-	seats      []*seat
-	focus      int
-	splitAsked bool
-	desk       desk
-	scale      float64 // pixels to a point
+	// panes share the screen side by side. Input goes to the one in focus.
+	panes       []*pane
+	focus       int
+	splitAsked  bool
+	inputReader inputReader
+	scale       float64 // pixels to a point
 
-	fonts   *ui.Fonts
-	sprites *sprites
-	chart   *chart // nil on a map file
+	fonts    *ui.Fonts
+	sprites  *sprites
+	overview *overview // nil on a map file
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -50,9 +50,9 @@ func newGame(opts Options) (*game, error) {
 	g := &game{opts: opts, scale: 1, fonts: fonts, sprites: newSprites(opts.Demo)}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	if opts.Demo != nil {
-		g.chart = newChart(g.ctx, opts.Demo)
+		g.overview = newOverview(g.ctx, opts.Demo)
 	}
-	g.seats = []*seat{newSeat(g, opts.Party.Me)}
+	g.panes = []*pane{newPane(g, opts.Party.Me)}
 	return g, nil
 }
 
@@ -62,7 +62,7 @@ func (g *game) stop() {
 	g.workers.Wait()
 }
 
-func (g *game) Update() error { return g.advance(g.desk.read(g.scale)) }
+func (g *game) Update() error { return g.advance(g.inputReader.read(g.scale)) }
 
 // advance runs one frame.
 func (g *game) advance(in input) error {
@@ -81,15 +81,15 @@ func (g *game) advance(in input) error {
 	if g.splitAsked {
 		g.toggleSplit()
 	}
-	g.reseat()
-	inputs := g.share(in)
-	for i, s := range g.seats {
+	g.syncPanes()
+	inputs := g.splitInput(in)
+	for i, s := range g.panes {
 		s.notices.Age()
 		s.command(inputs[i])
 	}
 	g.opts.Party.Advance(time.Second / ebiten.DefaultTPS)
 	due := g.clock.Due()
-	for i, s := range g.seats {
+	for i, s := range g.panes {
 		if err := s.run(inputs[i], due); err != nil && i == 0 {
 			return err
 		} else if err != nil { // the player's own world does not end with the companion's
@@ -106,9 +106,9 @@ func (g *game) reload() {
 	source, err := g.opts.Reload()
 	if source != nil {
 		err = g.opts.Party.Reload(g.ctx, source)
-		g.reseat()
+		g.syncPanes()
 	}
-	notices := &g.seats[0].notices
+	notices := &g.panes[0].notices
 	if err != nil {
 		notices.Warn("Could not reload the map: " + err.Error())
 	} else if source != nil {
@@ -117,8 +117,8 @@ func (g *game) reload() {
 }
 
 func (g *game) Draw(screen *ebiten.Image) {
-	size, n := screen.Bounds().Size(), len(g.seats)
-	for i, s := range g.seats {
+	size, n := screen.Bounds().Size(), len(g.panes)
+	for i, s := range g.panes {
 		part := image.Rect(i*size.X/n, 0, (i+1)*size.X/n, size.Y)
 		s.left = float64(part.Min.X) / g.scale
 		s.draw(screen.SubImage(part).(*ebiten.Image))

@@ -5,9 +5,9 @@ import "github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 // help is the dialog that lists the keys.
 type help struct{}
 
-func newHelp(*seat) help { return help{} }
+func newHelp(*pane) help { return help{} }
 
-func (help) draw(s *seat) {
+func (help) draw(s *pane) {
 	const line, keyColumn = 24, 72
 	c := s.canvas
 	room := c.Dialog(c.Centered(776, 536), "Keys", s.closeDialog)
@@ -35,7 +35,7 @@ func (help) draw(s *seat) {
 	s.drawTip(ui.Rect{Min: ui.Vec{X: x, Y: y + 4}, Max: room.Max})
 }
 
-func (s *seat) drawTip(box ui.Rect) {
+func (s *pane) drawTip(box ui.Rect) {
 	const tip = "Try this: begin a trade with a merchant, press O, zoom out and ride away. " +
 		"The town unloads from the deepest group up, but the market stays until you end the trade."
 	if s.player.Demo == nil {

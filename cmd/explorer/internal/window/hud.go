@@ -16,7 +16,7 @@ const (
 	hintsWidth = 250
 )
 
-func (s *seat) drawHUD() {
+func (s *pane) drawHUD() {
 	s.drawPlace()
 	s.drawSwitches()
 	s.drawSession()
@@ -27,7 +27,7 @@ func (s *seat) drawHUD() {
 	s.drawJourney()
 }
 
-func (s *seat) drawPlace() {
+func (s *pane) drawPlace() {
 	c, pos, stats := s.canvas, s.player.Pos(), s.player.World.Stats()
 	nowhere := "The wilds"
 	if s.player.Demo == nil {
@@ -44,7 +44,7 @@ func (s *seat) drawPlace() {
 }
 
 // drawSwitches shows, from right to left, whatever is not as usual.
-func (s *seat) drawSwitches() {
+func (s *pane) drawSwitches() {
 	c, g := s.canvas, s.game
 	x := c.Bounds().Max.X - edge
 	for _, tag := range []struct {
@@ -66,10 +66,10 @@ func (s *seat) drawSwitches() {
 	}
 }
 
-func (s *seat) drawHints() {
+func (s *pane) drawHints() {
 	c := s.canvas
 	x, y := float64(edge), c.Bounds().Max.Y-edge-14
-	if len(s.game.seats) > 1 { // there is no room beside the bag
+	if len(s.game.panes) > 1 { // there is no room beside the bag
 		return
 	}
 	for _, hint := range []struct {
@@ -87,7 +87,7 @@ func (s *seat) drawHints() {
 }
 
 // drawPrompt says what the key E would do, above the thing that it would do it to.
-func (s *seat) drawPrompt() {
+func (s *pane) drawPrompt() {
 	item, verb := s.player.Target()
 	if verb == "" || s.cam.zoom < 1 || s.player.AtPartner() {
 		return
@@ -100,7 +100,7 @@ func (s *seat) drawPrompt() {
 }
 
 // drawNotices stacks the messages upwards from a height.
-func (s *seat) drawNotices(y float64) {
+func (s *pane) drawNotices(y float64) {
 	const fading = 20.0 // frames
 	c, notices := s.canvas, &s.notices
 	say := func(message string, style ui.Style) {
@@ -122,7 +122,7 @@ func (s *seat) drawNotices(y float64) {
 	}
 }
 
-func (s *seat) drawJourney() {
+func (s *pane) drawJourney() {
 	journey := s.player.Journey()
 	if journey.Trip == nil {
 		return

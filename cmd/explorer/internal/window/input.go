@@ -20,15 +20,15 @@ type input struct {
 	mouse ui.Mouse
 }
 
-// desk reads the keyboard and the mouse.
-type desk struct {
+// inputReader reads the keyboard and the mouse.
+type inputReader struct {
 	last, pressedAt ui.Vec
 	dragging        bool
 	wheel           float64 // a touchpad turns it by parts of a notch
 }
 
 // read returns this tick's input, for a canvas with scale pixels a point.
-func (d *desk) read(scale float64) input {
+func (d *inputReader) read(scale float64) input {
 	in := input{
 		move: world.Vec{
 			X: held(ebiten.KeyD, ebiten.KeyArrowRight) - held(ebiten.KeyA, ebiten.KeyArrowLeft),
@@ -53,7 +53,7 @@ func held(keys ...ebiten.Key) float64 {
 	return 0
 }
 
-func (d *desk) readMouse(scale float64) (m ui.Mouse) {
+func (d *inputReader) readMouse(scale float64) (m ui.Mouse) {
 	const slop = 5 // points that a click may wander
 	x, y := ebiten.CursorPosition()
 	m.At = ui.Vec{X: float64(x) / scale, Y: float64(y) / scale}

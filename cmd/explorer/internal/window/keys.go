@@ -12,7 +12,7 @@ import (
 type binding struct {
 	section, label, help string
 	keys                 []ebiten.Key
-	do                   func(*seat, press)
+	do                   func(*pane, press)
 }
 
 // press says which of a binding's keys went down.
@@ -36,50 +36,50 @@ const allOverlays = ebitenview.Groups | ebitenview.Radii | ebitenview.Tree | ebi
 
 func bindings() []binding {
 	keys := func(k ...ebiten.Key) []ebiten.Key { return k }
-	show := func(part ebitenview.Parts) func(*seat, press) {
-		return func(s *seat, _ press) { s.overlay.Show ^= part }
+	show := func(part ebitenview.Parts) func(*pane, press) {
+		return func(s *pane, _ press) { s.overlay.Show ^= part }
 	}
 	digits := keys(ebiten.Key1, ebiten.Key2, ebiten.Key3, ebiten.Key4, ebiten.Key5, ebiten.Key6, ebiten.Key7, ebiten.Key8, ebiten.Key9)
 	return []binding{
 		{playing, "W A S D", "Walk, as do the arrows; Shift runs", nil, nil},
-		{playing, "E", "Pick up, open, enter or trade", keys(ebiten.KeyE, ebiten.KeyEnter), (*seat).use},
-		{playing, "1 – 9", "Choose from the bag", digits, func(s *seat, p press) { s.slot = s.firstSlot() + p.index }},
-		{playing, "Q", "Drop, store or sell it; Shift for all", keys(ebiten.KeyQ), (*seat).part},
+		{playing, "E", "Pick up, open, enter or trade", keys(ebiten.KeyE, ebiten.KeyEnter), (*pane).use},
+		{playing, "1 – 9", "Choose from the bag", digits, func(s *pane, p press) { s.slot = s.firstSlot() + p.index }},
+		{playing, "Q", "Drop, store or sell it; Shift for all", keys(ebiten.KeyQ), (*pane).giveUp},
 		{playing, "–  +", "Zoom, as does the wheel", keys(ebiten.KeyMinus, ebiten.KeyEqual, ebiten.KeyNumpadSubtract, ebiten.KeyNumpadAdd),
-			func(s *seat, p press) { s.lens.turn(p.sign()) }},
-		{playing, "M", "Map and fast travel", keys(ebiten.KeyM), func(s *seat, _ press) { toggle(s, newTravelMap) }},
-		{playing, "B", "Browse what is saved", keys(ebiten.KeyB), func(s *seat, _ press) { toggle(s, newBrowser) }},
-		{playing, "C", "Solid walls, on a map file", keys(ebiten.KeyC), (*seat).toggleWalls},
-		{playing, "F5", "Save now", keys(ebiten.KeyF5), func(s *seat, _ press) { s.player.World.Save() }},
-		{playing, "F11", "Full screen", keys(ebiten.KeyF11), func(*seat, press) { ebiten.SetFullscreen(!ebiten.IsFullscreen()) }},
-		{playing, "Esc", "Close, cancel or leave", keys(ebiten.KeyEscape), func(s *seat, _ press) { s.back() }},
-		{playing, "H", "This help", keys(ebiten.KeyH, ebiten.KeyF1, ebiten.KeySlash), func(s *seat, _ press) { toggle(s, newHelp) }},
+			func(s *pane, p press) { s.zoomControl.turn(p.sign()) }},
+		{playing, "M", "Map and fast travel", keys(ebiten.KeyM), func(s *pane, _ press) { toggle(s, newTravelMap) }},
+		{playing, "B", "Browse what is saved", keys(ebiten.KeyB), func(s *pane, _ press) { toggle(s, newBrowser) }},
+		{playing, "C", "Solid walls, on a map file", keys(ebiten.KeyC), (*pane).toggleWalls},
+		{playing, "F5", "Save now", keys(ebiten.KeyF5), func(s *pane, _ press) { s.player.World.Save() }},
+		{playing, "F11", "Full screen", keys(ebiten.KeyF11), func(*pane, press) { ebiten.SetFullscreen(!ebiten.IsFullscreen()) }},
+		{playing, "Esc", "Close, cancel or leave", keys(ebiten.KeyEscape), func(s *pane, _ press) { s.back() }},
+		{playing, "H", "This help", keys(ebiten.KeyH, ebiten.KeyF1, ebiten.KeySlash), func(s *pane, _ press) { toggle(s, newHelp) }},
 
-		{together, "J", "A second player, in split view", keys(ebiten.KeyJ), func(s *seat, _ press) { s.game.splitAsked = true }},
-		{together, "Tab", "Play the other one", keys(ebiten.KeyTab), func(s *seat, _ press) { s.game.focus = (s.game.focus + 1) % len(s.game.seats) }},
-		{together, "Y  U", "Their latency and loss; Shift lowers", keys(ebiten.KeyY, ebiten.KeyU), (*seat).changeLine},
-		{together, "I", "The session's tree and bandwidth", keys(ebiten.KeyI), func(s *seat, _ press) { s.showSession = !s.showSession }},
-		{together, "V", "Colour groups by owner or by state", keys(ebiten.KeyV), (*seat).toggleOwners},
+		{together, "J", "A second player, in split view", keys(ebiten.KeyJ), func(s *pane, _ press) { s.game.splitAsked = true }},
+		{together, "Tab", "Play the other one", keys(ebiten.KeyTab), func(s *pane, _ press) { s.game.focus = (s.game.focus + 1) % len(s.game.panes) }},
+		{together, "Y  U", "Their latency and loss; Shift lowers", keys(ebiten.KeyY, ebiten.KeyU), (*pane).changeConditions},
+		{together, "I", "The session's tree and bandwidth", keys(ebiten.KeyI), func(s *pane, _ press) { s.showSession = !s.showSession }},
+		{together, "V", "Colour groups by owner or by state", keys(ebiten.KeyV), (*pane).toggleOwners},
 
 		{watching, "Click", "A thing's state, and why it is loaded", nil, nil},
-		{watching, "O", "All overlays", keys(ebiten.KeyO), (*seat).toggleOverlays},
+		{watching, "O", "All overlays", keys(ebiten.KeyO), (*pane).toggleOverlays},
 		{watching, "G", "Groups, coloured by load state", keys(ebiten.KeyG), show(ebitenview.Groups)},
 		{watching, "R", "Active and visible radii", keys(ebiten.KeyR), show(ebitenview.Radii)},
 		{watching, "T", "The group tree and its unloaders", keys(ebiten.KeyT), show(ebitenview.Tree)},
 		{watching, "F", "Frame cost against the budget", keys(ebiten.KeyF), show(ebitenview.Cost)},
 		{watching, "L", "Legend", keys(ebiten.KeyL), show(ebitenview.Legend)},
 		{watching, "N", "Names of things with no picture", keys(ebiten.KeyN), show(ebitenview.Markers)},
-		{watching, "[  ]", "View distance", keys(ebiten.KeyBracketLeft, ebiten.KeyBracketRight), (*seat).changeViewDistance},
+		{watching, "[  ]", "View distance", keys(ebiten.KeyBracketLeft, ebiten.KeyBracketRight), (*pane).changeViewDistance},
 
-		{slowing, "P", "Pause", keys(ebiten.KeyP, ebiten.KeySpace), func(s *seat, _ press) { s.game.clock.Paused = !s.game.clock.Paused }},
-		{slowing, ".", "One tick; hold to repeat", keys(ebiten.KeyPeriod), func(s *seat, _ press) { s.game.clock.Step() }},
-		{slowing, "Z", "Slow motion: unload a depth a second", keys(ebiten.KeyZ), func(s *seat, _ press) { s.game.clock.Slow = !s.game.clock.Slow }},
-		{slowing, "X", "Slow disk", keys(ebiten.KeyX), (*seat).toggleSlowDisk},
+		{slowing, "P", "Pause", keys(ebiten.KeyP, ebiten.KeySpace), func(s *pane, _ press) { s.game.clock.Paused = !s.game.clock.Paused }},
+		{slowing, ".", "One tick; hold to repeat", keys(ebiten.KeyPeriod), func(s *pane, _ press) { s.game.clock.Step() }},
+		{slowing, "Z", "Slow motion: unload a depth a second", keys(ebiten.KeyZ), func(s *pane, _ press) { s.game.clock.Slow = !s.game.clock.Slow }},
+		{slowing, "X", "Slow disk", keys(ebiten.KeyX), (*pane).toggleSlowDisk},
 	}
 }
 
 // use empties the open chest, or else acts on what is near.
-func (s *seat) use(press) {
+func (s *pane) use(press) {
 	switch p := s.player; {
 	case !p.AtPartner():
 		p.Use()
@@ -90,15 +90,15 @@ func (s *seat) use(press) {
 	}
 }
 
-func (s *seat) part(p press) {
+func (s *pane) giveUp(p press) {
 	if bag := s.player.Bag(); len(bag) > 0 {
-		s.player.Part(bag[min(s.slot, len(bag)-1)].Kind(), p.shift)
+		s.player.GiveUp(bag[min(s.slot, len(bag)-1)].Kind(), p.shift)
 	}
 }
 
-func (s *seat) toggleWalls(press) { s.player.Walls = !s.player.Walls && s.player.Demo == nil }
+func (s *pane) toggleWalls(press) { s.player.Walls = !s.player.Walls && s.player.Demo == nil }
 
-func (s *seat) toggleOverlays(press) {
+func (s *pane) toggleOverlays(press) {
 	if s.overlay.Show&allOverlays == 0 {
 		s.overlay.Show |= allOverlays
 	} else {
@@ -106,7 +106,7 @@ func (s *seat) toggleOverlays(press) {
 	}
 }
 
-func (s *seat) changeViewDistance(p press) {
+func (s *pane) changeViewDistance(p press) {
 	const least, most = 1, 12
 	w := s.player.World
 	if err := w.SetViewDistance(min(max(w.ViewDistance()+float64(p.sign()), least), most)); err != nil {
@@ -116,7 +116,7 @@ func (s *seat) changeViewDistance(p press) {
 	s.notices.Say(fmt.Sprintf("View distance %g", w.ViewDistance()))
 }
 
-func (s *seat) toggleSlowDisk(press) {
+func (s *pane) toggleSlowDisk(press) {
 	if g := s.game; g.opts.SlowDisk != nil {
 		g.slowDisk = !g.slowDisk
 		g.opts.SlowDisk(g.slowDisk)

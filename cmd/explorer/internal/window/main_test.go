@@ -80,7 +80,7 @@ func (*loop) Layout(int, int) (int, int) { return 1280, 720 }
 
 // hand plays a game in the window, with made-up input.
 type hand struct {
-	*seat
+	*pane
 	t       *testing.T
 	picture *image.RGBA
 }
@@ -93,7 +93,7 @@ func newHand(t *testing.T, opts Options) *hand {
 	g, err := newGame(opts)
 	require.NoError(t, err)
 	t.Cleanup(g.stop)
-	h := &hand{seat: g.seats[0], t: t}
+	h := &hand{pane: g.panes[0], t: t}
 	h.wait(1)
 	h.wait(20)
 	return h

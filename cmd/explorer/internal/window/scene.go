@@ -23,10 +23,10 @@ type scene struct {
 	player *play.Player
 	view   *ebitenview.View
 
-	cam     ebitenview.Camera
-	hero    world.Vec
-	roof    roof
-	strides map[uint32]*stride // by the slot of an item's handle
+	cam        ebitenview.Camera
+	hero       world.Vec
+	roof       roof
+	walkStates map[uint32]*walkState // by the slot of an item's handle
 }
 
 // roof is that of the house that the player last looked into.
@@ -36,8 +36,8 @@ type roof struct {
 	at     int     // the frame at which it last moved
 }
 
-// stride is what a creature's pose needs to remember.
-type stride struct {
+// walkState is what a creature's pose needs to remember.
+type walkState struct {
 	of      world.Handle
 	heading world.Vec
 	walked  float64
@@ -45,7 +45,7 @@ type stride struct {
 }
 
 func newScene(g *game, player *play.Player, notices *play.Notices) *scene {
-	s := &scene{game: g, player: player, strides: make(map[uint32]*stride)}
+	s := &scene{game: g, player: player, walkStates: make(map[uint32]*walkState)}
 	s.view = ebitenview.New(player.World, ebitenview.Options{Style: s.style, Warn: func(err error) { notices.Warn(err.Error()) }})
 	return s
 }
@@ -63,7 +63,7 @@ func (s *scene) draw(c *ui.Canvas, cam camera) {
 // drawBackdrop paints what shows where no ground has loaded: in the demo, the land at dusk.
 func (s *scene) drawBackdrop(c *ui.Canvas, cam camera) {
 	w := s.player.World
-	if s.game.chart == nil {
+	if s.game.overview == nil {
 		background := w.Info().Background
 		if background.A < math.MaxUint8 {
 			background = ui.Night
@@ -79,7 +79,7 @@ func (s *scene) drawBackdrop(c *ui.Canvas, cam camera) {
 	if !w.TilesLoaded(cam.middle.Space, cam.area()) {
 		var dusk ebiten.ColorScale
 		dusk.Scale(.34, .33, .46, 1)
-		s.game.chart.draw(c, cam, max(art.TileSize, 2/zoomBelow(cam.zoom)), dusk)
+		s.game.overview.draw(c, cam, max(art.TileSize, 2/zoomBelow(cam.zoom)), dusk)
 	}
 }
 
@@ -134,10 +134,10 @@ func (s *scene) hides(item world.Item, sprite *ebitenview.Sprite) bool {
 // pose works from movement alone, so that it needs nothing of an item's scripts.
 func (s *scene) pose(item world.Item, still worlditem.Tile) worlditem.Tile {
 	handle, tick := item.Handle(), s.player.World.Tick()
-	st := s.strides[handle.Slot]
+	st := s.walkStates[handle.Slot]
 	if st == nil || st.of != handle {
-		st = &stride{of: handle, heading: world.Vec{Y: 1}, tick: tick}
-		s.strides[handle.Slot] = st
+		st = &walkState{of: handle, heading: world.Vec{Y: 1}, tick: tick}
+		s.walkStates[handle.Slot] = st
 	}
 	from, to := item.SmoothPos(0), item.Pos()
 	if from == to {

@@ -20,21 +20,21 @@ var peerColors = [...]color.NRGBA{
 	{0xb0, 0x8c, 0xff, 0xff}, {0xff, 0x66, 0x55, 0xff}, {0x3c, 0xe6, 0xe6, 0xff}, {0xf0, 0xf0, 0x50, 0xff},
 }
 
-func (s *seat) peerColor(peer string) color.NRGBA {
-	if i := slices.IndexFunc(s.company.Rows, func(r play.Row) bool { return r.Peer == peer }); i >= 0 {
+func (s *pane) peerColor(peer string) color.NRGBA {
+	if i := slices.IndexFunc(s.roster.Rows, func(r play.Row) bool { return r.Peer == peer }); i >= 0 {
 		return peerColors[i%len(peerColors)]
 	}
 	return peerColors[0] // a peer that plays alone is in no tree
 }
 
-func (s *seat) toggleOwners(press) {
+func (s *pane) toggleOwners(press) {
 	s.byOwner = !s.byOwner && s.member.Peer != nil
 	s.overlay.Show |= ebitenview.Groups
 	s.tint()
 }
 
 // tint has the overlay colour groups by their owners, or by their states.
-func (s *seat) tint() {
+func (s *pane) tint() {
 	if !s.byOwner {
 		s.overlay.Style = nil
 		return
@@ -47,7 +47,7 @@ func (s *seat) tint() {
 }
 
 // drawOthers names the other players, and marks them where they are too small to see.
-func (s *seat) drawOthers() {
+func (s *pane) drawOthers() {
 	const heroHeight = 20
 	c := s.canvas
 	for _, o := range s.others {
@@ -70,31 +70,31 @@ const (
 )
 
 // sessionNotes returns the lines beneath the members.
-func (s *seat) sessionNotes() (notes []string) {
-	if n := len(s.company.Rows); n == 0 {
+func (s *pane) sessionNotes() (notes []string) {
+	if n := len(s.roster.Rows); n == 0 {
 		notes = append(notes, "Looking for others")
 	} else if n > maxRows {
 		notes = append(notes, fmt.Sprintf("and %d more", n-maxRows))
 	}
-	if s == s.game.seats[0] && s.game.opts.Invitation != "" {
+	if s == s.game.panes[0] && s.game.opts.Invitation != "" {
 		notes = append(notes, s.game.opts.Invitation)
 	}
-	return append(notes, fmt.Sprintf("%d groups have changed hands in view", s.company.Handovers))
+	return append(notes, fmt.Sprintf("%d groups have changed hands in view", s.roster.Handovers))
 }
 
 // sessionHeight is the room that the panel takes, or 0.
-func (s *seat) sessionHeight() float64 {
+func (s *pane) sessionHeight() float64 {
 	if !s.showSession || s.member.Peer == nil {
 		return 0
 	}
-	height := float64((1+min(len(s.company.Rows), maxRows)+len(s.sessionNotes()))*sessionLine + 16)
-	if len(s.game.seats) > 1 {
+	height := float64((1+min(len(s.roster.Rows), maxRows)+len(s.sessionNotes()))*sessionLine + 16)
+	if len(s.game.panes) > 1 {
 		height += 30
 	}
 	return height
 }
 
-func (s *seat) drawSession() {
+func (s *pane) drawSession() {
 	height := s.sessionHeight()
 	if height == 0 {
 		return
@@ -111,7 +111,7 @@ func (s *seat) drawSession() {
 	}
 	c.Text("Session", left, y, ui.Strong.In(ui.Gold))
 	figures(ui.Small, "Round trip", "kB/s out", "kB/s in")
-	for _, row := range s.company.Rows[:min(len(s.company.Rows), maxRows)] {
+	for _, row := range s.roster.Rows[:min(len(s.roster.Rows), maxRows)] {
 		x := left + float64(min(max(row.Depth, 0), 4))*12
 		c.Chip(ui.Square(ui.Vec{X: x + 5, Y: y}, 5), s.peerColor(row.Peer))
 		c.Text(c.Fit(s.describe(row), ui.Body, right-186-x), x+15, y, ui.Body)
@@ -127,12 +127,12 @@ func (s *seat) drawSession() {
 		c.Text(c.Fit(note, ui.Small, right-left), left, y, ui.Small)
 		y += sessionLine
 	}
-	if len(s.game.seats) > 1 {
-		s.drawLine(left, y+5)
+	if len(s.game.panes) > 1 {
+		s.drawConditions(left, y+5)
 	}
 }
 
-func (s *seat) describe(row play.Row) string {
+func (s *pane) describe(row play.Row) string {
 	var roles []string
 	if row.ID == s.member.Peer.ID() {
 		roles = append(roles, "you")
@@ -146,15 +146,15 @@ func (s *seat) describe(row play.Row) string {
 	return fmt.Sprintf("%s (%s)", row.Name, strings.Join(roles, ", "))
 }
 
-// drawLine shows the second player's line, and the keys of split view.
-func (s *seat) drawLine(x, y float64) {
+// drawConditions shows the second player's latency and loss, and the keys of split view.
+func (s *pane) drawConditions(x, y float64) {
 	c, g, line := s.canvas, s.game, s.game.opts.Party.Conditions()
 	for _, button := range []struct {
 		key, text string
 		do        func(ui.Mouse)
 	}{
-		{"Y", fmt.Sprintf("Lag %d ms", 2*line.Delay.Milliseconds()), func(m ui.Mouse) { s.changeLine(press{0, m.Alt}) }},
-		{"U", fmt.Sprintf("Loss %.0f%%", 100*line.Loss), func(m ui.Mouse) { s.changeLine(press{1, m.Alt}) }},
+		{"Y", fmt.Sprintf("Lag %d ms", 2*line.Delay.Milliseconds()), func(m ui.Mouse) { s.changeConditions(press{0, m.Alt}) }},
+		{"U", fmt.Sprintf("Loss %.0f%%", 100*line.Loss), func(m ui.Mouse) { s.changeConditions(press{1, m.Alt}) }},
 		{"Tab", "Swap", func(ui.Mouse) { g.focus = 1 - g.focus }},
 		{"J", "End", func(ui.Mouse) { g.splitAsked = true }},
 	} {

@@ -10,46 +10,46 @@ import (
 // toggleSplit adds the second player, or sends them away.
 func (g *game) toggleSplit() {
 	change := g.opts.Party.Split
-	if len(g.seats) > 1 {
+	if len(g.panes) > 1 {
 		change = g.opts.Party.Unsplit
 	}
 	err := change(g.ctx)
 	g.splitAsked = false
-	g.reseat()
+	g.syncPanes()
 	if err != nil {
-		g.seats[0].notices.Warn(err.Error())
+		g.panes[0].notices.Warn(err.Error())
 	}
 }
 
-// reseat makes the seats follow the party's members.
-func (g *game) reseat() {
-	p, first := g.opts.Party, g.seats[0]
+// syncPanes makes the panes follow the party's members.
+func (g *game) syncPanes() {
+	p, first := g.opts.Party, g.panes[0]
 	if first.member != p.Me {
 		first.enter(p.Me)
 		g.clock.Paused = false // alone, nothing loads in a pause
 	}
 	switch split := p.Companion.World != nil; {
-	case split && len(g.seats) == 1:
-		second := newSeat(g, p.Companion)
-		second.lens = first.lens
-		g.seats = append(g.seats, second)
-	case !split && len(g.seats) > 1:
-		g.seats[1].close()
-		g.seats, g.focus = g.seats[:1], 0
+	case split && len(g.panes) == 1:
+		second := newPane(g, p.Companion)
+		second.zoomControl = first.zoomControl
+		g.panes = append(g.panes, second)
+	case !split && len(g.panes) > 1:
+		g.panes[1].close()
+		g.panes, g.focus = g.panes[:1], 0
 	}
 }
 
-// share gives the keys to the seat in focus, and the mouse to the one that it is
+// splitInput gives the keys to the pane in focus, and the mouse to the one that it is
 // over. A click moves the focus.
-func (g *game) share(in input) []input {
-	under := len(g.seats) - 1
-	for under > 0 && in.mouse.At.X < g.seats[under].left {
+func (g *game) splitInput(in input) []input {
+	under := len(g.panes) - 1
+	for under > 0 && in.mouse.At.X < g.panes[under].left {
 		under--
 	}
 	if in.mouse.Click {
 		g.focus = under
 	}
-	inputs := make([]input, len(g.seats))
+	inputs := make([]input, len(g.panes))
 	inputs[g.focus] = in
 	for i := range inputs {
 		inputs[i].mouse = ui.Mouse{At: in.mouse.At}
@@ -58,8 +58,8 @@ func (g *game) share(in input) []input {
 	return inputs
 }
 
-// drawFrame parts the seat from its neighbour, and shows which has the keys.
-func (s *seat) drawFrame(focused bool) {
+// drawFrame separates the pane from its neighbour, and shows which has the keys.
+func (s *pane) drawFrame(focused bool) {
 	if focused {
 		s.canvas.Outline(s.canvas.Bounds(), 3, s.peerColor(s.member.Peer.ID().String()))
 	} else {
@@ -67,8 +67,8 @@ func (s *seat) drawFrame(focused bool) {
 	}
 }
 
-// changeLine steps the second player's latency or loss.
-func (s *seat) changeLine(p press) {
+// changeConditions steps the second player's latency or loss.
+func (s *pane) changeConditions(p press) {
 	const ms = time.Millisecond
 	line := s.game.opts.Party.Conditions()
 	if p.index == 0 {

@@ -58,7 +58,7 @@ func (s *sprites) drawIcon(c *ui.Canvas, t worlditem.Tile, box ui.Rect) {
 		if err != nil {
 			return
 		}
-		icon = s.cut(&p, inked(p.Sheet, p.Rect))
+		icon = s.cut(&p, opaqueBounds(p.Sheet, p.Rect))
 		s.icons[t.Index] = icon
 	}
 	room, size := c.Pixels(box), icon.Bounds().Size()
@@ -70,8 +70,8 @@ func (s *sprites) drawIcon(c *ui.Canvas, t worlditem.Tile, box ui.Rect) {
 	c.Image.DrawImage(icon, &op)
 }
 
-// inked returns the box around the opaque pixels of part of a sheet, which leaves out shadows.
-func inked(sheet image.Image, part image.Rectangle) (box image.Rectangle) {
+// opaqueBounds returns the box around the opaque pixels of part of a sheet, which leaves out shadows.
+func opaqueBounds(sheet image.Image, part image.Rectangle) (box image.Rectangle) {
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		for x := part.Min.X; x < part.Max.X; x++ {
 			if _, _, _, alpha := sheet.At(x, y).RGBA(); alpha > math.MaxUint16/2 {

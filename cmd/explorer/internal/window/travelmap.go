@@ -30,9 +30,9 @@ type travelMap struct {
 	searched world.Rect
 }
 
-func newTravelMap(s *seat) *travelMap { return &travelMap{cam: camera{middle: s.player.Pos()}} }
+func newTravelMap(s *pane) *travelMap { return &travelMap{cam: camera{middle: s.player.Pos()}} }
 
-func (m *travelMap) draw(s *seat) {
+func (m *travelMap) draw(s *pane) {
 	c := s.canvas
 	frame := c.Centered(1120, 660)
 	room := c.Dialog(frame, "Map", s.closeDialog)
@@ -74,7 +74,7 @@ func spacesOf(info world.Info) (spaces []string) {
 	return spaces
 }
 
-func (m *travelMap) turnSpace(s *seat, by int) {
+func (m *travelMap) turnSpace(s *pane, by int) {
 	spaces := spacesOf(s.player.World.Info())
 	if n := len(spaces); n > 0 {
 		m.cam.middle.Space = spaces[(max(slices.Index(spaces, m.cam.middle.Space), 0)+by+n)%n]
@@ -83,7 +83,7 @@ func (m *travelMap) turnSpace(s *seat, by int) {
 }
 
 // frame fits the space's areas into the box, if it has any.
-func (m *travelMap) frame(s *seat) {
+func (m *travelMap) frame(s *pane) {
 	var all world.Rect
 	for _, area := range s.player.World.Info().Areas {
 		if area.Space == m.cam.middle.Space {
@@ -97,7 +97,7 @@ func (m *travelMap) frame(s *seat) {
 	}
 }
 
-func (m *travelMap) handle(s *seat, mouse ui.Mouse) {
+func (m *travelMap) handle(s *pane, mouse ui.Mouse) {
 	m.cam.middle = m.cam.middle.Add(-mouse.Drag.X/m.cam.zoom, -mouse.Drag.Y/m.cam.zoom)
 	if mouse.Wheel != 0 {
 		least, most := farthestMapZoom, nearestMapZoom
@@ -122,7 +122,7 @@ func (m *travelMap) handle(s *seat, mouse ui.Mouse) {
 }
 
 // destination returns where a click would lead: a place near the point, or else the point.
-func (m *travelMap) destination(s *seat, point ui.Vec) (world.Pos, string) {
+func (m *travelMap) destination(s *pane, point ui.Vec) (world.Pos, string) {
 	pos := m.cam.posAt(point)
 	for _, place := range m.places { // cities come first
 		snap := 9.0
@@ -145,9 +145,9 @@ func (m *travelMap) shows(place assets.Place) bool {
 	return place.Kind == assets.City || m.cam.zoom >= demoMapZoom
 }
 
-func (m *travelMap) drawLand(s *seat) {
+func (m *travelMap) drawLand(s *pane) {
 	c := s.canvas
-	s.game.chart.draw(c, m.cam, max(art.TileSize, 2/m.cam.zoom), ebiten.ColorScale{})
+	s.game.overview.draw(c, m.cam, max(art.TileSize, 2/m.cam.zoom), ebiten.ColorScale{})
 	if area := m.cam.area(); m.searched.Union(area) != m.searched || m.searched.Size().X > 3*area.Size().X {
 		m.searched = area.Grow(area.Size().Y / 4)
 		m.places = s.player.Demo.Places(m.searched)
@@ -166,7 +166,7 @@ func (m *travelMap) drawLand(s *seat) {
 	}
 }
 
-func (m *travelMap) drawAreas(s *seat) {
+func (m *travelMap) drawAreas(s *pane) {
 	c, inView := s.canvas, m.cam.area()
 	for _, area := range s.player.World.Info().Areas {
 		if area.Space != m.cam.middle.Space || !area.Bounds.Overlaps(inView) {
@@ -186,7 +186,7 @@ func (m *travelMap) drawAreas(s *seat) {
 }
 
 // drawMarks shows the player, and the way to whatever is under the mouse.
-func (m *travelMap) drawMarks(s *seat) {
+func (m *travelMap) drawMarks(s *pane) {
 	c, here := s.canvas, s.player.Pos()
 	hovering := m.cam.box.Contains(c.Cursor())
 	to, name := m.destination(s, c.Cursor())

@@ -207,8 +207,8 @@ func TestWindowPlaysAMapFileAndKeepsChangesOverAReload(t *testing.T) {
 func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
 	h := inDemo(t)
 	h.press(ebiten.KeyJ)
-	require.Len(t, h.game.seats, 2)
-	second := h.game.seats[1]
+	require.Len(t, h.game.panes, 2)
+	second := h.game.panes[1]
 	h.until("each sees the other", func() bool { return len(h.others) == 1 && len(second.others) == 1 && second.player.Viewer.Ready() })
 	assert.Equal(t, "Me", second.others[0].Name)
 
@@ -220,14 +220,14 @@ func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
 	assert.Equal(t, mine, h.player.Pos())
 	assert.Greater(t, second.player.Pos().X, theirs.X)
 	assert.InDelta(t, second.player.Pos().X, h.others[0].Avatar.Pos().X, 1)
-	assert.InDelta(t, 200, h.company.Rows[1].RTT.Milliseconds(), 60)
+	assert.InDelta(t, 200, h.roster.Rows[1].RTT.Milliseconds(), 60)
 
 	h.click(ui.Vec{X: 320, Y: 600}, false)
 	assert.Zero(t, h.game.focus)
 	h.press(ebiten.KeyH)
 	h.keep("split-help")
 	h.press(ebiten.KeyJ)
-	assert.Len(t, h.game.seats, 1)
+	assert.Len(t, h.game.panes, 1)
 	assert.Nil(t, h.member.Peer)
 	assert.Equal(t, mine, h.player.Pos())
 }

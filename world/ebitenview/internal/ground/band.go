@@ -48,7 +48,7 @@ func (b *bands) addSprites(layer int32) bool {
 func (c *Cache) Split(layer int32) {
 	if c.bands.addSprites(layer) {
 		for _, known := range c.chunks {
-			c.spoil(known.extent)
+			c.invalidate(known.extent)
 		}
 	}
 }

@@ -1,10 +1,10 @@
 // Package ground keeps pictures of a world's tiles, so that a frame draws a few
 // dozen images however many tiles it shows.
 //
-// The plane is cut into square plots. A plot is painted with every tile that
+// The plane is cut into square blocks. A block is painted with every tile that
 // reaches into it, from whichever chunk, so tall tiles overlap properly across
-// chunks and plots meet without a seam. A page is an image of one plot or, at
-// level n, of 2ⁿ by 2ⁿ plots shrunk to the same size; the level follows the
+// chunks and blocks meet without a seam. A page is an image of one block or, at
+// level n, of 2ⁿ by 2ⁿ blocks shrunk to the same size; the level follows the
 // zoom. Where sprites lie between tile layers, a page has an image for each
 // band of layers.
 package ground
@@ -24,11 +24,11 @@ import (
 
 const (
 	// side is that of a page in pixels and, unless the art is finer than a pixel
-	// to a unit, of a plot in world units.
+	// to a unit, of a block in world units.
 	side = 256
-	// maxDetail bounds the pixels to a unit at which a plot is painted.
+	// maxDetail bounds the pixels to a unit at which a block is painted.
 	maxDetail = 64
-	// maxLevel shrinks a plot to one pixel.
+	// maxLevel shrinks a block to one pixel.
 	maxLevel = 8
 	// pageLife is how many frames a page is kept out of view.
 	pageLife = 120
@@ -36,7 +36,7 @@ const (
 	maxReach = 8192
 )
 
-// point numbers a plot, or a page of the current level.
+// point numbers a block, or a page of the current level.
 type point struct{ x, y int64 }
 
 // squares yields the squares of a given side that overlap r.
@@ -65,7 +65,7 @@ type Cache struct {
 	frame   int
 
 	space string
-	plot  float64 // the side of a plot
+	block float64 // the side of a block
 	level int
 	area  world.Rect // what the pages in view cover
 	pages map[point]*page
@@ -77,9 +77,9 @@ type Cache struct {
 	bands  bands
 
 	scratch [maxLevel]*ebiten.Image
-	marks   []mark
+	cells   []drawnCell
 
-	// Painted counts the plots painted so far, and Pending the chunks and plots
+	// Painted counts the blocks painted so far, and Pending the chunks and blocks
 	// in view that the last Refresh left for later.
 	Painted, Pending int
 }
@@ -90,16 +90,16 @@ func New(w *world.World, library *paint.Library) *Cache {
 }
 
 // Refresh brings the pages of an area up to date, from the middle outwards. It
-// paints about quota plots, but at level 0 as many as it takes to leave no hole.
+// paints about quota blocks, but at level 0 as many as it takes to leave no hole.
 func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) {
 	c.frame++
 	c.Pending = 0
-	if plot := c.plotFor(zoom); space != c.space || plot != c.plot {
+	if block := c.blockSideFor(zoom); space != c.space || block != c.block {
 		c.Clear()
-		c.space, c.plot = space, plot
+		c.space, c.block = space, block
 	}
 	before := c.level
-	c.level = levelFor(zoom*c.plot/side, before)
+	c.level = levelFor(zoom*c.block/side, before)
 	span := c.span()
 	c.area = world.Rect{
 		Min: world.Vec{X: math.Floor(area.Min.X/span) * span, Y: math.Floor(area.Min.Y/span) * span},
@@ -108,22 +108,22 @@ func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) 
 	if c.level != before {
 		c.rescale()
 	}
-	c.survey(area.Center(), 2*quota) // ahead of the painting, which needs each plot's neighbours
-	c.turnPages()
+	c.syncChunks(area.Center(), 2*quota) // ahead of the painting, which needs each block's neighbours
+	c.listVisiblePages()
 	c.repaint(area.Center(), quota)
-	if c.plotFor(zoom) != c.plot {
+	if c.blockSideFor(zoom) != c.block {
 		c.Pending++
 	}
 }
 
-// plotFor returns the side of the largest plot that loses no detail that a zoom could show.
-func (c *Cache) plotFor(zoom float64) float64 {
+// blockSideFor returns the side of the largest block that loses no detail that a zoom could show.
+func (c *Cache) blockSideFor(zoom float64) float64 {
 	detail := max(min(c.detail, zoom/1.1, maxDetail), 1)
 	return side / math.Exp2(math.Ceil(math.Log2(detail)))
 }
 
 // span returns the side of a page in world units.
-func (c *Cache) span() float64 { return math.Ldexp(c.plot, c.level) }
+func (c *Cache) span() float64 { return math.Ldexp(c.block, c.level) }
 
 // levelFor returns the level whose pages are drawn at from half to full size.
 // It keeps to the current one a little beyond that, so a wavering zoom repaints nothing.
@@ -134,8 +134,8 @@ func levelFor(zoom float64, current int) int {
 	return int(min(max(math.Floor(-math.Log2(zoom)), 0), maxLevel))
 }
 
-// turnPages lists the pages in view, and frees those that have long been out of it.
-func (c *Cache) turnPages() {
+// listVisiblePages lists the pages in view, and frees those that have long been out of it.
+func (c *Cache) listVisiblePages() {
 	c.shown = c.shown[:0]
 	for at, p := range c.pages {
 		if p.box.Overlaps(c.area) {
@@ -147,7 +147,7 @@ func (c *Cache) turnPages() {
 	}
 }
 
-// drop frees a page. The survey makes it anew if it is wanted again.
+// drop frees a page. syncChunks makes it anew if it is wanted again.
 func (c *Cache) drop(at point) {
 	c.pages[at].free()
 	delete(c.pages, at)
@@ -155,22 +155,22 @@ func (c *Cache) drop(at point) {
 
 func (c *Cache) repaint(middle world.Vec, quota int) {
 	type job struct {
-		page *page
-		plot point
-		dist float64
+		page  *page
+		block point
+		dist  float64
 	}
 	var jobs []job
 	for _, p := range c.shown {
-		for plot := range p.stale {
-			jobs = append(jobs, job{p, plot, plot.square(c.plot).Dist(middle)})
+		for block := range p.stale {
+			jobs = append(jobs, job{p, block, block.square(c.block).Dist(middle)})
 		}
 	}
 	slices.SortFunc(jobs, func(a, b job) int {
-		return cmp.Or(cmp.Compare(a.dist, b.dist), cmp.Compare(a.plot.y, b.plot.y), cmp.Compare(a.plot.x, b.plot.x))
+		return cmp.Or(cmp.Compare(a.dist, b.dist), cmp.Compare(a.block.y, b.block.y), cmp.Compare(a.block.x, b.block.x))
 	})
 	for i, j := range jobs {
 		if i < quota || c.level == 0 && len(j.page.images) == 0 {
-			c.paintPlot(j.page, j.plot)
+			c.paintBlock(j.page, j.block)
 		} else {
 			c.Pending++
 		}

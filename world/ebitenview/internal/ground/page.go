@@ -9,66 +9,66 @@ import (
 	"github.com/hinterland/hinterland/world/internal/geom"
 )
 
-// page is the picture of a square of plots.
+// page is the picture of a square of blocks.
 type page struct {
 	box    world.Rect
-	plot   float64 // the side of each
-	images map[Band]*canvas
-	// stale plots are out of date.
+	block  float64 // the side of each
+	images map[Band]*bandImage
+	// stale blocks are out of date.
 	stale map[point]bool
 	// opened and seen are the first and last frames in which it was in view.
 	opened, seen int
-	// loops are the parts of a page of level 0 that are animated.
-	loops []loop
+	// animated are the parts of a page of level 0 that are animated.
+	animated []animatedRegion
 }
 
-// canvas is one band of a page.
-type canvas struct {
+// bandImage is one band of a page.
+type bandImage struct {
 	*ebiten.Image
-	// inked plots have something painted on them.
-	inked map[point]bool
+	// painted blocks have something painted on them.
+	painted map[point]bool
 }
 
 // page returns the page at a place, which it adds if there is none.
 func (c *Cache) page(at point) *page {
 	if c.pages[at] == nil {
 		c.pages[at] = &page{
-			box: at.square(c.span()), plot: c.plot, opened: c.frame, seen: c.frame,
-			images: map[Band]*canvas{}, stale: map[point]bool{},
+			box: at.square(c.span()), block: c.block, opened: c.frame, seen: c.frame,
+			images: map[Band]*bandImage{}, stale: map[point]bool{},
 		}
 	}
 	return c.pages[at]
 }
 
-func (p *page) spoil(r world.Rect) {
-	for plot := range squares(geom.Intersect(r, p.box), p.plot) {
-		p.stale[plot] = true
+func (p *page) invalidate(r world.Rect) {
+	for block := range squares(geom.Intersect(r, p.box), p.block) {
+		p.stale[block] = true
 	}
 }
 
-// ink notes that a plot has something in a band, whose image it makes if need be.
-func (p *page) ink(band Band, plot point) {
+// markPainted notes that a block has something in a band, whose image it makes if need be.
+func (p *page) markPainted(band Band, block point) {
 	if p.images[band] == nil {
-		p.images[band] = &canvas{newImage(side), map[point]bool{}}
+		p.images[band] = &bandImage{newImage(side), map[point]bool{}}
 	}
-	p.images[band].inked[plot] = true
+	p.images[band].painted[block] = true
 }
 
-// erase clears a plot in every band.
-func (p *page) erase(plot point) {
+// erase clears a block in every band.
+func (p *page) erase(block point) {
 	for band, img := range p.images {
-		if img.inked[plot] {
-			p.part(band, plot.square(p.plot)).Clear()
-			delete(img.inked, plot)
+		if img.painted[block] {
+			p.part(band, block.square(p.block)).Clear()
+			delete(img.painted, block)
 		}
 	}
-	p.loops = nil
+	p.animated = nil
 }
 
 // trim frees the images that are blank.
 func (p *page) trim() {
 	for band, img := range p.images {
-		if len(img.inked) == 0 {
+		if len(img.painted) == 0 {
 			img.Deallocate()
 			delete(p.images, band)
 		}
@@ -82,15 +82,15 @@ func (p *page) free() {
 	clear(p.images)
 }
 
-// onto returns the transform from the world to the pixels of an image of box.
-func onto(box world.Rect) f64.Aff3 {
+// toPixels returns the transform from the world to the pixels of an image of box.
+func toPixels(box world.Rect) f64.Aff3 {
 	scale := side / box.Size().X
 	return f64.Aff3{scale, 0, -scale * box.Min.X, 0, scale, -scale * box.Min.Y}
 }
 
 // part returns the part of one of p's images that shows r.
 func (p *page) part(band Band, r world.Rect) *ebiten.Image {
-	return p.images[band].SubImage(geom.Pixels(geom.Around(r, onto(p.box)))).(*ebiten.Image)
+	return p.images[band].SubImage(geom.Pixels(geom.Around(r, toPixels(p.box)))).(*ebiten.Image)
 }
 
 // rescale replaces the pages by those of the new level. These start as scaled
@@ -99,24 +99,24 @@ func (c *Cache) rescale() {
 	old := c.pages
 	c.pages = map[point]*page{}
 	for _, from := range old {
-		c.inherit(from)
+		c.copyScaled(from)
 		from.free()
 	}
 }
 
-func (c *Cache) inherit(from *page) {
+func (c *Cache) copyScaled(from *page) {
 	for band, img := range from.images {
-		for plot := range img.inked {
-			if plot.square(c.plot).Overlaps(c.area) {
-				p := c.page(point{plot.x >> c.level, plot.y >> c.level})
-				p.ink(band, plot)
-				p.stale[plot] = true
+		for block := range img.painted {
+			if block.square(c.block).Overlaps(c.area) {
+				p := c.page(point{block.x >> c.level, block.y >> c.level})
+				p.markPainted(band, block)
+				p.stale[block] = true
 			}
 		}
 		for at := range squares(geom.Intersect(from.box, c.area), c.span()) {
 			if p := c.pages[at]; p != nil && p.images[band] != nil {
 				c.batch.Begin(p.images[band].Image, ebiten.FilterLinear, ebiten.BlendCopy)
-				c.batch.Quad(img.Image, geom.RectOf(img.Bounds()).Grow(-0.5), from.box, onto(p.box), paint.White)
+				c.batch.Quad(img.Image, geom.RectOf(img.Bounds()).Grow(-0.5), from.box, toPixels(p.box), paint.White)
 			}
 		}
 	}

@@ -75,7 +75,7 @@ type Library struct {
 	textures textures
 }
 
-// NewLibrary returns a Library of some tilesets. Warn hears of the first fault in each.
+// NewLibrary returns a Library of some tilesets. Warn is called for the first fault in each.
 func NewLibrary(tileset func(name string) tile.Set, warn func(error)) *Library {
 	return &Library{tileset: tileset, warn: warn, warned: map[string]bool{}, pictures: map[string]map[int32]*Picture{}}
 }
@@ -90,11 +90,11 @@ func (l *Library) Picture(t worlditem.Tile) *Picture {
 		clear(l.pictures)
 		l.count = 1
 	}
-	p := l.still(t.Set, t.Index)
+	p := l.load(t.Set, t.Index)
 	for _, f := range p.Frames {
 		if f.Duration > 0 && p.period+f.Duration > 0 {
 			p.period += f.Duration
-			p.frames = append(p.frames, frame{l.still(t.Set, f.Index), p.period})
+			p.frames = append(p.frames, frame{l.load(t.Set, f.Index), p.period})
 		}
 	}
 	if l.pictures[t.Set] == nil {
@@ -104,7 +104,7 @@ func (l *Library) Picture(t worlditem.Tile) *Picture {
 	return p
 }
 
-func (l *Library) still(name string, index int32) *Picture {
+func (l *Library) load(name string, index int32) *Picture {
 	set := l.tileset(name)
 	if set == nil {
 		return l.missing(name, fmt.Errorf("the source has no tileset %q", name))

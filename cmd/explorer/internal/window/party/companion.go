@@ -20,8 +20,8 @@ const (
 	hostAddr = "host"
 )
 
-// line is the companion's connection.
-type line struct {
+// link is the companion's connection.
+type link struct {
 	net        *simnet.Network // nil unless the session is simulated
 	code       string          // of that session
 	socket     *lag.Transport
@@ -49,8 +49,8 @@ func (p *Party) hostSimulation(ctx context.Context) error {
 		return err
 	}
 	net := simnet.New(1)
-	p.line.net, p.line.code = net, session.NewCode()
-	o := coop.Options{Session: session.Config{Transport: net.Listen(hostAddr), Code: p.line.code}, Now: net.Now}
+	p.link.net, p.link.code = net, session.NewCode()
+	o := coop.Options{Session: session.Config{Transport: net.Listen(hostAddr), Code: p.link.code}, Now: net.Now}
 	if err := p.open(ctx, &Network{Connect: coop.Host, Options: o}); err != nil {
 		return err
 	}
@@ -63,10 +63,10 @@ func (p *Party) invite(ctx context.Context) (err error) {
 	if p.Networked() {
 		socket, addr = p.opts.Network.Dial()
 	} else {
-		socket, o.Now = p.line.net.Listen(companionName), p.line.net.Now
+		socket, o.Now = p.link.net.Listen(companionName), p.link.net.Now
 	}
-	p.line.socket = lag.Wrap(socket, 1, o.Now)
-	o.Session = session.Config{Transport: p.line.socket, Code: p.code(), Name: companionName}
+	p.link.socket = lag.Wrap(socket, 1, o.Now)
+	o.Session = session.Config{Transport: p.link.socket, Code: p.code(), Name: companionName}
 	if p.Networked() {
 		o.Session.Session = p.opts.Network.Options.Session.Session
 	}
@@ -85,7 +85,7 @@ func (p *Party) invite(ctx context.Context) (err error) {
 		return err
 	}
 	const aside = 24
-	p.line.socket.SetConditions(p.line.conditions) // only now, since joining holds up the window
+	p.link.socket.SetConditions(p.link.conditions) // only now, since joining holds up the window
 	return c.Viewer.MoveTo(p.Me.Viewer.Pos().Add(aside, 0))
 }
 
@@ -103,7 +103,7 @@ func (p *Party) dismiss() error {
 		return nil
 	}
 	defer p.dropCompanion()
-	p.line.socket.SetConditions(transport.Conditions{})
+	p.link.socket.SetConditions(transport.Conditions{})
 	if err := p.Companion.World.Close(); err != nil {
 		return fmt.Errorf("save the second player: %w", err)
 	}
@@ -114,27 +114,27 @@ func (p *Party) dropCompanion() {
 	if p.Companion.World != nil {
 		p.Companion.World.Abandon()
 	}
-	if p.line.socket != nil {
-		_ = p.line.socket.Close() // nothing is left to send
+	if p.link.socket != nil {
+		_ = p.link.socket.Close() // nothing is left to send
 	}
-	p.Companion, p.line.socket = Member{}, nil
+	p.Companion, p.link.socket = Member{}, nil
 }
 
-// Conditions returns those of each direction of the companion's line.
-func (p *Party) Conditions() transport.Conditions { return p.line.conditions }
+// Conditions returns those of each direction of the companion's link.
+func (p *Party) Conditions() transport.Conditions { return p.link.conditions }
 
 // SetConditions changes them.
 func (p *Party) SetConditions(c transport.Conditions) {
-	p.line.conditions = c
-	if p.line.socket != nil {
-		p.line.socket.SetConditions(c)
+	p.link.conditions = c
+	if p.link.socket != nil {
+		p.link.socket.SetConditions(c)
 	}
 }
 
 // Advance lets time pass on the simulated network, if there is one. Call it every frame.
 func (p *Party) Advance(d time.Duration) {
-	if p.line.net != nil {
-		p.line.net.Advance(d)
+	if p.link.net != nil {
+		p.link.net.Advance(d)
 	}
 }
 
@@ -148,7 +148,7 @@ func (p *Party) waiter(ctx context.Context, other *Member) func() error {
 		if other.World != nil {
 			_ = other.World.Stream() // a fatal error comes again from its next Update
 		}
-		if p.line.closing {
+		if p.link.closing {
 			return nil
 		}
 		return ctx.Err()

@@ -48,12 +48,12 @@ type Party struct {
 	Companion Member
 
 	opts Options
-	line line
+	link link
 }
 
 // Open starts the player's world.
 func Open(ctx context.Context, o Options) (*Party, error) {
-	p := &Party{opts: o, line: line{conditions: transport.Conditions{Delay: 50 * time.Millisecond}}}
+	p := &Party{opts: o, link: link{conditions: transport.Conditions{Delay: 50 * time.Millisecond}}}
 	if err := p.open(ctx, o.Network); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (m Member) hosts() bool { return m.Peer == nil || m.Peer.HostID() == m.Peer
 
 func (p *Party) player(me Member) string { return p.opts.Identity.Player(me.World, me.hosts()) }
 
-// claim gives the host of a real session the deed, if it is owed one.
+// claim records in the profile which key the Founder has, if this peer hosts a real session.
 func (p *Party) claim() error {
 	if !p.Networked() || !p.Me.hosts() {
 		return nil
@@ -131,8 +131,8 @@ func (p *Party) Reload(ctx context.Context, source world.Source) error {
 
 // Close saves and closes both worlds. If the player's own cannot be saved, it stays open.
 func (p *Party) Close() error {
-	p.line.closing = true
-	defer func() { p.line.closing = false }()
+	p.link.closing = true
+	defer func() { p.link.closing = false }()
 	return errors.Join(p.dismiss(), p.Me.World.Close())
 }
 
@@ -147,7 +147,7 @@ func (p *Party) code() string {
 	if p.Networked() {
 		return p.opts.Network.Options.Session.Code
 	}
-	return p.line.code
+	return p.link.code
 }
 
 // companionPlayer is the same for a player every time, so that the avatar lasts.

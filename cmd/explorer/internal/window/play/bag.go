@@ -35,8 +35,8 @@ func held(container world.Item, kind string, all bool) []world.StackItem {
 	return stacks[i].Items[len(stacks[i].Items)-1:]
 }
 
-// Part gives up one of a kind, or all: to the merchant, the open chest, or else the floor.
-func (p *Player) Part(kind string, all bool) {
+// GiveUp gives up one of a kind, or all: to the merchant, the open chest, or else the floor.
+func (p *Player) GiveUp(kind string, all bool) {
 	avatar := p.Viewer.Avatar()
 	for _, item := range held(avatar, kind, all) {
 		switch {

@@ -25,7 +25,7 @@ type pair struct {
 	*party.Party
 	host, guest *sitting
 	clock       play.Clock
-	company     play.Company // as the host sees it
+	roster      play.Roster // as the host sees it
 }
 
 func meet(t *testing.T, source world.Source) *pair {
@@ -46,13 +46,13 @@ func meet(t *testing.T, source world.Source) *pair {
 			s.notices.Observe(s.World.Events())
 			s.Observe()
 		}
-		p.company.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
+		p.roster.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
 	}
-	seat := func(m party.Member) *sitting {
+	pane := func(m party.Member) *sitting {
 		notices := &play.Notices{}
 		return &sitting{play.NewPlayer(m.World, m.Viewer, demo, notices), t, notices, frame}
 	}
-	p.host, p.guest = seat(p.Me), seat(p.Companion)
+	p.host, p.guest = pane(p.Me), pane(p.Companion)
 	p.guest.wait(150)
 	return p
 }
@@ -98,7 +98,7 @@ func TestGuestLootsTradesAndEntersAHouseOnMirrors(t *testing.T) {
 	require.True(t, house.Mirror())
 	g.walk(north, 2*answered)
 	require.Equal(t, house.ID(), g.House().ID())
-	g.Part(assets.Apple, true)
+	g.GiveUp(assets.Apple, true)
 	g.wait(answered)
 	assert.Zero(t, g.Count(assets.Apple))
 
@@ -180,7 +180,7 @@ func TestCompanyShowsTheTreeAndItsTraffic(t *testing.T) {
 	p := meetInTown(t)
 	p.SetConditions(transport.Conditions{Delay: 100 * time.Millisecond})
 	p.guest.walk(east, 300)
-	rows := p.company.Rows
+	rows := p.roster.Rows
 	require.Len(t, rows, 2)
 	assert.Equal(t, []string{"Ada", "Companion"}, []string{rows[0].Name, rows[1].Name})
 	assert.InDelta(t, 200, rows[1].RTT.Milliseconds(), 40)
@@ -190,9 +190,9 @@ func TestCompanyShowsTheTreeAndItsTraffic(t *testing.T) {
 	for range 600 {
 		p.Advance(time.Second / 60)
 		require.NoError(t, p.Me.World.Update())
-		p.company.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
+		p.roster.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
 	}
-	assert.Len(t, p.company.Rows, 1)
+	assert.Len(t, p.roster.Rows, 1)
 	assert.Equal(t, "Companion has left", p.host.notices.List[len(p.host.notices.List)-1].Text)
 }
 

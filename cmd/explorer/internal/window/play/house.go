@@ -24,11 +24,11 @@ func (p *Player) OpenHouse() world.Item {
 
 // pushDoor opens a shut door that the player walks into.
 func (p *Player) pushDoor() {
-	house := p.findHouse(4*girth, func(house world.Item, plan art.Plan, at world.Vec) bool {
+	house := p.findHouse(4*bodyRadius, func(house world.Item, plan art.Plan, at world.Vec) bool {
 		return at.Y > 0 && math.Abs(at.X) < plan.Doorway.Max.X && !doorOpen(house)
 	})
-	if _, knocking := p.requests[p.knock]; house.Live() && !knocking {
-		p.knock = p.send(house, scripts.Door{Open: true})
+	if _, pending := p.requests[p.doorRequest]; house.Live() && !pending {
+		p.doorRequest = p.send(house, scripts.Door{Open: true})
 	}
 }
 

@@ -17,14 +17,14 @@ type Player struct {
 	// Walls makes a map file's collision layers block the way.
 	Walls bool
 
-	notices  *Notices
-	facing   world.Vec
-	partner  world.Item          // the open chest, or the merchant
-	stall    *world.Pin          // keeps a merchant who is a mirror, and so cannot refuse to unload
-	knock    world.ID            // the last request to open a door
-	requests map[world.ID]string // what to say when each succeeds
-	journey  Journey
-	walls    wallLayers
+	notices     *Notices
+	facing      world.Vec
+	partner     world.Item          // the open chest, or the merchant
+	merchantPin *world.Pin          // keeps a merchant who is a mirror, and so cannot refuse to unload
+	doorRequest world.ID            // the last request to open a door
+	requests    map[world.ID]string // what to say when each succeeds
+	journey     Journey
+	walls       wallLayers
 }
 
 // NewPlayer returns the Player of a viewer from World.AddPlayer, who is told things through notices.

@@ -11,8 +11,8 @@ import (
 const (
 	// reach is how near a thing must be to use it.
 	reach = 26
-	// largestLoad is the widest and tallest object of a map file that can be carried.
-	largestLoad = 64
+	// maxCarrySize is the widest and tallest object of a map file that can be carried.
+	maxCarrySize = 64
 )
 
 // Verb is what using a thing does, in words for the player.
@@ -50,7 +50,7 @@ func (p *Player) verbFor(item world.Item) Verb {
 		return Trade
 	case world.Has[scripts.Structure](item) && !doorOpen(item):
 		return OpenDoor
-	case p.Demo == nil && item.Kind() != assets.Player && max(size.X, size.Y) <= largestLoad:
+	case p.Demo == nil && item.Kind() != assets.Player && max(size.X, size.Y) <= maxCarrySize:
 		return PickUp
 	}
 	return ""
@@ -94,9 +94,9 @@ func (p *Player) fetch(item world.Item) {
 
 func (p *Player) beginTrade() {
 	p.send(p.partner, assets.BeginTrade{With: p.Viewer.Avatar().ID()})
-	if p.stall == nil && p.partner.Mirror() {
+	if p.merchantPin == nil && p.partner.Mirror() {
 		var err error
-		p.stall, err = p.World.Pin(p.partner.Group(), "a trade with another player's merchant")
+		p.merchantPin, err = p.World.Pin(p.partner.Group(), "a trade with another player's merchant")
 		p.failed(err)
 	}
 }
@@ -109,7 +109,7 @@ func (p *Player) Trading() bool { return world.Has[assets.Trader](p.partner) }
 
 // AtPartner reports whether the player is near enough to deal with the Partner.
 func (p *Player) AtPartner() bool {
-	return p.partner.Live() && p.partner.Pos().Dist(p.Pos()) <= partingDistance
+	return p.partner.Live() && p.partner.Pos().Dist(p.Pos()) <= leaveDistance
 }
 
 // Leave shuts the chest or ends the trade.
@@ -117,8 +117,8 @@ func (p *Player) Leave() {
 	if p.Trading() {
 		p.send(p.partner, assets.EndTrade{With: p.Viewer.Avatar().ID()})
 	}
-	if p.stall != nil {
-		p.stall.Release()
+	if p.merchantPin != nil {
+		p.merchantPin.Release()
 	}
-	p.partner, p.stall = world.Item{}, nil
+	p.partner, p.merchantPin = world.Item{}, nil
 }

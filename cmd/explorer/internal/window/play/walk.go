@@ -16,10 +16,10 @@ const (
 )
 
 const (
-	// girth is how far the avatar keeps from what is solid.
-	girth = 3
-	// partingDistance is how far the player can walk from a chest or merchant without leaving.
-	partingDistance = 2 * reach
+	// bodyRadius is how far the avatar keeps from what is solid.
+	bodyRadius = 3
+	// leaveDistance is how far the player can walk from a chest or merchant without leaving.
+	leaveDistance = 2 * reach
 )
 
 // Walk takes one tick's step, sliding along whatever is in the way. It does nothing during a ride.
@@ -41,7 +41,7 @@ func (p *Player) Walk(direction world.Vec, speed float64) {
 	}
 	p.failed(p.Viewer.MoveTo(pos))
 	// Only walking away ends a trade, so fast travel can show a merchant who refuses to unload.
-	if at := p.partner.Pos(); p.partner.Live() && from.Dist(at) <= partingDistance && pos.Dist(at) > partingDistance {
+	if at := p.partner.Pos(); p.partner.Live() && from.Dist(at) <= leaveDistance && pos.Dist(at) > leaveDistance {
 		p.Leave()
 	}
 }
@@ -56,7 +56,7 @@ func (p *Player) passable(from, to world.Pos) bool {
 	if _, loaded := w.TileAt(assets.GroundLayer, to); !loaded || !assets.Dry(w, to) && assets.Dry(w, from) {
 		return false
 	}
-	for item := range w.Items(to.Space, around(to, 2*girth)) {
+	for item := range w.Items(to.Space, around(to, 2*bodyRadius)) {
 		if blocks(item, to) && !blocks(item, from) || shutOut(item, from, to) {
 			return false
 		}
@@ -77,16 +77,16 @@ func offset(item world.Item, pos world.Pos) world.Vec {
 func blocks(item world.Item, pos world.Pos) bool {
 	at := offset(item, pos)
 	if plan, ok := planOf(item); ok {
-		return plan.Walls.Grow(girth).Contains(at) && !plan.Floor.Grow(-girth).Contains(at) && !plan.Doorway.Grow(-1).Contains(at)
+		return plan.Walls.Grow(bodyRadius).Contains(at) && !plan.Floor.Grow(-bodyRadius).Contains(at) && !plan.Doorway.Grow(-1).Contains(at)
 	}
 	solid := art.Solid(item.Look().Tile)
-	return !solid.Empty() && solid.Grow(girth).Contains(at)
+	return !solid.Empty() && solid.Grow(bodyRadius).Contains(at)
 }
 
 // shutOut reports whether a step would enter a house that is shut, or whose rooms have not loaded.
 func shutOut(house world.Item, from, to world.Pos) bool {
 	plan, ok := planOf(house)
-	if walls := plan.Walls.Grow(girth); !ok || walls.Contains(offset(house, from)) || !walls.Contains(offset(house, to)) {
+	if walls := plan.Walls.Grow(bodyRadius); !ok || walls.Contains(offset(house, from)) || !walls.Contains(offset(house, to)) {
 		return false
 	}
 	return !standsOpen(house)

@@ -24,8 +24,8 @@ const (
 	sharedLayers = 16
 )
 
-// atlas is an opened map or world. Only its caches change after openAtlas.
-type atlas struct {
+// project is an opened map or world. Only its caches change after openProject.
+type project struct {
 	fsys      fs.FS
 	file, dir string
 	info      world.Info
@@ -45,7 +45,7 @@ type atlas struct {
 
 // placement is a map's place in the world.
 type placement struct {
-	ref    string // the file, from the atlas's folder
+	ref    string // the file, from the project's folder
 	key    string // what the IDs of its objects and the names of its tilesets derive from
 	corner world.Vec
 	bounds world.Rect
@@ -63,14 +63,14 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 
 func mapID(key string) world.ID { return worlditem.AuthoredID("tiled/" + key) }
 
-func openAtlas(fsys fs.FS, ref string) (mapfile.Project, error) {
+func openProject(fsys fs.FS, ref string) (mapfile.Project, error) {
 	doc, err := readDocument(fsys, ".", ref)
 	if err != nil {
 		return nil, err
 	}
 	var warnings mapfile.Warnings
 	base := path.Base(doc.file)
-	a := &atlas{
+	proj := &project{
 		fsys: fsys, file: doc.file, dir: doc.dir, maxRadius: worlditem.MaxCoordinate,
 		info:    world.Info{ID: "tiled/" + mapKey(base), Title: stem(base)},
 		classes: readClasses(fsys, doc.dir, &warnings),
@@ -79,43 +79,43 @@ func openAtlas(fsys fs.FS, ref string) (mapfile.Project, error) {
 		sets: map[string]tile.Set{}, layers: map[string][]*tile.Layer{},
 	}
 	if doc.name == "world" {
-		err = a.readWorld(doc, &warnings)
+		err = proj.readWorld(doc, &warnings)
 	} else {
-		err = a.readOnlyMap(doc)
+		err = proj.readOnlyMap(doc)
 	}
 	if err != nil {
 		return nil, err
 	}
-	a.info.Warnings = append(warnings, a.info.Warnings...)
-	return a, nil
+	proj.info.Warnings = append(warnings, proj.info.Warnings...)
+	return proj, nil
 }
 
-func (a *atlas) readOnlyMap(doc document) (err error) {
+func (proj *project) readOnlyMap(doc document) (err error) {
 	p := &placement{ref: path.Base(doc.file), key: mapKey(path.Base(doc.file))}
-	if p.only, err = a.readMap(doc, p); err != nil {
+	if p.only, err = proj.readMap(doc, p); err != nil {
 		return err
 	}
 	p.bounds, p.reach = p.only.bounds, p.only.bounds.Union(p.only.extent())
-	a.places = []*placement{p}
-	a.info.Areas = []world.Area{{Name: a.info.Title, Bounds: p.bounds, Props: p.only.own}}
-	a.startIn(p.only)
+	proj.places = []*placement{p}
+	proj.info.Areas = []world.Area{{Name: proj.info.Title, Bounds: p.bounds, Props: p.only.own}}
+	proj.startIn(p.only)
 	return nil
 }
 
-func (a *atlas) startIn(home *content) {
-	a.info.Start, a.info.Background, a.info.Warnings = home.start(), home.background, home.warnings
+func (proj *project) startIn(first *content) {
+	proj.info.Start, proj.info.Background, proj.info.Warnings = first.start(), first.background, first.warnings
 }
 
-func (a *atlas) contentOf(p *placement) (*content, error) {
+func (proj *project) contentOf(p *placement) (*content, error) {
 	if p.only != nil {
 		return p.only, nil
 	}
-	return a.maps.Get(p.key, func() (*content, int, error) {
-		doc, err := readDocument(a.fsys, a.dir, p.ref)
+	return proj.maps.Get(p.key, func() (*content, int, error) {
+		doc, err := readDocument(proj.fsys, proj.dir, p.ref)
 		if err != nil {
 			return nil, 0, err
 		}
-		c, err := a.readMap(doc, p)
+		c, err := proj.readMap(doc, p)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -123,11 +123,11 @@ func (a *atlas) contentOf(p *placement) (*content, error) {
 	})
 }
 
-// relative returns a file's path from the atlas's folder, so that saved names
+// relative returns a file's path from the project's folder, so that saved names
 // do not depend on where the file system has its root.
-func (a *atlas) relative(file string) string {
+func (proj *project) relative(file string) string {
 	up := ""
-	for dir := a.dir; dir != "."; dir, up = path.Dir(dir), up+"../" {
+	for dir := proj.dir; dir != "."; dir, up = path.Dir(dir), up+"../" {
 		if rest, ok := strings.CutPrefix(file, dir+"/"); ok {
 			return norm.NFC.String(up + rest)
 		}
@@ -137,20 +137,20 @@ func (a *atlas) relative(file string) string {
 
 // register returns the first set to have been given a name, so that a map that
 // is read again keeps its tilesets.
-func (a *atlas) register(name string, set tile.Set) tile.Set {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if old := a.sets[name]; reflect.TypeOf(old) == reflect.TypeOf(set) {
+func (proj *project) register(name string, set tile.Set) tile.Set {
+	proj.mu.Lock()
+	defer proj.mu.Unlock()
+	if old := proj.sets[name]; reflect.TypeOf(old) == reflect.TypeOf(set) {
 		return old
 	}
-	a.sets[name] = set
+	proj.sets[name] = set
 	return set
 }
 
-func (a *atlas) registered(name string) tile.Set {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.sets[name]
+func (proj *project) registered(name string) tile.Set {
+	proj.mu.Lock()
+	defer proj.mu.Unlock()
+	return proj.sets[name]
 }
 
 // Tileset resolves the name in a Tile. Names are saved in profiles, so each says
@@ -159,25 +159,25 @@ func (a *atlas) registered(name string) tile.Set {
 //	PATH            a tileset's own file
 //	MAP#NAME        a tileset within a map
 //	MAP#layer/NAME  an image layer, by cell
-func (a *atlas) Tileset(name string) tile.Set {
-	if set := a.registered(name); set != nil {
+func (proj *project) Tileset(name string) tile.Set {
+	if set := proj.registered(name); set != nil {
 		return set
 	}
-	for _, p := range a.places {
+	for _, p := range proj.places {
 		if strings.HasPrefix(name, p.key+"#") {
-			if _, err := a.contentOf(p); err == nil && a.registered(name) != nil {
-				return a.registered(name)
+			if _, err := proj.contentOf(p); err == nil && proj.registered(name) != nil {
+				return proj.registered(name)
 			}
 		}
 	}
 	if !hasExtension(name, ".tsx", ".tsj", ".json", ".xml") {
 		return nil
 	}
-	set, err := a.externalTileset(a.dir, name)
+	set, err := proj.externalTileset(proj.dir, name)
 	if err != nil {
 		return nil
 	}
-	return a.register(name, set)
+	return proj.register(name, set)
 }
 
 func hasExtension(name string, extensions ...string) bool {
@@ -185,16 +185,16 @@ func hasExtension(name string, extensions ...string) bool {
 }
 
 // share returns an equal layer if there is one, so that maps whose grids line
-// up make one continuous sheet.
-func (a *atlas) share(layer *tile.Layer) *tile.Layer {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	known := a.layers[layer.Name]
+// up make one continuous layer.
+func (proj *project) share(layer *tile.Layer) *tile.Layer {
+	proj.mu.Lock()
+	defer proj.mu.Unlock()
+	known := proj.layers[layer.Name]
 	if i := slices.IndexFunc(known, func(l *tile.Layer) bool { return reflect.DeepEqual(l, layer) }); i >= 0 {
 		return known[i]
 	}
 	if len(known) < sharedLayers {
-		a.layers[layer.Name] = append(known, layer)
+		proj.layers[layer.Name] = append(known, layer)
 	}
 	return layer
 }

@@ -33,8 +33,8 @@ func (p *Player) Others() (others []Other) {
 	return others
 }
 
-// Company follows who is in a session. The zero Company knows nobody.
-type Company struct {
+// Roster follows who is in a session. The zero Roster knows nobody.
+type Roster struct {
 	// Rows has the members, each beneath its parent.
 	Rows []Row
 	// Handovers counts the groups in memory that have changed owner.
@@ -61,7 +61,7 @@ type Row struct {
 const frame = time.Second / 60
 
 // Observe takes in a frame, and tells of those who have come and gone.
-func (c *Company) Observe(peer *coop.Peer, events []world.Event, notices *Notices) {
+func (c *Roster) Observe(peer *coop.Peer, events []world.Event, notices *Notices) {
 	c.list(peer.Members())
 	self := peer.ID().String()
 	for _, ev := range events {
@@ -90,7 +90,7 @@ func (c *Company) Observe(peer *coop.Peer, events []world.Event, notices *Notice
 	}
 }
 
-func (c *Company) name(peer string) string {
+func (c *Roster) name(peer string) string {
 	const nameless = "A player"
 	if row := c.known[peer]; row != nil {
 		return cmp.Or(row.Name, nameless)
@@ -98,7 +98,7 @@ func (c *Company) name(peer string) string {
 	return nameless
 }
 
-func (c *Company) list(members []session.Member) {
+func (c *Roster) list(members []session.Member) {
 	c.frames++
 	if c.known == nil {
 		c.known = make(map[string]*Row)
@@ -117,7 +117,7 @@ func (c *Company) list(members []session.Member) {
 }
 
 // sample measures over two seconds, since a member's totals are renewed only about once in one.
-func (c *Company) sample(m session.Member) Row {
+func (c *Roster) sample(m session.Member) Row {
 	const span = 120 // frames
 	peer := m.ID.String()
 	row := c.known[peer]

@@ -15,8 +15,8 @@ import (
 	"github.com/hinterland/hinterland/world/tile"
 )
 
-// mark is a cell that shows: a picture or, without one, its outline filled.
-type mark struct {
+// drawnCell is a cell that shows: a picture or, without one, its outline filled.
+type drawnCell struct {
 	layer   *tile.Layer
 	cell    tile.Cell
 	picture *paint.Picture
@@ -26,9 +26,9 @@ type mark struct {
 	box     world.Rect
 }
 
-// marksOf yields a chunk's marks, in drawing order.
-func (c *Cache) marksOf(key world.GroupKey) iter.Seq[mark] {
-	return func(yield func(mark) bool) {
+// drawnCells yields a chunk's visible cells, in drawing order.
+func (c *Cache) drawnCells(key world.GroupKey) iter.Seq[drawnCell] {
+	return func(yield func(drawnCell) bool) {
 		for _, patch := range c.w.Patches(key) {
 			l, tint := patch.Layer, paint.White
 			if l.Hidden {
@@ -38,7 +38,7 @@ func (c *Cache) marksOf(key world.GroupKey) iter.Seq[mark] {
 				tint = paint.ColorOf(l.Tint)
 			}
 			for _, cell := range patch.Cells {
-				m := mark{layer: l, cell: cell, color: tint.Faded(l.Fade).Faded(cell.Fade)}
+				m := drawnCell{layer: l, cell: cell, color: tint.Faded(l.Fade).Faded(cell.Fade)}
 				if cell.Tile.IsZero() {
 					m.color, m.box = m.color.Times(paint.ColorOf(l.Palette[cell.Value])), l.Grid.Box(cell.Col, cell.Row)
 				} else {
@@ -53,70 +53,70 @@ func (c *Cache) marksOf(key world.GroupKey) iter.Seq[mark] {
 	}
 }
 
-// gather returns the marks that touch a box, in drawing order. The slice is good until the next call.
-func (c *Cache) gather(box world.Rect) []mark {
-	marks := c.marks[:0]
+// cellsIn returns the cells that touch a box, in drawing order. The slice is good until the next call.
+func (c *Cache) cellsIn(box world.Rect) []drawnCell {
+	cells := c.cells[:0]
 	for near := range c.w.Chunks(c.space, box.Grow(c.reach)) {
 		if known := c.chunks[near.Key]; known == nil || !known.extent.Overlaps(box) {
 			continue
 		}
-		for m := range c.marksOf(near.Key) {
+		for m := range c.drawnCells(near.Key) {
 			if m.box.Overlaps(box) {
-				marks = append(marks, m)
+				cells = append(cells, m)
 			}
 		}
 	}
-	if !slices.IsSortedFunc(marks, compareMarks) {
-		slices.SortStableFunc(marks, compareMarks)
+	if !slices.IsSortedFunc(cells, compareCells) {
+		slices.SortStableFunc(cells, compareCells)
 	}
-	c.marks = marks
-	return marks
+	c.cells = cells
+	return cells
 }
 
-func compareMarks(a, b mark) int {
+func compareCells(a, b drawnCell) int {
 	if a.layer == b.layer {
 		return a.layer.Compare(a.cell, b.cell)
 	}
 	return compareLayers(a.layer, b.layer)
 }
 
-// compareLayers orders layers the same way on every plot, even those of one Order.
+// compareLayers orders layers the same way on every block, even those of one Order.
 func compareLayers(a, b *tile.Layer) int {
 	return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name),
 		cmp.Compare(a.Grid.Origin.Y, b.Grid.Origin.Y), cmp.Compare(a.Grid.Origin.X, b.Grid.Origin.X))
 }
 
-func (c *Cache) paintPlot(p *page, plot point) {
-	box := plot.square(c.plot)
-	marks := c.gather(box)
+func (c *Cache) paintBlock(p *page, block point) {
+	box := block.square(c.block)
+	cells := c.cellsIn(box)
 	c.Painted++
-	delete(p.stale, plot)
-	p.erase(plot)
-	for len(marks) > 0 {
-		band, n := c.bands.of(marks[0].layer.Order), 1
-		for n < len(marks) && c.bands.of(marks[n].layer.Order) == band {
+	delete(p.stale, block)
+	p.erase(block)
+	for len(cells) > 0 {
+		band, n := c.bands.of(cells[0].layer.Order), 1
+		for n < len(cells) && c.bands.of(cells[n].layer.Order) == band {
 			n++
 		}
-		p.ink(band, plot)
+		p.markPainted(band, block)
 		if c.level == 0 {
-			c.paintMarks(p.part(band, box), onto(box), marks[:n])
-			p.addLoop(band, marks[:n])
+			c.paintCells(p.part(band, box), toPixels(box), cells[:n])
+			p.addAnimated(band, cells[:n])
 		} else {
-			c.paintSmall(p.part(band, box), onto(box), marks[:n])
+			c.paintSmall(p.part(band, box), toPixels(box), cells[:n])
 		}
-		marks = marks[n:]
+		cells = cells[n:]
 	}
 	p.trim()
 }
 
-func (c *Cache) paintMarks(dst *ebiten.Image, to f64.Aff3, marks []mark) {
+func (c *Cache) paintCells(dst *ebiten.Image, to f64.Aff3, cells []drawnCell) {
 	now := c.w.PlayTime()
 	if c.level > 0 {
-		now = 0 // far out nothing is animated, and every plot shows the same frame
+		now = 0 // far out nothing is animated, and every block shows the same frame
 	}
 	c.batch.Begin(dst, ebiten.FilterNearest, ebiten.BlendSourceOver)
-	for i := range marks {
-		if m := &marks[i]; m.picture == nil {
+	for i := range cells {
+		if m := &cells[i]; m.picture == nil {
 			c.batch.Polygon(m.layer.Grid.Outline(m.cell.Col, m.cell.Row), to, m.color)
 		} else {
 			m.showing = m.picture.At(now)
@@ -128,14 +128,14 @@ func (c *Cache) paintMarks(dst *ebiten.Image, to f64.Aff3, marks []mark) {
 
 // paintSmall paints at full size and halves the result until it fits dst, so
 // that each pixel is the mean of those that it stands for.
-func (c *Cache) paintSmall(dst *ebiten.Image, to f64.Aff3, marks []mark) {
+func (c *Cache) paintSmall(dst *ebiten.Image, to f64.Aff3, cells []drawnCell) {
 	for i := range c.level {
 		if c.scratch[i] == nil {
 			c.scratch[i] = newImage(side >> i)
 		}
 	}
 	c.scratch[0].Clear()
-	c.paintMarks(c.scratch[0], to, marks)
+	c.paintCells(c.scratch[0], to, cells)
 	for i, src := range c.scratch[:c.level] {
 		half := dst
 		if i+1 < c.level {

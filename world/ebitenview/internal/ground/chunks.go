@@ -17,9 +17,9 @@ type chunk struct {
 	seen   int
 }
 
-// survey compares the chunks with what was painted from them, and marks the
-// plots that are out of date.
-func (c *Cache) survey(middle world.Vec, quota int) {
+// syncChunks compares the chunks with what was painted from them, and marks the
+// blocks that are out of date.
+func (c *Cache) syncChunks(middle world.Vec, quota int) {
 	var changed []world.Chunk
 	// A chunk that is not yet known may have tall tiles too.
 	area := c.area.Grow(max(c.reach, c.w.ChunkSize()))
@@ -34,7 +34,7 @@ func (c *Cache) survey(middle world.Vec, quota int) {
 	}
 	for key, known := range c.chunks {
 		if known.seen != c.frame && (known.extent.Overlaps(c.area) || c.frame-known.seen > pageLife || c.w.LoadState(key).Absent()) {
-			c.spoil(known.extent)
+			c.invalidate(known.extent)
 			delete(c.chunks, key)
 		}
 	}
@@ -54,10 +54,10 @@ func (c *Cache) survey(middle world.Vec, quota int) {
 // measure finds how far a new or changed chunk's pictures reach, and reports whether it has any.
 func (c *Cache) measure(now world.Chunk) bool {
 	if old := c.chunks[now.Key]; old != nil {
-		c.spoil(old.extent)
+		c.invalidate(old.extent)
 	}
 	var extent world.Rect
-	for m := range c.marksOf(now.Key) {
+	for m := range c.drawnCells(now.Key) {
 		extent = extent.Union(m.box)
 		c.bands.addLayer(m.layer.Order)
 		if p, cell := m.picture, m.layer.Grid.CellSize; p != nil && p.Fit != tile.Unscaled {
@@ -70,15 +70,15 @@ func (c *Cache) measure(now world.Chunk) bool {
 		c.reach = max(c.reach, b.Min.X-extent.Min.X, b.Min.Y-extent.Min.Y, extent.Max.X-b.Max.X, extent.Max.Y-b.Max.Y)
 	}
 	c.chunks[now.Key] = &chunk{now.Revision, extent, c.frame}
-	c.spoil(extent)
+	c.invalidate(extent)
 	return !extent.Empty()
 }
 
-// spoil marks the plots under r as out of date, on the pages that exist.
-func (c *Cache) spoil(r world.Rect) {
+// invalidate marks the blocks under r as out of date, on the pages that exist.
+func (c *Cache) invalidate(r world.Rect) {
 	for at := range squares(r, c.span()) {
 		if p := c.pages[at]; p != nil {
-			p.spoil(r)
+			p.invalidate(r)
 		}
 	}
 }
@@ -89,7 +89,7 @@ func (c *Cache) openPages() {
 		for at := range squares(geom.Intersect(known.extent, c.area), c.span()) {
 			p := c.page(at)
 			if p.opened == c.frame {
-				p.spoil(known.extent)
+				p.invalidate(known.extent)
 			}
 		}
 	}

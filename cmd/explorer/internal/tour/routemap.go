@@ -18,8 +18,8 @@ import (
 	"github.com/hinterland/hinterland/world"
 )
 
-// chart is what the map of a tour shows.
-type chart struct {
+// routeMap is what the map of a tour shows.
+type routeMap struct {
 	demo   *assets.Demo
 	legs   []leg
 	stops  []world.Pos
@@ -32,15 +32,15 @@ type leg struct {
 	jump     bool
 }
 
-func (c *chart) noteWay(from world.Pos, via []world.Pos, jump bool) {
+func (c *routeMap) noteWay(from world.Pos, via []world.Pos, jump bool) {
 	for _, to := range via {
 		c.legs, from = append(c.legs, leg{from, to, jump}), to
 	}
 }
 
-func (c *chart) noteStop(at world.Pos) { c.stops = append(c.stops, at) }
+func (c *routeMap) noteStop(at world.Pos) { c.stops = append(c.stops, at) }
 
-func (c *chart) noteLoaded(w *world.World) {
+func (c *routeMap) noteLoaded(w *world.World) {
 	c.areas, c.loaded = w.Info().Areas, append(c.loaded, w.Groups()...)
 }
 
@@ -56,12 +56,12 @@ var (
 // WritePNG draws a map of the route, and of what was loaded at its end. Of a
 // world with several spaces it shows the last one visited.
 func (r *Report) WritePNG(w io.Writer) error {
-	c := &r.chart
+	c := &r.routeMap
 	var space string
 	if len(c.stops) > 0 {
 		space = c.stops[len(c.stops)-1].Space
 	}
-	s := newSheet(c.extent(space))
+	s := newMapImage(c.extent(space))
 	c.paintLand(s, space)
 	for _, g := range c.loaded {
 		if g.Space == space && g.State.Usable() && (g.Key.Class == wigroup.Child || g.Key.Class == wigroup.Chunk && g.Key.Level == 0) {
@@ -86,7 +86,7 @@ func (r *Report) WritePNG(w io.Writer) error {
 	return png.Encode(w, s)
 }
 
-func (c *chart) extent(space string) (area world.Rect) {
+func (c *routeMap) extent(space string) (area world.Rect) {
 	for _, l := range c.legs {
 		for _, p := range [...]world.Pos{l.from, l.to} {
 			if p.Space == space {
@@ -102,7 +102,7 @@ func (c *chart) extent(space string) (area world.Rect) {
 	return area
 }
 
-func (c *chart) paintLand(s sheet, space string) {
+func (c *routeMap) paintLand(s mapImage, space string) {
 	s.fill(s.Rect, paper)
 	for _, a := range c.areas {
 		if a.Space == space {
@@ -110,50 +110,50 @@ func (c *chart) paintLand(s sheet, space string) {
 		}
 	}
 	const dot = 2
-	for y := 0; y < sheetSide && c.demo != nil; y += dot {
-		for x := 0; x < sheetSide; x += dot {
+	for y := 0; y < imageSide && c.demo != nil; y += dot {
+		for x := 0; x < imageSide; x += dot {
 			s.fill(image.Rect(x, y, x+dot, y+dot), c.demo.MapColor(s.origin.X+float64(x)/s.scale, s.origin.Y+float64(y)/s.scale))
 		}
 	}
 }
 
 const (
-	sheetSide    = 1024
+	imageSide    = 1024
 	legendHeight = 28
 )
 
-// sheet is a square picture of an area, with a legend below.
-type sheet struct {
+// mapImage is a square picture of an area, with a legend below.
+type mapImage struct {
 	*image.RGBA
 	origin world.Vec
 	scale  float64
 }
 
-func newSheet(area world.Rect) sheet {
+func newMapImage(area world.Rect) mapImage {
 	side, c := max(area.Size().X, area.Size().Y, 1)*1.12, area.Center()
-	return sheet{image.NewRGBA(image.Rect(0, 0, sheetSide, sheetSide+legendHeight)), world.Vec{X: c.X - side/2, Y: c.Y - side/2}, sheetSide / side}
+	return mapImage{image.NewRGBA(image.Rect(0, 0, imageSide, imageSide+legendHeight)), world.Vec{X: c.X - side/2, Y: c.Y - side/2}, imageSide / side}
 }
 
-func (s sheet) point(v world.Vec) image.Point {
+func (s mapImage) point(v world.Vec) image.Point {
 	return image.Pt(int((v.X-s.origin.X)*s.scale), int((v.Y-s.origin.Y)*s.scale))
 }
 
-func (s sheet) rect(r world.Rect) image.Rectangle {
+func (s mapImage) rect(r world.Rect) image.Rectangle {
 	return image.Rectangle{s.point(r.Min), s.point(r.Max)}
 }
 
-func (s sheet) fill(r image.Rectangle, ink color.NRGBA) {
+func (s mapImage) fill(r image.Rectangle, ink color.NRGBA) {
 	draw.Draw(s.RGBA, r, image.NewUniform(ink), image.Point{}, draw.Over)
 }
 
-func (s sheet) outline(r image.Rectangle, ink color.NRGBA) {
+func (s mapImage) outline(r image.Rectangle, ink color.NRGBA) {
 	s.fill(image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+1), ink)
 	s.fill(image.Rect(r.Min.X, r.Max.Y, r.Max.X, r.Max.Y+1), ink)
 	s.fill(image.Rect(r.Min.X, r.Min.Y, r.Min.X+1, r.Max.Y), ink)
 	s.fill(image.Rect(r.Max.X, r.Min.Y, r.Max.X+1, r.Max.Y), ink)
 }
 
-func (s sheet) line(from, to image.Point, jump bool) {
+func (s mapImage) line(from, to image.Point, jump bool) {
 	d := to.Sub(from)
 	steps := int(math.Hypot(float64(d.X), float64(d.Y))) + 1
 	for i := range steps {
@@ -167,16 +167,16 @@ func (s sheet) line(from, to image.Point, jump bool) {
 	}
 }
 
-func (s sheet) text(at image.Point, text string) {
+func (s mapImage) text(at image.Point, text string) {
 	for i, ink := range [...]color.NRGBA{paper, routeInk} { // a shadow, then the letters
 		d := font.Drawer{Dst: s.RGBA, Src: image.NewUniform(ink), Face: basicfont.Face7x13, Dot: fixed.P(at.X+1-i, at.Y+1-i)}
 		d.DrawString(text)
 	}
 }
 
-func (s sheet) legend() {
-	s.fill(image.Rect(0, sheetSide, sheetSide, sheetSide+legendHeight), paper)
-	at := image.Pt(12, sheetSide+9)
+func (s mapImage) legend() {
+	s.fill(image.Rect(0, imageSide, imageSide, imageSide+legendHeight), paper)
+	at := image.Pt(12, imageSide+9)
 	for _, key := range []struct {
 		ink  color.NRGBA
 		text string
@@ -185,5 +185,5 @@ func (s sheet) legend() {
 		s.text(at.Add(image.Pt(16, 10)), key.text)
 		at.X += 44 + 7*len(key.text)
 	}
-	s.text(image.Pt(sheetSide-160, at.Y+10), strconv.Itoa(int(sheetSide/s.scale))+" units across")
+	s.text(image.Pt(imageSide-160, at.Y+10), strconv.Itoa(int(imageSide/s.scale))+" units across")
 }

@@ -17,8 +17,8 @@ import (
 // maxValues bounds the cells of one IntGrid layer in one level.
 const maxValues = 1 << 26
 
-// sheet is one level's part of a tile layer.
-type sheet struct {
+// tileLayer is one level's part of a tile layer.
+type tileLayer struct {
 	layer  *tile.Layer
 	extent image.Rectangle // the level's columns and rows on the layer's grid
 	values []int32         // row by row over extent; nil if all are 0
@@ -26,14 +26,14 @@ type sheet struct {
 	tiles  *mapfile.Index[tile.Cell]
 }
 
-func (r *layerReader) readSheet(l *layer) error {
+func (r *layerReader) readTileLayer(l *layer) error {
 	size := l.GridSize
 	if err := checkRange("its size in cells", 1, math.Ceil(maxSize/size), float64(l.Cols), float64(l.Rows)); err != nil {
 		return err
 	}
 	col, row := math.Floor(l.origin.X/size), math.Floor(l.origin.Y/size)
 	grid := tile.Grid{Origin: world.Vec{X: l.origin.X - col*size, Y: l.origin.Y - row*size}, CellSize: world.Vec{X: size, Y: size}}
-	s := &sheet{
+	s := &tileLayer{
 		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden()}),
 		extent: image.Rect(0, 0, int(l.Cols), int(l.Rows)).Add(image.Pt(int(col), int(row))),
 	}
@@ -45,11 +45,11 @@ func (r *layerReader) readSheet(l *layer) error {
 		return err
 	}
 	s.tiles = mapfile.NewIndex(cells, func(c *tile.Cell) world.Vec { return grid.Box(c.Col, c.Row).Center() })
-	r.sheets = append(r.sheets, s)
+	r.tileLayers = append(r.tileLayers, s)
 	return nil
 }
 
-func (s *sheet) readValues(l *layer) error {
+func (s *tileLayer) readValues(l *layer) error {
 	count := int64(l.Cols) * int64(l.Rows)
 	switch {
 	case len(l.IntGridCsv)+len(l.IntGrid) == 0:
@@ -72,7 +72,7 @@ func (s *sheet) readValues(l *layer) error {
 	return nil
 }
 
-func (r *layerReader) readTiles(l *layer, s *sheet) ([]tile.Cell, error) {
+func (r *layerReader) readTiles(l *layer, s *tileLayer) ([]tile.Cell, error) {
 	if len(l.AutoLayerTiles)+len(l.GridTiles) == 0 {
 		return nil, nil
 	}
@@ -108,7 +108,7 @@ func (r *layerReader) readTiles(l *layer, s *sheet) ([]tile.Cell, error) {
 // place puts a tile in the level's nearest cell, with an offset for the rest.
 // Rules can stamp tiles beyond the level, where the editor does not show them;
 // those become invisible, so that they cover nothing of a neighbour.
-func (s *sheet) place(l *layer, set *tileset, t *tileJSON) (cell tile.Cell, inside bool) {
+func (s *tileLayer) place(l *layer, set *tileset, t *tileJSON) (cell tile.Cell, inside bool) {
 	grid, size := l.GridSize, float64(set.TileGridSize)
 	flip := worlditem.Flip(t.F) & (worlditem.FlipX | worlditem.FlipY)
 	axis := func(px, pivot float64, flipped bool, count int32) (index int32, offset float64, inside bool) {
@@ -138,7 +138,7 @@ func (s *sheet) place(l *layer, set *tileset, t *tileJSON) (cell tile.Cell, insi
 	return cell, insideX && insideY
 }
 
-func (s *sheet) value(col, row int) int32 {
+func (s *tileLayer) value(col, row int) int32 {
 	i := (row-s.extent.Min.Y)*s.extent.Dx() + col - s.extent.Min.X
 	if s.values != nil {
 		return s.values[i]
@@ -147,7 +147,7 @@ func (s *sheet) value(col, row int) int32 {
 }
 
 // bounds holds the centre of every cell.
-func (s *sheet) bounds() world.Rect {
+func (s *tileLayer) bounds() world.Rect {
 	grid, e := s.layer.Grid, s.extent
 	return grid.Box(int32(e.Min.X), int32(e.Min.Y)).Union(grid.Box(int32(e.Max.X-1), int32(e.Max.Y-1)))
 }
@@ -155,7 +155,7 @@ func (s *sheet) bounds() world.Rect {
 // cut returns the cells whose centres are in r, and whether the level has any
 // places there, filled or not. Every tile carries the value of its place, and
 // a value with no tile gets a cell of its own.
-func (s *sheet) cut(r world.Rect) ([]tile.Cell, bool) {
+func (s *tileLayer) cut(r world.Rect) ([]tile.Cell, bool) {
 	span := mapfile.CellsIn(s.layer.Grid, s.extent, r)
 	if span.Empty() {
 		return nil, false

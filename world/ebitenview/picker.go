@@ -12,9 +12,9 @@ import (
 // maxStrips bounds the frames that one search takes.
 const maxStrips = 60
 
-// cast chooses the items to draw. A crowd too large to draw is also too large to
+// spritePicker chooses the items to draw. A crowd too large to draw is also too large to
 // search in one frame, so it is searched a strip at a time while the last choice stands.
-type cast struct {
+type spritePicker struct {
 	items   []world.Item
 	omitted int
 
@@ -31,7 +31,7 @@ type candidate struct {
 	weight float64
 }
 
-func (c *cast) choose(w *world.World, space string, area world.Rect, limit int) []world.Item {
+func (c *spritePicker) choose(w *world.World, space string, area world.Rect, limit int) []world.Item {
 	if c.omitted > 0 && space == c.space && c.area.Contains(area.Center()) && 2*area.Size().X > c.area.Size().X {
 		c.searchStrip(w, area, limit)
 		return c.items
@@ -43,12 +43,12 @@ func (c *cast) choose(w *world.World, space string, area world.Rect, limit int) 
 		for _, item := range c.items {
 			c.consider(item, limit)
 		}
-		c.conclude(area, limit)
+		c.finishSearch(area, limit)
 	}
 	return c.items
 }
 
-func (c *cast) searchStrip(w *world.World, view world.Rect, limit int) {
+func (c *spritePicker) searchStrip(w *world.World, view world.Rect, limit int) {
 	height := c.area.Size().Y / float64(c.strips)
 	strip := worlditem.XYWH(c.area.Min.X, c.area.Min.Y+float64(c.strip)*height, c.area.Size().X, height)
 	for item := range w.Items(c.space, strip) {
@@ -59,11 +59,11 @@ func (c *cast) searchStrip(w *world.World, view world.Rect, limit int) {
 	}
 	c.strip++
 	if c.strip == c.strips {
-		c.conclude(view, limit)
+		c.finishSearch(view, limit)
 	}
 }
 
-func (c *cast) consider(item world.Item, limit int) {
+func (c *spritePicker) consider(item world.Item, limit int) {
 	c.found++
 	c.best = append(c.best, candidate{item, weight(item)})
 	if len(c.best) > 2*limit {
@@ -72,14 +72,14 @@ func (c *cast) consider(item world.Item, limit int) {
 }
 
 // trim keeps the candidates that stand out most. One that moved may have been found twice.
-func (c *cast) trim(limit int) {
+func (c *spritePicker) trim(limit int) {
 	slices.SortFunc(c.best, func(a, b candidate) int { return cmp.Compare(b.weight, a.weight) })
 	c.best = slices.Compact(c.best)
 	c.best = c.best[:min(len(c.best), limit)]
 }
 
-// conclude makes the best candidates the choice, and starts a search of a view.
-func (c *cast) conclude(view world.Rect, limit int) {
+// finishSearch takes the best candidates as the items to draw, and starts the next search.
+func (c *spritePicker) finishSearch(view world.Rect, limit int) {
 	c.trim(limit)
 	c.items = c.items[:0]
 	for _, best := range c.best {

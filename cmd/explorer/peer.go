@@ -22,8 +22,8 @@ import (
 	"github.com/hinterland/hinterland/world/coop"
 )
 
-// link is what a peer needs to meet others: sockets, a profile and a key.
-type link struct {
+// peerSetup is what a peer needs to meet others: sockets, a profile and a key.
+type peerSetup struct {
 	party.Network
 	flags    *coopFlags
 	sockets  []io.Closer
@@ -32,12 +32,12 @@ type link struct {
 }
 
 // open listens first, so that an address in use leaves no profile behind.
-func (f *coopFlags) open(c content) (_ *link, err error) {
+func (f *coopFlags) open(c content) (_ *peerSetup, err error) {
 	endpoint, err := quic.Listen(f.listen)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --listen", err)
 	}
-	l := &link{flags: f, sockets: []io.Closer{endpoint}}
+	l := &peerSetup{flags: f, sockets: []io.Closer{endpoint}}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, l.close())
@@ -88,19 +88,19 @@ func onThisMachine(addr string) string {
 	return addr
 }
 
-func (l *link) close() (err error) {
+func (l *peerSetup) close() (err error) {
 	for _, socket := range l.sockets {
 		err = errors.Join(err, socket.Close())
 	}
 	return err
 }
 
-func (l *link) invitation() string {
+func (l *peerSetup) invitation() string {
 	return fmt.Sprintf("At %s, code %s", l.Options.Session.Transport.Addr(), l.flags.code)
 }
 
 // announce tells how to join through this peer. A guest's standard output is kept for its report.
-func (l *link) announce(cmd *cobra.Command) {
+func (l *peerSetup) announce(cmd *cobra.Command) {
 	addr := l.Options.Session.Transport.Addr()
 	if l.flags.role == hosting {
 		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code %s\n", addr, plain.Text(l.flags.code))
@@ -109,21 +109,21 @@ func (l *link) announce(cmd *cobra.Command) {
 	}
 }
 
-// explain adds to an error what the user can do about it.
-func (l *link) explain(err error) error {
+// addAdvice adds to an error what the user can do about it.
+func (l *peerSetup) addAdvice(err error) error {
 	switch {
 	case errors.Is(err, coop.ErrOtherContent):
 		return fmt.Errorf("%w; give the host's --seed or --world", err)
 	case errors.Is(err, session.ErrSameKey), errors.Is(err, session.ErrReplaced):
 		return fmt.Errorf("%w; each player needs a key of their own, and this one is %s.key", err, l.saves.Path())
 	case errors.Is(err, world.ErrOtherWorld):
-		return naming(l.saves, err)
+		return withProfilePath(l.saves, err)
 	}
 	return err
 }
 
-// excuseCutOff turns a last save that found no host into a warning: quitting is all that is left to do.
-func excuseCutOff(cmd *cobra.Command, err error) error {
+// warnIfCutOff turns a last save that found no host into a warning: quitting is all that is left to do.
+func warnIfCutOff(cmd *cobra.Command, err error) error {
 	if !errors.Is(err, coop.ErrCutOff) {
 		return err
 	}

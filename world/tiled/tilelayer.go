@@ -22,9 +22,9 @@ type block [blockSide * blockSide]uint32
 
 func inBlock(col, row int) int { return (row&(blockSide-1))*blockSide + col&(blockSide-1) }
 
-// sheet is a tile layer. It keeps only the blocks that have tiles, so finite
+// tileLayer is a tile layer. It keeps only the blocks that have tiles, so finite
 // and infinite maps are cut into chunks alike.
-type sheet struct {
+type tileLayer struct {
 	layer  *tile.Layer
 	blocks map[image.Point]*block
 	extent image.Rectangle // around the filled cells
@@ -76,8 +76,8 @@ func isBlank(text []byte) bool {
 	return !slices.ContainsFunc(text, func(c byte) bool { return c > ' ' })
 }
 
-func (r *mapReader) readSheet(l *layer) error {
-	s := &sheet{blocks: map[image.Point]*block{}}
+func (r *mapReader) readTileLayer(l *layer) error {
+	s := &tileLayer{blocks: map[image.Point]*block{}}
 	for _, part := range l.data {
 		stream, err := r.decoder.open(l.child("data"), part.text)
 		if err == nil {
@@ -96,8 +96,8 @@ func (r *mapReader) readSheet(l *layer) error {
 	}
 	layer := r.describe(l, r.grid)
 	layer.Sweep = r.sweep
-	s.layer = r.atlas.share(layer)
-	r.sheets = append(r.sheets, s)
+	s.layer = r.project.share(layer)
+	r.tileLayers = append(r.tileLayers, s)
 	r.bytes += len(s.blocks) * len(block{}) * 4
 	return layer.Grid.Check()
 }
@@ -122,7 +122,7 @@ func (r *mapReader) checkRow(l *layer, row []uint32) error {
 	return nil
 }
 
-func (s *sheet) setRow(col, row int, gids []uint32) {
+func (s *tileLayer) setRow(col, row int, gids []uint32) {
 	var b *block
 	first, last := len(gids), -1
 	for i, gid := range gids {
@@ -165,7 +165,7 @@ func boxAround(grid tile.Grid, cells image.Rectangle) (box world.Rect) {
 }
 
 // span returns columns and rows that include every filled cell whose centre is in r.
-func (s *sheet) span(r world.Rect) (span image.Rectangle) {
+func (s *tileLayer) span(r world.Rect) (span image.Rectangle) {
 	r = geom.Intersect(r, boxAround(s.layer.Grid, s.extent))
 	if r.Empty() {
 		return span
@@ -180,7 +180,7 @@ func (s *sheet) span(r world.Rect) (span image.Rectangle) {
 }
 
 // cut returns the cells whose centres are in r, in drawing order.
-func (s *sheet) cut(r world.Rect, fill func(gid uint32) tile.Fill) (cells []tile.Cell) {
+func (s *tileLayer) cut(r world.Rect, fill func(gid uint32) tile.Fill) (cells []tile.Cell) {
 	span := s.span(r)
 	take := func(key image.Point, b *block) {
 		part := image.Rect(0, 0, blockSide, blockSide).Add(key.Mul(blockSide)).Intersect(span)

@@ -22,38 +22,38 @@ const (
 	rideZoom = 1
 )
 
-// seat is one player's part of the window.
-type seat struct {
+// pane is one player's part of the window.
+type pane struct {
 	game     *game
 	member   party.Member
 	player   *play.Player
 	notices  play.Notices
-	company  play.Company
+	roster   play.Roster
 	others   []play.Other
 	lookedAt int // the frame at which place and others were found
 
-	lens    lens
-	cam     camera
-	canvas  *ui.Canvas
-	scene   *scene
-	overlay *ebitenview.Overlay
+	zoomControl zoomControl
+	cam         camera
+	canvas      *ui.Canvas
+	scene       *scene
+	overlay     *ebitenview.Overlay
 
 	dialog dialog // or nil
 	slot   int    // the chosen stack of the bag
 	place  string
-	// left is where the seat's part of the window begins, in points.
+	// left is where the pane's part of the window begins, in points.
 	left float64
 	// showSession shows the session's panel, and byOwner tints groups by who has them.
 	showSession, byOwner bool
 }
 
 // dialog is a panel that covers the game until it is closed.
-type dialog interface{ draw(s *seat) }
+type dialog interface{ draw(s *pane) }
 
-func newSeat(g *game, m party.Member) *seat {
-	s := &seat{game: g, lens: lens{step: streetStep}, canvas: ui.NewCanvas(g.fonts)}
+func newPane(g *game, m party.Member) *pane {
+	s := &pane{game: g, zoomControl: zoomControl{step: streetStep}, canvas: ui.NewCanvas(g.fonts)}
 	if g.opts.Demo == nil {
-		s.lens.turn(-1)
+		s.zoomControl.turn(-1)
 	}
 	s.enter(m)
 	s.aim()
@@ -61,11 +61,11 @@ func newSeat(g *game, m party.Member) *seat {
 }
 
 // enter takes up play in a member's World, keeping the settings from the last one.
-func (s *seat) enter(m party.Member) {
+func (s *pane) enter(m party.Member) {
 	g := s.game
 	arrived := m.Peer != s.member.Peer // in a session, or back from one
 	if arrived {
-		s.company, s.showSession, s.byOwner = play.Company{}, m.Peer != nil, m.Peer != nil
+		s.roster, s.showSession, s.byOwner = play.Roster{}, m.Peer != nil, m.Peer != nil
 	}
 	s.member, s.notices, s.others = m, play.Notices{}, nil
 	player, overlay := play.NewPlayer(m.World, m.Viewer, g.opts.Demo, &s.notices), ebitenview.NewOverlay(m.World)
@@ -87,13 +87,13 @@ func (s *seat) enter(m party.Member) {
 	s.tint()
 }
 
-func (s *seat) close() {
+func (s *pane) close() {
 	s.overlay.Close()
 	s.scene.view.Close()
 }
 
 // command does what keys and mouse ask, whether or not the world ticks.
-func (s *seat) command(in input) {
+func (s *pane) command(in input) {
 	in.mouse.At.X -= s.left
 	s.canvas.Route(in.mouse)
 	for _, key := range in.keys {
@@ -106,21 +106,21 @@ func (s *seat) command(in input) {
 	s.aim()
 }
 
-// aim moves the lens, and has the world load what it shows.
-func (s *seat) aim() {
+// aim eases the zoom, and has the world load what it shows.
+func (s *pane) aim() {
 	limit := math.Inf(1)
 	if s.player.Journey().Riding() && s.player.Demo != nil {
 		limit = rideZoom
 	}
-	s.lens.glide(limit)
+	s.zoomControl.ease(limit)
 	size := s.canvas.Bounds().Size()
-	sight := math.Hypot(size.X, size.Y) / 2 / min(zoomSteps[s.lens.step], limit)
+	sight := math.Hypot(size.X, size.Y) / 2 / min(zoomSteps[s.zoomControl.step], limit)
 	if err := s.player.Viewer.SetSight(min(sight, maxSight*s.player.World.ChunkSize())); err != nil {
 		s.notices.Warn(err.Error())
 	}
 }
 
-func (s *seat) walk(in input) {
+func (s *pane) walk(in input) {
 	speed := play.WalkSpeed
 	if in.shift {
 		speed = play.RunSpeed
@@ -128,8 +128,8 @@ func (s *seat) walk(in input) {
 	s.player.Walk(in.move, speed)
 }
 
-// run runs a frame of the seat's world.
-func (s *seat) run(in input, due bool) error {
+// run runs a frame of the pane's world.
+func (s *pane) run(in input, due bool) error {
 	const lookEvery = 16 // frames
 	if due {
 		s.walk(in)
@@ -142,7 +142,7 @@ func (s *seat) run(in input, due bool) error {
 	s.player.Observe()
 	s.overlay.Record()
 	if peer != nil {
-		s.company.Observe(peer, w.Events(), &s.notices)
+		s.roster.Observe(peer, w.Events(), &s.notices)
 	}
 	if s.game.frames-s.lookedAt >= lookEvery {
 		s.lookedAt, s.place = s.game.frames, s.player.Place()
@@ -153,10 +153,10 @@ func (s *seat) run(in input, due bool) error {
 	return nil
 }
 
-func (s *seat) closeDialog() { s.dialog = nil }
+func (s *pane) closeDialog() { s.dialog = nil }
 
 // toggle opens a dialog, or closes it if one of its type is open.
-func toggle[D dialog](s *seat, open func(*seat) D) {
+func toggle[D dialog](s *pane, open func(*pane) D) {
 	if _, isOpen := s.dialog.(D); isOpen {
 		s.closeDialog()
 	} else {
@@ -165,7 +165,7 @@ func toggle[D dialog](s *seat, open func(*seat) D) {
 }
 
 // back undoes the latest thing that can be: a dialog, a journey, a trade or a pick.
-func (s *seat) back() {
+func (s *pane) back() {
 	switch {
 	case s.dialog != nil:
 		s.closeDialog()
@@ -179,7 +179,7 @@ func (s *seat) back() {
 }
 
 // jumpTo travels to a saved item, or to where it is now if it is loaded.
-func (s *seat) jumpTo(saved inspect.Item) {
+func (s *pane) jumpTo(saved inspect.Item) {
 	to := saved.At
 	if item, live := s.player.World.Item(saved.ID); live {
 		to = item.Pos()
@@ -192,12 +192,12 @@ func (s *seat) jumpTo(saved inspect.Item) {
 	s.player.Jump(to, saved.Name.String())
 }
 
-func (s *seat) draw(screen *ebiten.Image) {
+func (s *pane) draw(screen *ebiten.Image) {
 	c := s.canvas
 	c.Begin(screen, s.game.scale)
-	s.cam = camera{c.Bounds(), s.player.Viewer.Avatar().SmoothPos(s.game.clock.Fraction()), s.lens.zoom}
+	s.cam = camera{c.Bounds(), s.player.Viewer.Avatar().SmoothPos(s.game.clock.Fraction()), s.zoomControl.zoom}
 	c.Region(c.Bounds(), func(m ui.Mouse) {
-		s.lens.turn(m.Wheel)
+		s.zoomControl.turn(m.Wheel)
 		switch {
 		case m.Click && m.Alt:
 			s.overlay.Unpick()
@@ -219,7 +219,7 @@ func (s *seat) draw(screen *ebiten.Image) {
 	c.DrawTip()
 }
 
-func (s *seat) drawOverlay() {
+func (s *pane) drawOverlay() {
 	const above, below = 58, 52 // points that the HUD takes
 	c := s.canvas
 	s.overlay.Scale = c.Scale
