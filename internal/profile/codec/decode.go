@@ -42,7 +42,8 @@ func (t *Type) Fill(props []byte, p unsafe.Pointer) (err error) {
 		trial := reflect.New(f.node.typ)
 		trial.Elem().Set(target)
 		d := decoder{Reader: pack.NewReader(value), fromEditor: true}
-		if d.value(f.node, trial.UnsafePointer()); d.Err() != nil {
+		d.value(f.node, trial.UnsafePointer())
+		if d.Err() != nil {
 			err = errors.Join(err, fmt.Errorf("property %q: %w", name, d.error()))
 			continue
 		}
@@ -101,7 +102,7 @@ func (d *decoder) value(n *node, p unsafe.Pointer) {
 		*(*worlditem.ID)(p) = ReadID(&d.Reader)
 	case opItem:
 		if row := ReadRow(&d.Reader); row != nil {
-			d.check(d.items.decodeOwned(row.payload(), (*worlditem.StackItem)(p)))
+			d.Fail(d.items.decodeOwned(row.payload(), (*worlditem.StackItem)(p)))
 		}
 	case opText, opBinary:
 		d.unmarshal(n, p)
@@ -130,10 +131,10 @@ func (d *decoder) unmarshal(n *node, p unsafe.Pointer) {
 	fresh := reflect.New(n.typ)
 	if n.op == opText {
 		if text := d.Text(); d.Err() == nil {
-			d.check(fresh.Interface().(textValue).UnmarshalText(bytes.Clone(text)))
+			d.Fail(fresh.Interface().(textValue).UnmarshalText(bytes.Clone(text)))
 		}
 	} else if data := d.Want(pack.KindBytes).Data; d.Err() == nil {
-		d.check(fresh.Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)))
+		d.Fail(fresh.Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)))
 	}
 	reflect.NewAt(n.typ, p).Elem().Set(fresh.Elem())
 }
@@ -147,7 +148,7 @@ func (d *decoder) composite(n *node, p unsafe.Pointer) {
 	switch n.op {
 	case opSlice:
 		target.SetZero()
-		if count := d.Array(); count > 0 && d.afford(count, n.elem.size) {
+		if count := d.Array(); count > 0 && d.reserve(count, n.elem.size) {
 			target.Set(reflect.MakeSlice(n.typ, count, count))
 			d.elements(n.elem, target.UnsafePointer(), count)
 		}
@@ -160,7 +161,7 @@ func (d *decoder) composite(n *node, p unsafe.Pointer) {
 	case opMap:
 		d.entries(n, target)
 	case opPointer:
-		if d.afford(1, n.elem.size) {
+		if d.reserve(1, n.elem.size) {
 			fresh := reflect.New(n.elem.typ)
 			d.value(n.elem, fresh.UnsafePointer())
 			*(*unsafe.Pointer)(p) = fresh.UnsafePointer()
@@ -199,7 +200,7 @@ func (d *decoder) elements(elem *node, p unsafe.Pointer, count int) {
 // entries always makes a map, even an empty one, so that scripts can write to it.
 func (d *decoder) entries(n *node, target reflect.Value) {
 	count := d.Map()
-	if !d.afford(count, 2*(n.key.size+n.elem.size)+mapOverhead) {
+	if !d.reserve(count, 2*(n.key.size+n.elem.size)+mapOverhead) {
 		return
 	}
 	m := reflect.MakeMapWithSize(n.typ, count)
@@ -217,24 +218,20 @@ func (d *decoder) entries(n *node, target reflect.Value) {
 }
 
 func (d *decoder) enter() bool {
-	if d.depth++; d.depth > MaxDepth {
+	d.depth++
+	if d.depth > MaxDepth {
 		d.Fail(errTooDeep)
 	}
 	return d.Err() == nil
 }
 
-// afford charges for count values of a size, and reports whether to allocate them.
-func (d *decoder) afford(count int, size uintptr) bool {
-	if d.allocated += uint64(count) * uint64(size); d.allocated > maxAlloc {
+// reserve counts values of a size against maxAlloc, and reports whether they may be allocated.
+func (d *decoder) reserve(count int, size uintptr) bool {
+	d.allocated += uint64(count) * uint64(size)
+	if d.allocated > maxAlloc {
 		d.Fail(errTooLarge)
 	}
 	return d.Err() == nil
-}
-
-func (d *decoder) check(err error) {
-	if err != nil {
-		d.Fail(err)
-	}
 }
 
 func storeBits(p unsafe.Pointer, size uintptr, v uint64) {

@@ -151,8 +151,7 @@ func (e *encoder) entries(b []byte, n *node, m reflect.Value) []byte {
 
 // isScalar reports whether an encoded value will decode as something that can be a key.
 func isScalar(value []byte) bool {
-	r := pack.NewReader(value)
-	t := r.Next()
+	t := pack.Peek(value)
 	return t.Kind != pack.KindArray && t.Kind != pack.KindMap && t.Kind != pack.KindBytes && !IsItem(t)
 }
 
@@ -202,7 +201,8 @@ func (e *encoder) loose(b []byte, v any) []byte {
 
 // enter goes one level down, and reports whether to carry on there.
 func (e *encoder) enter() bool {
-	if e.depth++; e.depth > MaxDepth {
+	e.depth++
+	if e.depth > MaxDepth {
 		e.fail(errTooDeep)
 	}
 	return e.err == nil

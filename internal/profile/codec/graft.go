@@ -30,10 +30,7 @@ func graft(b []byte, n *node, fresh, old []byte) []byte {
 	return append(b, fresh...)
 }
 
-func isNil(value []byte) bool {
-	r := pack.NewReader(value)
-	return len(value) == 0 || r.SkipNil()
-}
+func isNil(value []byte) bool { return len(value) == 0 || pack.Peek(value).Kind == pack.KindNil }
 
 // split returns the values inside an array or map.
 func split(value []byte) [][]byte {
@@ -51,7 +48,7 @@ func graftEntries(b []byte, n *node, fresh, old []byte) []byte {
 	var unknown [][]byte
 	for i := 0; i < len(olds); i += 2 {
 		oldValues[string(olds[i])] = olds[i+1]
-		if name := textOf(olds[i]); n.op == opStruct && n.fieldNamed(name, 0) == nil && string(name) != VersionKey {
+		if name := pack.Peek(olds[i]).Data; n.op == opStruct && n.fieldNamed(name, 0) == nil && string(name) != VersionKey {
 			unknown = append(unknown, olds[i], olds[i+1])
 		}
 	}
@@ -72,15 +69,10 @@ func (n *node) child(key []byte) *node {
 	if n.op == opMap {
 		return n.elem
 	}
-	if f := n.fieldNamed(textOf(key), 0); f != nil {
+	if f := n.fieldNamed(pack.Peek(key).Data, 0); f != nil {
 		return f.node
 	}
 	return nil
-}
-
-func textOf(value []byte) []byte {
-	r := pack.NewReader(value)
-	return r.Text()
 }
 
 func graftElements(b []byte, elem *node, fresh, old []byte) []byte {

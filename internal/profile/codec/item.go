@@ -26,7 +26,7 @@ type Flags uint8
 const (
 	// Native marks an authored item that has never left its first group.
 	Native Flags = 1 << iota
-	// Posted marks an item sent to a group that was not loaded; its name is only a wish.
+	// Posted marks an item sent to a group that was not loaded. It is renamed on arrival if its name is taken.
 	Posted
 
 	tracked
@@ -121,6 +121,19 @@ func ReadID(r *pack.Reader) worlditem.ID {
 	return id
 }
 
+// ExtID is an ID that the msgpack library writes as AppendID does.
+type ExtID worlditem.ID
+
+// MarshalMsgpack implements msgpack.Marshaler.
+func (id ExtID) MarshalMsgpack() ([]byte, error) { return AppendID(nil, worlditem.ID(id)), nil }
+
+// UnmarshalMsgpack implements msgpack.Unmarshaler.
+func (id *ExtID) UnmarshalMsgpack(data []byte) error {
+	r := pack.NewReader(data)
+	*id = ExtID(ReadID(&r))
+	return r.End()
+}
+
 // IDOf returns the ID that t is, if it is one.
 func IDOf(t pack.Token) (worlditem.ID, bool) {
 	if t.Kind != pack.KindExt || t.Tag != TagID || len(t.Data) != worlditem.IDSize {
@@ -138,12 +151,12 @@ func ReadRow(r *pack.Reader) Row {
 	if len(start) > 2 && start[0] == shortExt && start[1] > worlditem.IDSize && start[2] == TagItem {
 		return r.Take(3 + uint64(start[1]))
 	}
-	if !IsItem(r.Next()) {
+	t, row := r.NextRaw()
+	if !IsItem(t) {
 		r.Fail(errors.New("found something else where an item should be"))
 		return nil
 	}
-	n := len(start) - len(r.Rest())
-	return start[:n:n]
+	return row
 }
 
 // IsItem reports whether t is an item. Its Data then starts with the item's ID.
@@ -158,8 +171,7 @@ func (row Row) payload() []byte {
 	if row[0] == shortExt {
 		return row[3 : 3+int(row[1])]
 	}
-	r := pack.NewReader(row)
-	return r.Next().Data
+	return pack.Peek(row).Data
 }
 
 // ID returns the item's ID.
@@ -195,9 +207,8 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 			top := outer[len(outer)-1]
 			r, holder, outer = pack.NewReader(top.rest), top.holder, outer[:len(outer)-1]
 		}
-		start := r.Rest()
-		if t := r.Next(); IsItem(t) {
-			row := Row(start[:len(start)-len(r.Rest())])
+		if t, raw := r.NextRaw(); IsItem(t) {
+			row := Row(raw)
 			visit(row, holder)
 			outer = append(outer, level{r.Rest(), holder})
 			r, holder = pack.NewReader(t.Data[worlditem.IDSize:]), row.ID()
@@ -213,7 +224,8 @@ func mayHoldItem(values []byte) bool {
 		if n < 0 {
 			return false
 		}
-		if i += n; i >= 2 && values[i-2] == shortExt || i >= 3 && values[i-3] == shortExt+1 || i >= 5 && values[i-5] == shortExt+2 {
+		i += n
+		if i >= 2 && values[i-2] == shortExt || i >= 3 && values[i-3] == shortExt+1 || i >= 5 && values[i-5] == shortExt+2 {
 			return true
 		}
 	}
@@ -242,7 +254,8 @@ func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, err
 	flags := Flags(r.Uint(7))
 	s.Tracked = flags&tracked != 0
 	s.Kind = d.text(&r)
-	if s.Name.Base = s.Kind; !r.SkipNil() {
+	s.Name.Base = s.Kind
+	if !r.SkipNil() {
 		s.Name.Base = d.text(&r)
 	}
 	s.Name.Ordinal = uint32(r.Uint(24))

@@ -7,11 +7,14 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Rough heap costs of loosely typed values, for decoder.afford.
+// Rough heap costs of loosely typed values, for decoder.reserve.
 const (
 	looseSize   = 64
 	mapOverhead = 64
@@ -37,38 +40,60 @@ func DecodeProps(b []byte) (worlditem.Props, error) {
 	return props, nil
 }
 
+// loose reads a value of no known type with the msgpack library, once it is known to be within the limits.
 func (d *decoder) loose() any {
-	switch t := d.Next(); t.Kind {
-	case pack.KindBool:
-		return t.N != 0
-	case pack.KindUint, pack.KindInt:
-		if t.Kind == pack.KindUint && t.N > math.MaxInt64 {
-			return t.N
+	start := d.Rest()
+	d.checkLoose()
+	if d.Err() != nil {
+		return nil
+	}
+	library := msgpack.GetDecoder()
+	defer msgpack.PutDecoder(library)
+	library.Reset(bytes.NewReader(start))
+	return d.looseValue(library)
+}
+
+// checkLoose skips one value, and counts its depth and the memory that it would take.
+func (d *decoder) checkLoose() {
+	t := d.Next()
+	if t.Kind != pack.KindArray && t.Kind != pack.KindMap {
+		return
+	}
+	if d.enter() && d.reserve(int(t.Values())+1, looseSize) {
+		for range t.Values() {
+			d.checkLoose()
 		}
-		return int64(t.N)
-	case pack.KindFloat:
-		return math.Float64frombits(t.N)
-	case pack.KindString:
-		return string(t.Data)
-	case pack.KindBytes:
-		return bytes.Clone(t.Data)
-	case pack.KindExt:
-		return d.looseExt(t)
-	case pack.KindArray, pack.KindMap:
-		defer func() { d.depth-- }()
-		if !d.enter() || !d.afford(int(t.Values())+1, looseSize) {
-			return nil
-		}
-		if t.Kind == pack.KindMap {
-			return d.looseMap(int(t.N))
-		}
-		list := make([]any, t.N)
+	}
+	d.depth--
+}
+
+// looseValue steers the library where its own types are not those of Props, and around
+// extensions, which it could only be taught for the whole process.
+func (d *decoder) looseValue(library *msgpack.Decoder) (v any) {
+	code, err := library.PeekCode()
+	switch {
+	case msgpcode.IsExt(code):
+		raw, _ := library.DecodeRaw() // checkLoose has seen that it is whole
+		return d.looseExt(pack.Peek(raw))
+	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
+		return d.looseMap(library)
+	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:
+		count, _ := library.DecodeArrayLen()
+		list := make([]any, count)
 		for i := range list {
-			list[i] = d.loose()
+			list[i] = d.looseValue(library)
 		}
 		return list
+	case msgpcode.IsBin(code):
+		v, err = library.DecodeBytes()
+	case err == nil:
+		v, err = library.DecodeInterfaceLoose()
 	}
-	return nil
+	d.Fail(err)
+	if n, ok := v.(uint64); ok && n <= math.MaxInt64 {
+		return int64(n)
+	}
+	return v
 }
 
 func (d *decoder) looseExt(t pack.Token) any {
@@ -80,15 +105,16 @@ func (d *decoder) looseExt(t pack.Token) any {
 		return nil
 	}
 	var s worlditem.StackItem
-	d.check(d.items.decodeOwned(t.Data, &s))
+	d.Fail(d.items.decodeOwned(t.Data, &s))
 	return s
 }
 
-func (d *decoder) looseMap(count int) any {
+func (d *decoder) looseMap(library *msgpack.Decoder) any {
+	count, _ := library.DecodeMapLen()
 	props := make(worlditem.Props, count)
 	var other map[any]any
-	for i := 0; i < count && d.Err() == nil; i++ {
-		key, value := d.loose(), d.loose()
+	for range count {
+		key, value := d.looseValue(library), d.looseValue(library)
 		switch name, isText := key.(string); {
 		case isText:
 			props[name] = value

@@ -37,13 +37,15 @@ func compileProgram(root *node, version int) *program {
 	var add func(n *node, offset uintptr, depth int) bool
 	add = func(n *node, offset uintptr, depth int) bool {
 		for _, f := range n.fields {
-			switch fixed = append(fixed, f.packed...); {
+			fixed = append(fixed, f.packed...)
+			switch {
 			case f.node.op <= opBytes:
 				p.steps, fixed = append(p.steps, step{pack.NewFixed(fixed), f.node.op, offset + f.offset, f.node.size}), nil
 			case f.node.op != opStruct || depth >= MaxDepth/2:
 				return false
 			default:
-				if fixed = pack.Map(fixed, len(f.node.fields)); !add(f.node, offset+f.offset, depth+1) {
+				fixed = pack.Map(fixed, len(f.node.fields))
+				if !add(f.node, offset+f.offset, depth+1) {
 					return false
 				}
 			}
@@ -163,7 +165,8 @@ func (d *ItemDecoder) quick(b []byte, s *worlditem.StackItem) (Flags, bool) {
 	*s = worlditem.StackItem{}
 	s.ID, s.Kind = worlditem.IDFromBytes([worlditem.IDSize]byte(b)), d.words.Of(kind)
 	s.Name, s.Pos = worlditem.Name{Base: d.words.Of(base), Ordinal: uint32(ordinal)}, worlditem.Pos{Space: d.words.Of(space), X: x, Y: y}
-	if s.Stamp, s.Seen, s.Tracked = stamp, stamp+since, flags&tracked != 0; i < len(b) {
+	s.Stamp, s.Seen, s.Tracked = stamp, stamp+since, flags&tracked != 0
+	if i < len(b) {
 		s.State = b[i:]
 	}
 	return flags & (Native | Posted), true

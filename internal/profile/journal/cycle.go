@@ -32,7 +32,8 @@ func (p *Profile) Cycle(ctx context.Context, child wigroup.Key) (Cycle, error) {
 		} else if err != nil || place.Fate != record.Kept {
 			return Cycle{}, err
 		}
-		if key = place.Group; first.IsZero() {
+		key = place.Group
+		if first.IsZero() {
 			first = key
 		}
 		if key.Class == wigroup.Child && key.Owner == child.Owner {

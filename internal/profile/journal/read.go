@@ -81,7 +81,8 @@ func (p *Profile) Untouched(ctx context.Context, s *Saved, ids []worlditem.ID) (
 	for i, id := range ids {
 		_, here := s.Find(id)
 		_, gone := slices.BinarySearchFunc(s.Gone, id, worlditem.ID.Compare)
-		if untouched[i] = !here && !gone; untouched[i] {
+		untouched[i] = !here && !gone
+		if untouched[i] {
 			keys = append(keys, record.IndexKey(id))
 		}
 	}
@@ -115,7 +116,8 @@ type Found struct {
 
 // Find looks an item up as of the last commit.
 func (p *Profile) Find(ctx context.Context, id worlditem.ID) (f Found) {
-	if f.Place, f.Err = p.place(ctx, id); f.Fate == record.Kept && f.Err == nil {
+	f.Place, f.Err = p.place(ctx, id)
+	if f.Fate == record.Kept && f.Err == nil {
 		f.Item, f.Err = p.item(ctx, f.Group, id)
 	}
 	if f.Err != nil {

@@ -70,8 +70,10 @@ func (s *side) addGroup(name string, payload []byte, decoder *codec.ItemDecoder)
 			err = errItem
 			return
 		}
-		if v.flags, v.changed = flags, v.Stamp; !holder.IsZero() {
-			if v.changed = g.Stamp; s.items[holder] != nil { // else an action holds it
+		v.flags, v.changed = flags, v.Stamp
+		if !holder.IsZero() {
+			v.changed = g.Stamp
+			if s.items[holder] != nil { // else an action holds it
 				v.changed = max(v.Stamp, s.items[holder].changed)
 			}
 		}

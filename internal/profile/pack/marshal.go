@@ -17,7 +17,6 @@ const (
 
 // Marshal encodes one of the engine's own values with the msgpack library. A struct
 // is the list of its exported fields, so their order matters and their names do not.
-// The value must hold no Go map, interface or msgpack.RawMessage.
 func Marshal(v any) []byte {
 	var b bytes.Buffer
 	encoder := msgpack.NewEncoder(&b)
@@ -31,7 +30,7 @@ func Marshal(v any) []byte {
 
 // Unmarshal undoes Marshal, into the zero value that v points to. It is safe on any
 // input. It refuses trailing bytes, and whatever the library would alter in silence,
-// such as 300 in an int8 or nil in a string.
+// such as 300 in an int8 or nil in a string. v must hold no map or msgpack.RawMessage.
 func Unmarshal(data []byte, v any) error {
 	data, err := normalize(data)
 	if err != nil {
@@ -45,6 +44,20 @@ func Unmarshal(data []byte, v any) error {
 		err = errors.New("a value is out of range, or of the wrong type")
 	}
 	return err
+}
+
+// UnmarshalList is Unmarshal for a list whose last values are optional. It fills as
+// many of the targets, which are pointers, as the list has values, and returns that count.
+func UnmarshalList(data []byte, targets ...any) (int, error) {
+	r := NewReader(data)
+	n := r.Array()
+	if n > len(targets) {
+		r.Fail(fmt.Errorf("found a list of %d values where one of up to %d should be", n, len(targets)))
+	}
+	for i := 0; i < n && r.Err() == nil; i++ {
+		r.Fail(Unmarshal(r.Raw(), targets[i]))
+	}
+	return n, r.End()
 }
 
 // normalize checks the lengths and depth of one value, and returns it in the one form

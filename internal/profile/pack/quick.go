@@ -80,7 +80,8 @@ func NewFixed(b []byte) Fixed {
 
 // Skip passes over exactly f's bytes.
 func (f *Fixed) Skip(b []byte, i int) (next int) {
-	if next = i + len(f.Text); i <= len(b)-8 && binary.LittleEndian.Uint64(b[i:])&f.mask == f.word || next <= len(b) && next >= i && string(b[i:next]) == f.Text {
+	next = i + len(f.Text)
+	if i <= len(b)-8 && binary.LittleEndian.Uint64(b[i:])&f.mask == f.word || next <= len(b) && next >= i && string(b[i:next]) == f.Text {
 		return next
 	}
 	return Unusual

@@ -55,6 +55,12 @@ type Reader struct {
 // NewReader reads from b.
 func NewReader(b []byte) Reader { return Reader{rest: b} }
 
+// Peek returns the first token of b, which is of KindInvalid if there is none.
+func Peek(b []byte) Token {
+	r := NewReader(b)
+	return r.Next()
+}
+
 // Rest returns what has not been read.
 func (r *Reader) Rest() []byte { return r.rest }
 
@@ -189,6 +195,14 @@ func (t Token) Values() uint64 {
 		return 2 * t.N
 	}
 	return 0
+}
+
+// NextRaw is Next, and also returns the token's own bytes.
+func (r *Reader) NextRaw() (Token, []byte) {
+	start := r.rest
+	t := r.Next()
+	n := len(start) - len(r.rest)
+	return t, start[:n:n]
 }
 
 // Raw reads one whole value, however deep, and returns its bytes.

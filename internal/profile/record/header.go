@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hinterland/hinterland/internal/profile/pack"
@@ -32,34 +33,36 @@ type Header struct {
 //
 // which ends with [branch...] and [merged branch...] if there are any.
 func (h Header) Encode() []byte {
-	values := 8
+	values := []any{h.World, h.Title, shortest(h.ChunkSize), h.Levels, h.Tick, h.Commit, h.PlayTime.Milliseconds(), h.SavedAt.UnixMilli()}
 	if len(h.Branches) > 0 {
-		values = 10
+		values = append(values, h.Branches, append([]Branch{}, h.Merged...))
 	}
-	b := pack.String(pack.String(pack.Array(nil, values), h.World), h.Title)
-	b = pack.Int(pack.Float(b, h.ChunkSize), int64(h.Levels))
-	b = pack.Int(pack.Int(b, h.Tick), h.Commit)
-	b = pack.Int(pack.Int(b, h.PlayTime.Milliseconds()), h.SavedAt.UnixMilli())
-	if len(h.Branches) > 0 {
-		b = appendBranches(appendBranches(b, h.Branches), h.Merged)
+	return pack.Marshal(values)
+}
+
+// shortest returns v as a float32 if that loses nothing.
+func shortest(v float64) any {
+	if float64(float32(v)) == v {
+		return float32(v)
 	}
-	return b
+	return v
 }
 
 // DecodeHeader undoes Header.Encode.
-func DecodeHeader(payload []byte) (Header, error) {
-	r := pack.NewReader(payload)
-	long := wantArrayOf(&r, 8, 10)
-	h := Header{
-		World: string(r.Text()), Title: string(r.Text()),
-		ChunkSize: r.Float(), Levels: int(r.Uint(8)),
-		Tick: int64(r.Uint(63)), Commit: int64(r.Uint(63)),
-		PlayTime: time.Duration(r.Uint(43)) * time.Millisecond, SavedAt: time.UnixMilli(r.Int(64)).UTC(),
+func DecodeHeader(payload []byte) (h Header, err error) {
+	var levels uint8
+	var playTime, savedAt int64
+	n, err := pack.UnmarshalList(payload, &h.World, &h.Title, &h.ChunkSize, &levels, &h.Tick, &h.Commit, &playTime, &savedAt, &h.Branches, &h.Merged)
+	h.Levels, h.PlayTime, h.SavedAt = int(levels), time.Duration(playTime)*time.Millisecond, time.UnixMilli(savedAt).UTC()
+	negative := func(b Branch) bool { return min(b.Commit, b.Tick) < 0 }
+	switch {
+	case err != nil:
+	case n != 8 && n != 10:
+		err = fmt.Errorf("found a list of %d values where one of 8 or 10 should be", n)
+	case min(h.Tick, h.Commit, playTime) < 0 || playTime >= 1<<43 || slices.ContainsFunc(slices.Concat(h.Branches, h.Merged), negative):
+		err = errors.New("a tick, a commit number or the play time is out of range")
 	}
-	if long {
-		h.Branches, h.Merged = pack.List(&r, 4, readBranch), pack.List(&r, 4, readBranch)
-	}
-	return h, damaged(r.End())
+	return h, damaged(err)
 }
 
 // ReadHeader returns a store's Header. Found is false if the store is empty.

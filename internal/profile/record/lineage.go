@@ -3,8 +3,6 @@ package record
 import (
 	"fmt"
 	"slices"
-
-	"github.com/hinterland/hinterland/internal/profile/pack"
 )
 
 // maxBranches bounds each of a Header's lists of branches.
@@ -69,16 +67,4 @@ func (h *Header) Lacks(other Header) (forkTick int64, lacks bool) {
 		}
 	}
 	return forkTick, true
-}
-
-// appendBranches encodes each as [name, commit, tick].
-func appendBranches(b []byte, branches []Branch) []byte {
-	return pack.AppendList(b, branches, func(b []byte, br Branch) []byte {
-		return pack.Int(pack.Int(pack.String(pack.Array(b, 3), br.Name), br.Commit), br.Tick)
-	})
-}
-
-func readBranch(r *pack.Reader) Branch {
-	wantArray(r, 3)
-	return Branch{Name: string(r.Text()), Commit: int64(r.Uint(63)), Tick: int64(r.Uint(63))}
 }

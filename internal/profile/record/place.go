@@ -36,28 +36,23 @@ type Place struct {
 func (p Place) Encode() []byte {
 	switch {
 	case p.Fate != Kept:
-		return pack.Uint(pack.Array(nil, 1), uint64(p.Fate))
+		return pack.Marshal([]any{p.Fate})
 	case p.Holder.IsZero():
-		return pack.String(pack.Uint(pack.Array(nil, 2), uint64(Kept)), p.Group.String())
+		return pack.Marshal([]any{p.Fate, p.Group.String()})
 	}
-	return codec.AppendID(pack.String(pack.Uint(pack.Array(nil, 3), uint64(Kept)), p.Group.String()), p.Holder)
+	return pack.Marshal([]any{p.Fate, p.Group.String(), codec.ExtID(p.Holder)})
 }
 
 // DecodePlace undoes Place.Encode.
-func DecodePlace(payload []byte) (Place, error) {
-	r := pack.NewReader(payload)
-	n := r.Array()
-	p := Place{Fate: Fate(r.Uint(8))}
+func DecodePlace(payload []byte) (p Place, err error) {
+	var group string
+	n, err := pack.UnmarshalList(payload, &p.Fate, &group, (*codec.ExtID)(&p.Holder))
 	switch {
-	case p.Fate == Kept && (n == 2 || n == 3):
-		if err := p.Group.UnmarshalText(r.Text()); err != nil {
-			r.Fail(err)
-		}
-		if n == 3 {
-			p.Holder = codec.ReadID(&r)
-		}
+	case err != nil:
+	case p.Fate == Kept && n > 1:
+		err = p.Group.UnmarshalText([]byte(group))
 	case n != 1 || p.Fate != Destroyed && p.Fate != Consumed:
-		r.Fail(fmt.Errorf("fate %d with %d values is not a place", p.Fate, n))
+		err = fmt.Errorf("fate %d with %d values is not a place", p.Fate, n)
 	}
-	return p, damaged(r.End())
+	return p, damaged(err)
 }

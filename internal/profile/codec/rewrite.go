@@ -50,9 +50,7 @@ func rewriteOrNil(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byt
 }
 
 func rewrite(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byte {
-	start := r.Rest()
-	t := r.Next()
-	raw := start[:len(start)-len(r.Rest())]
+	t, raw := r.NextRaw()
 	switch {
 	case depth > maxRewrite:
 		r.Fail(errors.New("values are nested too deeply"))
@@ -64,7 +62,8 @@ func rewrite(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byte {
 		count := 0
 		for n := t.N; n > 0 && r.Err() == nil; n-- {
 			before := len(kept)
-			if kept = rewrite(kept, r, swap, depth+1); len(kept) > before {
+			kept = rewrite(kept, r, swap, depth+1)
+			if len(kept) > before {
 				count++
 			}
 		}
