@@ -23,8 +23,9 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 		return n, err
 	}
 	damaged := make(map[wigroup.Key]bool)
-	c, err := p.takeCensus(ctx, func(g *group) error {
-		if n.Groups++; g.damaged {
+	c, err := p.buildIDTable(ctx, func(g *group) error {
+		n.Groups++
+		if g.damaged {
 			damaged[g.key] = true
 		}
 		for _, a := range g.Actions {
@@ -39,12 +40,12 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 		return n, err
 	}
 	owners := c.owners()
-	err = p.eachStanding(ctx, c, func(s standing) {
+	err = p.eachID(ctx, c, func(s idUses) {
 		if s.row.Fate != 0 {
 			n.IndexRows++
 		}
 		owners.note(s)
-		p.checkStanding(c, s, damaged[s.row.Group])
+		p.checkID(c, s, damaged[s.row.Group])
 	})
 	if err != nil {
 		return n, err
@@ -55,7 +56,7 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 	return n, p.eachOther(ctx, func(store.Entry) error { return nil })
 }
 
-func (p *Profile) checkStanding(c *census, s standing, inDamagedGroup bool) {
+func (p *Profile) checkID(c *idTable, s idUses, inDamagedGroup bool) {
 	problem := func(class Class, group wigroup.Key, format string, args ...any) {
 		p.Problems.Add(Problem{class, group, s.id, fmt.Sprintf(format, args...)})
 	}
@@ -92,7 +93,7 @@ func describePlace(p record.Place) string {
 // owners has what the index says of each item that has a saved child group.
 type owners map[worlditem.ID]record.Fate
 
-func (c *census) owners() owners {
+func (c *idTable) owners() owners {
 	o := make(owners)
 	for i := range c.groups.count {
 		if key := c.group(i); key.Class == wigroup.Child {
@@ -102,7 +103,7 @@ func (c *census) owners() owners {
 	return o
 }
 
-func (o owners) note(s standing) {
+func (o owners) note(s idUses) {
 	if _, owns := o[s.id]; owns {
 		o[s.id] = s.row.Fate
 	}
@@ -110,7 +111,7 @@ func (o owners) note(s standing) {
 
 // orphans returns a problem for each child group whose owner is no more, and
 // for one group of each ring of groups that lie within each other.
-func (c *census) orphans(o owners) (problems []Problem) {
+func (c *idTable) orphans(o owners) (problems []Problem) {
 	climbedFrom := make([]uint32, c.groups.count)
 	for i := range c.groups.count {
 		key := c.group(i)
@@ -130,7 +131,8 @@ func (c *census) orphans(o owners) (problems []Problem) {
 			if !saved {
 				break
 			}
-			if at, key = owner.group, c.group(owner.group); climbedFrom[at] == i+1 {
+			at, key = owner.group, c.group(owner.group)
+			if climbedFrom[at] == i+1 {
 				problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner lies within it"})
 			}
 		}

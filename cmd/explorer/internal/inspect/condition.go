@@ -57,7 +57,8 @@ func (c *Condition) holds(it *Item) bool {
 	}
 	r := pack.NewReader(it.State)
 	for range r.Map() {
-		if r.Raw(); c.follow(r.Raw(), c.path) {
+		r.Raw()
+		if c.follow(r.Raw(), c.path) {
 			return true
 		}
 	}
@@ -83,7 +84,7 @@ func (c *Condition) follow(value []byte, path []string) bool {
 		}
 	case t.Kind == pack.KindMap && len(path) > 0:
 		for range t.N {
-			if key, elem := r.Raw(), r.Raw(); spell(key) == path[0] {
+			if key, elem := r.Raw(), r.Raw(); displayText(key) == path[0] {
 				return c.follow(elem, path[1:])
 			}
 		}
@@ -95,7 +96,7 @@ func (c *Condition) follow(value []byte, path []string) bool {
 
 func (c *Condition) test(t pack.Token, value []byte) bool {
 	if c.op == "~" {
-		return strings.Contains(spell(value), c.value)
+		return strings.Contains(displayText(value), c.value)
 	}
 	order, ordered := 0, true
 	if number := numberOf(t); number != nil && c.number != nil {
@@ -105,7 +106,7 @@ func (c *Condition) test(t pack.Token, value []byte) bool {
 			order = 0
 		}
 	} else {
-		order, ordered = cmp.Compare(spell(value), c.value), t.Kind == pack.KindString && c.number == nil
+		order, ordered = cmp.Compare(displayText(value), c.value), t.Kind == pack.KindString && c.number == nil
 	}
 	switch c.op {
 	case "=", "==":
@@ -130,10 +131,9 @@ func numberOf(t pack.Token) *big.Float {
 	return nil
 }
 
-// spell returns a value as a person would type it: text bare, and an ID or item as its digits.
-func spell(value []byte) string {
-	r := pack.NewReader(value)
-	switch t := r.Next(); {
+// displayText returns a value as a person would type it: text bare, and an ID or item as its digits.
+func displayText(value []byte) string {
+	switch t := pack.Peek(value); {
 	case t.Kind == pack.KindString:
 		return string(t.Data)
 	case t.Kind == pack.KindExt && len(t.Data) >= worlditem.IDSize:

@@ -42,10 +42,10 @@ func digestOf(b []byte) digest {
 	return digest(sum[:])
 }
 
-// numbered gives each line of a profile an identity, even if its ID is doubled.
-type numbered map[digest]struct{}
+// lineIDs gives each line of a profile an identity, even if its ID is doubled.
+type lineIDs map[digest]struct{}
 
-func (seen numbered) identify(l line) digest {
+func (seen lineIDs) identify(l line) digest {
 	id := digestOf([]byte(l.typ + " " + l.subject))
 	for {
 		if _, taken := seen[id]; !taken {
@@ -59,68 +59,62 @@ func (seen numbered) identify(l line) digest {
 // Diff visits what was added on the way from one profile to another, and then
 // what was changed or removed. It holds only digests of what is the same.
 func Diff(ctx context.Context, from, to *Profile, visit func(Change) error) error {
-	each := func(p *Profile, visit func(digest, line) error) error {
-		seen := make(numbered)
+	each := func(p *Profile, visit func(id digest, l line, packed []byte) error) error {
+		seen := make(lineIDs)
 		return p.eachLine(ctx, func(l line) error {
 			if l.typ == lineGroup { // its stamp only follows from the other lines
 				return nil
 			}
-			return visit(seen.identify(l), l)
+			return visit(seen.identify(l), l, pack.Marshal(l.object))
 		})
 	}
 	unmatched, changed := make(map[digest]digest), make(map[digest][]byte)
-	err := each(from, func(id digest, l line) error {
-		unmatched[id] = digestOf(l.json)
+	err := each(from, func(id digest, _ line, packed []byte) error {
+		unmatched[id] = digestOf(packed)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	err = each(to, func(id digest, l line) error {
+	err = each(to, func(id digest, l line, packed []byte) error {
 		switch old, existed := unmatched[id]; {
 		case !existed:
-			return report(visit, l, nil, l.json)
-		case old == digestOf(l.json):
+			return report(visit, l, nil, packed)
+		case old == digestOf(packed):
 			delete(unmatched, id)
 		default:
-			changed[id] = bytes.Clone(l.json)
+			changed[id] = packed
 		}
 		return nil
 	})
 	if err != nil || len(unmatched) == 0 {
 		return err
 	}
-	return each(from, func(id digest, l line) error {
+	return each(from, func(id digest, l line, packed []byte) error {
 		if _, differs := unmatched[id]; !differs {
 			return nil
 		}
-		return report(visit, l, l.json, changed[id])
+		return report(visit, l, packed, changed[id])
 	})
 }
 
 // report visits the change between two versions of a line, of which one may be nil.
 func report(visit func(Change) error, l line, older, newer []byte) error {
 	c := Change{Change: "changed", Type: l.typ, Subject: l.subject}
-	var values [2][]byte
-	var last []byte
-	for i, text := range [...][]byte{older, newer} {
-		if text == nil {
-			c.Change = [...]string{"added", "removed"}[i]
-			continue
+	last := newer
+	switch {
+	case older == nil:
+		c.Change = "added"
+	case newer == nil:
+		c.Change, last = "removed", older
+	default:
+		if c.Fields = compare(nil, "", older, newer); len(c.Fields) == 0 {
+			return nil // only the order of keys differs, or the state of a held item
 		}
-		var err error
-		if last, err = jsonpack.Parse(text); err != nil {
-			return fmt.Errorf("%s %s: %w", l.typ, l.subject, err)
-		}
-		values[i] = last
 	}
-	if f := fieldsOf(last); l.typ == lineItem {
+	if l.typ == lineItem {
+		f := fieldsOf(last)
 		c.Kind, c.Name, c.Group = f.text("kind"), f.text("name"), f.text("group")
-	}
-	if older != nil && newer != nil {
-		if c.Fields = compare(nil, "", values[0], values[1]); len(c.Fields) == 0 {
-			return nil // only the order of keys differs
-		}
 	}
 	return visit(c)
 }
@@ -136,13 +130,13 @@ func compare(changes []FieldChange, path string, older, newer []byte) []FieldCha
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			changes = compare(changes, path+"."+spell([]byte(key)), olds[key], news[key])
+			changes = compare(changes, path+"."+displayText([]byte(key)), olds[key], news[key])
 		}
 	case headA.Kind == pack.KindArray && headB.Kind == pack.KindArray:
 		for i := range max(headA.N, headB.N) {
 			changes = compare(changes, fmt.Sprintf("%s.%d", path, i), a.Raw(), b.Raw())
 		}
-	default:
+	case !bytes.Equal(jsonOf(older), jsonOf(newer)): // which leaves out what a held item contains
 		changes = append(changes, FieldChange{path[1:], jsonOf(older), jsonOf(newer)})
 	}
 	return changes

@@ -208,8 +208,8 @@ func (d *draft) claim(holder *draftItem, depth int) error {
 	}
 	holder.size = len(holder.values)
 	for r := pack.NewReader(holder.values); len(r.Rest()) > 0; {
-		before := len(r.Rest())
-		id, isStub := jsonpack.StubID(r.Next())
+		t, raw := r.NextRaw()
+		id, isStub := jsonpack.StubID(t)
 		if !isStub {
 			continue
 		}
@@ -227,7 +227,7 @@ func (d *draft) claim(holder *draftItem, depth int) error {
 		if err := d.claim(it, depth+1); err != nil {
 			return err
 		}
-		holder.size += len(it.appendHead(nil)) + it.size - (before - len(r.Rest()))
+		holder.size += len(it.appendHead(nil)) + it.size - len(raw)
 	}
 	return nil
 }
@@ -254,11 +254,11 @@ func (it *draftItem) appendHead(b []byte) []byte {
 // fill appends values, with each stub replaced by its item.
 func (d *draft) fill(b, values []byte) []byte {
 	for r := pack.NewReader(values); len(r.Rest()) > 0; {
-		start := r.Rest()
-		if id, isStub := jsonpack.StubID(r.Next()); isStub {
+		t, raw := r.NextRaw()
+		if id, isStub := jsonpack.StubID(t); isStub {
 			b = d.fill(d.items[id].appendHead(b), d.items[id].values)
 		} else {
-			b = append(b, start[:len(start)-len(r.Rest())]...)
+			b = append(b, raw...)
 		}
 	}
 	return b

@@ -27,17 +27,9 @@ func (p *Profile) Export(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	for _, problem := range p.Problems.List {
-		if err := write(begin(nil).text("type", lineDamage).text("problem", problem.String()).end()); err != nil {
-			return err
-		}
+		_ = write(object{"type", lineDamage, "problem", problem.String()}.appendJSON(nil)) // Flush returns the error
 	}
-	end := begin(nil).text("type", lineEnd)
-	if fingerprint != "" {
-		end = end.text("fingerprint", fingerprint)
-	}
-	if err := write(end.end()); err != nil {
-		return err
-	}
+	_ = write(object{"type", lineEnd}.optional("fingerprint", fingerprint).appendJSON(nil))
 	return out.Flush()
 }
 
@@ -46,41 +38,37 @@ type line struct {
 	typ string
 	// subject tells it from the other lines of its type, in any profile.
 	subject string
-	// json is good until the next line.
-	json []byte
+	object
 }
 
-// liner makes lines in one buffer, and stops at visit's first error.
-type liner struct {
+// lineVisitor passes lines to visit until that fails.
+type lineVisitor struct {
 	visit func(line) error
-	buf   []byte
 	err   error
 }
 
-func (l *liner) begin(typ string) object { return begin(l.buf[:0]).text("type", typ) }
-
-func (l *liner) emit(typ, subject string, json []byte) {
-	if l.buf = json; l.err == nil {
-		l.err = l.visit(line{typ, subject, json})
+func (l *lineVisitor) emit(typ, subject string, o object) {
+	if l.err == nil {
+		l.err = l.visit(line{typ, subject, o})
 	}
 }
 
 // eachLine visits the lines that say what the profile holds.
 func (p *Profile) eachLine(ctx context.Context, visit func(line) error) error {
-	l := &liner{visit: visit}
+	l := &lineVisitor{visit: visit}
 	h, found, err := p.Header(ctx)
 	if err != nil {
 		return err
 	}
 	if found {
-		l.emit(lineHeader, "", l.begin(lineHeader).header(h).end())
+		l.emit(lineHeader, "", headerLine(h))
 	}
 	if err := p.eachGroup(ctx, func(g *group) error { return p.groupLines(l, g) }); err != nil {
 		return err
 	}
 	err = p.eachPlace(ctx, func(id worlditem.ID, place record.Place, _ int) error {
 		if typ := tombstone(place.Fate); typ != "" { // the other rows follow from the items
-			l.emit(typ, id.String(), l.begin(typ).id("item", id).end())
+			l.emit(typ, id.String(), object{"type", typ, "item", id.String()})
 		}
 		return l.err
 	})
@@ -88,8 +76,7 @@ func (p *Profile) eachLine(ctx context.Context, visit func(line) error) error {
 		return err
 	}
 	err = p.eachOther(ctx, func(e store.Entry) error {
-		o := jsonpack.AppendBytes(l.begin(lineOther).text("key", e.Key).key("value"), e.Value)
-		l.emit(lineOther, e.Key, object(o).end())
+		l.emit(lineOther, e.Key, object{"type", lineOther, "key", e.Key, "value", e.Value})
 		return l.err
 	})
 	return cmp.Or(err, l.err)
@@ -105,29 +92,26 @@ func tombstone(fate record.Fate) string {
 	return ""
 }
 
-func (p *Profile) groupLines(l *liner, g *group) error {
+func (p *Profile) groupLines(l *lineVisitor, g *group) error {
 	if g.Empty() {
 		return nil
 	}
 	in := g.key.String()
-	l.emit(lineGroup, in, l.begin(lineGroup).text("in", in).int("stamp", g.Stamp).end())
+	l.emit(lineGroup, in, object{"type", lineGroup, "in", in, "stamp", g.Stamp})
 	for _, id := range g.Gone {
-		l.emit(lineGone, id.String()+" from "+in, l.begin(lineGone).text("in", in).id("item", id).end())
+		l.emit(lineGone, id.String()+" from "+in, object{"type", lineGone, "in", in, "item", id.String()})
 	}
 	for _, e := range g.Tiles {
 		subject := fmt.Sprintf("%s (%g, %g) in %s", e.Layer, e.Center.X, e.Center.Y, in)
-		l.emit(lineTile, subject, l.begin(lineTile).text("in", in).tileEdit(e).end())
+		l.emit(lineTile, subject, tileLine(in, e))
 	}
 	for _, a := range g.Actions {
 		if p.checkAction(g, a) {
-			l.emit(lineAction, a.ID.String(), l.begin(lineAction).text("in", in).action(a).end())
+			l.emit(lineAction, a.ID.String(), actionLine(in, a))
 		}
 	}
-	if l.err != nil {
-		return l.err
-	}
 	return p.itemsOf(g, func(it *Item) error {
-		l.emit(lineItem, it.ID.String(), it.appendJSON(l.buf[:0], in))
+		l.emit(lineItem, it.ID.String(), it.line(in))
 		return l.err
 	})
 }

@@ -24,7 +24,8 @@ type Query struct {
 
 // Find visits the items that a query selects, as EachItem does.
 func (p *Profile) Find(ctx context.Context, q Query, visit func(*Item) error) error {
-	if q.ID = strings.ToLower(q.ID); strings.Trim(q.ID, "0123456789abcdef") != "" || len(q.ID) > 2*worlditem.IDSize {
+	q.ID = strings.ToLower(q.ID)
+	if strings.Trim(q.ID, "0123456789abcdef") != "" || len(q.ID) > 2*worlditem.IDSize {
 		return fmt.Errorf("%.40q is not up to %d hexadecimal digits of an ID", q.ID, 2*worlditem.IDSize)
 	}
 	return p.EachItem(ctx, func(it *Item) error {

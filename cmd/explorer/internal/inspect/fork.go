@@ -22,21 +22,25 @@ func (p *Profile) fork(ctx context.Context, h record.Header) error {
 	return w.flush()
 }
 
-// fingerprint lends each line of an export to visit. For a profile that has
+// fingerprint passes each line of an export to visit. For a profile that has
 // branches it returns their digest, by which an import can tell if they were edited.
 func (p *Profile) fingerprint(ctx context.Context, visit func(json []byte) error) (string, error) {
 	h, _, err := p.Header(ctx)
 	if err != nil {
 		return "", err
 	}
-	if len(h.Branches) == 0 {
-		return "", p.eachLine(ctx, func(l line) error { return visit(l.json) })
-	}
 	sum := sha256.New()
+	var json []byte
 	err = p.eachLine(ctx, func(l line) error {
-		sum.Write(l.json)
-		return visit(l.json)
+		json = l.appendJSON(json[:0])
+		if len(h.Branches) > 0 {
+			sum.Write(json)
+		}
+		return visit(json)
 	})
+	if len(h.Branches) == 0 {
+		return "", err
+	}
 	return hex.EncodeToString(sum.Sum(nil)[:16]), err
 }
 

@@ -11,18 +11,18 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// census says where the records mention each ID, in 28 bytes a mention.
-type census struct {
-	// mentions are in order of ID, and then of role.
-	mentions byID
+// idTable says where the records use each ID, in 28 bytes a use.
+type idTable struct {
+	// uses are in order of ID, and then of role.
+	uses byID
 	// groups has each key's text, which is much smaller than the key.
-	groups  pile[string]
-	holders pile[worlditem.ID]
+	groups  pagedList[string]
+	holders pagedList[worlditem.ID]
 }
 
-type mention struct {
+type idUse struct {
 	id            [worlditem.IDSize]byte
-	group, holder uint32 // indexes in the census
+	group, holder uint32 // indexes in the idTable
 	role          role
 }
 
@@ -34,23 +34,23 @@ const (
 	goneItem // in its first group's list of those that have left
 )
 
-func (m *mention) ID() worlditem.ID { return worlditem.IDFromBytes(m.id) }
+func (m *idUse) ID() worlditem.ID { return worlditem.IDFromBytes(m.id) }
 
-// pile is a list that grows without leaving old copies of itself as garbage.
-type pile[T any] struct {
+// pagedList is a list that grows without leaving old copies of itself as garbage.
+type pagedList[T any] struct {
 	values paged.Array[T]
 	count  uint32
 }
 
-func (p *pile[T]) add(v T) (index uint32) {
+func (p *pagedList[T]) add(v T) (index uint32) {
 	*p.values.At(p.count) = v
 	p.count++
 	return p.count - 1
 }
 
-func (p *pile[T]) at(i uint32) *T { return p.values.At(i) }
+func (p *pagedList[T]) at(i uint32) *T { return p.values.At(i) }
 
-type byID struct{ pile[mention] }
+type byID struct{ pagedList[idUse] }
 
 func (s *byID) Len() int { return int(s.count) }
 
@@ -67,31 +67,31 @@ func (s *byID) Less(i, j int) bool {
 	return a.role < b.role || a.role == b.role && a.group < b.group
 }
 
-// takeCensus reads every group, and lends each to visit.
-func (p *Profile) takeCensus(ctx context.Context, visit func(*group) error) (*census, error) {
-	c := new(census)
+// buildIDTable reads every group, and passes each to visit.
+func (p *Profile) buildIDTable(ctx context.Context, visit func(*group) error) (*idTable, error) {
+	c := new(idTable)
 	c.holders.add(worlditem.ID{})
 	err := p.eachGroup(ctx, func(g *group) error {
 		at := c.groups.add(g.key.String())
 		for _, id := range g.Gone {
 			if id.Authored() {
-				c.mentions.add(mention{id: id.Bytes(), group: at, role: goneItem})
+				c.uses.add(idUse{id: id.Bytes(), group: at, role: goneItem})
 			}
 		}
 		g.Walk(func(row codec.Row, holder worlditem.ID) {
-			m := mention{id: row.ID().Bytes(), group: at, holder: c.holderIndex(holder), role: plainItem}
+			m := idUse{id: row.ID().Bytes(), group: at, holder: c.holderIndex(holder), role: plainItem}
 			if row.Indexed() {
 				m.role = indexedItem
 			}
-			c.mentions.add(m)
+			c.uses.add(m)
 		})
 		return visit(g)
 	})
-	sort.Sort(&c.mentions)
+	sort.Sort(&c.uses)
 	return c, err
 }
 
-func (c *census) holderIndex(id worlditem.ID) uint32 {
+func (c *idTable) holderIndex(id worlditem.ID) uint32 {
 	switch last := c.holders.count - 1; id {
 	case worlditem.ID{}:
 		return 0
@@ -101,45 +101,45 @@ func (c *census) holderIndex(id worlditem.ID) uint32 {
 	return c.holders.add(id)
 }
 
-func (c *census) group(index uint32) wigroup.Key {
+func (c *idTable) group(index uint32) wigroup.Key {
 	key, _ := wigroup.ParseKey(*c.groups.at(index)) // it was written from a key
 	return key
 }
 
-func (c *census) place(m mention) record.Place {
+func (c *idTable) place(m idUse) record.Place {
 	return record.Place{Fate: record.Kept, Group: c.group(m.group), Holder: *c.holders.at(m.holder)}
 }
 
 // find returns where an item is saved.
-func (c *census) find(id worlditem.ID) (mention, bool) {
-	i, found := sort.Find(c.mentions.Len(), func(i int) int { return id.Compare(c.mentions.at(uint32(i)).ID()) })
+func (c *idTable) find(id worlditem.ID) (idUse, bool) {
+	i, found := sort.Find(c.uses.Len(), func(i int) int { return id.Compare(c.uses.at(uint32(i)).ID()) })
 	if !found {
-		return mention{}, false
+		return idUse{}, false
 	}
-	m := *c.mentions.at(uint32(i))
+	m := *c.uses.at(uint32(i))
 	return m, m.role != goneItem
 }
 
-// standing is all that a profile says of one ID.
-type standing struct {
+// idUses is all that a profile says of one ID.
+type idUses struct {
 	id worlditem.ID
-	// items has more than one mention only if the ID is doubled.
-	items, gone []mention
+	// items has more than one entry only if the ID is doubled.
+	items, gone []idUse
 	// row is zero if the index has none, or if that is unreadable.
 	row        record.Place
 	rowDamaged bool
 }
 
-// eachStanding visits, in order, every ID that the records or the index mention.
-// The lists in a standing are reused.
-func (p *Profile) eachStanding(ctx context.Context, c *census, visit func(standing)) error {
-	var s standing
+// eachID visits, in order, every ID that the records or the index use.
+// The lists in an idUses are reused.
+func (p *Profile) eachID(ctx context.Context, c *idTable, visit func(idUses)) error {
+	var s idUses
 	var next uint32
-	more := func() bool { return next < c.mentions.count }
-	nextID := func() worlditem.ID { return c.mentions.at(next).ID() }
+	more := func() bool { return next < c.uses.count }
+	nextID := func() worlditem.ID { return c.uses.at(next).ID() }
 	gather := func(id worlditem.ID) {
-		for s = (standing{id: id, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
-			if m := *c.mentions.at(next); m.role == goneItem {
+		for s = (idUses{id: id, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
+			if m := *c.uses.at(next); m.role == goneItem {
 				s.gone = append(s.gone, m)
 			} else {
 				s.items = append(s.items, m)
@@ -167,16 +167,16 @@ func (p *Profile) eachStanding(ctx context.Context, c *census, visit func(standi
 // holds, and that has no tombstone, lost chooses a fate from the row that it
 // has, if any: a tombstone, or 0 to have no row.
 func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row record.Place) record.Fate) error {
-	c, err := p.takeCensus(ctx, func(*group) error { return nil })
+	c, err := p.buildIDTable(ctx, func(*group) error { return nil })
 	if err != nil {
 		return err
 	}
 	type change struct {
-		mention // only the ID, unless the fate is Kept
-		fate    record.Fate
+		idUse // only the ID, unless the fate is Kept
+		fate  record.Fate
 	}
 	var changes []change
-	err = p.eachStanding(ctx, c, func(s standing) {
+	err = p.eachID(ctx, c, func(s idUses) {
 		switch {
 		case len(s.items) > 0:
 			m := s.items[0]
@@ -184,7 +184,7 @@ func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row re
 				changes = append(changes, change{m, record.Kept})
 			}
 		case tombstone(s.row.Fate) == "":
-			changes = append(changes, change{mention{id: s.id.Bytes()}, lost(s.id, s.row)})
+			changes = append(changes, change{idUse{id: s.id.Bytes()}, lost(s.id, s.row)})
 		}
 	})
 	if err != nil {
@@ -193,7 +193,7 @@ func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row re
 	w := p.writer(ctx)
 	for _, change := range changes {
 		if change.fate == record.Kept {
-			w.place(change.ID(), c.place(change.mention))
+			w.place(change.ID(), c.place(change.idUse))
 		} else {
 			w.place(change.ID(), record.Place{Fate: change.fate})
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/jsonpack"
 	"github.com/hinterland/hinterland/internal/profile/codec"
@@ -43,7 +44,7 @@ func lineErrorf(line int, format string, args ...any) error {
 // It takes several commits, so after an error the store is to be thrown away.
 func (p *Profile) Import(ctx context.Context, r io.Reader) (items int, err error) {
 	d := newDraft()
-	lines := bufio.NewScanner(asUTF8(r))
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop))) // PowerShell redirects as UTF-16
 	lines.Buffer(nil, maxLine)
 	lines.Split(splitLines())
 	for lines.Scan() {
@@ -66,15 +67,6 @@ func (p *Profile) Import(ctx context.Context, r io.Reader) (items int, err error
 		return 0, err
 	}
 	return len(d.items), p.forkIfEdited(ctx, d.header, d.fingerprint)
-}
-
-// asUTF8 decodes UTF-16, which is what Windows PowerShell makes of redirected output.
-func asUTF8(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	if mark, _ := buffered.Peek(2); string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff" {
-		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(buffered)
-	}
-	return buffered
 }
 
 // splitLines splits at LF, CRLF or CR, looking at each byte only once or twice
@@ -101,7 +93,8 @@ func splitLines() bufio.SplitFunc {
 }
 
 func (d *draft) addLine(text []byte) error {
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); len(bytes.TrimSpace(text)) == 0 {
+	text = bytes.TrimPrefix(text, []byte("\ufeff")) // as where two files were joined
+	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
 	if trimmed := bytes.TrimSpace(text); trimmed[0] != '{' || len(trimmed) == 1 {

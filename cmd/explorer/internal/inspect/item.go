@@ -61,7 +61,8 @@ func (p *Profile) itemsOf(g *group, visit func(*Item) error) (err error) {
 			p.Problems.Add(Problem{Class: Damage, Group: g.key, Item: row.ID(), Text: why.Error()})
 			return
 		}
-		if it.Holder = holder; holder.IsZero() || inAction {
+		it.Holder = holder
+		if holder.IsZero() || inAction {
 			it.At = it.Pos
 		}
 		err = visit(&it)
@@ -93,7 +94,8 @@ func checkMap(name string, value []byte) (held int, err error) {
 		return 0, nil
 	}
 	r := pack.NewReader(value)
-	if r.Map(); r.Err() != nil {
+	r.Map()
+	if r.Err() != nil {
 		return 0, fmt.Errorf("%s: %w", name, r.Err())
 	}
 	if held, err = jsonpack.Check(value); err != nil {

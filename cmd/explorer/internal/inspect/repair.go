@@ -32,7 +32,7 @@ type Repaired struct {
 // Repair makes what can be read of a profile consistent, and leaves in Problems
 // what could not be read. It takes several commits, and is for a copy.
 func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
-	m := mender{Profile: p}
+	m := repairer{Profile: p}
 	h, found, err := p.Header(ctx)
 	if err != nil {
 		return m.done, err
@@ -40,7 +40,8 @@ func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
 	var broken []*group
 	var newest int64
 	err = p.eachGroup(ctx, func(g *group) error {
-		if newest = max(newest, g.Stamp); g.damaged || g.overflowed {
+		newest = max(newest, g.Stamp)
+		if g.damaged || g.overflowed {
 			broken = append(broken, g)
 		}
 		return nil
@@ -63,22 +64,22 @@ func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
 		return m.done, err
 	}
 	m.grid = gridOf(h)
-	if err := m.settle(ctx, make(map[worlditem.ID]bool)); err != nil {
+	if err := m.restoreInvariants(ctx, make(map[worlditem.ID]bool)); err != nil {
 		return m.done, err
 	}
 	return m.done, p.fork(ctx, h)
 }
 
-// mender restores the rules that hold between records, after some have changed.
-type mender struct {
+// repairer restores the rules that hold between records, after some have changed.
+type repairer struct {
 	*Profile
 	grid grid.Grid
 	done Repaired
 }
 
-// settle mends the index, doubles and orphans. Released has authored items that
+// restoreInvariants repairs the index, doubles and orphans. Released has authored items that
 // have no index row any more, and are to come back; it adds those it finds lost.
-func (m *mender) settle(ctx context.Context, released map[worlditem.ID]bool) error {
+func (m *repairer) restoreInvariants(ctx context.Context, released map[worlditem.ID]bool) error {
 	for again := true; again; {
 		doubles := m.done.Doubles
 		if err := m.removeDoubles(ctx); err != nil {
@@ -115,7 +116,7 @@ func (m *mender) settle(ctx context.Context, released map[worlditem.ID]bool) err
 }
 
 // change rewrites one group.
-func (m *mender) change(ctx context.Context, key wigroup.Key, change func(*group)) error {
+func (m *repairer) change(ctx context.Context, key wigroup.Key, change func(*group)) error {
 	g, err := m.readGroup(ctx, key)
 	if err != nil {
 		return err
@@ -130,16 +131,16 @@ func (m *mender) change(ctx context.Context, key wigroup.Key, change func(*group
 
 // removeDoubles keeps a copy that something holds, or else the one that the
 // index names. What the other copies held drops to the ground.
-func (m *mender) removeDoubles(ctx context.Context) error {
-	c, err := m.takeCensus(ctx, func(*group) error { return nil })
+func (m *repairer) removeDoubles(ctx context.Context) error {
+	c, err := m.buildIDTable(ctx, func(*group) error { return nil })
 	if err != nil {
 		return err
 	}
 	surplus := make(map[wigroup.Key][]worlditem.ID)
-	err = m.eachStanding(ctx, c, func(s standing) {
-		keep := slices.IndexFunc(s.items, func(x mention) bool { return x.holder != 0 })
+	err = m.eachID(ctx, c, func(s idUses) {
+		keep := slices.IndexFunc(s.items, func(x idUse) bool { return x.holder != 0 })
 		if keep < 0 {
-			keep = max(slices.IndexFunc(s.items, func(x mention) bool { return c.place(x) == s.row }), 0)
+			keep = max(slices.IndexFunc(s.items, func(x idUse) bool { return c.place(x) == s.row }), 0)
 		}
 		for i, x := range s.items {
 			if i != keep && x.holder == 0 {
@@ -181,10 +182,10 @@ func appendHeld(rows []codec.Row, holder worlditem.ID, walk func(func(codec.Row,
 
 // dropOrphans empties unreachable groups onto the ground, and lets released
 // items back into the groups that they had left.
-func (m *mender) dropOrphans(ctx context.Context, released map[worlditem.ID]bool) error {
+func (m *repairer) dropOrphans(ctx context.Context, released map[worlditem.ID]bool) error {
 	isReleased := func(id worlditem.ID) bool { return released[id] }
 	var homes []wigroup.Key
-	c, err := m.takeCensus(ctx, func(g *group) error {
+	c, err := m.buildIDTable(ctx, func(g *group) error {
 		if slices.ContainsFunc(g.Gone, isReleased) {
 			homes = append(homes, g.key)
 		}
@@ -194,7 +195,7 @@ func (m *mender) dropOrphans(ctx context.Context, released map[worlditem.ID]bool
 		return err
 	}
 	owners := c.owners()
-	if err := m.eachStanding(ctx, c, owners.note); err != nil {
+	if err := m.eachID(ctx, c, owners.note); err != nil {
 		return err
 	}
 	for _, key := range homes {
@@ -202,12 +203,12 @@ func (m *mender) dropOrphans(ctx context.Context, released map[worlditem.ID]bool
 			return err
 		}
 	}
-	var homeless []codec.Row
+	var ownerless []codec.Row
 	for _, orphan := range c.orphans(owners) {
 		err := m.change(ctx, orphan.Group, func(g *group) {
-			homeless = append(homeless, g.Items...)
+			ownerless = append(ownerless, g.Items...)
 			for _, a := range g.Actions {
-				homeless = appendHeld(homeless, a.ID, g.Walk)
+				ownerless = appendHeld(ownerless, a.ID, g.Walk)
 			}
 			g.Group = record.Group{}
 		})
@@ -215,12 +216,12 @@ func (m *mender) dropOrphans(ctx context.Context, released map[worlditem.ID]bool
 			return err
 		}
 	}
-	return m.drop(ctx, homeless)
+	return m.drop(ctx, ownerless)
 }
 
 // drop posts items to the chunks where they last stood. A world moves each to
 // the level that suits its radius when it loads.
-func (m *mender) drop(ctx context.Context, rows []codec.Row) error {
+func (m *repairer) drop(ctx context.Context, rows []codec.Row) error {
 	var decoder codec.ItemDecoder
 	arrivals := make(map[wigroup.Key][]codec.Row)
 	for _, row := range rows {

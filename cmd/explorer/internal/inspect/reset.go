@@ -47,13 +47,13 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 		return Undone{}, err
 	}
 	r := reset{
-		mender: mender{Profile: p, grid: gridOf(h)}, area: area,
+		repairer: repairer{Profile: p, grid: gridOf(h)}, area: area,
 		whole: make(map[wigroup.Key]bool), released: make(map[worlditem.ID]bool), children: make(map[worlditem.ID][]wigroup.Key),
 	}
 	if err := r.plan(ctx, groups); err != nil {
 		return Undone{}, err
 	}
-	changed, err := r.takeBack(ctx)
+	changed, err := r.clearQueued(ctx)
 	if err != nil {
 		return Undone{}, err
 	}
@@ -74,7 +74,7 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 	if err := w.flush(); err != nil {
 		return Undone{}, err
 	}
-	if err := r.settle(ctx, r.released); err != nil {
+	if err := r.restoreInvariants(ctx, r.released); err != nil {
 		return Undone{}, err
 	}
 	r.undone.Restored = len(r.released)
@@ -82,9 +82,9 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 }
 
 type reset struct {
-	mender
-	area   *Area
-	census *census
+	repairer
+	area    *Area
+	idTable *idTable
 	// queue has the groups to look at. Those that are not whole lose what lies in the area.
 	queue    []wigroup.Key
 	whole    map[wigroup.Key]bool
@@ -96,7 +96,7 @@ type reset struct {
 func (r *reset) plan(ctx context.Context, named []wigroup.Key) (err error) {
 	covered := make(map[wigroup.Key]bool)
 	var touched []wigroup.Key
-	r.census, err = r.takeCensus(ctx, func(g *group) error {
+	r.idTable, err = r.buildIDTable(ctx, func(g *group) error {
 		if g.key.Class == wigroup.Child {
 			r.children[g.key.Owner] = append(r.children[g.key.Owner], g.key)
 		}
@@ -151,15 +151,15 @@ func (r *reset) inArea(row codec.Row) bool {
 
 // onGround reports whether a group is a chunk, or hangs from one as far as the profile knows.
 func (r *reset) onGround(key wigroup.Key) bool {
-	for range r.census.groups.count { // at most, even in a ring
+	for range r.idTable.groups.count { // at most, even in a ring
 		if key.Class != wigroup.Child {
 			break
 		}
-		owner, saved := r.census.find(key.Owner)
+		owner, saved := r.idTable.find(key.Owner)
 		if !saved {
 			return key.Owner.Authored()
 		}
-		key = r.census.group(owner.group)
+		key = r.idTable.group(owner.group)
 	}
 	return key.Class == wigroup.Chunk
 }
@@ -170,8 +170,8 @@ func (r *reset) addWhole(key wigroup.Key) {
 	}
 }
 
-// takeBack works through the queue, and returns the groups that are to be rewritten.
-func (r *reset) takeBack(ctx context.Context) (changed []*group, err error) {
+// clearQueued works through the queue, and returns the groups that are to be rewritten.
+func (r *reset) clearQueued(ctx context.Context) (changed []*group, err error) {
 	read, listed := make(map[wigroup.Key]*group), make(map[wigroup.Key]bool)
 	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
 		key := r.queue[0]
@@ -223,7 +223,7 @@ func (r *reset) clear(g *group) (changed bool) {
 		g.Actions, changed = nil, g.damaged
 		g.Gone = slices.DeleteFunc(g.Gone, func(id worlditem.ID) bool { return !id.Authored() })
 		for _, id := range g.Gone {
-			if _, saved := r.census.find(id); !saved {
+			if _, saved := r.idTable.find(id); !saved {
 				r.forget(id)
 				changed = true
 			}

@@ -44,7 +44,8 @@ func (p *Profile) Stats(ctx context.Context) (s Stats, err error) {
 	s.Groups, err = p.summarize(ctx, func(it *Item) {
 		k := kinds[it.Kind]
 		kinds[it.Kind] = KindStats{it.Kind, k.Items + 1, k.Bytes + it.Size}
-		if s.Items++; !it.Holder.IsZero() {
+		s.Items++
+		if !it.Holder.IsZero() {
 			s.Held++
 		}
 		if it.Flags&codec.Posted != 0 {
@@ -56,7 +57,8 @@ func (p *Profile) Stats(ctx context.Context) (s Stats, err error) {
 	}
 	for _, g := range s.Groups {
 		s.GroupBytes += g.Bytes
-		if s.Posts += g.Actions; g.Key.Class == wigroup.Player {
+		s.Posts += g.Actions
+		if g.Key.Class == wigroup.Player {
 			s.Players++
 		}
 	}
@@ -65,7 +67,8 @@ func (p *Profile) Stats(ctx context.Context) (s Stats, err error) {
 	slices.SortStableFunc(s.Groups, func(a, b Summary) int { return b.Bytes - a.Bytes })
 	err = p.eachPlace(ctx, func(_ worlditem.ID, place record.Place, stored int) error {
 		s.IndexRows++
-		if s.IndexBytes += stored; tombstone(place.Fate) != "" {
+		s.IndexBytes += stored
+		if tombstone(place.Fate) != "" {
 			s.Tombstones++
 		}
 		return nil

@@ -64,7 +64,8 @@ func (p *Profile) Tree(ctx context.Context) ([]Node, error) {
 	}
 	nodes, owned := make([]Node, len(groups)), make(map[worlditem.ID][]int)
 	for i, s := range groups {
-		if nodes[i].Summary = s; s.Key.Class == wigroup.Child {
+		nodes[i].Summary = s
+		if s.Key.Class == wigroup.Child {
 			owned[s.Key.Owner] = append(owned[s.Key.Owner], i)
 		}
 	}

@@ -28,7 +28,8 @@ func (p *Profile) writer(ctx context.Context) *writer { return &writer{ctx: ctx,
 func (w *writer) add(write store.Write) {
 	w.writes = append(w.writes, write)
 	w.profile.advance(len(write.Value))
-	if w.size += len(write.Key) + len(write.Value); w.size > commitSize {
+	w.size += len(write.Key) + len(write.Value)
+	if w.size > commitSize {
 		w.err = w.flush()
 	}
 }

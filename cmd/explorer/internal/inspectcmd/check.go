@@ -9,8 +9,8 @@ import (
 	"github.com/hinterland/hinterland/store/bolt"
 )
 
-// verdict is the outcome of a check.
-type verdict struct {
+// checkResult is the outcome of a check.
+type checkResult struct {
 	OK bool `json:"ok"`
 	inspect.Checked
 	Problems []inspect.Problem `json:"problems"`
@@ -30,7 +30,7 @@ func (t *tool) check() *cobra.Command {
 		case j.json:
 			err = j.encode(v)
 		default:
-			j.printVerdict(v)
+			j.printCheckResult(v)
 		}
 		if err == nil && !v.OK {
 			return exitf(ExitDamaged, `%s has %s; "inspect salvage" writes what can be saved to a new file`,
@@ -41,16 +41,16 @@ func (t *tool) check() *cobra.Command {
 }
 
 // examine checks a profile's records, and then the file around them.
-func (j *job) examine(path string) (v verdict, err error) {
+func (j *job) examine(path string) (v checkResult, err error) {
 	s, err := j.snapshot(path)
 	if ExitCode(err) == ExitDamaged {
-		return verdict{Problems: []inspect.Problem{{Class: inspect.Damage, Text: err.Error()}}}, nil
+		return checkResult{Problems: []inspect.Problem{{Class: inspect.Damage, Text: err.Error()}}}, nil
 	}
 	if err != nil {
 		return v, err
 	}
 	defer s.Close()
-	p := j.look(s)
+	p := j.inspector(s)
 	if v.Checked, err = p.Check(j.ctx); err != nil {
 		return v, fmt.Errorf("%s: %w", path, err)
 	}
@@ -72,7 +72,7 @@ func addReport(problems *inspect.Problems, report bolt.Report) {
 	problems.More += int(report.Damaged) - len(report.Problems)
 }
 
-func (j *job) printVerdict(v verdict) {
+func (j *job) printCheckResult(v checkResult) {
 	j.printProblems(v.Problems, v.More)
 	outcome := "Sound:"
 	if !v.OK {

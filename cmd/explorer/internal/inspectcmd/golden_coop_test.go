@@ -93,7 +93,8 @@ func playTogether(t *testing.T, profile store.Store) {
 func TestThisFormatHasAGoldenCoopProfile(t *testing.T) {
 	name := fmt.Sprintf("testdata/format%d-coop.profile", record.Version)
 	s := open(t, filepath.Join(t.TempDir(), "new.profile"))
-	if playTogether(t, s); *update {
+	playTogether(t, s)
+	if *update {
 		require.NoError(t, s.CopyTo(t.Context(), name, nil))
 	}
 	for _, path := range []string{s.Path(), name} {

@@ -66,7 +66,7 @@ they hold. An item that was carried away stays where it is, so nothing is double
 func (j *job) resetProfile(keys []wigroup.Key, area *inspect.Area) error {
 	var u inspect.Undone
 	kept, err := bolt.Edit(j.ctx, j.path, j.meter.stage("copying"), func(s *bolt.Store) (err error) {
-		u, err = j.look(s).Reset(j.ctx, keys, area)
+		u, err = j.inspector(s).Reset(j.ctx, keys, area)
 		return err
 	})
 	switch {

@@ -55,7 +55,8 @@ func (o *output) row(cells ...any) {
 		texts[i] = cmp.Or(plain.Text(fmt.Sprint(cell)), "-")
 	}
 	fmt.Fprintln(o.table, strings.Join(texts, "\t"))
-	if o.rows++; o.rows%pageRows == 0 {
+	o.rows++
+	if o.rows%pageRows == 0 {
 		o.table.Flush()
 	}
 }
@@ -104,9 +105,9 @@ func isTerminal(w io.Writer) bool {
 
 // stage is for work whose total is known, or else is -1.
 func (m *meter) stage(label string) bolt.Progress {
-	const patience = 300 * time.Millisecond
+	const delay = 300 * time.Millisecond
 	return func(done, total int64) {
-		if m.w == nil || m.bar == nil && time.Since(m.started) < patience {
+		if m.w == nil || m.bar == nil && time.Since(m.started) < delay {
 			return
 		}
 		if m.bar == nil || label != m.label {
@@ -126,7 +127,8 @@ func (m *meter) count(label string) func(bytes int) {
 	show, done := m.stage(label), int64(0)
 	return func(bytes int) {
 		before := done
-		if done += int64(bytes); done/step > before/step {
+		done += int64(bytes)
+		if done/step > before/step {
 			show(done, -1)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/hinterland/hinterland/store/bolt"
 )
 
-// about describes a profile as a whole.
-type about struct {
+// overview describes a profile as a whole.
+type overview struct {
 	Name       string    `json:"name,omitempty"`
 	Path       string    `json:"path"`
 	FileBytes  int64     `json:"fileBytes"`
@@ -28,8 +28,8 @@ type about struct {
 	Error      string    `json:"error,omitempty"`
 }
 
-func describe(path string, h record.Header) about {
-	a := about{
+func describe(path string, h record.Header) overview {
+	a := overview{
 		Path: path, FileBytes: fileSize(path), World: h.World, Title: h.Title, Tick: h.Tick, Commit: h.Commit,
 		PlayTimeMs: h.PlayTime.Milliseconds(), SavedAt: h.SavedAt,
 	}
@@ -39,11 +39,11 @@ func describe(path string, h record.Header) about {
 	return a
 }
 
-func (a about) playTime() time.Duration {
+func (a overview) playTime() time.Duration {
 	return (time.Duration(a.PlayTimeMs) * time.Millisecond).Round(time.Second)
 }
 
-func (a about) lastSave() string {
+func (a overview) lastSave() string {
 	if a.SavedAt.IsZero() {
 		return "never"
 	}
@@ -62,14 +62,15 @@ func (t *tool) profiles() *cobra.Command {
 				return err
 			}
 		}
-		all := make([]about, len(slots))
+		all := make([]overview, len(slots))
 		for i, slot := range slots {
 			h, err := j.headerOf(slot.Path)
 			if err != nil && (named || j.ctx.Err() != nil) {
 				return err
 			}
 			all[i] = describe(slot.Path, h)
-			if all[i].Name = slot.Name; err != nil {
+			all[i].Name = slot.Name
+			if err != nil {
 				all[i].Error = err.Error()
 			}
 		}
@@ -87,7 +88,7 @@ func (j *job) headerOf(path string) (record.Header, error) {
 	return h, errors.Join(err, s.Close())
 }
 
-func (j *job) printSlots(all []about) error {
+func (j *job) printSlots(all []overview) error {
 	switch {
 	case j.json:
 		return j.encode(all)
@@ -120,7 +121,7 @@ func (t *tool) stats() *cobra.Command {
 				return errors.Join(errHeader, err)
 			case j.json:
 				return j.encode(struct {
-					about
+					overview
 					inspect.Stats
 				}{describe(j.path, h), s})
 			}
@@ -132,7 +133,7 @@ func (t *tool) stats() *cobra.Command {
 	return cmd
 }
 
-func (j *job) printStats(a about, s inspect.Stats, top uint) {
+func (j *job) printStats(a overview, s inspect.Stats, top uint) {
 	j.row("World", fmt.Sprintf("%s (%s)", a.Title, a.World))
 	j.row("Saved", fmt.Sprintf("%s, at tick %d in commit %d, after %v of play", a.lastSave(), a.Tick, a.Commit, a.playTime()))
 	if a.Branch != "" {

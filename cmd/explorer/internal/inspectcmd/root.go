@@ -101,8 +101,8 @@ func (j *job) snapshot(path string) (*bolt.Store, error) {
 	return s, err
 }
 
-// look wraps a store, noting what is wrong with its file.
-func (j *job) look(s *bolt.Store) *inspect.Profile {
+// inspector wraps a store, noting what is wrong with its file.
+func (j *job) inspector(s *bolt.Store) *inspect.Profile {
 	p := inspect.New(s)
 	p.Progress = j.meter.count("reading")
 	if err := s.Damage(); err != nil {
@@ -111,7 +111,7 @@ func (j *job) look(s *bolt.Store) *inspect.Profile {
 	return p
 }
 
-// read lends a copy of the profile. If that turns out to be damaged, so that the
+// read calls use with a copy of the profile. If that turns out to be damaged, so that the
 // answer may be incomplete, it says so in place of any negative answer.
 func (j *job) read(use func(*inspect.Profile) error) error { return j.readAt(j.path, use) }
 
@@ -121,7 +121,7 @@ func (j *job) readAt(path string, use func(*inspect.Profile) error) error {
 		return err
 	}
 	defer s.Close()
-	p := j.look(s)
+	p := j.inspector(s)
 	if _, _, err := p.Header(j.ctx); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

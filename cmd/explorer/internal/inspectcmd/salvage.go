@@ -18,7 +18,7 @@ type salvaged struct {
 	Losses     []inspect.Problem `json:"losses"`
 	MoreLosses int               `json:"moreLosses"`
 	// Check is of the new file.
-	Check verdict `json:"check"`
+	Check checkResult `json:"check"`
 }
 
 func (t *tool) salvage() *cobra.Command {
@@ -64,7 +64,7 @@ func (j *job) repair(path string, report bolt.Report) (salvaged, error) {
 	if err != nil {
 		return salvaged{}, err
 	}
-	p := j.look(s)
+	p := j.inspector(s)
 	addReport(&p.Problems, report)
 	repaired, err := p.Repair(j.ctx)
 	if err = errors.Join(err, s.Close()); err != nil {
@@ -94,5 +94,5 @@ func (j *job) printSalvaged(s salvaged) {
 	}
 	j.printf("Wrote %s.", s.Path)
 	s.Check.OK = s.Check.OK && !s.NewHeader // no game opens it, so it is not called sound
-	j.printVerdict(s.Check)
+	j.printCheckResult(s.Check)
 }

@@ -110,7 +110,8 @@ func surveySpaces(ctx context.Context, p *inspect.Profile, g grid.Grid, area wor
 		}
 		s := in(group.Key.Name)
 		// A large chunk is framed by its items, so that it does not dwarf the rest.
-		if s.chunks = append(s.chunks, group); group.Key.Level == 0 || group.Items == 0 {
+		s.chunks = append(s.chunks, group)
+		if group.Key.Level == 0 || group.Items == 0 {
 			s.bounds = s.bounds.Union(bounds)
 		}
 	}

@@ -48,11 +48,10 @@ func Check(value []byte) (held int, err error) {
 }
 
 func check(r *pack.Reader, depth int) (held int) {
-	before := len(r.Rest())
-	t := r.Next()
+	t, raw := r.NextRaw()
 	switch {
 	case codec.IsItem(t):
-		return before - len(r.Rest())
+		return len(raw)
 	case t.Kind == pack.KindExt && t.Tag == codec.TagItem:
 		r.Fail(errors.New("an item is cut short"))
 	case t.Values() > 0 && depth == MaxDepth:
@@ -71,25 +70,23 @@ func Append(b, value []byte) []byte {
 }
 
 func appendValue(b []byte, r *pack.Reader) []byte {
-	start := r.Rest()
-	t := r.Next()
-	raw := start[:len(start)-len(r.Rest())]
+	t, raw := r.NextRaw()
 	switch t.Kind {
 	case pack.KindBool:
 		return strconv.AppendBool(b, t.N != 0)
 	case pack.KindInt:
-		return AppendInt(b, int64(t.N))
+		return appendInt(b, int64(t.N))
 	case pack.KindUint:
 		if t.N > maxExact {
 			return closeTag(strconv.AppendUint(openTag(b, "$int"), t.N, 10))
 		}
 		return strconv.AppendUint(b, t.N, 10)
 	case pack.KindFloat:
-		return AppendFloat(b, math.Float64frombits(t.N), 64)
+		return appendFloat(b, math.Float64frombits(t.N))
 	case pack.KindString:
-		return AppendText(b, string(t.Data))
+		return appendText(b, string(t.Data))
 	case pack.KindBytes:
-		return AppendBytes(b, t.Data)
+		return appendBase64(b, "$bytes", t.Data)
 	case pack.KindExt:
 		return appendExt(b, t, raw)
 	case pack.KindArray:
@@ -145,7 +142,8 @@ func suitsObject(r pack.Reader, n uint64) bool {
 		if key.Kind != pack.KindString || !utf8.Valid(key.Data) || isTag(name) || i > 0 && name == codec.VersionKey {
 			return false
 		}
-		if keys = append(keys, key.Data); i+1 < n {
+		keys = append(keys, key.Data)
+		if i+1 < n {
 			r.Raw()
 		}
 	}
@@ -171,34 +169,30 @@ func isTag(key string) bool {
 	return false
 }
 
-// AppendInt appends a whole number.
-func AppendInt(b []byte, v int64) []byte {
+func appendInt(b []byte, v int64) []byte {
 	if v > maxExact || v < -maxExact {
 		return closeTag(strconv.AppendInt(openTag(b, "$int"), v, 10))
 	}
 	return strconv.AppendInt(b, v, 10)
 }
 
-// AppendFloat appends the fewest digits that give v back as a float of that many bits.
-func AppendFloat(b []byte, v float64, bits int) []byte {
+// appendFloat appends the fewest digits that give v back.
+func appendFloat(b []byte, v float64) []byte {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v) && math.Float64bits(v) != math.Float64bits(math.NaN()):
 		return appendBase64(b, "$raw", pack.Float(nil, v))
 	case math.IsNaN(v) || math.IsInf(v, 0):
 		return closeTag(strconv.AppendFloat(openTag(b, "$float"), v, 'g', -1, 64))
 	case size != 0 && (size < 1e-6 || size >= 1e15):
-		return strconv.AppendFloat(b, v, 'e', -1, bits)
+		return strconv.AppendFloat(b, v, 'e', -1, 64)
 	case v == math.Trunc(v):
-		return strconv.AppendFloat(b, v, 'f', 1, bits)
+		return strconv.AppendFloat(b, v, 'f', 1, 64)
 	}
-	return strconv.AppendFloat(b, v, 'f', -1, bits)
+	return strconv.AppendFloat(b, v, 'f', -1, 64)
 }
 
-// AppendBytes appends binary data.
-func AppendBytes(b, data []byte) []byte { return appendBase64(b, "$bytes", data) }
-
-// AppendText appends text, with an escape for whatever a terminal might act on.
-func AppendText(b []byte, s string) []byte {
+// appendText appends text, with an escape for whatever a terminal might act on.
+func appendText(b []byte, s string) []byte {
 	if !utf8.ValidString(s) {
 		return appendBase64(b, "$text", []byte(s))
 	}

@@ -22,7 +22,7 @@ const maxJSONDepth = 2*MaxDepth + 3
 
 // Parse undoes Append. Each $item becomes a stub, which StubID recognises.
 //
-// It translates the text itself once encoding/json has vouched for it, because
+// It translates the text itself once encoding/json has validated it, because
 // that package's values lose the order of keys and hide doubled ones.
 func Parse(text []byte) ([]byte, error) {
 	if !utf8.Valid(text) {
@@ -145,7 +145,8 @@ func (p *parser) value(b []byte) []byte {
 		end = len(p.rest)
 	}
 	word := string(p.rest[:end])
-	switch p.rest = p.rest[end:]; word {
+	p.rest = p.rest[end:]
+	switch word {
 	case "null":
 		return pack.Nil(b)
 	case "true", "false":
