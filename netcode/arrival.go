@@ -54,7 +54,8 @@ func (s *seat) store(p piece) {
 	if a.whole != nil {
 		return
 	}
-	if a.pieces[p.index] = p.data; len(a.pieces) == piecesIn(a.size) {
+	a.pieces[p.index] = p.data
+	if len(a.pieces) == piecesIn(a.size) {
 		data := make([]byte, a.size)
 		for i, part := range a.pieces {
 			copy(data[i*pieceSize:], part[:])

@@ -122,7 +122,8 @@ func (l *Link) writePieces(w *bitio.Writer, f *flight, room int) {
 				return
 			}
 			w.Bool(true)
-			if w.Bool(i == next); i != next {
+			w.Bool(i == next)
+			if i != next {
 				w.Uint(uint64(s.number))
 				w.Uint(p.number)
 				w.Uint(uint64(len(p.blob.data)))

@@ -21,7 +21,8 @@ func TestASmallBlobChangesInTheSameTickAsTheFields(t *testing.T) {
 	for i := range 20 {
 		o.SetInt(health, int64(i))
 		require.NoError(t, o.SetBlob(noise(1, i)))
-		if r.run(1); i > 2 {
+		r.run(1)
+		if i > 2 {
 			require.Len(t, r.ghost(o).Blob(), int(r.ghost(o).Int(health)))
 			require.Equal(t, Event{Kind: Changed, Ghost: r.ghost(o), Fields: true, Blob: true}, r.seen[len(r.seen)-1].Event)
 		}

@@ -108,7 +108,8 @@ func TestAMispredictionIsRolledBackReplayedAndSmoothed(t *testing.T) {
 	start, drawn, leaps := g.me().Float(posX), g.me().Smoothed(posX), 0
 	for range 90 {
 		before := g.me().Float(posX)
-		if g.run(1); g.me().Float(posX) == before+21 {
+		g.run(1)
+		if g.me().Float(posX) == before+21 {
 			leaps++
 		}
 		require.InDelta(t, drawn+2.5, g.me().Smoothed(posX), 1.501)
@@ -205,7 +206,8 @@ func TestAClientConvergesAfterThirtyPercentLoss(t *testing.T) {
 	var crowd []*Original
 	g.simulate = func(c Command) {
 		g.stick = byte(c.Tick % 5)
-		if crowd = append(crowd, g.spawn(wolf, "")); len(crowd) > 100 {
+		crowd = append(crowd, g.spawn(wolf, ""))
+		if len(crowd) > 100 {
 			crowd[0].Despawn()
 			crowd = crowd[1:]
 		}

@@ -85,13 +85,15 @@ func (in *input) append(dst []byte) []byte {
 		if w.Len()/8+len(c.Data) > MaxSnapshot {
 			break
 		}
-		if w.Bool(true); i == 0 {
+		w.Bool(true)
+		if i == 0 {
 			w.Wide(uint64(c.Tick))
 		}
 		next := int64(min(max(float64(c.Tick)-c.Seen, 0), longestLag) * timing.Fractions)
 		w.Int(next - lag)
 		same := bytes.Equal(c.Data, data)
-		if w.Bool(same); !same {
+		w.Bool(same)
+		if !same {
 			w.Bytes(c.Data)
 		}
 		data, lag = c.Data, next
@@ -107,10 +109,12 @@ func (in *input) parse(msg []byte) error {
 	var c Command
 	var lag int64
 	for r.Bool() {
-		if c.Tick--; len(in.commands) == 0 {
+		c.Tick--
+		if len(in.commands) == 0 {
 			c.Tick = int64(r.Wide())
 		}
-		if lag += r.Int(); !r.Bool() {
+		lag += r.Int()
+		if !r.Bool() {
 			c.Data = r.Bytes(MaxCommand, "a command's length")
 		}
 		if c.Tick < 1 || c.Tick > MaxTick || lag < 0 || lag > longestLag*timing.Fractions || len(in.commands) == redundancy {

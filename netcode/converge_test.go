@@ -145,7 +145,8 @@ func (s *storm) check(events []Event) error {
 func (s *storm) blow() {
 	blackout := s.random.IntN(600)
 	for tick := range 400 {
-		if s.loss = 0.3; tick >= blackout && tick < blackout+150 {
+		s.loss = 0.3
+		if tick >= blackout && tick < blackout+150 {
 			s.loss = 1
 		}
 		s.churn()

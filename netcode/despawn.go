@@ -23,7 +23,8 @@ func (l *Link) leave(s *slot) {
 		s.despawn.tick = l.sender.tick
 	}
 	s.despawn.id, s.despawn.sentAt = s.ghost.id, beginning
-	if s.detach(); s.used {
+	s.detach()
+	if s.used {
 		l.leaving = append(l.leaving, s)
 	} else {
 		l.vacate(s)
@@ -33,7 +34,8 @@ func (l *Link) leave(s *slot) {
 // hide carries out the Hides that still stand.
 func (l *Link) hide() {
 	for _, s := range l.hiding {
-		if s.despawn.listed = false; s.despawn.wanted && s.ghost != nil {
+		s.despawn.listed = false
+		if s.despawn.wanted && s.ghost != nil {
 			l.leave(s)
 		}
 	}

@@ -20,7 +20,8 @@ func (f *flight) writeEntries(w *bitio.Writer, slots []*slot, room int) bool {
 	f.entries, f.tracks = f.entries[:0], f.tracks[:0]
 	var c cursor
 	for _, s := range slots {
-		if f.writeEntry(w, &c, s); w.Len() > room {
+		f.writeEntry(w, &c, s)
+		if w.Len() > room {
 			return false
 		}
 	}

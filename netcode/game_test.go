@@ -66,7 +66,8 @@ func (g *game) spawn(typ int, tag string) *Original {
 
 func (g *game) serve() {
 	for _, ev := range g.server.Poll() {
-		if g.news = append(g.news, ev); g.peer == nil {
+		g.news = append(g.news, ev)
+		if g.peer == nil {
 			g.peer = ev.Peer
 			g.hero = g.spawn(avatar, "")
 		}
@@ -106,7 +107,8 @@ func (g *game) me() *Ghost {
 // repeats runs some frames, and counts the ticks for which the server had no command.
 func (g *game) repeats(frames int) (n int) {
 	for range frames {
-		if g.run(1); g.peer.Command().Repeated {
+		g.run(1)
+		if g.peer.Command().Repeated {
 			n++
 		}
 	}

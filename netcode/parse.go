@@ -46,7 +46,8 @@ func (r *Receiver) parse(p *parsed, msg []byte) error {
 		return err
 	}
 	for next := int64(0); in.Bool(); next++ {
-		if next += in.Int(); next < 0 || next >= MaxGhosts {
+		next += in.Int()
+		if next < 0 || next >= MaxGhosts {
 			return fmt.Errorf("it despawns slot %d: the limit is %d", next, MaxGhosts-1)
 		}
 		p.despawns = append(p.despawns, parsedDespawn{int(next), p.tick - in.UpTo(p.tick, "a despawn's age"), in.Bool()})

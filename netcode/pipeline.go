@@ -81,7 +81,8 @@ func (r *Receiver) classify(g *Ghost) {
 func (r *Receiver) showPredicted(tick int64) {
 	for i, g := range r.busy {
 		if g.stage == queued {
-			if r.classify(g); g.predicted && r.adopt != nil {
+			r.classify(g)
+			if g.predicted && r.adopt != nil {
 				r.busy[i] = r.adopt(g)
 			}
 		}

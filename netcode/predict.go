@@ -74,7 +74,8 @@ func (c *Client) adopt(g *Ghost) *Ghost {
 	best, nearest := -1, int32(matchTicks+1)
 	for i, mine := range c.unconfirmed {
 		apart := int32(g.id.Tick - uint32(mine.shown))
-		if apart = max(apart, -apart); apart >= 0 && apart < nearest && mine.layout == g.layout && c.matches(mine, g) {
+		apart = max(apart, -apart)
+		if apart >= 0 && apart < nearest && mine.layout == g.layout && c.matches(mine, g) {
 			best, nearest = i, apart
 		}
 	}
@@ -125,7 +126,8 @@ func (c *Client) reconcile() {
 	c.predicted = slices.DeleteFunc(c.predicted, func(g *Ghost) bool { return !g.Live() })
 	for _, g := range c.predicted {
 		for i, h := range g.hiding {
-			if g.hiding[i] = h * fade; math.Abs(h) < 0.1 {
+			g.hiding[i] = h * fade
+			if math.Abs(h) < 0.1 {
 				g.hiding[i] = 0
 			}
 		}
@@ -148,7 +150,8 @@ func (c *Client) replay() {
 		for i, t := range k.tracks {
 			g.values[i], g.between[i] = t.Value, 0
 		}
-		if g.blob, g.confirmed = k.blob, k.tick; g.id != (ID{}) {
+		g.blob, g.confirmed = k.blob, k.tick
+		if g.id != (ID{}) {
 			g.confirmed = max(k.tick, c.receiver.settled)
 		}
 		from = min(from, g.confirmed)

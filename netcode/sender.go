@@ -135,7 +135,8 @@ func (o *Original) SetOwner(owner *Link) error {
 	o.owner = owner
 	for _, l := range [...]*Link{was, owner} {
 		if s := o.slotOn(l); s != nil && was != owner {
-			if l.leave(s); s.despawn.wanted {
+			l.leave(s)
+			if s.despawn.wanted {
 				continue
 			}
 			if err := l.Show(o); err != nil {

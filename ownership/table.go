@@ -103,7 +103,8 @@ func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handov
 	}
 	if l.owner == 0 {
 		l.remove(e)
-		if l.owner = e; len(l.visitors) > 0 {
+		l.owner = e
+		if len(l.visitors) > 0 {
 			handovers = []Handover{{key, e, l.audience()}}
 		}
 	}
@@ -164,10 +165,12 @@ func (t *Table) release(e Epoch, keys []wigroup.Key) (handovers []Handover) {
 		}
 		delete(t.stays[e].groups, key)
 		l := t.groups[key]
-		if l.remove(e); l.owner == e {
+		l.remove(e)
+		if l.owner == e {
 			tell := l.audience()
 			l.owner = t.heir(l)
-			if l.remove(l.owner); len(tell) > 0 {
+			l.remove(l.owner)
+			if len(tell) > 0 {
 				handovers = append(handovers, Handover{key, l.owner, tell})
 			}
 		}

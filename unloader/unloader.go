@@ -74,7 +74,8 @@ func (u *Unloader) gatherConsent(b Budget) bool {
 		if !u.ask(u.groups[u.asked], b) {
 			return false
 		}
-		if u.asked++; u.asked < len(u.groups) && !b.Left() {
+		u.asked++
+		if u.asked < len(u.groups) && !b.Left() {
 			return false
 		}
 	}
@@ -101,7 +102,8 @@ func (u *Unloader) takeDownDeepest(b Budget) bool {
 		g.BeginUnloading()
 		u.rootSealed = g == u.root
 		m.evicting = append(m.evicting, g)
-		if m.evict(b); !b.Left() {
+		m.evict(b)
+		if !b.Left() {
 			u.taken++
 			return false
 		}

@@ -121,7 +121,8 @@ func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText reads the form of Key.String, that of the zero Key included.
 func (k *Key) UnmarshalText(text []byte) (err error) {
-	if *k = (Key{}); string(text) == k.String() {
+	if string(text) == (Key{}).String() {
+		*k = Key{}
 		return nil
 	}
 	*k, err = ParseKey(string(text))

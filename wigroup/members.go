@@ -97,7 +97,8 @@ func (g *Group) wait(item worlditem.Handle, want worlditem.Name) {
 }
 
 func (g *Group) stopWaiting() {
-	if g.waitingCount--; g.waitingCount == 0 {
+	g.waitingCount--
+	if g.waitingCount == 0 {
 		g.waiting, g.waitingFrom = nil, 0
 	}
 }

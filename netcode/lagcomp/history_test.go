@@ -125,7 +125,8 @@ func TestRecordingAndRewindingDoNotAllocate(t *testing.T) {
 	h, tick := runner(t, Config{}, 40), int64(40)
 	require.NoError(t, h.SetStatic("wall", Box(Vec{}, Vec{2, 2}, 0)))
 	require.Zero(t, testing.AllocsPerRun(50, func() {
-		if tick++; h.Record(tick) != nil || !hits(h.At(float64(tick)-0.5), 400) {
+		tick++
+		if h.Record(tick) != nil || !hits(h.At(float64(tick)-0.5), 400) {
 			t.Fail()
 		}
 	}))

@@ -86,7 +86,8 @@ func (g *statics[K]) forget(oldest uint64) {
 			continue
 		}
 		for c := range s.cells.each {
-			if g.cells[c] = slices.DeleteFunc(g.cells[c], same); len(g.cells[c]) == 0 {
+			g.cells[c] = slices.DeleteFunc(g.cells[c], same)
+			if len(g.cells[c]) == 0 {
 				delete(g.cells, c)
 			}
 		}

@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hinterland/hinterland/netcode/session/internal/trust"
@@ -63,12 +64,7 @@ func refusals() []error {
 }
 
 func isRefusal(err error) bool {
-	for _, refusal := range refusals() {
-		if errors.Is(err, refusal) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(refusals(), func(refusal error) bool { return errors.Is(err, refusal) })
 }
 
 // parseReason recovers an error from its text, which is how reasons travel. So

@@ -91,7 +91,8 @@ func NewCode() string {
 	code := make([]byte, 23)
 	rand.Read(code)
 	for i, b := range code {
-		if code[i] = digits[b%32]; i%6 == 5 {
+		code[i] = digits[b%32]
+		if i%6 == 5 {
 			code[i] = '-'
 		}
 	}
@@ -102,7 +103,7 @@ func NewCode() string {
 // spaces, dashes, invisible marks, and letters that look like digits.
 func plainCode(code string) string {
 	return strings.Map(func(r rune) rune {
-		switch r = unicode.ToUpper(r); {
+		switch {
 		case unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf):
 			return -1
 		case r == 'O':
@@ -111,5 +112,5 @@ func plainCode(code string) string {
 			return '1'
 		}
 		return r
-	}, code)
+	}, strings.ToUpper(code))
 }

@@ -176,7 +176,8 @@ func (s *Session) tell(l *link, m wire.Message) {
 		return
 	}
 	l.backlog = append(l.backlog, slices.Clone(s.buf))
-	if l.backlogSize += len(s.buf); l.backlogSize > maxBacklog {
+	l.backlogSize += len(s.buf)
+	if l.backlogSize > maxBacklog {
 		s.close(l, ErrBusy)
 	}
 }

@@ -118,22 +118,23 @@ func (s *Session) worthDialling(ld *lead) bool {
 
 // sooner orders leads for dialling.
 func (s *Session) sooner(a, b *lead) int {
-	first := func(x, y bool) int {
-		switch {
-		case x == y:
-			return 0
-		case x:
-			return -1
-		}
-		return 1
-	}
-	if order := first(a.hope || a.referred, b.hope || b.referred); order != 0 || !s.leading() {
+	if order := trueFirst(a.hope || a.referred, b.hope || b.referred); order != 0 || !s.leading() {
 		return cmp.Or(order, cmp.Compare(a.nextAt, b.nextAt))
 	}
 	if a.advertised && b.advertised {
 		return cmp.Or(b.advert.compare(&a.advert), a.advert.depth-b.advert.depth)
 	}
-	return cmp.Or(first(b.advertised, a.advertised), cmp.Compare(a.nextAt, b.nextAt))
+	return cmp.Or(trueFirst(b.advertised, a.advertised), cmp.Compare(a.nextAt, b.nextAt))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }
 
 // wants reports whether we would join the host of the peer that a describes.
@@ -177,7 +178,8 @@ func (s *Session) consider(l *link, theirs *Advert, m *wire.Proof) error {
 		ld.hope = s.state == adrift && m.Standing == wire.Candidate && s.defersTo(theirs.ID)
 		return errDone
 	}
-	if ld.hope = s.wants(theirs); !ld.hope {
+	ld.hope = s.wants(theirs)
+	if !ld.hope {
 		if s.state == seeking {
 			return ErrVetoed
 		}

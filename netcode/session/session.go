@@ -162,7 +162,7 @@ func (s *Session) Update(now time.Time) []Event {
 	}
 	clear(s.polled)
 	if s.now >= s.beatAt {
-		s.beatAt = s.next(s.beatAt, s.cfg.beatEvery())
+		s.beatAt = max(s.beatAt+s.cfg.beatEvery(), s.now) // keeps the pace when frames do not divide it
 		s.beat()
 		s.reap()
 	}
@@ -186,9 +186,6 @@ func (s *Session) Update(now time.Time) []Event {
 	s.events, s.spare = s.spare[:0], s.events
 	return s.spare
 }
-
-// next keeps a period's pace when frames do not divide it.
-func (s *Session) next(due, period time.Duration) time.Duration { return max(due+period, s.now) }
 
 func (s *Session) emit(ev Event) { s.events = append(s.events, ev) }
 

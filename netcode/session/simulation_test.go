@@ -81,7 +81,8 @@ func (s *storm) check(p *peer, ev session.Event) {
 	case session.HostChanged:
 		ok = len(view) == 0
 	case session.Message:
-		if ok = c != nil && binary.BigEndian.Uint64(ev.Data) == c.received; ok {
+		ok = c != nil && binary.BigEndian.Uint64(ev.Data) == c.received
+		if ok {
 			c.received++
 		}
 	case session.Refused:
@@ -214,7 +215,8 @@ func (s *storm) settle(groups [][]*peer) time.Duration {
 			errs = append(errs, s.settled(group))
 		}
 		if err := errors.Join(errs...); err != nil {
-			if since = elapsed + 500*ms; elapsed > limit {
+			since = elapsed + 500*ms
+			if elapsed > limit {
 				s.t.Fatalf("%v\n%s", err, s.describe())
 			}
 		}

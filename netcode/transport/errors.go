@@ -35,7 +35,3 @@ type ClosedError struct {
 func (e *ClosedError) Error() string {
 	return fmt.Sprintf("closed by the peer: %q", e.Reason)
 }
-
-func tooLarge(what string, size, limit int) error {
-	return fmt.Errorf("%s of %d bytes is %w: the limit is %d", what, size, ErrTooLarge, limit)
-}

@@ -5,7 +5,10 @@
 // Package lag worsens any implementation, and package transporttest checks one.
 package transport
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Limits, in bytes. Send refuses what passes them, and a peer that passes them
 // loses its link.
@@ -66,11 +69,12 @@ const (
 // Check returns an error that wraps [ErrTooLarge] if size bytes cannot be sent
 // this way.
 func (d Delivery) Check(size int) error {
-	switch {
-	case d == Reliable && size > MaxMessage:
-		return tooLarge("message", size, MaxMessage)
-	case d != Reliable && size > MaxDatagram:
-		return tooLarge("datagram", size, MaxDatagram)
+	what, limit := "datagram", MaxDatagram
+	if d == Reliable {
+		what, limit = "message", MaxMessage
+	}
+	if size > limit {
+		return fmt.Errorf("%s of %d bytes is %w: the limit is %d", what, size, ErrTooLarge, limit)
 	}
 	return nil
 }

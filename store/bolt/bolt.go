@@ -4,6 +4,7 @@
 package bolt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,7 +138,8 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.file
-	if s.file, s.absent = nil, store.ErrClosed; f == nil {
+	s.file, s.absent = nil, store.ErrClosed
+	if f == nil {
 		return nil
 	}
 	return named(s.path, f.close())
@@ -168,9 +170,7 @@ func (s *Store) Read(ctx context.Context, keys []string) ([]store.Entry, error) 
 			if entries[i], err = r.get(key); err != nil {
 				return err
 			}
-			if entries[i].Err != nil {
-				entries[i].Err = named(s.path, entries[i].Err)
-			}
+			entries[i].Err = named(s.path, entries[i].Err)
 		}
 		return nil
 	})
@@ -186,17 +186,12 @@ func (s *Store) Scan(ctx context.Context, prefix string, visit func(store.Entry)
 	var visitors error
 	err := s.read(ctx, func(r *reader) error {
 		return r.scan(ctx, prefix, func(e store.Entry) error {
-			if e.Err != nil {
-				e.Err = named(s.path, e.Err)
-			}
+			e.Err = named(s.path, e.Err)
 			visitors = visit(e)
 			return visitors
 		})
 	})
-	if visitors != nil {
-		return visitors
-	}
-	return named(s.path, err)
+	return cmp.Or(visitors, named(s.path, err))
 }
 
 var errMoved = errors.New("the file was moved, deleted or replaced while in use")

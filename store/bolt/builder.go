@@ -44,7 +44,8 @@ func newBuilder(f *os.File) (*builder, error) {
 // add takes over a stored key and value.
 func (b *builder) add(key, value []byte) error {
 	b.link(key)
-	if b.batchSize += len(key) + len(value) + 8*entryCost; b.batchSize > batchSize {
+	b.batchSize += len(key) + len(value) + 8*entryCost
+	if b.batchSize > batchSize {
 		if err := b.flush(); err != nil {
 			return err
 		}
@@ -115,7 +116,8 @@ type meter struct {
 }
 
 func (m *meter) add(keySize, valueSize int) {
-	if m.done += int64(keySize + valueSize + entryCost); m.done-m.told >= 1<<20 {
+	m.done += int64(keySize + valueSize + entryCost)
+	if m.done-m.told >= 1<<20 {
 		m.told = m.done
 		m.progress.report(m.done, m.total)
 	}

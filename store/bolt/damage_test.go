@@ -195,7 +195,8 @@ func (v victim) spoilt(t *testing.T) (image []byte, damaged int) {
 	for at := 2 * pages.Size; ; at += pages.Size {
 		image = bytes.Clone(v.image)
 		clear(image[at:][:pages.Size])
-		if damaged = v.suffer(t, image, false, "zeros"); damaged > 20 && bytes.Contains(v.image[at:][:pages.Size], []byte("i/000")) {
+		damaged = v.suffer(t, image, false, "zeros")
+		if damaged > 20 && bytes.Contains(v.image[at:][:pages.Size], []byte("i/000")) {
 			return image, damaged
 		}
 	}

@@ -51,9 +51,6 @@ func newDraft(path string, fill func(*draft) error) (*draft, error) {
 
 // open ends the building, and returns the draft as a Store.
 func (d *draft) open() (*Store, error) {
-	if d.store != nil {
-		return d.store, nil
-	}
 	if err := d.builder.finish(); err != nil {
 		return nil, err
 	}
@@ -61,7 +58,8 @@ func (d *draft) open() (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.store, s.path = s, d.target; s.damage != nil {
+	d.store, s.path = s, d.target
+	if s.damage != nil {
 		return nil, s.damage
 	}
 	s.file.db.NoSync, s.file.db.NoGrowSync = true, true
@@ -104,10 +102,7 @@ func (d *draft) discard() {
 
 // replace puts the draft at its target, whether or not a file is there.
 func (d *draft) replace(keep bool) error {
-	old, err := disk.Hold(d.target)
-	if errors.Is(err, fs.ErrNotExist) {
-		return disk.Publish(d.temp, d.target)
-	}
+	old, err := holdIfExists(d.target)
 	if err != nil {
 		return err
 	}
@@ -116,15 +111,27 @@ func (d *draft) replace(keep bool) error {
 	return err
 }
 
-// swap puts the draft in the place of old, which the caller holds.
+// holdIfExists is disk.Hold, but returns nil if there is no file.
+func holdIfExists(path string) (*os.File, error) {
+	f, err := disk.Hold(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return f, err
+}
+
+// swap puts the draft in the place of old, which the caller holds, or which is nil.
 func (d *draft) swap(old *os.File, keep bool) (kept string, err error) {
+	if old == nil {
+		return "", disk.Publish(d.temp, d.target)
+	}
 	if keep {
 		if kept, err = disk.Keep(d.target, old); err != nil {
 			return "", err
 		}
 	}
 	err = disk.Swap(d.temp, d.target, old)
-	if _, gone := os.Stat(d.temp); gone == nil && keep {
+	if _, statErr := os.Stat(d.temp); statErr == nil && keep {
 		// Nothing was replaced, and retries should not pile up copies.
 		_ = os.Remove(kept)
 		return "", err

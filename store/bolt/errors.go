@@ -58,7 +58,7 @@ func (e *fileError) Unwrap() error { return e.err }
 
 // named adds a file's name to an error that has none, and says it in the terms of package store.
 func named(path string, err error) error {
-	if _, done := errors.AsType[*fileError](err); done || err == nil {
+	if _, done := errors.AsType[*fileError](err); err == nil || done {
 		return err
 	}
 	switch {

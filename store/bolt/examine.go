@@ -78,7 +78,8 @@ func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examin
 	if err != nil {
 		return x, err
 	}
-	if x.flaw = cmp.Or(rootFlaw, x.survey.Flaw); x.flaw != nil {
+	x.flaw = cmp.Or(rootFlaw, x.survey.Flaw)
+	if x.flaw != nil {
 		if x.tree, err = x.survey.Mend(ctx, judge(f, meta.Tx)); err != nil {
 			return x, err
 		}

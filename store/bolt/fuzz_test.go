@@ -86,10 +86,12 @@ func FuzzCommits(f *testing.F) {
 		var writes []store.Write
 		for ; len(script) >= 3; script = script[3:] {
 			w := store.Write{Key: string([]byte{script[0] % 4, script[1]})[:1+script[0]/4%2]}
-			if w.Key += strings.Repeat("k", int(script[0]/128)*900); script[2]%3 != 0 {
+			w.Key += strings.Repeat("k", int(script[0]/128)*900)
+			if script[2]%3 != 0 {
 				w.Value = make([]byte, int(script[2])*int(script[2])/8)
 			}
-			if writes = append(writes, w); script[0]&0x70 == 0 || len(script) < 6 {
+			writes = append(writes, w)
+			if script[0]&0x70 == 0 || len(script) < 6 {
 				require.NoError(t, s.Commit(t.Context(), writes))
 				want.apply(writes)
 				writes = nil

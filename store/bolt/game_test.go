@@ -64,7 +64,8 @@ type model map[string][]byte
 
 func (m model) apply(writes []store.Write) model {
 	for _, w := range writes {
-		if m[w.Key] = w.Value; w.Value == nil {
+		m[w.Key] = w.Value
+		if w.Value == nil {
 			delete(m, w.Key)
 		}
 	}
@@ -152,7 +153,8 @@ func compare(ctx context.Context, s *Store, want model) (damaged int, err error)
 			})
 			return nil
 		}
-		if delete(unseen, e.Key); e.Err == nil && !right(e) {
+		delete(unseen, e.Key)
+		if e.Err == nil && !right(e) {
 			return fmt.Errorf("Scan is wrong about %q", e.Key)
 		}
 		return nil

@@ -170,7 +170,8 @@ type failing struct {
 }
 
 func (f failing) ReadAt(b []byte, at int64) (int, error) {
-	if *f.n--; *f.n == -1 {
+	*f.n--
+	if *f.n == -1 {
 		return 0, syscall.EIO
 	}
 	return f.Reader.ReadAt(b, at)

@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/hinterland/hinterland/store"
@@ -89,10 +90,7 @@ func (r *reader) walk(ctx context.Context, prefix []byte, entry func(*pages.Elem
 	}
 	var after []byte
 	for err := r.Seek(start); ; err = r.Next() {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		e, next := r.Element(), r.Following()

@@ -49,7 +49,8 @@ func (s *Store) remap(ctx context.Context) error {
 // reopen replaces a file that has been closed. It needs s.mu.
 func (s *Store) reopen(ctx context.Context) error {
 	fresh, err := open(context.WithoutCancel(ctx), s.target, os.O_RDWR)
-	if s.file, s.absent = nil, err; err != nil {
+	s.file, s.absent = nil, err
+	if err != nil {
 		return err
 	}
 	s.file = fresh.file

@@ -1,9 +1,10 @@
 package bolt
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
+	"os"
 
 	"github.com/hinterland/hinterland/store/bolt/internal/disk"
 )
@@ -13,10 +14,11 @@ import (
 // meanwhile, and still go to s. It fails with store.ErrLocked if path is open.
 func (s *Store) CopyTo(ctx context.Context, path string, progress Progress) error {
 	// Refuse before the work, though only the lock taken after it counts.
-	old, err := disk.Hold(path)
-	if disk.Release(old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	old, err := holdIfExists(path)
+	if err != nil {
 		return named(path, err)
 	}
+	disk.Release(old)
 	d, err := newDraft(path, func(d *draft) error {
 		var copying error
 		err := s.read(ctx, func(r *reader) error {
@@ -50,37 +52,23 @@ func Edit(ctx context.Context, path string, progress Progress, change func(*Stor
 	if err != nil {
 		return "", named(path, err)
 	}
-	d, err := lendDraft(ctx, path, change, func(b *builder) error { return b.copy(ctx, newReader(x.tree), progress) })
-	if err != nil {
-		return "", err
-	}
-	defer d.discard()
-	kept, err = d.swap(old, true)
-	return kept, named(path, err)
+	return rewrite(ctx, path, old, change, func(b *builder) error { return b.copy(ctx, newReader(x.tree), progress) })
 }
 
 // Replace is [Edit] starting from an empty profile. The old file need not be
 // readable, nor exist; if there was none, kept is empty.
 func Replace(ctx context.Context, path string, fill func(*Store) error) (kept string, err error) {
-	old, err := disk.Hold(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	old, err := holdIfExists(path)
+	if err != nil {
 		return "", named(path, err)
 	}
 	defer disk.Release(old)
-	d, err := lendDraft(ctx, path, fill, func(*builder) error { return nil })
-	if err != nil {
-		return "", err
-	}
-	defer d.discard()
-	if old == nil {
-		return "", named(path, disk.Publish(d.temp, d.target))
-	}
-	kept, err = d.swap(old, true)
-	return kept, named(path, err)
+	return rewrite(ctx, path, old, fill, func(*builder) error { return nil })
 }
 
-// lendDraft builds a draft and then lends it to change, whose error it returns as it is.
-func lendDraft(ctx context.Context, path string, change func(*Store) error, build func(*builder) error) (*draft, error) {
+// rewrite builds a draft, passes it to change, and puts it in the place of old, which may be nil.
+// An error of change is returned as it is.
+func rewrite(ctx context.Context, path string, old *os.File, change func(*Store) error, build func(*builder) error) (string, error) {
 	var changing error
 	d, err := newDraft(path, func(d *draft) error {
 		if err := build(d.builder); err != nil {
@@ -93,8 +81,10 @@ func lendDraft(ctx context.Context, path string, change func(*Store) error, buil
 		changing = change(s)
 		return errors.Join(changing, ctx.Err())
 	})
-	if changing != nil {
-		return nil, changing
+	if err != nil {
+		return "", cmp.Or(changing, named(path, err))
 	}
-	return d, named(path, err)
+	defer d.discard()
+	kept, err := d.swap(old, true)
+	return kept, named(path, err)
 }

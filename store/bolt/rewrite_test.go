@@ -23,7 +23,8 @@ func TestSaveAsIsOneCommitWhileTheGamePlaysOn(t *testing.T) {
 	playing := make(chan error, 1)
 	var reports [][2]int64
 	require.NoError(t, s.CopyTo(t.Context(), slot, func(done, total int64) {
-		if reports = append(reports, [2]int64{done, total}); len(reports) == 1 {
+		reports = append(reports, [2]int64{done, total})
+		if len(reports) == 1 {
 			go func() { playing <- s.Commit(t.Context(), append(turn(6), ballast(1400, 100, 2)...)) }()
 		}
 	}))

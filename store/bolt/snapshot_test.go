@@ -51,7 +51,8 @@ func TestSnapshotKeepsUpWithCommitsThatReuseCopiedPages(t *testing.T) {
 		steps := 0
 		copied, err := OpenSnapshot(t.Context(), s.Path(), func(int64, int64) {
 			for range commitsPerStep {
-				if steps++; steps <= 24 {
+				steps++
+				if steps <= 24 {
 					commit(append(turn(steps), ballast(rng.IntN(750), 50, byte(steps))...))
 				}
 			}

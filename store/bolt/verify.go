@@ -23,13 +23,15 @@ func (r *Report) problem(err error) {
 	if err == nil {
 		return
 	}
-	if r.Damaged++; len(r.Problems) < maxProblems {
+	r.Damaged++
+	if len(r.Problems) < maxProblems {
 		r.Problems = append(r.Problems, err)
 	}
 }
 
 func (r *Report) count(e store.Entry) {
-	if r.problem(e.Err); e.Err == nil {
+	r.problem(e.Err)
+	if e.Err == nil {
 		r.Entries++
 		r.Bytes += int64(len(e.Key) + len(e.Value))
 	}

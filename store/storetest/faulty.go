@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -47,24 +48,21 @@ type Faulty struct {
 	calls   map[Op]int
 	held    Op
 	waiting int
-	changed chan struct{} // closed and replaced when held or waiting changes
+	changed sync.Cond // held or waiting has changed
 }
 
 var _ store.Store = (*Faulty)(nil)
 
 // NewFaulty returns a wrapper that passes everything on to inner until told otherwise.
 func NewFaulty(inner store.Store) *Faulty {
-	return &Faulty{inner: inner, calls: map[Op]int{}, changed: make(chan struct{})}
+	f := &Faulty{inner: inner, calls: map[Op]int{}}
+	f.changed.L = &f.mu
+	return f
 }
 
 // Fail arms a fault, in place of any earlier one.
 func (f *Faulty) Fail(fault Fault) {
-	if fault.Ops == 0 {
-		fault.Ops = Any
-	}
-	if fault.Err == nil {
-		fault.Err = ErrInjected
-	}
+	fault.Ops, fault.Err = cmp.Or(fault.Ops, Any), cmp.Or(fault.Err, ErrInjected)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.fault = fault
@@ -102,7 +100,7 @@ func (f *Faulty) Hold(ops Op) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.held = ops
-	f.announce()
+	f.changed.Broadcast()
 }
 
 // Release lets held operations go on, in no set order.
@@ -167,7 +165,7 @@ func (f *Faulty) admit(ctx context.Context, op Op) Fault {
 	f.calls[op]++
 	if f.held&op != 0 {
 		f.waiting++
-		f.announce()
+		f.changed.Broadcast()
 		err := f.await(ctx, func() bool { return f.held&op == 0 })
 		f.waiting--
 		if err != nil {
@@ -190,22 +188,17 @@ func (f *Faulty) admit(ctx context.Context, op Op) Fault {
 
 // await is called with mu held, and releases it while it waits.
 func (f *Faulty) await(ctx context.Context, done func() bool) error {
+	stop := context.AfterFunc(ctx, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.changed.Broadcast()
+	})
+	defer stop()
 	for !done() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		changed := f.changed
-		f.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-		f.mu.Lock()
+		f.changed.Wait()
 	}
 	return nil
-}
-
-func (f *Faulty) announce() {
-	close(f.changed)
-	f.changed = make(chan struct{})
 }

@@ -44,9 +44,11 @@ func Append(dst, old, next []byte, limit int) ([]byte, bool) {
 func differing(a, b []byte) (int, int) {
 	equal := 0
 	for i := range min(len(a), len(b)) {
+		equal++
 		if a[i] != b[i] {
 			equal = 0
-		} else if equal++; equal == worthKeeping {
+		}
+		if equal == worthKeeping {
 			return i + 1 - equal, i + 1 - equal
 		}
 	}

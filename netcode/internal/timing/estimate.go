@@ -37,9 +37,11 @@ func (e *Estimate) Add(sample float64) {
 	e.last = sample
 
 	off := sample - e.Mean
+	e.outliers++
 	if math.Abs(off) <= usual {
 		e.outliers = 0
-	} else if e.outliers++; e.outliers == patience {
+	}
+	if e.outliers == patience {
 		e.Mean, e.outliers, e.samples = sample, 0, patience
 		return
 	}

@@ -174,7 +174,8 @@ func (d *Discovery) browse(ctx context.Context, networks []network) {
 		}
 		queries.Wait()
 		d.mu.Lock()
-		if d.err = nil; !slices.Contains(errs, nil) {
+		d.err = nil
+		if !slices.Contains(errs, nil) {
 			d.err = errors.Join(errs...)
 		}
 		d.mu.Unlock()

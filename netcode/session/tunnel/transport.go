@@ -108,7 +108,8 @@ func (t *Tunnel) Disconnect(id transport.Link, reason string) {
 	if l == nil {
 		return
 	}
-	if delete(t.links, id); t.routes[l.route] == l {
+	delete(t.links, id)
+	if t.routes[l.route] == l {
 		delete(t.routes, l.route)
 		t.unsent = append(t.unsent, signal{l.route, goodbye, reason[:min(len(reason), transport.MaxReason)]})
 		t.flush()

@@ -140,13 +140,8 @@ func (t *Tunnel) receive(ev session.Event) {
 }
 
 func (t *Tunnel) answer(r route) {
-	links := 0
-	for other := range t.routes {
-		if other.peer == r.peer && other.inbound {
-			links++
-		}
-	}
-	if t.listener.closed || links >= maxInbound {
+	inbound := slices.DeleteFunc(t.linksTo(r.peer), func(l *link) bool { return !l.inbound })
+	if t.listener.closed || len(inbound) >= maxInbound {
 		if len(t.unsent) < maxInbound*session.MaxMembers {
 			t.unsent = append(t.unsent, signal{r, goodbye, "not accepting links"})
 		}
@@ -233,15 +228,10 @@ func (t *Tunnel) loop(how transport.Delivery) error {
 
 // flush sends the signals for each member in order, until one finds no room.
 func (t *Tunnel) flush() {
-	var full []session.PeerID
+	full := map[session.PeerID]bool{}
 	t.unsent = slices.DeleteFunc(t.unsent, func(s signal) bool {
-		if slices.Contains(full, s.peer) {
-			return false
-		}
-		if t.send(s.route, transport.Reliable, s.kind, []byte(s.reason)) != nil {
-			full = append(full, s.peer)
-			return false
-		}
-		return true
+		sent := !full[s.peer] && t.send(s.route, transport.Reliable, s.kind, []byte(s.reason)) == nil
+		full[s.peer] = !sent
+		return sent
 	})
 }

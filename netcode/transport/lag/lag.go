@@ -120,11 +120,7 @@ func (t *Transport) hold(until time.Duration, p parcel) {
 
 // release hands the inner transport what is due.
 func (t *Transport) release(now time.Duration) {
-	for {
-		p, _, ok := t.outgoing.Pop(now)
-		if !ok {
-			break
-		}
+	for p := range t.outgoing.Due(now) {
 		if p.kind == transport.Datagram {
 			_ = t.inner.Send(p.link.id, transport.Unreliable, p.data) // a datagram may be lost
 			continue
@@ -162,11 +158,7 @@ func (t *Transport) Poll(events []transport.Event) []transport.Event {
 		}
 		clear(t.scratch)
 	}
-	for {
-		ev, _, ok := t.incoming.Pop(now)
-		if !ok {
-			return events
-		}
+	for ev := range t.incoming.Due(now) {
 		t.held -= len(ev.Data) + itemCost
 		l := t.links[ev.Link]
 		if l == nil || ev.Kind == transport.Datagram && !l.announced {
@@ -179,6 +171,7 @@ func (t *Transport) Poll(events []transport.Event) []transport.Event {
 		}
 		events = append(events, ev)
 	}
+	return events
 }
 
 func (t *Transport) delay(now time.Duration, ev transport.Event) {

@@ -1,6 +1,7 @@
 package quic
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"time"
 
 	quicgo "github.com/quic-go/quic-go"
@@ -148,18 +150,12 @@ func resolve(ctx context.Context, addr string) (*net.UDPAddr, error) {
 	if port == 0 {
 		return nil, errors.New("the port is missing or zero")
 	}
-	ip := netip.IPv4Unspecified()
-	if host != "" {
-		ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		if err != nil {
-			return nil, err
-		}
-		for i, found := range ips {
-			if found = found.Unmap(); i == 0 || found.Is4() && !ip.Is4() {
-				ip = found
-			}
-		}
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", cmp.Or(host, "0.0.0.0"))
+	if err != nil {
+		return nil, err
 	}
+	firstIPv4 := slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() })
+	ip := ips[max(firstIPv4, 0)].Unmap()
 	if ip.IsUnspecified() { // the Addr of an endpoint on this machine
 		ip = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	}

@@ -69,11 +69,7 @@ func (n *Network) Now() time.Time { return time.Unix(0, int64(n.now)) }
 // arrives without it, even with no delay.
 func (n *Network) Advance(d time.Duration) {
 	until := n.now + max(d, 0)
-	for {
-		p, at, ok := n.inFlight.Pop(until)
-		if !ok {
-			break
-		}
+	for p, at := range n.inFlight.Due(until) {
 		n.now = max(n.now, at)
 		n.arrive(p)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
@@ -24,7 +26,7 @@ type Network struct {
 // Run runs every check as a subtest. For each, setup builds a network and
 // passes it to check, inside a synctest bubble if it likes.
 func Run(t *testing.T, setup func(t *testing.T, check func(*testing.T, Network))) {
-	for _, c := range checks() {
+	for _, c := range checks {
 		t.Run(c.name, func(t *testing.T) {
 			setup(t, func(t *testing.T, n Network) {
 				r := &rig{T: t, Network: n}
@@ -59,21 +61,7 @@ func (r *rig) listen() *end {
 
 func (r *rig) close() {
 	for _, e := range r.ends {
-		r.must(e.Close())
-	}
-}
-
-func (r *rig) must(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
-}
-
-func (r *rig) expect(ok bool, format string, args ...any) {
-	r.Helper()
-	if !ok {
-		r.Fatalf(format, args...)
+		require.NoError(r.T, e.Close())
 	}
 }
 
@@ -89,7 +77,7 @@ func (r *rig) step() {
 		for _, ev := range e.events[old:] {
 			open, seen := e.open[ev.Link]
 			starts := ev.Kind == transport.Connected
-			r.expect(ev.Link != 0 && (open && !starts || !seen && (starts || ev.Kind == transport.Disconnected)),
+			require.Truef(r.T, ev.Link != 0 && (open && !starts || !seen && (starts || ev.Kind == transport.Disconnected)),
 				"link %d reported %s out of turn", ev.Link, ev.Kind)
 			e.open[ev.Link] = ev.Kind != transport.Disconnected
 		}
@@ -99,7 +87,7 @@ func (r *rig) step() {
 func (r *rig) until(what string, done func() bool) {
 	r.Helper()
 	for i := 0; !done(); i++ {
-		r.expect(i < patience, "gave up waiting for %s", what)
+		require.Truef(r.T, i < patience, "gave up waiting for %s", what)
 		r.step()
 	}
 }
@@ -122,7 +110,7 @@ func (r *rig) next(e *end, kind transport.EventKind) transport.Event {
 func (r *rig) connect(a, b *end) (out, in transport.Link) {
 	r.Helper()
 	out = a.Dial(b.Addr())
-	r.expect(r.next(a, transport.Connected).Link == out, "Connected names another link than Dial did")
+	require.True(r.T, r.next(a, transport.Connected).Link == out, "Connected names another link than Dial did")
 	return out, r.next(b, transport.Connected).Link
 }
 

@@ -111,7 +111,8 @@ func (s *Stream) Flush(now time.Duration, send func(frame []byte) bool) {
 		for _, field := range []uint64{round, s.first + uint64(s.sent), s.awaited} {
 			s.frame = binary.AppendUvarint(s.frame, field)
 		}
-		if s.frame = append(s.frame, data...); !send(s.frame) {
+		s.frame = append(s.frame, data...)
+		if !send(s.frame) {
 			return false
 		}
 		s.unacked = 0
@@ -145,16 +146,17 @@ func (s *Stream) Receive(now time.Duration, frame []byte) (kind transport.EventK
 	if len(frame) == 0 || frame[0] > gap {
 		return 0, nil, ErrMalformed
 	}
-	if data = frame[1:]; frame[0] == datagram {
+	data = frame[1:]
+	if frame[0] == datagram {
 		return transport.Datagram, data, nil
 	}
 	var round, number, awaited uint64
 	for _, field := range []*uint64{&round, &number, &awaited} {
-		n := 0
-		if *field, n = binary.Uvarint(data); n <= 0 {
+		value, n := binary.Uvarint(data)
+		if n <= 0 {
 			return 0, nil, ErrMalformed
 		}
-		data = data[n:]
+		*field, data = value, data[n:]
 	}
 	if awaited > s.first+uint64(len(s.pieces)) {
 		return 0, nil, ErrMalformed

@@ -13,6 +13,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/hinterland/hinterland/netcode/session/internal/wire"
 )
@@ -69,8 +70,7 @@ func (k *Keyring) secret(peer wire.Key) ([]byte, error) {
 // mac authenticates text for one purpose, in one direction.
 func mac(key []byte, purpose string, from, to wire.Key, text []byte) wire.MAC {
 	h := hmac.New(sha256.New, key)
-	b := append(make([]byte, 0, 96+len(text)), "hinterland "+purpose+"\x00"...)
-	h.Write(append(append(append(b, from[:]...), to[:]...), text...))
+	h.Write(slices.Concat([]byte("hinterland "+purpose+"\x00"), from[:], to[:], text))
 	return wire.MAC(h.Sum(nil))
 }
 
@@ -78,7 +78,7 @@ func equal(a, b wire.MAC) bool { return hmac.Equal(a[:], b[:]) }
 
 // Transcript is what makes a link's proofs useless on any other link.
 func Transcript(dialler, listener wire.Nonce, binding []byte) []byte {
-	return append(append(dialler[:], listener[:]...), binding...)
+	return slices.Concat(dialler[:], listener[:], binding)
 }
 
 // Prove returns our proofs, for a peer, of the join code and of our key.

@@ -39,10 +39,10 @@ func Decode(b []byte) (Message, error) {
 	if len(b) == 0 || len(b) > MaxSize {
 		return nil, fmt.Errorf("a message of %d bytes", len(b))
 	}
-	m := blank(b[0])
-	if m == nil {
+	if b[0] == 0 || int(b[0]) >= len(constructors) {
 		return nil, fmt.Errorf("a message of unknown kind %d", b[0])
 	}
+	m := constructors[b[0]]()
 	c := coder{buf: b[1:], reading: true}
 	m.code(&c)
 	if len(c.buf) > 0 {
@@ -102,12 +102,12 @@ func (c *coder) number(v *uint64) {
 		c.buf = binary.AppendUvarint(c.buf, *v)
 		return
 	}
-	n := 0
-	if *v, n = binary.Uvarint(c.buf); n <= 0 {
+	value, n := binary.Uvarint(c.buf)
+	if n <= 0 {
 		c.fail("a bad number")
 		return
 	}
-	c.buf = c.buf[n:]
+	*v, c.buf = value, c.buf[n:]
 }
 
 func small[T ~int | ~uint8](c *coder, v *T, limit T) {
@@ -150,10 +150,8 @@ func (c *coder) text(v *string) {
 }
 
 func (c *coder) printable(v *string, limit int) {
-	if c.text(v); !c.reading {
-		return
-	}
-	if err := checkPrintable(*v, limit); err != nil {
+	c.text(v)
+	if err := checkPrintable(*v, limit); err != nil && c.reading {
 		c.fail(fmt.Sprintf("%q: %v", *v, err))
 	}
 }

@@ -21,39 +21,15 @@ const (
 	kindAdvert
 )
 
-func blank(kind byte) Message {
-	switch kind {
-	case kindHello:
-		return new(Hello)
-	case kindProof:
-		return new(Proof)
-	case kindJoin:
-		return new(Join)
-	case kindRefusal:
-		return new(Refusal)
-	case kindInvite:
-		return new(Invite)
-	case kindUpdate:
-		return new(Update)
-	case kindGone:
-		return new(Gone)
-	case kindMove:
-		return new(Move)
-	case kindAdrift:
-		return new(Adrift)
-	case kindSighting:
-		return new(Sighting)
-	case kindStats:
-		return new(Stats)
-	case kindBeat:
-		return new(Beat)
-	case kindSealed:
-		return new(Sealed)
-	case kindAdvert:
-		return new(Advert)
-	}
-	return nil
+// constructors has an empty message for each kind.
+var constructors = [...]func() Message{
+	kindHello: empty[Hello], kindProof: empty[Proof], kindJoin: empty[Join], kindRefusal: empty[Refusal],
+	kindInvite: empty[Invite], kindUpdate: empty[Update], kindGone: empty[Gone], kindMove: empty[Move],
+	kindAdrift: empty[Adrift], kindSighting: empty[Sighting], kindStats: empty[Stats], kindBeat: empty[Beat],
+	kindSealed: empty[Sealed], kindAdvert: empty[Advert],
 }
+
+func empty[T any]() Message { return any(new(T)).(Message) }
 
 type (
 	// Key is a peer's public key.
@@ -76,7 +52,8 @@ type Hello struct {
 
 func (*Hello) kind() byte { return kindHello }
 func (m *Hello) code(c *coder) {
-	if c.number(&m.Protocol); m.Protocol != Protocol {
+	c.number(&m.Protocol)
+	if m.Protocol != Protocol {
 		c.rest(new([]byte))
 		return
 	}

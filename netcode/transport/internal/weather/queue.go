@@ -1,6 +1,9 @@
 package weather
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 // Queue holds values until they are due. Those due together leave in the order
 // they came. It is a binary heap; container/heap would allocate for each value.
@@ -29,11 +32,16 @@ func (q *Queue[T]) Push(at time.Duration, value T) {
 	}
 }
 
-// Pop removes the earliest value, if it is due by now.
-func (q *Queue[T]) Pop(now time.Duration) (value T, at time.Duration, ok bool) {
-	if len(q.heap) == 0 || q.heap[0].at > now {
-		return value, 0, false
+// Due removes and yields, with their times, the values that are due by now. The loop may Push.
+func (q *Queue[T]) Due(now time.Duration) iter.Seq2[T, time.Duration] {
+	return func(yield func(T, time.Duration) bool) {
+		for more := true; more && len(q.heap) > 0 && q.heap[0].at <= now; {
+			more = yield(q.pop())
+		}
 	}
+}
+
+func (q *Queue[T]) pop() (T, time.Duration) {
 	first, last := q.heap[0], len(q.heap)-1
 	q.heap[0], q.heap[last] = q.heap[last], entry[T]{}
 	q.heap = q.heap[:last]
@@ -46,5 +54,5 @@ func (q *Queue[T]) Pop(now time.Duration) (value T, at time.Duration, ok bool) {
 		}
 		q.heap[i], q.heap[child] = q.heap[child], q.heap[i]
 	}
-	return first.value, first.at, true
+	return first.value, first.at
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,14 +47,16 @@ func Open(path string, flag int) (*os.File, error) {
 // patiently repeats a call while another program is in its way, as virus
 // scanners and indexers are for a moment on Windows.
 func patiently(limit time.Duration, busy func(error) bool, call func() error) error {
-	err := call()
-	for tries := limit / pause; busy(err); err = call() {
-		if tries--; tries < 0 {
+	for waited := time.Duration(0); ; waited += pause {
+		err := call()
+		if !busy(err) {
+			return err
+		}
+		if waited >= limit {
 			return fmt.Errorf("%w, or is protected: %w", store.ErrLocked, err)
 		}
 		time.Sleep(pause)
 	}
-	return err
 }
 
 func rename(from, to string) error {
@@ -94,7 +97,8 @@ func openLocked(path string, flag int, exclusive bool) (*os.File, error) {
 		if locked && IsAt(f, path) {
 			return f, nil
 		}
-		if f.Close(); err != nil {
+		f.Close()
+		if err != nil {
 			return nil, fmt.Errorf("lock: %w", err)
 		}
 		time.Sleep(pause)
@@ -233,10 +237,7 @@ func Remove(path string) error {
 // IsFull reports whether err says that a disk or quota is used up. It goes by
 // the text, which is all that bbolt keeps of some errors.
 func IsFull(err error) bool {
-	for _, full := range fullErrors {
-		if strings.HasSuffix(err.Error(), full.Error()) || errors.Is(err, full) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(fullErrors[:], func(full error) bool {
+		return strings.HasSuffix(err.Error(), full.Error()) || errors.Is(err, full)
+	})
 }

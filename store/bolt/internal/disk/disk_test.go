@@ -16,7 +16,8 @@ func TestAFileInUseIsWaitedForAndThenCalledLocked(t *testing.T) {
 		errBusy := errors.New("sharing violation")
 		after := func(refusals int, last error) error {
 			return patiently(patience, func(err error) bool { return errors.Is(err, errBusy) }, func() error {
-				if refusals--; refusals >= 0 {
+				refusals--
+				if refusals >= 0 {
 					return errBusy
 				}
 				return last

@@ -60,15 +60,16 @@ func (c *Cursor) seek(key []byte, atMost int) error {
 	for c.depth = 0; ; {
 		l, err := c.load(id)
 		c.lost = err != nil || len(l.Elements) == 0 || first != nil && !bytes.Equal(first, l.Elements[0].Key)
+		if IsDamage(err) {
+			return nil
+		}
 		if c.lost {
-			if IsDamage(err) {
-				return nil
-			}
 			return err
 		}
 		c.depth++
 		l.at = sort.Search(len(l.Elements), func(i int) bool { return bytes.Compare(l.Elements[i].Key, key) > atMost }) - 1
-		if c.lost = l.at < 0; c.lost || l.leaf {
+		c.lost = l.at < 0
+		if c.lost || l.leaf {
 			return nil
 		}
 		id, first = l.Elements[l.at].child, l.Elements[l.at].Key
@@ -83,7 +84,8 @@ func (c *Cursor) load(id ID) (l *level, err error) {
 	if c.depth == len(c.levels) {
 		c.levels = append(c.levels, new(level))
 	}
-	if l = c.levels[c.depth]; l.loaded && l.id == id {
+	l = c.levels[c.depth]
+	if l.loaded && l.id == id {
 		return l, nil
 	}
 	switch {

@@ -54,7 +54,8 @@ type Metas [firstPage * Size]byte
 // Read fills m from the start of a file, with zeros past its end.
 func (m *Metas) Read(r io.ReaderAt) error {
 	n, err := r.ReadAt(m[:], 0)
-	if clear(m[n:]); errors.Is(err, io.EOF) {
+	clear(m[n:])
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
@@ -74,7 +75,8 @@ func (m *Metas) Newest() (newest Meta, flaw, err error) {
 		b := m.fields(page)
 		if !soundMeta(b) {
 			flaw = Damagef("meta page %d fails its checksum", page)
-			if b = corrected(b); b == nil {
+			b = corrected(b)
+			if b == nil {
 				unread = page
 				continue
 			}
@@ -108,7 +110,8 @@ func soundMeta(b []byte) bool {
 func corrected(b []byte) []byte {
 	for bit := range 8 * metaSize {
 		guess := [metaSize]byte(b)
-		if guess[bit/8] ^= 1 << (bit % 8); soundMeta(guess[:]) {
+		guess[bit/8] ^= 1 << (bit % 8)
+		if soundMeta(guess[:]) {
 			return guess[:]
 		}
 	}

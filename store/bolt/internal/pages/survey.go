@@ -27,7 +27,8 @@ type Survey struct {
 func Walk(ctx context.Context, f File, m Meta, root ID, visit func(*Element)) (*Survey, error) {
 	s := &Survey{file: f}
 	free, span, err := f.freeList(m.Free)
-	if s.free, s.FreeKnown = free, err == nil; s.note(err) != nil {
+	s.free, s.FreeKnown = free, err == nil
+	if s.note(err) != nil {
 		return nil, err
 	}
 	s.claim(m.Free, span)
