@@ -12,9 +12,9 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// farAstray is how many ticks from its place the predicted timeline may be
+// maxTimelineError is how many ticks from its place the predicted timeline may be
 // before it jumps there.
-const farAstray = 30
+const maxTimelineError = 30
 
 // ClientConfig connects a Client to its game. Its functions are called during
 // Update, and may be nil. A zero or negative number takes its default.
@@ -42,7 +42,7 @@ type ClientConfig struct {
 type Client struct {
 	receiver  *Receiver
 	transport transport.Transport
-	wire      transport.Link
+	link      transport.Link
 	config    ClientConfig
 	connected bool
 	err       error
@@ -79,7 +79,7 @@ type Stats struct {
 func Dial(t transport.Transport, addr string, schema *Schema, config ClientConfig) *Client {
 	config.Lead = cmp.Or(max(config.Lead, 0), 2)
 	config.Timeout = cmp.Or(max(config.Timeout, 0), 600)
-	c := &Client{receiver: NewReceiver(schema, config.ReceiverConfig), transport: t, wire: t.Dial(addr), config: config}
+	c := &Client{receiver: NewReceiver(schema, config.ReceiverConfig), transport: t, link: t.Dial(addr), config: config}
 	c.receiver.adopt = c.adopt
 	return c
 }
@@ -100,7 +100,7 @@ func (c *Client) Update() ([]Event, error) {
 	}
 	if err != nil {
 		c.err = err
-		c.transport.Disconnect(c.wire, err.Error())
+		c.transport.Disconnect(c.link, err.Error())
 	} else if c.connected {
 		c.sendInput()
 	}
@@ -110,7 +110,7 @@ func (c *Client) Update() ([]Event, error) {
 // Close ends the link, and tells the server.
 func (c *Client) Close() {
 	c.err = cmp.Or(c.err, errors.New("netcode: the client is closed"))
-	c.transport.Disconnect(c.wire, "the player left")
+	c.transport.Disconnect(c.link, "the player left")
 }
 
 // Tick returns the predicted timeline's tick, or zero before the first snapshot.
@@ -134,7 +134,7 @@ func (c *Client) Send(data []byte) error {
 	if !c.connected {
 		return fmt.Errorf("netcode: %w", transport.ErrNoLink)
 	}
-	return sendMessage(c.transport, c.wire, data)
+	return sendMessage(c.transport, c.link, data)
 }
 
 // Stats describes the link.
@@ -149,7 +149,7 @@ func (c *Client) Stats() Stats {
 func (c *Client) receive() error {
 	c.arrivals = c.transport.Poll(c.arrivals[:0])
 	for _, ev := range c.arrivals {
-		if ev.Link != c.wire {
+		if ev.Link != c.link {
 			c.transport.Disconnect(ev.Link, "this is a client, not a server")
 		} else if err := c.handle(ev); err != nil {
 			return err
@@ -166,7 +166,7 @@ func (c *Client) handle(ev transport.Event) error {
 	switch ev.Kind {
 	case transport.Connected:
 		c.connected = true
-		return c.transport.Send(c.wire, transport.Reliable, hello(c.receiver.schema))
+		return c.transport.Send(c.link, transport.Reliable, hello(c.receiver.schema))
 	case transport.Disconnected:
 		return fmt.Errorf("netcode: %w", refusal(ev.Err))
 	case transport.Message:
@@ -199,7 +199,7 @@ func (c *Client) run() error {
 	// With no word from the server, prediction stops before its commands run out.
 	limit := min(r.tick+commandRing-redundancy, MaxTick)
 	target := max(min(int64(c.clock.Remote(c.now)+lead), limit), 1)
-	if c.tick == 0 || math.Abs(float64(target-c.tick)) > farAstray {
+	if c.tick == 0 || math.Abs(float64(target-c.tick)) > maxTimelineError {
 		c.tick, c.commands, c.stale = target-1, commands{}, true
 	}
 	c.reconcile()
@@ -224,7 +224,7 @@ func (c *Client) step() error {
 		return fmt.Errorf("netcode: command of %d bytes: the limit is %d", len(command.Data), MaxCommand)
 	}
 	c.commands[c.tick%commandRing] = command
-	c.anchorSpawns()
+	c.saveSpawnStates()
 	c.predict(command)
 	return nil
 }
@@ -236,5 +236,5 @@ func (c *Client) sendInput() {
 		in.commands = append(in.commands, c.commands[tick%commandRing])
 	}
 	c.datagram = in.append(c.datagram[:0])
-	_ = c.transport.Send(c.wire, transport.Unreliable, c.datagram) // Poll will report a dead link.
+	_ = c.transport.Send(c.link, transport.Unreliable, c.datagram) // Poll will report a dead link.
 }

@@ -50,7 +50,7 @@ func TestTheClientRecoversFromAHitchAtEitherEnd(t *testing.T) {
 
 func TestTheInterpolationDelayAdaptsToJitterAndNeverRunsBackwards(t *testing.T) {
 	g := newGame(t, steady, ServerConfig{})
-	calm := g.client.Stats().Delay
+	trits := g.client.Stats().Delay
 	watch := func(frames int) (starved int) {
 		for range frames {
 			before := g.client.Time()
@@ -65,10 +65,10 @@ func TestTheInterpolationDelayAdaptsToJitterAndNeverRunsBackwards(t *testing.T) 
 	g.net.SetConditions(transport.Conditions{Delay: steady.Delay, Jitter: 100 * time.Millisecond})
 	watch(300)
 	require.Zero(t, watch(600))
-	require.Greater(t, g.client.Stats().Delay, calm+5)
+	require.Greater(t, g.client.Stats().Delay, trits+5)
 	g.net.SetConditions(steady)
 	watch(600)
-	require.InDelta(t, calm, g.client.Stats().Delay, 0.5)
+	require.InDelta(t, trits, g.client.Stats().Delay, 0.5)
 }
 
 func TestCommandsSurviveLossByBeingRepeated(t *testing.T) {

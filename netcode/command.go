@@ -20,8 +20,8 @@ const (
 	redundancy = 8
 	// commandRing is how many ticks of commands each end holds.
 	commandRing = 128
-	// longestLag is the furthest back, in ticks, that a command can claim to have seen.
-	longestLag = 1 << 16
+	// maxLag is the furthest back, in ticks, that a command can claim to have seen.
+	maxLag = 1 << 16
 	// echoSize is the length of what comes before a snapshot in a server's datagram.
 	echoSize = 2
 )
@@ -89,7 +89,7 @@ func (in *input) append(dst []byte) []byte {
 		if i == 0 {
 			w.Wide(uint64(c.Tick))
 		}
-		next := int64(min(max(float64(c.Tick)-c.Seen, 0), longestLag) * timing.Fractions)
+		next := int64(min(max(float64(c.Tick)-c.Seen, 0), maxLag) * timing.Fractions)
 		w.Int(next - lag)
 		same := bytes.Equal(c.Data, data)
 		w.Bool(same)
@@ -117,7 +117,7 @@ func (in *input) parse(msg []byte) error {
 		if !r.Bool() {
 			c.Data = r.Bytes(MaxCommand, "a command's length")
 		}
-		if c.Tick < 1 || c.Tick > MaxTick || lag < 0 || lag > longestLag*timing.Fractions || len(in.commands) == redundancy {
+		if c.Tick < 1 || c.Tick > MaxTick || lag < 0 || lag > maxLag*timing.Fractions || len(in.commands) == redundancy {
 			r.Fail(fmt.Errorf("command %d is for tick %d, with a lag of %d", len(in.commands), c.Tick, lag/timing.Fractions))
 		}
 		c.Seen = float64(c.Tick) - float64(lag)/timing.Fractions

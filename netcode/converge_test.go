@@ -153,7 +153,7 @@ func (s *storm) blow() {
 		s.tick()
 	}
 	s.loss = 0
-	for tick := 0; len(s.link.leaving) > 0 || s.link.unsettled.first() >= 0 || len(s.receiver.busy) > 0; tick++ {
+	for tick := 0; len(s.link.despawning) > 0 || s.link.unacked.first() >= 0 || len(s.receiver.pending) > 0; tick++ {
 		require.Less(s.t, tick, 1000, "no convergence")
 		s.tick()
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/hinterland/hinterland/netcode/internal/bitio"
 )
 
-// despawn is the end of a slot's spell, until the receiver acknowledges it. It
-// does not refer to the Original, which a silent receiver would then pin.
+// despawn tells a receiver that a ghost is gone, and repeats until acknowledged. It
+// holds no pointer to the Original, so a silent receiver cannot keep that in memory.
 type despawn struct {
 	id           ID
 	tick, sentAt int64
@@ -17,17 +17,17 @@ type despawn struct {
 	sent, acked    bool
 }
 
-// leave ends a slot's spell, and queues its despawn if the receiver may know of it.
-func (l *Link) leave(s *slot) {
+// endRelevance detaches a slot's ghost, and queues a despawn if the receiver may know of it.
+func (l *Link) endRelevance(s *slot) {
 	if !s.despawn.wanted {
 		s.despawn.tick = l.sender.tick
 	}
-	s.despawn.id, s.despawn.sentAt = s.ghost.id, beginning
+	s.despawn.id, s.despawn.sentAt = s.ghost.id, beforeStart
 	s.detach()
 	if s.used {
-		l.leaving = append(l.leaving, s)
+		l.despawning = append(l.despawning, s)
 	} else {
-		l.vacate(s)
+		l.freeSlot(s)
 	}
 }
 
@@ -36,7 +36,7 @@ func (l *Link) hide() {
 	for _, s := range l.hiding {
 		s.despawn.listed = false
 		if s.despawn.wanted && s.ghost != nil {
-			l.leave(s)
+			l.endRelevance(s)
 		}
 	}
 	l.hiding = slices.Delete(l.hiding, 0, len(l.hiding))
@@ -48,14 +48,14 @@ func (l *Link) despawnDue(s *slot) bool {
 
 // writeDespawns writes the despawns that are due, destruction before relevancy,
 // until w holds room bits.
-func (l *Link) writeDespawns(w *bitio.Writer, f *flight, room int) {
-	for _, s := range l.leaving {
+func (l *Link) writeDespawns(w *bitio.Writer, f *sentSnapshot, room int) {
+	for _, s := range l.despawning {
 		// A ghost that was hidden may have been destroyed since.
 		s.despawn.destroyed = l.sender.Ghost(s.despawn.id) == nil
 	}
 	next := 0
 	for _, destroyed := range [...]bool{true, false} {
-		for _, s := range l.leaving {
+		for _, s := range l.despawning {
 			if s.despawn.destroyed != destroyed || !l.despawnDue(s) {
 				continue
 			}
@@ -73,22 +73,22 @@ func (l *Link) writeDespawns(w *bitio.Writer, f *flight, room int) {
 	}
 	w.Bool(false)
 	if len(f.despawns) > 0 { // Those just sent go to the back of the queue.
-		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool {
+		l.despawning = slices.DeleteFunc(l.despawning, func(s *slot) bool {
 			return s.despawn.sentAt == f.tick && slices.Contains(f.despawns, s)
 		})
-		l.leaving = append(l.leaving, f.despawns...)
+		l.despawning = append(l.despawning, f.despawns...)
 	}
 }
 
-// despawnsArrived frees the slots whose despawns were in f.
-func (l *Link) despawnsArrived(f *flight) {
+// onDespawnsAcked frees the slots whose despawns were in f.
+func (l *Link) onDespawnsAcked(f *sentSnapshot) {
 	for _, s := range f.despawns {
 		if !s.despawn.acked {
 			s.despawn.acked = true
-			l.vacate(s)
+			l.freeSlot(s)
 		}
 	}
 	if len(f.despawns) > 0 {
-		l.leaving = slices.DeleteFunc(l.leaving, func(s *slot) bool { return s.despawn.acked })
+		l.despawning = slices.DeleteFunc(l.despawning, func(s *slot) bool { return s.despawn.acked })
 	}
 }

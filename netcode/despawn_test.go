@@ -129,11 +129,11 @@ func TestASilentReceiverCannotPinMemory(t *testing.T) {
 	}
 	require.LessOrEqual(t, len(r.sender.originals), 3, "indexes are freed without the receiver's leave")
 	require.LessOrEqual(t, len(r.link.slots), window+2)
-	require.False(t, slices.ContainsFunc(r.link.leaving, func(s *slot) bool { return s.ghost != nil }))
+	require.False(t, slices.ContainsFunc(r.link.despawning, func(s *slot) bool { return s.ghost != nil }))
 
 	r.loseAcks = false
 	survivor.SetInt(health, 1)
 	r.run(10)
 	requireSame(t, r.link, r.receiver)
-	require.Empty(t, r.link.leaving)
+	require.Empty(t, r.link.despawning)
 }

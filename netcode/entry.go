@@ -7,7 +7,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/internal/motion"
 )
 
-// cursor is what one entry leaves to the next.
+// cursor is the encoder's state between the entries of a snapshot.
 type cursor struct {
 	next   int   // the slot that an entry is about, unless opSkip says otherwise
 	age    int64 // of the baseline, in ticks
@@ -16,7 +16,7 @@ type cursor struct {
 
 // writeEntries makes slots, in order of number, the entries of f. It stops,
 // returning false, once w holds more than room bits.
-func (f *flight) writeEntries(w *bitio.Writer, slots []*slot, room int) bool {
+func (f *sentSnapshot) writeEntries(w *bitio.Writer, slots []*slot, room int) bool {
 	f.entries, f.tracks = f.entries[:0], f.tracks[:0]
 	var c cursor
 	for _, s := range slots {
@@ -30,7 +30,7 @@ func (f *flight) writeEntries(w *bitio.Writer, slots []*slot, room int) bool {
 
 // writeEntry writes a ghost's state, and adds it to f. It leaves the slot as it
 // is, so that the entry can be taken back.
-func (f *flight) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
+func (f *sentSnapshot) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
 	if s.number != c.next {
 		w.Unary(uint(opSkip))
 		w.Uint(uint64(s.number - c.next - 1))
@@ -58,8 +58,8 @@ func (f *flight) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
 	}
 	f.entries = append(f.entries, entry{})
 	e := &f.entries[len(f.entries)-1] // Filling it in place is measurably faster.
-	e.slot, e.version, e.nth, e.blob = s, o.version, s.last.nth+1, s.cargo.sending
-	e.heavy, e.tracks = w.Len()-start > heavyBits, int32(at)
+	e.slot, e.version, e.nth, e.blob = s, o.version, s.last.nth+1, s.blobState.sending
+	e.large, e.tracks = w.Len()-start > largeBits, int32(at)
 }
 
 func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {
@@ -75,7 +75,7 @@ func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {
 		w.Wide(bitio.Fold(v))
 		tracks[i] = o.layout.fields[i].start(v)
 	}
-	s.cargo.write(w)
+	s.blobState.write(w)
 }
 
 // writeDelta writes by how much each field misses the guess made from the
@@ -90,9 +90,9 @@ func (s *slot) writeDelta(w *bitio.Writer, c *cursor, age int64, marked bool, tr
 	if !marked {
 		span = motion.Over(age)
 	}
-	// A calm entry is by far the most common, so its bits are gathered as the fields go by.
-	var still, moving, calm uint64
-	var calmBits uint
+	// An opSmall entry is by far the most common, so its bits are gathered as the fields go by.
+	var still, moving, trits uint64
+	var tritBits uint
 	n := len(s.tracks)
 	fields, values, misses, tracks := s.ghost.layout.fields[:n], s.ghost.values[:n], c.misses[:n], tracks[:n]
 	for i := range s.tracks {
@@ -106,33 +106,33 @@ func (s *slot) writeDelta(w *bitio.Writer, c *cursor, age int64, marked bool, tr
 		misses[i], tracks[i] = miss, f.follow(base, span, v, guess+miss)
 		if base.Moving() {
 			moving = max(moving, uint64(miss+1))
-			calm, calmBits = bitio.AddTrit(calm, calmBits, miss)
+			trits, tritBits = bitio.AddTrit(trits, tritBits, miss)
 		} else {
 			still |= uint64(miss)
 		}
 	}
 	switch {
-	case still != 0 || s.cargo.op != blobKept:
+	case still != 0 || s.blobState.op != blobKept:
 		w.Unary(uint(opDelta))
 		for _, miss := range misses {
 			w.Int(miss)
 		}
-		s.cargo.write(w)
-	case moving > 2 || calmBits > 31:
-		w.Unary(uint(opDrift))
+		s.blobState.write(w)
+	case moving > 2 || tritBits > 31:
+		w.Unary(uint(opMotion))
 		for i, miss := range misses {
 			if s.tracks[i].Moving() {
 				w.Int(miss)
 			}
 		}
 	default:
-		w.Bits(calm<<1|1, calmBits+1) // opCalm is a single one.
+		w.Bits(trits<<1|1, tritBits+1) // opSmall is a single one.
 	}
 }
 
 // start returns the field's track in a sample that has no baseline.
 func (f *field) start(v int64) motion.Track {
-	if f.glides {
+	if f.interpolates {
 		return motion.Start(v)
 	}
 	return motion.Track{Value: v}
@@ -140,7 +140,7 @@ func (f *field) start(v int64) motion.Track {
 
 // follow returns the field's track once it has moved from base to v.
 func (f *field) follow(base *motion.Track, span motion.Span, v, moved int64) motion.Track {
-	if f.glides {
+	if f.interpolates {
 		return base.Next(span, v, moved)
 	}
 	return motion.Track{Value: v}

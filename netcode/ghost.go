@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// mostFrames is how many keyframes a ghost keeps.
-	mostFrames = baselineReach + 32
-	// lateness is how many ticks of older baselines are kept for late snapshots.
-	lateness = 12
-	forever  = math.MaxInt64
+	// maxKeyframes is how many keyframes a ghost keeps.
+	maxKeyframes = baselineReach + 32
+	// lateTicks is how many ticks of older baselines are kept for late snapshots.
+	lateTicks = 12
+	forever   = math.MaxInt64
 )
 
 // stage is how far a ghost is through the spawn pipeline.
@@ -31,13 +31,13 @@ const (
 // only in a Client's prediction.
 type Ghost struct {
 	State
-	id               ID
-	nth              uint64 // in order of arrival
-	slot             int
-	owned, predicted bool
-	stage            stage
-	busy, destroyed  bool
-	shown, hidden    int64
+	id                 ID
+	nth                uint64 // in order of arrival
+	slot               int
+	owned, predicted   bool
+	stage              stage
+	pending, destroyed bool
+	shown, hidden      int64
 
 	frames   []keyframe // by tick
 	blobTick int64      // of the blob on show
@@ -51,16 +51,16 @@ type keyframe struct {
 	tick   int64
 	tracks []motion.Track
 	blob   *blob
-	// blobTick is when the blob was sent. While a parcel travels, keyframes
+	// blobTick is when the blob was sent. While a transfer travels, keyframes
 	// inherit their baseline's blob, which may be older than the one on show.
 	blobTick int64
 	// rested is until when the ghost stood still, and jumped when it last teleported.
 	rested, jumped int64
 }
 
-// still returns the state as a keyframe at rest.
-func (s *State) still(tick int64) keyframe {
-	k := keyframe{tick: tick, blob: s.blob, blobTick: tick, rested: beginning, jumped: beginning}
+// restKeyframe returns the state as a keyframe at rest.
+func (s *State) restKeyframe(tick int64) keyframe {
+	k := keyframe{tick: tick, blob: s.blob, blobTick: tick, rested: beforeStart, jumped: beforeStart}
 	for _, v := range s.values {
 		k.tracks = append(k.tracks, motion.Track{Value: v})
 	}
@@ -69,7 +69,7 @@ func (s *State) still(tick int64) keyframe {
 
 func newGhost(id ID, state State, shown int64) *Ghost {
 	state.between = make([]float64, len(state.values))
-	return &Ghost{State: state, id: id, shown: shown, hidden: forever, blobTick: beginning, jumped: beginning}
+	return &Ghost{State: state, id: id, shown: shown, hidden: forever, blobTick: beforeStart, jumped: beforeStart}
 }
 
 // ID returns the ghost's name. It is zero for a predicted spawn that the server
@@ -102,14 +102,14 @@ func (g *Ghost) find(tick int64) (int, bool) {
 	return slices.BinarySearchFunc(g.frames, tick, func(k keyframe, t int64) int { return cmp.Compare(k.tick, t) })
 }
 
-// keep adds a copy of a keyframe, in place of one that is needed neither as a
+// addKeyframe adds a copy of a keyframe, in place of one that is needed neither as a
 // baseline nor to show the given time.
-func (g *Ghost) keep(k keyframe, baseline int64, time float64) {
+func (g *Ghost) addKeyframe(k keyframe, baseline int64, time float64) {
 	if _, found := g.find(k.tick); found {
 		return
 	}
-	old := max(len(g.frames)+1-mostFrames, 0)
-	for old+1 < len(g.frames) && g.frames[old].tick < baseline-lateness && float64(g.frames[old+1].tick) <= time {
+	old := max(len(g.frames)+1-maxKeyframes, 0)
+	for old+1 < len(g.frames) && g.frames[old].tick < baseline-lateTicks && float64(g.frames[old+1].tick) <= time {
 		old++
 	}
 	var spare []motion.Track
@@ -141,7 +141,7 @@ func (g *Ghost) show(time float64) (ev Event) {
 	for i := range g.values {
 		f := &g.layout.fields[i]
 		v, between := from.tracks[i].Value, 0.0
-		if f.glides {
+		if f.interpolates {
 			between = share * float64(f.shortest(to.tracks[i].Value-v))
 		}
 		ev.Fields = ev.Fields || v != g.values[i] || between != g.between[i]

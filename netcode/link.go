@@ -17,30 +17,30 @@ type Link struct {
 	sender *Sender
 	closed bool
 
-	slots     []*slot
-	vacant    bitset
-	unsettled bitset  // slots whose newest state has not been acknowledged
-	leaving   []*slot // slots whose despawn has not, longest unsent first
-	hiding    []*slot // slots hidden since the last snapshot
-	parcelled []*slot // slots with a parcel
-	parcels   uint64  // how many have been started
+	slots        []*slot
+	freeSlots    bitset
+	unacked      bitset  // slots whose newest state has not been acknowledged
+	despawning   []*slot // slots with an unacknowledged despawn, longest unsent first
+	hiding       []*slot // slots hidden since the last snapshot
+	transferring []*slot // slots with a transfer
+	transfers    uint64  // how many have been started
 
 	seq       uint64 // of the last snapshot; the first is 1
 	sentAt    int64
 	acked     uint64 // the newest that the receiver has
 	ackedTick int64
-	flights   [window]flight
-	spare     []*manifest
+	sent      [window]sentSnapshot
+	spare     []*contents
 	rtt       timing.Estimate
 
 	due, chosen []*slot // scratch
 	queue       byUrgency
 }
 
-// slot is one spell of a ghost's relevance to a link. Snapshots name a ghost by
+// slot is a link's state for one ghost, from Show to despawn. Snapshots name a ghost by
 // its slot, because slot numbers are dense where indexes are sparse.
 type slot struct {
-	ghost  *Original // nil once the spell is over
+	ghost  *Original // nil once it is hidden or despawned
 	number int
 
 	// base is the newest sample that the receiver has acknowledged, if known,
@@ -48,11 +48,11 @@ type slot struct {
 	base, last sample
 	tracks     []motion.Track
 	known      bool
-	heavy      bool  // the last entry was a long one
+	large      bool  // the last entry was a long one
 	used       bool  // the receiver may know of the slot
 	waiting    int64 // since when it has had something to send, or notWaiting
 	shown      int64
-	cargo      cargo
+	blobState  blobState
 
 	link    *Link
 	weight  float64
@@ -69,20 +69,20 @@ type sample struct {
 
 // NewLink returns a link to which only the pre-spawned ghosts are relevant.
 func (s *Sender) NewLink() *Link {
-	l := &Link{sender: s, sentAt: beginning}
+	l := &Link{sender: s, sentAt: beforeStart}
 	for i, first := range s.schema.prespawned {
-		at := l.occupy(beginning)
+		at := l.allocSlot(beforeStart)
 		at.used, at.known = true, true
-		at.base = sample{tick: beginning, blob: first.blob}
+		at.base = sample{tick: beforeStart, blob: first.blob}
 		o := s.Ghost(s.schema.Prespawned(i))
 		if o == nil {
-			l.leaving = append(l.leaving, at)
+			l.despawning = append(l.despawning, at)
 			continue
 		}
 		at.attach(o)
-		at.tracks = first.still(beginning).tracks
+		at.tracks = first.restKeyframe(beforeStart).tracks
 		if o.version == 0 {
-			l.unsettled.remove(at.number)
+			l.unacked.remove(at.number)
 		}
 	}
 	return l
@@ -108,10 +108,10 @@ func (l *Link) Show(o *Original) error {
 		return errors.New("netcode: the link is closed")
 	case o.gone || o.sender != l.sender:
 		return fmt.Errorf("netcode: ghost %v is despawned, or belongs to another sender", o.id)
-	case len(l.slots) == MaxGhosts && l.vacant.first() < 0:
+	case len(l.slots) == MaxGhosts && l.freeSlots.first() < 0:
 		return fmt.Errorf("netcode: cannot show ghost %v: a link holds at most %d", o.id, MaxGhosts)
 	}
-	l.occupy(l.sender.tick).attach(o)
+	l.allocSlot(l.sender.tick).attach(o)
 	return nil
 }
 
@@ -121,7 +121,7 @@ func (l *Link) Hide(o *Original) {
 	switch s := o.slotOn(l); {
 	case s == nil || s.despawn.wanted:
 	case !s.used:
-		l.leave(s)
+		l.endRelevance(s)
 	default:
 		if !s.despawn.listed {
 			l.hiding = append(l.hiding, s)
@@ -158,32 +158,32 @@ func (l *Link) Plausible(seen, slack float64) float64 {
 	return now
 }
 
-func (l *Link) occupy(shown int64) *slot {
-	n := l.vacant.first()
+func (l *Link) allocSlot(shown int64) *slot {
+	n := l.freeSlots.first()
 	if n < 0 {
 		n, l.slots = len(l.slots), append(l.slots, nil)
 	}
-	l.vacant.remove(n)
-	l.slots[n] = &slot{link: l, number: n, shown: shown, last: sample{tick: beginning}, waiting: notWaiting}
+	l.freeSlots.remove(n)
+	l.slots[n] = &slot{link: l, number: n, shown: shown, last: sample{tick: beforeStart}, waiting: notWaiting}
 	return l.slots[n]
 }
 
-func (l *Link) vacate(s *slot) {
+func (l *Link) freeSlot(s *slot) {
 	l.slots[s.number] = nil
-	l.vacant.add(s.number)
+	l.freeSlots.add(s.number)
 }
 
 func (s *slot) attach(o *Original) {
 	s.ghost, s.weight = o, o.layout.priority
 	s.tracks = make([]motion.Track, len(o.values))
 	o.slots = append(o.slots, s)
-	s.link.unsettled.add(s.number)
+	s.link.unacked.add(s.number)
 }
 
 func (s *slot) detach() {
 	s.ghost.slots = slices.DeleteFunc(s.ghost.slots, func(t *slot) bool { return t == s })
-	s.ghost, s.cargo = nil, cargo{}
-	s.link.unsettled.remove(s.number)
+	s.ghost, s.blobState = nil, blobState{}
+	s.link.unacked.remove(s.number)
 }
 
 // bitset is a set of slot numbers.

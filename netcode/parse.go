@@ -101,8 +101,8 @@ func (r *Receiver) parseEntries(p *parsed, in *bitio.Reader) {
 		case code == opMarks:
 			rested, jumped = in.UpTo(p.tick+1, "a rest's age"), in.UpTo(p.tick+1, "a jump's age")
 		default:
-			e := parsedEntry{slot: slot, baseline: beginning}
-			e.keyframe = keyframe{tick: p.tick, blobTick: p.tick, rested: beginning, jumped: beginning}
+			e := parsedEntry{slot: slot, baseline: beforeStart}
+			e.keyframe = keyframe{tick: p.tick, blobTick: p.tick, rested: beforeStart, jumped: beforeStart}
 			if code == opWhole {
 				r.parseWhole(p, in, &e)
 			} else {
@@ -121,11 +121,11 @@ func (r *Receiver) parseEntries(p *parsed, in *bitio.Reader) {
 	}
 }
 
-func (r *Receiver) seatAt(slot int) seat {
-	if slot < len(r.seats) {
-		return r.seats[slot]
+func (r *Receiver) slotAt(slot int) receiverSlot {
+	if slot < len(r.slots) {
+		return r.slots[slot]
 	}
-	return seat{}
+	return receiverSlot{}
 }
 
 func (r *Receiver) parseWhole(p *parsed, in *bitio.Reader, e *parsedEntry) {
@@ -136,13 +136,13 @@ func (r *Receiver) parseWhole(p *parsed, in *bitio.Reader, e *parsedEntry) {
 	if in.Err() != nil {
 		return
 	}
-	switch g := r.seatAt(e.slot).ghost; {
+	switch g := r.slotAt(e.slot).ghost; {
 	case g != nil && g.id == id && g.shown == shown && g.Type() == typ:
 		e.ghost = g
 	case g != nil || p.late || id.Index == 0:
 		in.Fail(fmt.Errorf("ghost %v cannot be in slot %d", id, e.slot))
 		return
-	case len(r.busy) >= 2*MaxGhosts:
+	case len(r.pending) >= 2*MaxGhosts:
 		in.Fail(fmt.Errorf("more than %d ghosts are waiting to be shown", 2*MaxGhosts))
 		return
 	default:
@@ -159,7 +159,7 @@ func (r *Receiver) parseWhole(p *parsed, in *bitio.Reader, e *parsedEntry) {
 }
 
 func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code op, marked bool) {
-	s := r.seatAt(e.slot)
+	s := r.slotAt(e.slot)
 	if s.ghost == nil || s.since >= p.seq {
 		in.Fail(fmt.Errorf("it changes slot %d, which is empty", e.slot))
 		return
@@ -180,7 +180,7 @@ func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code 
 		base := &from.tracks[i]
 		moved := base.Guess(span)
 		switch {
-		case code == opCalm && base.Moving():
+		case code == opSmall && base.Moving():
 			moved += in.Trit()
 		case code == opDelta || base.Moving():
 			moved += in.Int()
@@ -194,19 +194,19 @@ func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code 
 }
 
 func (r *Receiver) parseBlob(p *parsed, in *bitio.Reader, e *parsedEntry) {
-	switch blobOp(in.Unary(uint(blobParcel) + 1)) {
+	switch blobOp(in.Unary(uint(blobTransferred) + 1)) {
 	case blobKept:
 		return
 	case blobPatched:
-		data, err := patch.Apply(e.blob.bytes(), in.Bytes(longestPatch, "a patch's length"), MaxBlob)
+		data, err := patch.Apply(e.blob.bytes(), in.Bytes(maxPatch, "a patch's length"), MaxBlob)
 		if err != nil {
 			in.Fail(err)
 		}
 		e.blob = &blob{data}
-	case blobParcel:
-		number, a := in.Uint(), r.seatAt(e.slot).parcel
+	case blobTransferred:
+		number, a := in.Uint(), r.slotAt(e.slot).transfer
 		if a == nil || a.number != number || a.whole == nil {
-			in.Fail(fmt.Errorf("parcel %d has not arrived", number))
+			in.Fail(fmt.Errorf("transfer %d has not arrived", number))
 			return
 		}
 		e.blob = a.whole

@@ -47,7 +47,7 @@ func (r *Receiver) enqueue(g *Ghost) {
 	}
 	r.arrived++
 	r.byIndex[g.id.Index], g.nth = g, r.arrived
-	r.wake(g)
+	r.markPending(g)
 }
 
 // end schedules a despawn.
@@ -56,20 +56,20 @@ func (r *Receiver) end(g *Ghost, tick int64, destroyed bool) {
 		delete(r.byIndex, g.id.Index)
 	}
 	g.hidden, g.destroyed = min(g.hidden, max(tick, g.shown)), g.destroyed || destroyed
-	r.wake(g)
+	r.markPending(g)
 }
 
-func (r *Receiver) wake(g *Ghost) {
-	if !g.busy && g.stage != despawned {
-		g.busy = true
-		r.busy = append(r.busy, g)
+func (r *Receiver) markPending(g *Ghost) {
+	if !g.pending && g.stage != despawned {
+		g.pending = true
+		r.pending = append(r.pending, g)
 	}
 }
 
 // classify puts a queued ghost on a timeline: by its type, and then by the game's choice.
 func (r *Receiver) classify(g *Ghost) {
 	g.stage = placeholder
-	g.show(beginning)
+	g.show(beforeStart)
 	mode := g.layout.mode
 	g.predicted = mode == Predicted || mode == OwnerPredicted && g.owned
 	if mode != Interpolated && r.config.Classify != nil {
@@ -79,11 +79,11 @@ func (r *Receiver) classify(g *Ghost) {
 
 // showPredicted classifies new ghosts, and moves the predicted timeline to a tick.
 func (r *Receiver) showPredicted(tick int64) {
-	for i, g := range r.busy {
+	for i, g := range r.pending {
 		if g.stage == queued {
 			r.classify(g)
 			if g.predicted && r.adopt != nil {
-				r.busy[i] = r.adopt(g)
+				r.pending[i] = r.adopt(g)
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func (r *Receiver) showInterpolated(now int64) {
 // advance spawns, changes and despawns the ghosts of one timeline.
 func (r *Receiver) advance(predicted bool, time float64) {
 	before := len(r.events)
-	r.busy = slices.DeleteFunc(r.busy, func(g *Ghost) bool {
+	r.pending = slices.DeleteFunc(r.pending, func(g *Ghost) bool {
 		if g.stage == despawned {
 			return true
 		}
@@ -120,14 +120,14 @@ func (r *Receiver) advance(predicted bool, time float64) {
 		if time >= float64(g.hidden) {
 			r.despawn(g)
 		}
-		g.busy = g.stage == spawned && (time < newest || g.hidden != forever)
-		return !g.busy
+		g.pending = g.stage == spawned && (time < newest || g.hidden != forever)
+		return !g.pending
 	})
-	r.sweep(before)
+	r.removeDespawned(before)
 }
 
-// sweep unlists the ghosts that have despawned since there were so many events.
-func (r *Receiver) sweep(before int) {
+// removeDespawned drops from r.live the ghosts that despawned in r.events[before:].
+func (r *Receiver) removeDespawned(before int) {
 	if slices.ContainsFunc(r.events[before:], func(ev Event) bool { return ev.Kind == Despawned }) {
 		r.live = slices.DeleteFunc(r.live, func(g *Ghost) bool { return !g.Live() })
 	}

@@ -50,7 +50,7 @@ func TestSpawnsAreQueuedUntilUpdate(t *testing.T) {
 	o := r.spawn(ball)
 	require.NoError(t, r.receiver.Receive(0, r.link.Snapshot(nil, MaxSnapshot)))
 	require.Nil(t, r.receiver.Ghost(o.ID()))
-	require.Equal(t, []Event{{Kind: Spawned, Ghost: r.receiver.seats[0].ghost}}, r.receiver.Update(0))
+	require.Equal(t, []Event{{Kind: Spawned, Ghost: r.receiver.slots[0].ghost}}, r.receiver.Update(0))
 }
 
 func TestGhostsAreClassifiedByTheirTypeAndOwner(t *testing.T) {

@@ -12,28 +12,28 @@ const (
 	fade = 0.85
 	// matchTicks is how far apart a predicted spawn and the server's may be.
 	matchTicks = 5
-	// matchPatience is how long a predicted spawn waits while a tight budget
+	// matchTimeout is how long a predicted spawn waits while a tight budget
 	// leaves it unclear whether the server made one.
-	matchPatience = 60
+	matchTimeout = 60
 )
 
 // prediction is a Client's part of a predicted Ghost.
 type prediction struct {
 	// confirmed is the tick of the state from which it is simulated.
 	confirmed int64
-	// guessed is its values before the last rollback, or nil if it has had none.
-	guessed []int64
-	// hiding is how many steps of each field's corrections are not yet shown.
-	hiding []float64
+	// beforeRollback is its values before the last rollback, or nil if it has had none.
+	beforeRollback []int64
+	// smoothing is how many steps of each field's corrections are not yet shown.
+	smoothing []float64
 }
 
 // Smoothed is Float for drawing: on a predicted ghost, a field that interpolates
 // takes a few frames to show a correction.
 func (g *Ghost) Smoothed(field int) float64 {
-	if g.hiding == nil {
+	if g.smoothing == nil {
 		return g.Float(field)
 	}
-	return g.floatPlus(field, g.hiding[field])
+	return g.floatPlus(field, g.smoothing[field])
 }
 
 // PredictSpawn makes a ghost that the server is expected to spawn in this tick:
@@ -58,11 +58,11 @@ func (c *Client) PredictSpawn(typ int, tag []byte) (*Ghost, error) {
 	return g, nil
 }
 
-// anchorSpawns keeps the first state of new predicted spawns, to roll back to.
-func (c *Client) anchorSpawns() {
+// saveSpawnStates keeps the first state of new predicted spawns, to roll back to.
+func (c *Client) saveSpawnStates() {
 	for _, g := range c.unconfirmed {
 		if g.frames == nil {
-			g.frames, g.guessed = []keyframe{g.still(g.shown)}, slices.Clone(g.values)
+			g.frames, g.beforeRollback = []keyframe{g.restKeyframe(g.shown)}, slices.Clone(g.values)
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (c *Client) adopt(g *Ghost) *Ghost {
 	if r.byIndex[g.id.Index] == g {
 		r.byIndex[g.id.Index] = mine
 	}
-	if s := &r.seats[g.slot]; s.ghost == g {
+	if s := &r.slots[g.slot]; s.ghost == g {
 		s.ghost = mine
 	}
 	r.events = append(r.events, Event{Kind: Confirmed, Ghost: mine})
@@ -107,11 +107,11 @@ func (c *Client) matches(mine, arrived *Ghost) bool {
 // reconcile brings the predicted ghosts into line with the newest snapshots.
 func (c *Client) reconcile() {
 	r := c.receiver
-	c.anchorSpawns()
+	c.saveSpawnStates()
 	before := len(r.events)
 	r.showPredicted(c.tick)
 	c.unconfirmed = slices.DeleteFunc(c.unconfirmed, func(g *Ghost) bool {
-		if r.settled > g.shown+matchTicks || r.tick > g.shown+matchPatience {
+		if r.settled > g.shown+matchTicks || r.tick > g.shown+matchTimeout {
 			g.destroyed = true
 			r.despawn(g)
 		}
@@ -122,13 +122,13 @@ func (c *Client) reconcile() {
 			c.predicted, c.stale = append(c.predicted, ev.Ghost), true
 		}
 	}
-	r.sweep(before)
+	r.removeDespawned(before)
 	c.predicted = slices.DeleteFunc(c.predicted, func(g *Ghost) bool { return !g.Live() })
 	for _, g := range c.predicted {
-		for i, h := range g.hiding {
-			g.hiding[i] = h * fade
+		for i, h := range g.smoothing {
+			g.smoothing[i] = h * fade
 			if math.Abs(h) < 0.1 {
-				g.hiding[i] = 0
+				g.smoothing[i] = 0
 			}
 		}
 	}
@@ -143,8 +143,8 @@ func (c *Client) reconcile() {
 func (c *Client) replay() {
 	from := c.tick
 	for _, g := range c.predicted {
-		if g.guessed != nil {
-			copy(g.guessed, g.values)
+		if g.beforeRollback != nil {
+			copy(g.beforeRollback, g.values)
 		}
 		k := &g.frames[len(g.frames)-1]
 		for i, t := range k.tracks {
@@ -162,10 +162,10 @@ func (c *Client) replay() {
 		c.predict(command)
 	}
 	for _, g := range c.predicted {
-		if g.guessed != nil && !slices.Equal(g.guessed, g.values) {
+		if g.beforeRollback != nil && !slices.Equal(g.beforeRollback, g.values) {
 			c.corrections++
 		}
-		g.hideCorrection()
+		g.smoothCorrection()
 	}
 }
 
@@ -177,19 +177,19 @@ func (c *Client) predict(command Command) {
 	}
 }
 
-// hideCorrection keeps Smoothed where it was before a replay, unless the ghost
+// smoothCorrection keeps Smoothed where it was before a replay, unless the ghost
 // is new or has teleported.
-func (g *Ghost) hideCorrection() {
-	if g.hiding == nil {
-		g.hiding = make([]float64, len(g.values))
+func (g *Ghost) smoothCorrection() {
+	if g.smoothing == nil {
+		g.smoothing = make([]float64, len(g.values))
 	}
-	if jumped := g.frames[len(g.frames)-1].jumped; g.guessed == nil || jumped > g.jumped {
-		g.guessed, g.jumped = slices.Clone(g.values), jumped
-		clear(g.hiding)
+	if jumped := g.frames[len(g.frames)-1].jumped; g.beforeRollback == nil || jumped > g.jumped {
+		g.beforeRollback, g.jumped = slices.Clone(g.values), jumped
+		clear(g.smoothing)
 	}
 	for i := range g.values {
-		if f := &g.layout.fields[i]; f.glides {
-			g.hiding[i] += float64(f.shortest(g.guessed[i] - g.values[i]))
+		if f := &g.layout.fields[i]; f.interpolates {
+			g.smoothing[i] += float64(f.shortest(g.beforeRollback[i] - g.values[i]))
 		}
 	}
 }

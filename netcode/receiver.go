@@ -34,7 +34,7 @@ type Receiver struct {
 	missing uint64 // bit i is set if snapshot seq-1-i has not been applied
 	tick    int64  // of the newest snapshot
 	settled int64  // the newest tick at which every predictable ghost's state is known
-	seats   []seat
+	slots   []receiverSlot
 	parsed  parsed
 
 	timeline timing.Timeline
@@ -42,30 +42,30 @@ type Receiver struct {
 	byIndex  map[uint32]*Ghost // the newest user of each index
 	byID     map[ID]*Ghost     // the live ghosts
 	live     []*Ghost          // the same, in order of spawning
-	busy     []*Ghost          // ghosts with something still to show
+	pending  []*Ghost          // ghosts with something still to show
 	arrived  uint64            // how many ghosts there have been
 	events   []Event
 	// adopt lets a Client put one of its predicted spawns in a new ghost's place.
 	adopt func(*Ghost) *Ghost
 }
 
-// seat is the receiver's side of a slot.
-type seat struct {
-	since  uint64 // the first snapshot to use it
-	ghost  *Ghost
-	parcel *arrival
+// receiverSlot is the receiver's side of a slot.
+type receiverSlot struct {
+	since    uint64 // the first snapshot to use it
+	ghost    *Ghost
+	transfer *reassembly
 }
 
 // NewReceiver returns a Receiver that has only the pre-spawned ghosts, which
 // its first Update reports.
 func NewReceiver(schema *Schema, config ReceiverConfig) *Receiver {
 	config.Buffer = cmp.Or(max(config.Buffer, 0), 2)
-	r := &Receiver{schema: schema, config: config, tick: beginning, settled: beginning, time: beginning,
+	r := &Receiver{schema: schema, config: config, tick: beforeStart, settled: beforeStart, time: beforeStart,
 		byIndex: map[uint32]*Ghost{}, byID: map[ID]*Ghost{}}
 	for i := range schema.prespawned {
-		g := newGhost(schema.Prespawned(i), schema.prespawned[i].clone(), beginning)
-		g.frames = []keyframe{g.still(beginning)}
-		g.slot, r.seats = i, append(r.seats, seat{ghost: g})
+		g := newGhost(schema.Prespawned(i), schema.prespawned[i].clone(), beforeStart)
+		g.frames = []keyframe{g.restKeyframe(beforeStart)}
+		g.slot, r.slots = i, append(r.slots, receiverSlot{ghost: g})
 		r.enqueue(g)
 	}
 	return r
@@ -132,36 +132,36 @@ func (r *Receiver) apply(p *parsed) {
 		r.settled = max(r.settled, p.tick)
 	}
 	for _, d := range p.despawns {
-		// A late despawn may be meant for a seat's previous user.
-		if d.slot < len(r.seats) && r.seats[d.slot].since < p.seq {
-			if g := r.seats[d.slot].ghost; g != nil {
+		// A late despawn may be meant for the slot's previous ghost.
+		if d.slot < len(r.slots) && r.slots[d.slot].since < p.seq {
+			if g := r.slots[d.slot].ghost; g != nil {
 				r.end(g, d.tick, d.destroyed)
 			}
-			r.seats[d.slot] = seat{}
+			r.slots[d.slot] = receiverSlot{}
 		}
 	}
 	for i := range p.entries {
 		e := &p.entries[i]
-		s := r.take(e.slot, p.seq)
+		s := r.useSlot(e.slot, p.seq)
 		if s.ghost == nil {
 			s.ghost = e.ghost
 			r.enqueue(e.ghost)
 		}
-		s.ghost.keep(e.keyframe, e.baseline, r.time)
-		r.wake(s.ghost)
+		s.ghost.addKeyframe(e.keyframe, e.baseline, r.time)
+		r.markPending(s.ghost)
 	}
 	for _, piece := range p.pieces {
-		r.take(piece.slot, p.seq).store(piece)
+		r.useSlot(piece.slot, p.seq).store(piece)
 	}
 }
 
-// take returns a seat that the snapshot seq uses.
-func (r *Receiver) take(slot int, seq uint64) *seat {
-	if slot >= len(r.seats) {
-		r.seats = append(r.seats, make([]seat, slot+1-len(r.seats))...)
+// useSlot returns a slot, and notes seq if that is the first snapshot to use it.
+func (r *Receiver) useSlot(slot int, seq uint64) *receiverSlot {
+	if slot >= len(r.slots) {
+		r.slots = append(r.slots, make([]receiverSlot, slot+1-len(r.slots))...)
 	}
-	s := &r.seats[slot]
-	if s.ghost == nil && s.parcel == nil {
+	s := &r.slots[slot]
+	if s.ghost == nil && s.transfer == nil {
 		s.since = seq
 	}
 	return s

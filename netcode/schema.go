@@ -100,10 +100,10 @@ type layout struct {
 }
 
 type field struct {
-	kind   Kind
-	glides bool
-	scale  float64 // steps in a unit
-	turn   int64   // steps in a full turn, for an Angle
+	kind         Kind
+	interpolates bool
+	scale        float64 // steps in a unit
+	turn         int64   // steps in a full turn, for an Angle
 }
 
 // NewSchema checks the types, which are known from then on by their index.
@@ -168,7 +168,7 @@ func newLayout(index int, t Type) (layout, error) {
 		return l, fmt.Errorf("%d fields: the limit is %d", len(t.Fields), MaxFields)
 	}
 	for _, f := range t.Fields {
-		made := field{kind: f.Kind, glides: f.Interpolate, scale: 1}
+		made := field{kind: f.Kind, interpolates: f.Interpolate, scale: 1}
 		switch {
 		case f.Kind > Ref:
 			return l, fmt.Errorf("field %q: unknown kind %d", f.Name, f.Kind)

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// beginning is the tick of pre-spawned ghosts, before any other.
-	beginning = -1
-	// shortestRest is the fewest unchanged ticks that are worth calling a rest.
-	shortestRest = 3
+	// beforeStart is the tick of pre-spawned ghosts, before any other.
+	beforeStart = -1
+	// minRest is the fewest unchanged ticks that are worth calling a rest.
+	minRest = 3
 )
 
 // SenderConfig tunes a Sender. A zero or negative field takes its default.
@@ -38,7 +38,7 @@ func NewSender(schema *Schema, config SenderConfig) *Sender {
 	config.Repeat = cmp.Or(max(config.Repeat, 0), 5)
 	s := &Sender{schema: schema, config: config, originals: []*Original{nil}}
 	for i := range schema.prespawned {
-		s.originals = append(s.originals, s.newOriginal(schema.Prespawned(i), schema.prespawned[i].clone(), beginning))
+		s.originals = append(s.originals, s.newOriginal(schema.Prespawned(i), schema.prespawned[i].clone(), beforeStart))
 	}
 	return s
 }
@@ -95,9 +95,9 @@ func (s *Sender) Ghosts() iter.Seq[*Original] {
 }
 
 func (s *Sender) newOriginal(id ID, state State, tick int64) *Original {
-	o := &Original{State: state, sender: s, id: id, changed: tick, jumped: beginning}
+	o := &Original{State: state, sender: s, id: id, changed: tick, jumped: beforeStart}
 	o.original = o
-	o.rest.until = beginning
+	o.rest.until = beforeStart
 	return o
 }
 
@@ -135,7 +135,7 @@ func (o *Original) SetOwner(owner *Link) error {
 	o.owner = owner
 	for _, l := range [...]*Link{was, owner} {
 		if s := o.slotOn(l); s != nil && was != owner {
-			l.leave(s)
+			l.endRelevance(s)
 			if s.despawn.wanted {
 				continue
 			}
@@ -156,7 +156,7 @@ func (o *Original) Despawn() {
 	}
 	o.gone = true
 	for len(o.slots) > 0 {
-		o.slots[0].link.leave(o.slots[0])
+		o.slots[0].link.endRelevance(o.slots[0])
 	}
 	o.sender.originals[o.id.Index] = nil
 	o.sender.free = append(o.sender.free, o.id)
@@ -168,13 +168,13 @@ func (o *Original) touch() {
 		return
 	}
 	tick := o.sender.tick
-	if tick-o.changed > shortestRest {
+	if tick-o.changed > minRest {
 		o.rest.version, o.rest.until = o.version, tick-1
 	}
 	o.version++
 	o.changed = tick
 	for _, s := range o.slots {
-		s.link.unsettled.add(s.number)
+		s.link.unacked.add(s.number)
 	}
 }
 

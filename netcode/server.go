@@ -91,7 +91,7 @@ type PeerEvent struct {
 // Peer is a client, as its server sees it.
 type Peer struct {
 	server *Server
-	wire   transport.Link
+	conn   transport.Link
 	link   *Link // nil until it has said hello
 	gone   bool
 
@@ -164,7 +164,7 @@ func (s *Server) Flush() {
 		for budget, more := p.budget(), true; more; more = budget >= MinBudget && p.link.Pending() {
 			s.datagram = p.link.Snapshot(binary.LittleEndian.AppendUint16(s.datagram[:0], echo), budget)
 			budget -= len(s.datagram)
-			_ = s.transport.Send(p.wire, transport.Unreliable, s.datagram) // Poll will report a dead link.
+			_ = s.transport.Send(p.conn, transport.Unreliable, s.datagram) // Poll will report a dead link.
 		}
 	}
 }
@@ -174,7 +174,7 @@ func (s *Server) accept(wire transport.Link) {
 		s.transport.Disconnect(wire, ErrServerFull.Error())
 		return
 	}
-	p := &Peer{server: s, wire: wire, heard: s.sender.tick}
+	p := &Peer{server: s, conn: wire, heard: s.sender.tick}
 	s.byLink[wire], s.peers = p, append(s.peers, p)
 }
 
@@ -196,13 +196,13 @@ func (p *Peer) Link() *Link { return p.link }
 func (p *Peer) Command() Command { return p.command }
 
 // Send queues a reliable message for Client.Messages. It fails as transport.Transport's does.
-func (p *Peer) Send(data []byte) error { return sendMessage(p.server.transport, p.wire, data) }
+func (p *Peer) Send(data []byte) error { return sendMessage(p.server.transport, p.conn, data) }
 
 // Disconnect ends the link and tells the client why. The peer has no more events.
 func (p *Peer) Disconnect(reason string) {
 	p.gone = true
-	delete(p.server.byLink, p.wire)
-	p.server.transport.Disconnect(p.wire, reason)
+	delete(p.server.byLink, p.conn)
+	p.server.transport.Disconnect(p.conn, reason)
 	if p.link != nil {
 		p.link.Close()
 	}
@@ -250,7 +250,7 @@ func (p *Peer) takeInput(msg []byte) error {
 // window's rate, since snapshots that queue arrive stale.
 func (p *Peer) budget() int {
 	config := &p.server.config
-	if info, _ := p.server.transport.Info(p.wire); info.Window > 0 && info.RTT > 0 {
+	if info, _ := p.server.transport.Info(p.conn); info.Window > 0 && info.RTT > 0 {
 		rate := float64(info.Window) / info.RTT.Seconds() / float64(config.TickRate)
 		return int(min(0.75*rate, float64(config.Budget)))
 	}

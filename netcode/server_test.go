@@ -98,7 +98,7 @@ func TestMalformedInputDropsThatPeerWithAReasonAndHarmsNoOther(t *testing.T) {
 		c := Dial(g.net.Listen("other"), "server", testSchema(t), ClientConfig{})
 		require.ErrorContains(t, g.outcome(c, func() {
 			if c.Tick() != 0 {
-				_ = c.transport.Send(c.wire, how, []byte{0xff})
+				_ = c.transport.Send(c.link, how, []byte{0xff})
 			}
 		}), "malformed")
 		require.ErrorIs(t, g.news[len(g.news)-1].Err, ErrMalformed)
@@ -142,9 +142,9 @@ func TestSnapshotsKeepToTheBudgetAndToTheCongestionWindow(t *testing.T) {
 		}
 	}
 	perTick := func() uint64 {
-		before, _ := wire.Info(g.peer.wire)
+		before, _ := wire.Info(g.peer.conn)
 		g.run(10)
-		after, _ := wire.Info(g.peer.wire)
+		after, _ := wire.Info(g.peer.conn)
 		return (after.Sent - before.Sent) / 10
 	}
 	require.InDelta(t, 2930, perTick(), 72)

@@ -12,8 +12,8 @@ import (
 
 const (
 	notWaiting = math.MinInt64
-	// heavyBits is the length above which an unchanged entry is not repeated every tick.
-	heavyBits = 160
+	// largeBits is the length above which an unchanged entry is not repeated every tick.
+	largeBits = 160
 	// trailerBits is what must follow the entries: opEnd, the settled flag and
 	// the end of the pieces.
 	trailerBits = int(opEnd) + 3
@@ -35,7 +35,7 @@ func (l *Link) Snapshot(dst []byte, budget int) []byte {
 	room := 8 * min(max(budget, MinBudget), MaxSnapshot)
 	l.hide()
 	paused := l.paused()
-	f := l.takeOff()
+	f := l.beginSnapshot()
 	w := bitio.NewWriter(dst)
 	l.writeHeader(&w, f)
 	settled := false
@@ -67,12 +67,12 @@ func (l *Link) Pending() bool {
 	}
 	l.hide()
 	l.gather()
-	return len(l.due) > 0 || l.piecesDue() || slices.ContainsFunc(l.leaving, l.despawnDue)
+	return len(l.due) > 0 || l.piecesDue() || slices.ContainsFunc(l.despawning, l.despawnDue)
 }
 
 func (l *Link) paused() bool { return l.seq-l.acked >= window }
 
-func (l *Link) writeHeader(w *bitio.Writer, f *flight) {
+func (l *Link) writeHeader(w *bitio.Writer, f *sentSnapshot) {
 	short := l.acked > 0 && f.seq-l.acked < shortReach && f.tick-l.ackedTick < shortReach
 	w.Bool(short)
 	if short {
@@ -85,17 +85,17 @@ func (l *Link) writeHeader(w *bitio.Writer, f *flight) {
 }
 
 // gather lists in l.due, by number, the slots that have an entry to send. It
-// reports whether they include every unsettled ghost that could be predicted.
+// reports whether they include every unacknowledged ghost that could be predicted.
 func (l *Link) gather() (all bool) {
 	tick, repeat := l.sender.tick, int64(l.sender.config.Repeat)
 	l.due, all = l.due[:0], true
-	for i, word := range l.unsettled {
+	for i, word := range l.unacked {
 		for ; word != 0; word &= word - 1 {
 			s := l.slots[i<<6+bits.TrailingZeros64(word)]
 			o := s.ghost
 			s.known = s.known && s.last.nth-s.base.nth < baselineReach
-			repeated := s.heavy && s.last.version == o.version && tick-s.last.tick < repeat
-			if s.last.tick == tick || repeated || !s.load() {
+			repeated := s.large && s.last.version == o.version && tick-s.last.tick < repeat
+			if s.last.tick == tick || repeated || !s.planBlob() {
 				all = all && o.layout.mode == Interpolated
 				continue
 			}
@@ -110,7 +110,7 @@ func (l *Link) gather() (all bool) {
 
 // writeDue writes as many due entries as leave w within room bits. It reports
 // whether all that could be predicted are among them.
-func (l *Link) writeDue(w *bitio.Writer, f *flight, room int) (all bool) {
+func (l *Link) writeDue(w *bitio.Writer, f *sentSnapshot, room int) (all bool) {
 	start := *w
 	if f.writeEntries(w, l.due, room) {
 		f.commit()

@@ -18,7 +18,7 @@ func TestRestingGhostsCostNothing(t *testing.T) {
 	full.run(40)
 	require.Equal(t, empty.snapshot, full.snapshot)
 	require.False(t, full.link.Pending())
-	require.Empty(t, full.receiver.busy)
+	require.Empty(t, full.receiver.pending)
 }
 
 func TestSteadyMotionCostsAFewBits(t *testing.T) {
@@ -114,7 +114,7 @@ func TestTheLargestGhostFitsTheLargestSnapshot(t *testing.T) {
 			for i := range MaxFields {
 				o.SetInt(i, v)
 			}
-			require.NoError(t, o.SetBlob(noise(uint64(v), longestPatch-5)))
+			require.NoError(t, o.SetBlob(noise(uint64(v), maxPatch-5)))
 			r.run(1)
 			require.Len(t, r.receiver.parsed.entries, 1)
 		}
@@ -132,7 +132,7 @@ func TestStateIsSentWholeOnceItsBaselineIsTooOld(t *testing.T) {
 		o.SetFloat(posX, float64(i))
 		r.run(1)
 	}
-	require.EqualValues(t, beginning, r.receiver.parsed.entries[0].baseline)
+	require.EqualValues(t, beforeStart, r.receiver.parsed.entries[0].baseline)
 	require.Equal(t, float64(window-13), r.ghost(o).Float(posX))
 	require.Equal(t, []string{"spawn 1@0"}, r.story())
 }

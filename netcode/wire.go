@@ -25,21 +25,21 @@ const (
 	// baseline is given up. A receiver keeps at least that many.
 	baselineReach = 64
 
-	longestPatch = 200 // bytes
-	pieceSize    = 32  // bytes
+	maxPatch  = 200 // bytes
+	pieceSize = 32  // bytes
 )
 
 // op starts each item in a snapshot's list of entries, as a unary number.
 type op uint
 
 const (
-	opCalm  op = iota // moving fields are within one step of the guess; nothing else changed
-	opDrift           // only moving fields changed
-	opDelta           // anything may have changed
-	opSkip            // pass over some slots
-	opAge             // set the age of the baselines that follow
-	opWhole           // a ghost's identity and state, with no baseline
-	opMarks           // the next entry's ghost rested or teleported
+	opSmall  op = iota // moving fields are within one step of the guess; nothing else changed
+	opMotion           // only moving fields changed
+	opDelta            // anything may have changed
+	opSkip             // pass over some slots
+	opAge              // set the age of the baselines that follow
+	opWhole            // a ghost's identity and state, with no baseline
+	opMarks            // the next entry's ghost rested or teleported
 	opEnd
 )
 
@@ -47,9 +47,9 @@ const (
 type blobOp uint
 
 const (
-	blobKept    blobOp = iota // the baseline's, or empty if there is none
-	blobPatched               // a patch to that
-	blobParcel                // the slot's parcel
+	blobKept        blobOp = iota // the baseline's, or empty if there is none
+	blobPatched                   // a patch to that
+	blobTransferred               // the slot's transfer
 )
 
 // ErrMalformed is wrapped by the error for a message that no correct peer would

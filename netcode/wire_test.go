@@ -131,8 +131,8 @@ func FuzzServerAndClient(f *testing.F) {
 		if datagram {
 			how = transport.Unreliable
 		}
-		_ = g.client.transport.Send(g.client.wire, how, up) // Too large is as good as malformed.
-		_ = g.server.transport.Send(g.peer.wire, how, down)
+		_ = g.client.transport.Send(g.client.link, how, up) // Too large is as good as malformed.
+		_ = g.server.transport.Send(g.peer.conn, how, down)
 		g.run(20)
 		require.Equal(t, g.err != nil, g.peer.gone, "both ends agree whether the link stands")
 	})

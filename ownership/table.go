@@ -20,7 +20,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 )
 
-// Epoch names one stay of one peer. A peer that returns gets a new one, so that
+// Epoch names one peer's time in a session. A peer that returns gets a new one, so that
 // nothing it sent before can count. The zero Epoch is nobody.
 type Epoch uint64
 
@@ -38,11 +38,11 @@ var (
 // for one goroutine, and the same calls always give the same results in the same order.
 type Table struct {
 	last   Epoch
-	stays  map[Epoch]*stay
+	epochs map[Epoch]*epochState
 	groups map[wigroup.Key]*lease
 }
 
-type stay struct {
+type epochState struct {
 	host    bool
 	commits uint64
 	claims  uint64
@@ -55,8 +55,8 @@ type lease struct {
 }
 
 type visitor struct {
-	epoch Epoch
-	heir  bool
+	epoch  Epoch
+	mayOwn bool
 }
 
 // Handover is a change of owner that others must hear of.
@@ -72,24 +72,24 @@ type Handover struct {
 
 // Begin starts an epoch, which is never reused. The host's is first in line for leases that come free.
 func (t *Table) Begin(host bool) Epoch {
-	if t.stays == nil {
-		t.stays, t.groups = make(map[Epoch]*stay), make(map[wigroup.Key]*lease)
+	if t.epochs == nil {
+		t.epochs, t.groups = make(map[Epoch]*epochState), make(map[wigroup.Key]*lease)
 	}
 	t.last++
-	t.stays[t.last] = &stay{host: host, groups: make(map[wigroup.Key]uint64)}
+	t.epochs[t.last] = &epochState{host: host, groups: make(map[wigroup.Key]uint64)}
 	return t.last
 }
 
 // End revokes all of an epoch's leases, and ends its visits. It returns a handover
 // for each lease that had visitors. Ending an epoch twice does nothing.
 func (t *Table) End(e Epoch) []Handover {
-	s := t.stays[e]
+	s := t.epochs[e]
 	if s == nil {
 		return nil
 	}
 	keys := slices.SortedFunc(maps.Keys(s.groups), func(a, b wigroup.Key) int { return cmp.Compare(s.groups[a], s.groups[b]) })
 	handovers := t.release(e, keys)
-	delete(t.stays, e)
+	delete(t.epochs, e)
 	return handovers
 }
 
@@ -97,7 +97,7 @@ func (t *Table) End(e Epoch) []Handover {
 // again changes nothing. The handover is for the visitors of a group that had no owner.
 // An epoch that has ended gets zero, and claims nothing.
 func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handover) {
-	l := t.attend(e, key, true)
+	l := t.addVisitor(e, key, true)
 	if l == nil {
 		return 0, nil
 	}
@@ -105,7 +105,7 @@ func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handov
 		l.remove(e)
 		l.owner = e
 		if len(l.visitors) > 0 {
-			handovers = []Handover{{key, e, l.audience()}}
+			handovers = []Handover{{key, e, l.visitorEpochs()}}
 		}
 	}
 	return l.owner, handovers
@@ -115,14 +115,14 @@ func (t *Table) Claim(e Epoch, key wigroup.Key) (owner Epoch, handovers []Handov
 // It returns zero if the group has no owner. Until it releases the group, a visitor's
 // first call decides whether it can inherit.
 func (t *Table) Visit(e Epoch, key wigroup.Key) (owner Epoch) {
-	if l := t.attend(e, key, false); l != nil {
+	if l := t.addVisitor(e, key, false); l != nil {
 		return l.owner
 	}
 	return 0
 }
 
-func (t *Table) attend(e Epoch, key wigroup.Key, heir bool) *lease {
-	s := t.stays[e]
+func (t *Table) addVisitor(e Epoch, key wigroup.Key, heir bool) *lease {
+	s := t.epochs[e]
 	if s == nil {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (t *Table) attend(e Epoch, key wigroup.Key, heir bool) *lease {
 		l = new(lease)
 		t.groups[key] = l
 	}
-	if _, there := s.groups[key]; !there {
+	if _, ok := s.groups[key]; !ok {
 		s.claims++
 		s.groups[key], l.visitors = s.claims, append(l.visitors, visitor{e, heir})
 	}
@@ -142,7 +142,7 @@ func (t *Table) attend(e Epoch, key wigroup.Key, heir bool) *lease {
 // groups that the epoch owns. It then ends the leases and visits that it releases.
 // A refused commit changes nothing.
 func (t *Table) Commit(e Epoch, number uint64, writes, releases []wigroup.Key) ([]Handover, error) {
-	s := t.stays[e]
+	s := t.epochs[e]
 	switch {
 	case s == nil:
 		return nil, ErrEnded
@@ -160,15 +160,15 @@ func (t *Table) Commit(e Epoch, number uint64, writes, releases []wigroup.Key) (
 
 func (t *Table) release(e Epoch, keys []wigroup.Key) (handovers []Handover) {
 	for _, key := range keys {
-		if _, there := t.stays[e].groups[key]; !there {
+		if _, ok := t.epochs[e].groups[key]; !ok {
 			continue
 		}
-		delete(t.stays[e].groups, key)
+		delete(t.epochs[e].groups, key)
 		l := t.groups[key]
 		l.remove(e)
 		if l.owner == e {
-			tell := l.audience()
-			l.owner = t.heir(l)
+			tell := l.visitorEpochs()
+			l.owner = t.nextOwner(l)
 			l.remove(l.owner)
 			if len(tell) > 0 {
 				handovers = append(handovers, Handover{key, l.owner, tell})
@@ -181,10 +181,10 @@ func (t *Table) release(e Epoch, keys []wigroup.Key) (handovers []Handover) {
 	return handovers
 }
 
-// heir returns the host if it is visiting, and otherwise the oldest visitor.
-func (t *Table) heir(l *lease) (heir Epoch) {
+// nextOwner returns the host if it is visiting, and otherwise the oldest visitor.
+func (t *Table) nextOwner(l *lease) (heir Epoch) {
 	for _, v := range l.visitors {
-		if v.heir && (heir == 0 || t.stays[v.epoch].host) {
+		if v.mayOwn && (heir == 0 || t.epochs[v.epoch].host) {
 			heir = v.epoch
 		}
 	}
@@ -203,7 +203,7 @@ func (l *lease) remove(e Epoch) {
 	l.visitors = slices.DeleteFunc(l.visitors, func(v visitor) bool { return v.epoch == e })
 }
 
-func (l *lease) audience() (epochs []Epoch) {
+func (l *lease) visitorEpochs() (epochs []Epoch) {
 	for _, v := range l.visitors {
 		epochs = append(epochs, v.epoch)
 	}

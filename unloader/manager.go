@@ -164,7 +164,7 @@ func (m *Manager) end(u *Unloader) {
 	u.ended = true
 	delete(m.byRoot, u.root)
 	switch {
-	case u.rootSealed:
+	case u.rootUnloading:
 		m.counts.Finished++
 	case u.root.Leaving():
 		m.counts.Merged++

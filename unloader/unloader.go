@@ -5,11 +5,11 @@ import "github.com/hinterland/hinterland/wigroup"
 // Unloader takes down one subtree. It works in rounds: a round asks every group
 // that is left for consent and, if all agree, unloads the deepest of them.
 type Unloader struct {
-	manager    *Manager
-	root       *wigroup.Group
-	ended      bool
-	rootSealed bool
-	wake       int // the first Step at which it works again
+	manager       *Manager
+	root          *wigroup.Group
+	ended         bool
+	rootUnloading bool
+	wake          int // the first Step at which it works again
 
 	// The round in progress, which may span several Steps.
 	groups  []*wigroup.Group // in memory when the round began, parents first
@@ -40,7 +40,7 @@ func (u *Unloader) Depth() int {
 func (u *Unloader) step(b Budget) {
 	m := u.manager
 	m.sync()
-	if u.ended || u.rootSealed || m.steps < u.wake {
+	if u.ended || u.rootUnloading || m.steps < u.wake {
 		return
 	}
 	if len(u.groups) == 0 {
@@ -83,7 +83,7 @@ func (u *Unloader) gatherConsent(b Budget) bool {
 	return true
 }
 
-// takeDownDeepest reports whether the round's depth is gone. Groups are sealed
+// takeDownDeepest reports whether the round's depth is gone. Groups begin Unloading
 // one by one, as their turn comes, so that a cancel spares the rest. Each is
 // asked once more first: frames may have passed since it agreed.
 func (u *Unloader) takeDownDeepest(b Budget) bool {
@@ -100,7 +100,7 @@ func (u *Unloader) takeDownDeepest(b Budget) bool {
 			return true // something deeper has appeared; the next round will find it
 		}
 		g.BeginUnloading()
-		u.rootSealed = g == u.root
+		u.rootUnloading = g == u.root
 		m.evicting = append(m.evicting, g)
 		m.evict(b)
 		if !b.Left() {

@@ -20,11 +20,11 @@ type Group struct {
 	depth    int
 	gone     bool // no longer in the tree
 
-	state   LoadState
-	holds   []*Hold
-	pins    int  // holds here or below that keep ancestors loaded
-	leaving bool // asked to unload, or beneath a group that is
-	recall  bool // held anew since it last began to load or unload
+	state     LoadState
+	holds     []*Hold
+	pins      int  // holds here or below that keep ancestors loaded
+	leaving   bool // asked to unload, or beneath a group that is
+	heldAgain bool // held anew since it last began to load or unload
 
 	members      []worlditem.Handle
 	waiting      []worlditem.Handle // in order of arrival; zero where one has left
@@ -103,7 +103,7 @@ func (g *Group) FinishLoading() {
 	for g.waitingCount > 0 {
 		g.Admit()
 	}
-	g.settle()
+	g.updateState()
 }
 
 // CanBeginUnloading reports whether g is PreparingToUnload with nothing in
@@ -118,7 +118,7 @@ func (g *Group) BeginUnloading() {
 	if !g.CanBeginUnloading() {
 		panic("wigroup: " + g.Path() + " cannot begin unloading")
 	}
-	g.recall = false
+	g.heldAgain = false
 	g.become(Unloading)
 }
 
@@ -130,7 +130,7 @@ func (g *Group) FinishUnloading() {
 	}
 	g.members, g.names = nil, names{}
 	g.become(Unloaded)
-	g.settle()
+	g.updateState()
 	g.prune()
 }
 
@@ -145,9 +145,9 @@ func (g *Group) become(next LoadState) {
 
 func (g *Group) hostsChildren() bool { return g.state == Loading || g.state.Usable() }
 
-// settle brings g's state in line with the holds, given that its parent's is,
+// updateState brings g's state in line with the holds, given that its parent's is,
 // and passes any news down.
-func (g *Group) settle() {
+func (g *Group) updateState() {
 	was, from := g.leaving, g.state
 	g.leaving = g.UnloadRequested() || g.parent != nil && g.parent.leaving
 
@@ -157,13 +157,13 @@ func (g *Group) settle() {
 	case from == PreparingToUnload && !g.leaving:
 		g.become(Loaded)
 	case from.Absent() && g.shouldLoad():
-		g.recall = false
+		g.heldAgain = false
 		g.become(Loading)
 	}
 
 	if g.leaving != was || from.Absent() && g.state == Loading {
 		for _, child := range g.children {
-			child.settle()
+			child.updateState()
 			g.tree.notify(child, child.state)
 		}
 	}
@@ -173,20 +173,20 @@ func (g *Group) settle() {
 // ancestor's unloader took down stays down, although its owner still holds it,
 // until the unload is cancelled or a new hold asks for it.
 func (g *Group) shouldLoad() bool {
-	return !g.UnloadRequested() && (!g.leaving || g.recall) && (g.parent == nil || g.parent.hostsChildren())
+	return !g.UnloadRequested() && (!g.leaving || g.heldAgain) && (g.parent == nil || g.parent.hostsChildren())
 }
 
-// settleUp settles g's ancestors, root first, and then g.
-func (g *Group) settleUp() {
-	g.settleLine()
+// updateAndPrune settles g's ancestors, root first, and then g.
+func (g *Group) updateAndPrune() {
+	g.updateFromRoot()
 	g.prune()
 }
 
-func (g *Group) settleLine() {
+func (g *Group) updateFromRoot() {
 	if g == nil {
 		return
 	}
-	g.parent.settleLine()
-	g.settle()
+	g.parent.updateFromRoot()
+	g.updateState()
 	g.tree.notify(g, g.state)
 }

@@ -28,9 +28,9 @@ func (g *Group) hold(reason string, pins int) *Hold {
 	}
 	h := &Hold{group: g, reason: reason, index: len(g.holds), pins: pins}
 	g.holds = append(g.holds, h)
-	g.recall = true
+	g.heldAgain = true
 	g.addPins(pins)
-	g.settleUp()
+	g.updateAndPrune()
 	return h
 }
 
@@ -46,7 +46,7 @@ func (h *Hold) Release() {
 	g.holds[last] = nil
 	g.holds = g.holds[:last]
 	g.addPins(-h.pins)
-	g.settleUp()
+	g.updateAndPrune()
 }
 
 // Group returns the group held, or nil after Release.

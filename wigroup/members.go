@@ -6,8 +6,8 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// seat is an item's place in its group.
-type seat struct {
+// membership is an item's place in its group.
+type membership struct {
 	name    worlditem.Name // only a wish while it waits
 	index   uint32         // in members, or in waiting
 	waiting bool
@@ -21,7 +21,7 @@ func (g *Group) Add(item worlditem.Handle, want worlditem.Name) bool {
 		g.wait(item, want)
 		return false
 	}
-	g.seat(item, g.claim(want))
+	g.addMember(item, g.claim(want))
 	return true
 }
 
@@ -34,7 +34,7 @@ func (g *Group) Restore(item worlditem.Handle, name worlditem.Name) bool {
 	if !g.ordinalsOf(name.Base).take(name.Ordinal) {
 		return g.Add(item, name)
 	}
-	g.seat(item, name)
+	g.addMember(item, name)
 	return true
 }
 
@@ -46,7 +46,7 @@ func (g *Group) Admit() (item worlditem.Handle, ok bool) {
 		g.waitingFrom++
 		if item != (worlditem.Handle{}) {
 			g.stopWaiting()
-			g.seat(item, g.claim(g.tree.Name(item)))
+			g.addMember(item, g.claim(g.tree.Name(item)))
 			return item, true
 		}
 	}
@@ -55,20 +55,20 @@ func (g *Group) Admit() (item worlditem.Handle, ok bool) {
 
 // Remove takes one of g's items out, and frees its name.
 func (g *Group) Remove(item worlditem.Handle) {
-	s := g.tree.seats.At(item.Slot)
+	s := g.tree.memberships.At(item.Slot)
 	if s.waiting {
 		g.waiting[s.index] = worlditem.Handle{}
 		g.stopWaiting()
-		*s = seat{}
+		*s = membership{}
 		g.prune()
 		return
 	}
 	last := len(g.members) - 1
 	moved := g.members[last]
-	g.members[s.index], g.tree.seats.At(moved.Slot).index = moved, s.index
+	g.members[s.index], g.tree.memberships.At(moved.Slot).index = moved, s.index
 	g.members = g.members[:last]
 	g.ordinalsOf(s.name.Base).free(s.name.Ordinal)
-	*s = seat{}
+	*s = membership{}
 }
 
 // Items returns the items that have names. The slice is g's own, and is good
@@ -80,18 +80,18 @@ func (g *Group) Waiting() int { return g.waitingCount }
 
 // Name returns the name of an item in one of t's groups. That of an item that
 // is waiting may yet change.
-func (t *Tree) Name(item worlditem.Handle) worlditem.Name { return t.seats.At(item.Slot).name }
+func (t *Tree) Name(item worlditem.Handle) worlditem.Name { return t.memberships.At(item.Slot).name }
 
 // Waits reports whether an item in one of t's groups is waiting for it to load.
-func (t *Tree) Waits(item worlditem.Handle) bool { return t.seats.At(item.Slot).waiting }
+func (t *Tree) Waits(item worlditem.Handle) bool { return t.memberships.At(item.Slot).waiting }
 
-func (g *Group) seat(item worlditem.Handle, name worlditem.Name) {
-	*g.tree.seats.At(item.Slot) = seat{name: name, index: uint32(len(g.members))}
+func (g *Group) addMember(item worlditem.Handle, name worlditem.Name) {
+	*g.tree.memberships.At(item.Slot) = membership{name: name, index: uint32(len(g.members))}
 	g.members = append(g.members, item)
 }
 
 func (g *Group) wait(item worlditem.Handle, want worlditem.Name) {
-	*g.tree.seats.At(item.Slot) = seat{name: want, index: uint32(len(g.waiting)), waiting: true}
+	*g.tree.memberships.At(item.Slot) = membership{name: want, index: uint32(len(g.waiting)), waiting: true}
 	g.waiting = append(g.waiting, item)
 	g.waitingCount++
 }

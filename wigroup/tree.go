@@ -21,10 +21,10 @@ import (
 // Tree holds the groups that are in memory or wanted there. The zero Tree is
 // empty and ready to use.
 type Tree struct {
-	groups    map[Key]*Group
-	roots     []*Group
-	seats     paged.Array[seat] // by handle slot
-	observers []func(Change)
+	groups      map[Key]*Group
+	roots       []*Group
+	memberships paged.Array[membership] // by handle slot
+	observers   []func(Change)
 }
 
 // Change tells an observer that a group's state went From one value To another.
@@ -115,10 +115,10 @@ func (g *Group) MoveUnder(parent *Group) {
 	g.attach(parent)
 	parent.addPins(g.pins)
 	old.addPins(-g.pins)
-	parent.settleUp()
-	g.settle()
+	parent.updateAndPrune()
+	g.updateState()
 	g.tree.notify(g, g.state)
-	old.settleUp()
+	old.updateAndPrune()
 }
 
 // prune removes g, and then its ancestors, if nothing needs them.

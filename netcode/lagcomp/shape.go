@@ -109,11 +109,11 @@ func (s Shape) cast(from, direction Vec) (distance float64, normal Vec, hit bool
 		return 0, Vec{}, true
 	}
 	along := offset.dot(direction)
-	aside := offset.cross(direction)
-	if along <= 0 || math.Abs(aside) > radius || radius == 0 {
+	offLine := offset.cross(direction)
+	if along <= 0 || math.Abs(offLine) > radius || radius == 0 {
 		return 0, Vec{}, false
 	}
-	distance = along - math.Sqrt(radius*radius-aside*aside)
+	distance = along - math.Sqrt(radius*radius-offLine*offLine)
 	return distance, direction.times(distance).sub(offset).times(1 / radius), true
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// mostCells is how many cells a static collider may cover. Every query tests
+// maxCells is how many cells a static collider may cover. Every query tests
 // the few that are larger.
-const mostCells = 256
+const maxCells = 256
 
 // static is a collider that is in the frames numbered from since to before until.
 type static[K comparable] struct {
@@ -57,7 +57,7 @@ func (r cellRange) each(yield func(cellKey) bool) {
 func (g *statics[K]) add(key K, shape Shape, since uint64) {
 	s := &static[K]{key, shape, since, math.MaxUint64, g.cover(shape.center, shape.reach(0)), len(g.all)}
 	g.byKey[key], g.all = s, append(g.all, s)
-	if s.cells.count() > mostCells {
+	if s.cells.count() > maxCells {
 		g.large = append(g.large, s)
 		return
 	}
@@ -81,7 +81,7 @@ func (g *statics[K]) forget(oldest uint64) {
 		g.all[s.place], last.place = last, s.place
 		g.all = slices.Delete(g.all, len(g.all)-1, len(g.all))
 		same := func(t *static[K]) bool { return t == s }
-		if s.cells.count() > mostCells {
+		if s.cells.count() > maxCells {
 			g.large = slices.DeleteFunc(g.large, same)
 			continue
 		}

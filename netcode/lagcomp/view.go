@@ -57,7 +57,7 @@ func (v View[K]) Ray(from, to Vec, accept func(K) bool) (best Hit[K], found bool
 		return true
 	}
 	for i := range v.from {
-		if v.from[i].life != 0 && !v.aside(i, from, direction) && nearer(v.from[i].key, v.shape(i)) {
+		if v.from[i].life != 0 && !v.offLine(i, from, direction) && nearer(v.from[i].key, v.shape(i)) {
 			best.Collider = v.moving(i)
 		}
 	}
@@ -99,9 +99,9 @@ func (v *View[K]) shape(i int) Shape {
 	return b.shape
 }
 
-// aside reports whether a moving collider stays clear of a line, on one side of
+// offLine reports whether a moving collider stays clear of a line, on one side of
 // it, throughout the tick. That is far cheaper than a cast, and true of most.
-func (v *View[K]) aside(i int, from, direction Vec) bool {
+func (v *View[K]) offLine(i int, from, direction Vec) bool {
 	a, b := &v.from[i].shape, &v.from[i].shape
 	if v.share > 0 {
 		b = &v.to[i].shape

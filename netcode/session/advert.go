@@ -117,7 +117,7 @@ func (s *Session) advertise() {
 		return
 	}
 	a := s.advert()
-	if a.Mode == Client || !s.rooted() || !s.hasRoom(PeerID{}) || s.leading() && a.Clients+1 >= s.cfg.MaxMembers {
+	if a.Mode == Client || !s.hasHostPath() || !s.hasRoom(PeerID{}) || s.isServer() && a.Clients+1 >= s.cfg.MaxMembers {
 		a = Advert{}
 	}
 	if a != s.advertised {

@@ -129,15 +129,15 @@ func (c *Config) fillDefaults() {
 
 // The session's other intervals, with their lengths at the default Timeout.
 
-func (c *Config) beatEvery() time.Duration    { return c.Timeout / 12 }    // 167 ms
-func (c *Config) round() time.Duration        { return c.Timeout / 8 }     // 250 ms between searches
-func (c *Config) statsEvery() time.Duration   { return c.Timeout / 2 }     // 1 s
-func (c *Config) confirmLoss() time.Duration  { return c.Timeout / 2 }     // 1 s for a lost host to answer
-func (c *Config) awaitSenior() time.Duration  { return c.Timeout * 3 / 4 } // 1.5 s for a senior to answer
-func (c *Config) handshake() time.Duration    { return c.Timeout * 2 }     // 4 s, and as much again to join
-func (c *Config) forming() time.Duration      { return c.Timeout * 3 }     // 6 s until a new pair is established
-func (c *Config) deadlock() time.Duration     { return c.Timeout * 4 }     // 8 s until an election is taken to be stuck
-func (c *Config) joinPatience() time.Duration { return c.Timeout * 5 }     // 10 s
-func (c *Config) memory() time.Duration       { return c.Timeout * 300 }   // 10 min of looking for lost members
+func (c *Config) heartbeatEvery() time.Duration { return c.Timeout / 12 }    // 167 ms
+func (c *Config) round() time.Duration          { return c.Timeout / 8 }     // 250 ms between searches
+func (c *Config) statsEvery() time.Duration     { return c.Timeout / 2 }     // 1 s
+func (c *Config) confirmLoss() time.Duration    { return c.Timeout / 2 }     // 1 s for a lost host to answer
+func (c *Config) seniorWait() time.Duration     { return c.Timeout * 3 / 4 } // 1.5 s for a senior to answer
+func (c *Config) handshake() time.Duration      { return c.Timeout * 2 }     // 4 s, and as much again to join
+func (c *Config) forming() time.Duration        { return c.Timeout * 3 }     // 6 s until a new pair is established
+func (c *Config) deadlock() time.Duration       { return c.Timeout * 4 }     // 8 s until an election is taken to be stuck
+func (c *Config) joinTimeout() time.Duration    { return c.Timeout * 5 }     // 10 s
+func (c *Config) redialFor() time.Duration      { return c.Timeout * 300 }   // 10 min of looking for lost members
 
 func allows(veto func(Advert) bool, a Advert) bool { return veto == nil || veto(a) }

@@ -10,7 +10,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// Why a peer was refused, or why a stay ended. Test with errors.Is. What a peer
+// Why a peer was refused, or why a member left. Test with errors.Is. What a peer
 // wrote is quoted in them, so they are safe to print.
 var (
 	// ErrCode is a peer with another Config.Code.
@@ -33,7 +33,7 @@ var (
 	ErrReplaced = errors.New("the same key has joined from elsewhere")
 	// ErrLeft is a member that said goodbye.
 	ErrLeft = errors.New("left the session")
-	// ErrHostChanged ends every stay when another peer becomes the host.
+	// ErrHostChanged is why every member has Left when another peer becomes the host.
 	ErrHostChanged = errors.New("the host has changed")
 	// ErrHostLost is why a member that chose to Leave did so.
 	ErrHostLost = errors.New("host is lost")

@@ -19,13 +19,13 @@ type move struct {
 
 // flatten asks the deepest members to take the free places nearest the server.
 func (s *Session) flatten() {
-	vacancies := s.roster.Vacancies()
+	vacancies := s.roster.WithRoom()
 	if len(vacancies) == 0 {
 		return
 	}
 	var deep []*roster.Member
 	for _, m := range s.roster.Members {
-		if m.Rooted && m.Depth > vacancies[0].Depth+1 && s.now >= s.office.moves[m].retryAt {
+		if m.Rooted && m.Depth > vacancies[0].Depth+1 && s.now >= s.hostState.moves[m].retryAt {
 			deep = append(deep, m)
 		}
 	}
@@ -36,15 +36,15 @@ func (s *Session) flatten() {
 			return
 		}
 		// A member that cannot reach its place is asked less and less often.
-		tries, held := s.office.moves[m].tries+1, s.now+s.cfg.handshake()
-		s.office.moves[m] = move{vacancies[i], held, held + time.Duration(min(tries, 8))*s.cfg.Timeout, tries}
+		tries, held := s.hostState.moves[m].tries+1, s.now+s.cfg.handshake()
+		s.hostState.moves[m] = move{vacancies[i], held, held + time.Duration(min(tries, 8))*s.cfg.Timeout, tries}
 		s.sendDown(m.Serial, &wire.Move{Serial: m.Serial, Parent: vacancies[i].Serial})
 	}
 }
 
 // expected counts the members on their way to a parent.
 func (s *Session) expected(parent *roster.Member) (n int) {
-	for _, mv := range s.office.moves {
+	for _, mv := range s.hostState.moves {
 		if mv.to == parent && s.now < mv.heldTill {
 			n++
 		}

@@ -16,13 +16,13 @@ const maxReferrals = 3
 
 // A handshake is four messages: the dialler's Hello, the listener's Hello, the
 // dialler's Proof and the listener's Proof. Each then knows who the other is and
-// how it stands, and the dialler sends a Join or hangs up.
+// whether it has room, and the dialler sends a Join or hangs up.
 
 func (s *Session) onConnected(id transport.Link, l *link) {
 	if l != nil {
 		if l.stage == dialling {
 			l.stage, l.hello = awaitingHello, s.nonce()
-			s.tell(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
+			s.sendControl(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
 		}
 		return
 	}
@@ -31,7 +31,7 @@ func (s *Session) onConnected(id transport.Link, l *link) {
 		s.cfg.Transport.Disconnect(id, "not in a session")
 		return
 	}
-	// The oldest gives way, so that idle strangers cannot keep the door shut.
+	// Drop the oldest handshake, so that idle connections cannot lock real peers out.
 	var waiting []*link
 	for _, l := range s.links {
 		if l.inbound && l.stage <= proven {
@@ -44,7 +44,7 @@ func (s *Session) onConnected(id transport.Link, l *link) {
 	s.addLink(&link{id: id, stage: awaitingHello, inbound: true, addr: info.Remote, hello: s.nonce()})
 }
 
-func (s *Session) shakeHands(l *link, message wire.Message) error {
+func (s *Session) onHandshake(l *link, message wire.Message) error {
 	if m, ok := message.(*wire.Hello); ok && l.stage == awaitingHello {
 		return s.onHello(l, m)
 	}
@@ -71,7 +71,7 @@ func (s *Session) onHello(l *link, m *wire.Hello) error {
 		return s.prove(l)
 	}
 	l.transcript = trust.Transcript(m.Nonce, l.hello, info.Binding)
-	s.tell(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
+	s.sendControl(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
 	return nil
 }
 
@@ -82,16 +82,16 @@ func (s *Session) prove(l *link) error {
 	}
 	m := &wire.Proof{
 		OfCode: ofCode, OfKey: ofKey, Version: s.cfg.Version, Listens: s.addr != "",
-		Standing: s.standing(l.peer), Advert: s.advert().toWire(),
+		Availability: s.availability(l.peer), Advert: s.advert().toWire(),
 	}
 	// The dialler speaks to a stranger, so only the listener names others.
-	if l.inbound && s.rooted() {
+	if l.inbound && s.hasHostPath() {
 		m.Ticket = s.roster.Ticket()
-		if m.Standing == wire.Full {
+		if m.Availability == wire.Full {
 			m.Referrals = s.referrals(l.peer)
 		}
 	}
-	s.tell(l, m)
+	s.sendControl(l, m)
 	return nil
 }
 
@@ -115,25 +115,25 @@ func (s *Session) onProof(l *link, m *wire.Proof) error {
 	case m.Version != s.cfg.Version:
 		return fmt.Errorf("%w: the peer has %q, and we have %q", ErrVersion, m.Version, s.cfg.Version)
 	case !l.inbound:
-		return s.consider(l, &theirs, m)
+		return s.onDialAnswer(l, &theirs, m)
 	}
 	// It may be that only the dialler knows of the other, yet should be the host.
 	ours := s.advert()
-	if m.Listens && theirs.leader() == theirs.ID && m.Standing <= wire.Full && s.rooted() && theirs.compare(&ours) > 0 {
-		s.onSighting(&wire.Sighting{Addr: l.addr})
+	if m.Listens && theirs.leader() == theirs.ID && m.Availability <= wire.Full && s.hasHostPath() && theirs.compare(&ours) > 0 {
+		s.onRival(&wire.Rival{Addr: l.addr})
 	}
 	return nil
 }
 
-// standing is our answer to a peer who might want to be our child.
-func (s *Session) standing(to PeerID) wire.Standing {
+// availability is our answer to a peer who might want to be our child.
+func (s *Session) availability(to PeerID) wire.Availability {
 	switch {
-	case s.state == adrift && s.standsAgainst(to):
+	case s.state == detached && s.outranks(to):
 		return wire.Candidate
-	case !s.rooted():
+	case !s.hasHostPath():
 		return wire.Hostless
 	// A server that is joining another admits nobody, or two could join each other.
-	case s.joining != nil && (s.leading() || s.joining == s.parent):
+	case s.joining != nil && (s.isServer() || s.joining == s.parent):
 		return wire.Busy
 	case !s.hasRoom(to):
 		return wire.Full
@@ -155,7 +155,7 @@ func (s *Session) hasRoom(peer PeerID) bool {
 // referrals returns the addresses of some members with room, nearest the host
 // first, and shuffled within a depth so that a crowd spreads out.
 func (s *Session) referrals(to PeerID) []string {
-	open, asker := s.roster.Vacancies(), s.roster.ByID(to)
+	open, asker := s.roster.WithRoom(), s.roster.ByID(to)
 	if asker != nil && asker.Rooted && asker.Up != nil && asker.Up.Full() {
 		open = append(open, asker.Up) // where it can take its own old place
 	}
@@ -172,7 +172,7 @@ func (s *Session) referrals(to PeerID) []string {
 }
 
 // noteRefusal tells the game of a link that ended in a refusal. A peer that
-// finds its own address in a list is not news.
+// dials its own address from a list is not reported.
 func (s *Session) noteRefusal(l *link) {
 	if isRefusal(l.err) && !errors.Is(l.err, ErrSameKey) {
 		s.emit(Event{Kind: Refused, Peer: l.peer, Addr: l.addr, Err: l.err})

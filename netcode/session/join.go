@@ -10,7 +10,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/session/internal/wire"
 )
 
-// This file is a peer's dealings with its parent. Joining for the first time,
+// This file handles the link to a peer's parent. Joining for the first time,
 // coming back, moving up the tree and following a parent to another server are
 // all one thing: a Join goes up, and a whole roster comes down.
 
@@ -20,7 +20,7 @@ func (s *Session) sendJoin(l *link, theirs *Advert, ticket wire.Ticket) error {
 		return malformed(errors.New("a ticket for another server"))
 	}
 	join := wire.Join{Claim: wire.Claim{
-		Key: s.keys.Public, ParentKey: l.key, Ticket: ticket, Run: s.run, Nonce: s.nonce(),
+		Key: s.keys.Public, ParentKey: l.key, Ticket: ticket, Process: s.process, Nonce: s.nonce(),
 		FanOut: s.cfg.FanOut, Dialled: l.addr, Advert: s.advert().toWire(),
 	}}
 	if s.inTerm(ticket) {
@@ -31,8 +31,8 @@ func (s *Session) sendJoin(l *link, theirs *Advert, ticket wire.Ticket) error {
 		return malformed(err)
 	}
 	s.joining = l
-	l.stage, l.join, l.ticket, l.deadline = upward, join.Claim.Nonce, ticket, s.now+s.cfg.handshake()
-	s.tell(l, &join)
+	l.stage, l.join, l.ticket, l.deadline = toParent, join.Claim.Nonce, ticket, s.now+s.cfg.handshake()
+	s.sendControl(l, &join)
 	return nil
 }
 
@@ -40,8 +40,8 @@ func (s *Session) inTerm(t wire.Ticket) bool {
 	return s.self != nil && t.Term == s.roster.Ticket().Term && t.Server == s.roster.Server().Key
 }
 
-// fromAbove takes a message from our parent, or from a peer we have asked to be it.
-func (s *Session) fromAbove(l *link, message wire.Message) error {
+// fromParent takes a message from our parent, or from a peer we have asked to be it.
+func (s *Session) fromParent(l *link, message wire.Message) error {
 	switch m := message.(type) {
 	case *wire.Update:
 		return s.onUpdate(l, m)
@@ -52,8 +52,8 @@ func (s *Session) fromAbove(l *link, message wire.Message) error {
 		return nil // it was sent before our Join arrived
 	}
 	switch m := message.(type) {
-	case *wire.Adrift:
-		s.onAdrift(m)
+	case *wire.Detached:
+		s.onDetached(m)
 	case *wire.Refusal:
 		s.onRefusal(m)
 	case *wire.Move:
@@ -72,7 +72,7 @@ func (s *Session) onInvite(l *link, m *wire.Invite) error {
 	}
 	theirs := advertFrom(&m.Advert, l.addr)
 	if theirs.Server != s.host {
-		waiting := s.state == adrift && s.drift.lost && s.choice == Wait && l.peer != s.host
+		waiting := s.state == detached && s.outage.lost && s.choice == Wait && l.peer != s.host
 		if l != s.parent || waiting {
 			return errDone
 		}
@@ -90,7 +90,7 @@ func (s *Session) onUpdate(l *link, u *wire.Update) error {
 	i := slices.IndexFunc(u.Put, func(e wire.Entry) bool { return e.Key == s.keys.Public && e.Via == l.join })
 	switch {
 	case l == s.joining && u.Whole && i >= 0:
-		return s.adopt(l, u, &u.Put[i])
+		return s.setParent(l, u, &u.Put[i])
 	case l == s.joining:
 		return nil // it answers a Join that we have since replaced
 	case u.Remove == s.self.Serial, u.Whole && (i < 0 || u.Put[i].Serial != s.self.Serial):
@@ -100,47 +100,47 @@ func (s *Session) onUpdate(l *link, u *wire.Update) error {
 		return malformed(err)
 	}
 	if u.Whole {
-		s.land()
+		s.reattach()
 	}
 	return nil
 }
 
-// adopt makes l our parent, now that the server has granted our Join.
-func (s *Session) adopt(l *link, u *wire.Update, us *wire.Entry) error {
+// setParent makes l our parent, now that the server has granted our Join.
+func (s *Session) setParent(l *link, u *wire.Update, us *wire.Entry) error {
 	if u.Term != l.ticket.Term || u.Put[0].Key != l.ticket.Server {
 		return malformed(errors.New("the roster of another server"))
 	}
-	farewell := errMoved
+	reason := errMoved
 	if s.inTerm(l.ticket) && us.Serial == s.self.Serial {
 		if err := s.apply(u); err != nil {
 			return malformed(err)
 		}
 	} else {
-		if err := s.enter(u, us, l.join); err != nil {
+		if err := s.enterRoster(u, us, l.join); err != nil {
 			return malformed(err)
 		}
-		farewell = ErrLeft
+		reason = ErrLeft
 	}
 	if s.parent != nil && s.parent != l {
-		s.close(s.parent, farewell)
+		s.close(s.parent, reason)
 	}
-	if l.lead != nil {
-		l.lead.link = nil
+	if l.target != nil {
+		l.target.link = nil
 	}
-	s.parent, s.joining, l.lead, l.deadline = l, nil, nil, 0
+	s.parent, s.joining, l.target, l.deadline = l, nil, nil, 0
 	s.measure(l)
-	s.land()
+	s.reattach()
 	return nil
 }
 
-// enter starts a new stay, in the roster that u gives.
-func (s *Session) enter(u *wire.Update, us *wire.Entry, join wire.Nonce) error {
+// enterRoster makes us a new member of the roster that u gives.
+func (s *Session) enterRoster(u *wire.Update, us *wire.Entry, join wire.Nonce) error {
 	r := &roster.Roster{}
 	if _, _, err := r.Apply(u); err != nil {
 		return err
 	}
-	if us.Stay != join {
-		return fmt.Errorf("serial %d is a stay that we did not ask for", us.Serial)
+	if us.Admission != join {
+		return fmt.Errorf("serial %d answers a Join that we did not send", us.Serial)
 	}
 	host, cause := PeerID(r.Server().ID), Merge
 	switch {
@@ -148,12 +148,12 @@ func (s *Session) enter(u *wire.Update, us *wire.Entry, join wire.Nonce) error {
 		cause = Start
 	case s.host == host:
 		cause = Readmission
-	case s.state == adrift && s.drift.lost:
+	case s.state == detached && s.outage.lost:
 		cause = Election
 	}
 	s.changeRoster(r, host, cause, nil)
-	s.state, s.office = attached, nil
-	s.spread(u)
+	s.state, s.hostState = attached, nil
+	s.updateChildren(u)
 	return nil
 }
 

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	maxHandshakes = 128  // inbound links that have not yet asked to join
-	maxGreeting   = 4096 // bytes in a message from a peer that has proved nothing
-	maxBacklog    = 1 << 20
+	maxHandshakes    = 128  // inbound links that have not yet asked to join
+	maxHandshakeSize = 4096 // bytes in a message from a peer that has proved nothing
+	maxBacklog       = 1 << 20
 )
 
 // stage is how far a link has come.
@@ -26,7 +26,7 @@ const (
 	awaitingHello
 	awaitingProof
 	proven
-	upward   // we have sent a Join on it; it is, or may become, our parent
+	toParent // we have sent a Join on it; it is, or may become, our parent
 	invited  // a child that must send a Join again
 	pending  // a child whose Join we have passed up
 	admitted // a child in our roster
@@ -41,17 +41,17 @@ type link struct {
 	addr     string
 	deadline time.Duration // for its present stage, or zero
 	heard    time.Duration
-	lead     *lead // what we dialled it for
+	target   *target // what we dialled it for
 
 	hello      wire.Nonce // ours
 	transcript []byte
 	key        wire.Key
 	peer       PeerID // zero until proven
 
-	join   wire.Nonce     // of the latest Join sent on it
-	ticket wire.Ticket    // that it quoted, if it was ours
-	member *roster.Member // if admitted
-	run    wire.Nonce     // of that member's process
+	join    wire.Nonce     // of the latest Join sent on it
+	ticket  wire.Ticket    // that it quoted, if it was ours
+	member  *roster.Member // if admitted
+	process wire.Nonce     // of that member's process
 
 	backlog     [][]byte // of our own messages, which must not be lost
 	backlogSize int
@@ -83,16 +83,16 @@ func (s *Session) close(l *link, why error) {
 func (s *Session) closeAll(why error) {
 	for _, l := range s.links {
 		s.close(l, why)
-		if l.lead != nil {
-			l.lead.link = nil
+		if l.target != nil {
+			l.target.link = nil
 		}
 	}
 	clear(s.byID)
 	s.links, s.ended, s.parent, s.joining = nil, nil, nil, nil
 }
 
-// reap acts on the links that have closed.
-func (s *Session) reap() {
+// handleClosed acts on the links that have closed.
+func (s *Session) handleClosed() {
 	for len(s.ended) > 0 {
 		l := s.ended[0]
 		s.ended = s.ended[1:]
@@ -106,9 +106,9 @@ func (s *Session) reap() {
 		case l == s.parent:
 			s.loseParent(l)
 		case l.member != nil:
-			s.reportGone(l.member, l.join, departed(l.err))
-		case l.lead != nil:
-			s.followUp(l)
+			s.reportGone(l.member, l.join, leftOnPurpose(l.err))
+		case l.target != nil:
+			s.onTargetClosed(l)
 		}
 	}
 }
@@ -136,7 +136,7 @@ func (s *Session) handle(ev transport.Event) {
 
 // receive returns an error to end the link.
 func (s *Session) receive(l *link, ev transport.Event) error {
-	if l.stage < proven && len(ev.Data) > maxGreeting {
+	if l.stage < proven && len(ev.Data) > maxHandshakeSize {
 		return malformed(fmt.Errorf("a greeting of %d bytes", len(ev.Data)))
 	}
 	message, err := wire.Decode(ev.Data)
@@ -148,7 +148,7 @@ func (s *Session) receive(l *link, ev transport.Event) error {
 		how = transport.Unreliable
 	}
 	switch m := message.(type) {
-	case *wire.Beat:
+	case *wire.Heartbeat:
 		return nil
 	case *wire.Sealed:
 		if s.inTree(l) {
@@ -160,19 +160,19 @@ func (s *Session) receive(l *link, ev transport.Event) error {
 	case how != transport.Reliable:
 		return unexpected(message)
 	case l.stage < proven:
-		return s.shakeHands(l, message)
-	case l.stage == upward:
-		return s.fromAbove(l, message)
+		return s.onHandshake(l, message)
+	case l.stage == toParent:
+		return s.fromParent(l, message)
 	}
-	return s.fromBelow(l, message)
+	return s.fromChild(l, message)
 }
 
 func unexpected(m wire.Message) error { return malformed(fmt.Errorf("%T out of turn", m)) }
 
-// tell sends a message that must arrive, or else ends the link.
-func (s *Session) tell(l *link, m wire.Message) {
+// sendControl sends a message that must arrive, or else ends the link.
+func (s *Session) sendControl(l *link, m wire.Message) {
 	s.buf = wire.Append(s.buf[:0], m)
-	if l.stage == closed || s.offer(l, transport.Reliable, s.buf) {
+	if l.stage == closed || s.trySend(l, transport.Reliable, s.buf) {
 		return
 	}
 	l.backlog = append(l.backlog, slices.Clone(s.buf))
@@ -182,8 +182,8 @@ func (s *Session) tell(l *link, m wire.Message) {
 	}
 }
 
-// offer sends data if the link has room for it.
-func (s *Session) offer(l *link, how transport.Delivery, data []byte) bool {
+// trySend sends data if the link has room for it.
+func (s *Session) trySend(l *link, how transport.Delivery, data []byte) bool {
 	return (how != transport.Reliable || len(l.backlog) == 0) && s.transmit(l, how, data)
 }
 
@@ -195,11 +195,11 @@ func (s *Session) transmit(l *link, how transport.Delivery, data []byte) bool {
 	return true
 }
 
-// beat sends heartbeats, and ends the links that are silent or overdue.
-func (s *Session) beat() {
-	s.buf = wire.Append(s.buf[:0], &wire.Beat{})
+// sendHeartbeats sends heartbeats, and ends the links that are silent or overdue.
+func (s *Session) sendHeartbeats() {
+	s.buf = wire.Append(s.buf[:0], &wire.Heartbeat{})
 	for _, l := range s.links {
-		beats := l.stage == upward || l.isChild()
+		beats := l.stage == toParent || l.isChild()
 		if l.deadline > 0 && s.now >= l.deadline || beats && s.now-l.heard >= s.cfg.Timeout {
 			s.close(l, transport.ErrTimeout)
 			continue
@@ -216,16 +216,16 @@ func (s *Session) beat() {
 
 // inTree reports whether l joins us to a neighbour who shares our roster.
 func (s *Session) inTree(l *link) bool {
-	return l.stage == admitted || l == s.parent && l != s.joining && l.stage == upward
+	return l.stage == admitted || l == s.parent && l != s.joining && l.stage == toParent
 }
 
-// beyond reports whether the way to m starts with l, a link in the tree.
-func (s *Session) beyond(l *link, m *roster.Member) bool {
+// reachedVia reports whether the way to m starts with l, a link in the tree.
+func (s *Session) reachedVia(l *link, m *roster.Member) bool {
 	return m != nil && m != s.self && m.Below(s.self) == l.member
 }
 
-// toward returns the first link on the way to m, or nil.
-func (s *Session) toward(m *roster.Member) *link {
+// nextHop returns the first link on the way to m, or nil.
+func (s *Session) nextHop(m *roster.Member) *link {
 	if m == nil || m == s.self {
 		return nil
 	}

@@ -130,12 +130,12 @@ func (s *Session) shareStats() {
 		s.measure(l)
 		stats.Rows = stats.Rows[:0]
 		for _, m := range s.roster.Members {
-			if !s.beyond(l, m) {
+			if !s.reachedVia(l, m) {
 				m.Stats.Serial = m.Serial
 				stats.Rows = append(stats.Rows, m.Stats)
 			}
 		}
-		s.tell(l, &stats)
+		s.sendControl(l, &stats)
 	}
 }
 
@@ -152,21 +152,21 @@ func (s *Session) measure(l *link) {
 
 func (s *Session) onStats(l *link, stats *wire.Stats) {
 	for _, row := range stats.Rows {
-		if m := s.roster.BySerial(row.Serial); m != nil && s.beyond(l, m) {
+		if m := s.roster.BySerial(row.Serial); m != nil && s.reachedVia(l, m) {
 			m.Stats = row
 		}
 	}
 }
 
-// changeRoster ends every stay that we knew of, and starts those of r.
+// changeRoster reports every old member as Left, and every member of r as Joined.
 func (s *Session) changeRoster(r *roster.Roster, host PeerID, cause Cause, why error) {
-	parting := ErrHostChanged
+	reason := ErrHostChanged
 	if cause == End {
-		parting = cmp.Or(why, ErrLeft)
+		reason = cmp.Or(why, ErrLeft)
 	}
 	for _, m := range s.roster.Members {
 		if m != s.self {
-			s.part(m, Left, parting)
+			s.emitLeft(m, Left, reason)
 		}
 	}
 	for _, l := range s.links {
@@ -190,15 +190,15 @@ func (s *Session) changeHost(host PeerID, cause Cause, why error) {
 	s.host = host
 }
 
-// announce reports a change within a roster.
-func (s *Session) announce(came, went []*roster.Member, reason string) {
+// emitChanges reports a change within a roster.
+func (s *Session) emitChanges(came, went []*roster.Member, reason string) {
 	for _, m := range went {
 		if i := slices.IndexFunc(came, func(c *roster.Member) bool { return c.ID == m.ID }); i >= 0 {
-			s.part(m, Replaced, nil)
+			s.emitLeft(m, Replaced, nil)
 			s.events[len(s.events)-1].Name = came[i].Name
 			came = slices.Delete(came, i, i+1)
 		} else {
-			s.part(m, Left, parseReason(cmp.Or(reason, ErrLeft.Error())))
+			s.emitLeft(m, Left, parseReason(cmp.Or(reason, ErrLeft.Error())))
 		}
 	}
 	for _, m := range came {
@@ -206,7 +206,7 @@ func (s *Session) announce(came, went []*roster.Member, reason string) {
 	}
 }
 
-func (s *Session) part(m *roster.Member, kind EventKind, why error) {
-	s.endTalk(m)
+func (s *Session) emitLeft(m *roster.Member, kind EventKind, why error) {
+	s.closeChannel(m)
 	s.emit(Event{Kind: kind, Peer: m.ID, Name: m.Name, Err: why})
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/hinterland/hinterland/netcode/session/internal/wire"
 )
 
-// This file is a peer's dealings with its children. The server shares it with
+// This file handles the links to a peer's children. The server shares it with
 // relays: where a relay passes a message up, the server acts on it.
 
-// fromBelow takes a message from a child, or from a peer that may ask to be one.
-func (s *Session) fromBelow(l *link, message wire.Message) error {
+// fromChild takes a message from a child, or from a peer that may ask to be one.
+func (s *Session) fromChild(l *link, message wire.Message) error {
 	if m, ok := message.(*wire.Join); ok && m.Parent == 0 {
 		return s.onJoin(l, m)
 	}
@@ -25,15 +25,15 @@ func (s *Session) fromBelow(l *link, message wire.Message) error {
 	// A child may speak only for its own part of the tree.
 	switch m := message.(type) {
 	case *wire.Join:
-		if s.beyond(l, s.roster.BySerial(m.Parent)) {
+		if s.reachedVia(l, s.roster.BySerial(m.Parent)) {
 			s.passJoin(m)
 		}
 	case *wire.Gone:
-		if gone := s.roster.BySerial(m.Serial); gone != nil && s.beyond(l, gone.Up) {
+		if gone := s.roster.BySerial(m.Serial); gone != nil && s.reachedVia(l, gone.Up) {
 			s.reportGone(gone, m.Via, m.Left)
 		}
-	case *wire.Sighting:
-		s.onSighting(m)
+	case *wire.Rival:
+		s.onRival(m)
 	case *wire.Stats:
 		s.onStats(l, m)
 	default:
@@ -47,10 +47,10 @@ func (s *Session) onJoin(l *link, m *wire.Join) error {
 	if m.Claim.Key != l.key {
 		return malformed(errors.New("a Join for another peer"))
 	}
-	if s.standing(l.peer) != wire.Open || !s.inTerm(m.Claim.Ticket) {
+	if s.availability(l.peer) != wire.Open || !s.inTerm(m.Claim.Ticket) {
 		return ErrBusy
 	}
-	if !s.leading() && s.roster.ByID(l.peer) == nil && !allows(s.cfg.Accept, advertFrom(&m.Claim.Advert, l.addr)) {
+	if !s.isServer() && s.roster.ByID(l.peer) == nil && !allows(s.cfg.Accept, advertFrom(&m.Claim.Advert, l.addr)) {
 		return ErrVetoed
 	}
 	for _, other := range s.links {
@@ -65,7 +65,7 @@ func (s *Session) onJoin(l *link, m *wire.Join) error {
 }
 
 func (s *Session) passJoin(m *wire.Join) {
-	if !s.leading() {
+	if !s.isServer() {
 		s.sendUp(m)
 	} else if err := s.admit(m); err != nil {
 		s.onRefusal(&wire.Refusal{Parent: m.Parent, Join: m.Claim.Nonce, Reason: err.Error()})
@@ -90,8 +90,8 @@ func (s *Session) closeWithReason(l *link, reason string) {
 	l.member, l.err = nil, parseReason(reason)
 }
 
-func (s *Session) onSighting(m *wire.Sighting) {
-	if s.leading() {
+func (s *Session) onRival(m *wire.Rival) {
+	if s.isServer() {
 		s.search.refer(m.Addr, s.now+s.cfg.handshake())
 	} else {
 		s.sendUp(m)
@@ -102,7 +102,7 @@ func (s *Session) onSighting(m *wire.Sighting) {
 func (s *Session) reportGone(m *roster.Member, via wire.Nonce, left bool) {
 	switch {
 	case s.roster.BySerial(m.Serial) != m || m.Via != via || m.Up == nil:
-	case !s.leading():
+	case !s.isServer():
 		s.sendUp(&wire.Gone{Serial: m.Serial, Via: via, Left: left})
 	case left:
 		s.remove(m, ErrLeft)
@@ -116,7 +116,7 @@ func (s *Session) reportGone(m *roster.Member, via wire.Nonce, left bool) {
 
 // reportMissing repeats any Gone that was lost while we had no path.
 func (s *Session) reportMissing() {
-	if !s.rooted() || s.self.Children == 0 {
+	if !s.hasHostPath() || s.self.Children == 0 {
 		return
 	}
 	for _, m := range s.roster.Members {
@@ -128,13 +128,13 @@ func (s *Session) reportMissing() {
 
 func (s *Session) sendUp(m wire.Message) {
 	if s.parent != nil && s.inTree(s.parent) {
-		s.tell(s.parent, m)
+		s.sendControl(s.parent, m)
 	}
 }
 
 func (s *Session) sendDown(serial uint64, m wire.Message) {
-	if l := s.toward(s.roster.BySerial(serial)); l != nil && l != s.parent {
-		s.tell(l, m)
+	if l := s.nextHop(s.roster.BySerial(serial)); l != nil && l != s.parent {
+		s.sendControl(l, m)
 	}
 }
 
@@ -142,14 +142,14 @@ func (s *Session) sendDown(serial uint64, m wire.Message) {
 func (s *Session) apply(u *wire.Update) error {
 	came, went, err := s.roster.Apply(u)
 	if err == nil {
-		s.announce(came, went, u.Reason)
-		s.spread(u)
+		s.emitChanges(came, went, u.Reason)
+		s.updateChildren(u)
 	}
 	return err
 }
 
-// spread brings each child's link into line with the roster that u has left us.
-func (s *Session) spread(u *wire.Update) {
+// updateChildren brings each child's link into line with the roster that u has left us.
+func (s *Session) updateChildren(u *wire.Update) {
 	for _, l := range s.links {
 		if !l.isChild() {
 			continue
@@ -157,16 +157,16 @@ func (s *Session) spread(u *wire.Update) {
 		m := s.roster.ByID(l.peer)
 		switch ours := m != nil && m.Up == s.self && m.Via == l.join; {
 		case ours && l.stage == admitted:
-			s.tell(l, u)
+			s.sendControl(l, u)
 		case ours && l.stage == pending:
-			l.stage, l.member, l.run, l.deadline = admitted, m, m.Run, 0
+			l.stage, l.member, l.process, l.deadline = admitted, m, m.Process, 0
 			s.measure(l)
-			s.tell(l, s.roster.Whole())
-		case l.stage == admitted && m != nil && m.Run != l.run:
+			s.sendControl(l, s.roster.Whole())
+		case l.stage == admitted && m != nil && m.Process != l.process:
 			s.closeWithReason(l, ErrReplaced.Error())
 		case u.Whole:
 			l.stage, l.member, l.deadline = invited, nil, s.now+s.cfg.handshake()
-			s.tell(l, &wire.Invite{Advert: s.advert().toWire(), Ticket: s.roster.Ticket()})
+			s.sendControl(l, &wire.Invite{Advert: s.advert().toWire(), Ticket: s.roster.Ticket()})
 		case l.stage != admitted: // its Join is still to come, or to be answered
 		case m == nil:
 			s.closeWithReason(l, u.Reason)

@@ -12,60 +12,60 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// dialsPerRound bounds how fast a peer works through its leads.
+// dialsPerRound bounds how fast a peer works through its targets.
 const dialsPerRound = 8
 
-// look is one round of the search for a host, or for a better one.
-func (s *Session) look() {
+// searchRound is one round of the search for a host, or for a better one.
+func (s *Session) searchRound() {
 	switch {
 	case s.state == seeking && s.now >= s.search.giveUpAt && s.joining == nil:
 		s.failJoin(cmp.Or(s.search.lastErr, transport.ErrUnreachable))
 		return
 	case s.state == stopped, s.state == attached, s.joining != nil:
 		return
-	case s.state == adrift && s.parent != nil && !s.drift.lost:
-		return // the top of our tree is seeing to it
+	case s.state == detached && s.parent != nil && !s.outage.lost:
+		return // the top of our tree is searching for us
 	}
 	s.browse()
-	var due []*lead
-	for _, ld := range s.search.leads {
-		if ld.link == nil && (s.now >= ld.nextAt || ld.referred) && s.worthDialling(ld) {
-			due = append(due, ld)
+	var due []*target
+	for _, t := range s.search.targets {
+		if t.link == nil && (s.now >= t.nextAt || t.referred) && s.worthDialling(t) {
+			due = append(due, t)
 		}
 	}
-	slices.SortStableFunc(due, s.sooner)
+	slices.SortStableFunc(due, s.dialOrder)
 	budget := s.dialBudget()
-	for _, ld := range due {
-		if !ld.hope && !ld.referred {
+	for _, t := range due {
+		if !t.promising && !t.referred {
 			if budget <= 0 {
 				break
 			}
 			budget--
 		}
-		if ld.advertised && s.leading() {
+		if t.advertised && s.isServer() {
 			budget = 0 // a crowd that all dial only the best of them makes one server
 		}
-		if !ld.tried {
-			ld.tried, ld.triedAt = true, s.now
+		if !t.tried {
+			t.tried, t.triedAt = true, s.now
 		}
-		ld.link, ld.referred = s.dial(ld.addr), false
-		ld.link.lead = ld
+		t.link, t.referred = s.dial(t.addr), false
+		t.link.target = t
 	}
 }
 
-func (s *Session) failJoin(why error) { s.stop(fmt.Errorf("join %q: %w", s.search.target, why)) }
+func (s *Session) failJoin(why error) { s.stop(fmt.Errorf("join %q: %w", s.search.joinAddr, why)) }
 
-// dialBudget is how many new leads to try in this round. The first few usually
+// dialBudget is how many new targets to try in this round. The first few usually
 // answer, and then the rest need not be troubled.
 func (s *Session) dialBudget() int {
 	switch {
-	case s.state != adrift:
+	case s.state != detached:
 		return dialsPerRound
-	case s.search.hopeful() && s.parent != nil:
+	case s.search.promising() && s.parent != nil:
 		return 0
-	case s.search.hopeful():
+	case s.search.promising():
 		return 1
-	case s.now-s.drift.since < 2*s.cfg.round():
+	case s.now-s.outage.since < 2*s.cfg.round():
 		return 2
 	}
 	return dialsPerRound
@@ -75,16 +75,16 @@ func (s *Session) browse() {
 	soon := s.now + 2*s.cfg.round()
 	switch s.state {
 	case seeking:
-		s.search.remember(s.search.target, soon)
-	case adrift:
+		s.search.remember(s.search.joinAddr, soon)
+	case detached:
 		for _, m := range s.roster.Members {
 			if m != s.self {
 				s.search.remember(m.Addr, soon)
 			}
 		}
 	}
-	for _, ld := range s.search.leads {
-		ld.advertised = false
+	for _, t := range s.search.targets {
+		t.advertised = false
 	}
 	if s.cfg.Discovery != nil && s.state != seeking {
 		s.search.found = s.cfg.Discovery.Browse(s.search.found[:0])
@@ -92,8 +92,8 @@ func (s *Session) browse() {
 			if a.ID.IsZero() {
 				s.search.remember(a.Addr, soon)
 			} else if a.ID != s.id && a.Session == s.cfg.Session {
-				if ld := s.search.lead(a.Addr); ld != nil {
-					ld.advert, ld.advertised = a, true
+				if t := s.search.target(a.Addr); t != nil {
+					t.advert, t.advertised = a, true
 				}
 			}
 		}
@@ -101,24 +101,24 @@ func (s *Session) browse() {
 	s.search.prune(s.now)
 }
 
-func (s *Session) worthDialling(ld *lead) bool {
+func (s *Session) worthDialling(t *target) bool {
 	switch {
-	case ld.advertised && s.wants(&ld.advert):
+	case t.advertised && s.wants(&t.advert):
 		return true
-	case s.now > ld.until, ld.advertised && s.leading() && !ld.referred:
-		ld.hope = false
+	case s.now > t.until, t.advertised && s.isServer() && !t.referred:
+		t.promising = false
 		return false
-	case !s.leading():
+	case !s.isServer():
 		return true
 	}
 	return !slices.ContainsFunc(s.roster.Members, func(m *roster.Member) bool {
-		return m.Rooted && (m.Addr == ld.addr || m.ID == ld.advert.ID)
+		return m.Rooted && (m.Addr == t.addr || m.ID == t.advert.ID)
 	})
 }
 
-// sooner orders leads for dialling.
-func (s *Session) sooner(a, b *lead) int {
-	if order := trueFirst(a.hope || a.referred, b.hope || b.referred); order != 0 || !s.leading() {
+// dialOrder orders targets for dialling.
+func (s *Session) dialOrder(a, b *target) int {
+	if order := trueFirst(a.promising || a.referred, b.promising || b.referred); order != 0 || !s.isServer() {
 		return cmp.Or(order, cmp.Compare(a.nextAt, b.nextAt))
 	}
 	if a.advertised && b.advertised {
@@ -141,12 +141,12 @@ func trueFirst(a, b bool) int {
 func (s *Session) wants(a *Advert) bool {
 	leader := a.leader()
 	switch s.state {
-	case adrift:
-		electing := s.drift.lost && s.choice == Elect
+	case detached:
+		electing := s.outage.lost && s.choice == Elect
 		switch {
 		case leader == s.host:
-			return !electing || !s.drift.left // the game has agreed to this host already
-		case a.ID == s.host, leader == s.drift.heir: // it has merged with another
+			return !electing || !s.outage.left // the game has agreed to this host already
+		case a.ID == s.host, leader == s.outage.newHost: // it has merged with another
 		case !electing, a.Server.IsZero(), s.roster.ByID(leader) == nil && s.roster.ByID(a.ID) == nil:
 			return false
 		}
@@ -164,56 +164,56 @@ func (s *Session) wants(a *Advert) bool {
 	return allows(s.cfg.Connect, *a)
 }
 
-// consider acts on the answer of a peer that we dialled. An error hangs up.
-func (s *Session) consider(l *link, theirs *Advert, m *wire.Proof) error {
-	ld := l.lead
-	if ld == nil { // the server asked us to move here
-		if s.state != attached || s.joining != nil || m.Standing != wire.Open || !s.inTerm(m.Ticket) {
+// onDialAnswer acts on the answer of a peer that we dialled. An error hangs up.
+func (s *Session) onDialAnswer(l *link, theirs *Advert, m *wire.Proof) error {
+	t := l.target
+	if t == nil { // the server asked us to move here
+		if s.state != attached || s.joining != nil || m.Availability != wire.Open || !s.inTerm(m.Ticket) {
 			return errDone
 		}
 		return s.sendJoin(l, theirs, m.Ticket)
 	}
-	ld.advert = *theirs
-	if m.Standing >= wire.Hostless {
-		ld.hope = s.state == adrift && m.Standing == wire.Candidate && s.defersTo(theirs.ID)
+	t.advert = *theirs
+	if m.Availability >= wire.Hostless {
+		t.promising = s.state == detached && m.Availability == wire.Candidate && s.defersTo(theirs.ID)
 		return errDone
 	}
-	ld.hope = s.wants(theirs)
-	if !ld.hope {
+	t.promising = s.wants(theirs)
+	if !t.promising {
 		if s.state == seeking {
 			return ErrVetoed
 		}
 		return errDone
 	}
 	// Give the top of our tree time to bring us along.
-	following := s.parent != nil && (!s.drift.lost || s.now-s.drift.lostAt < 2*s.cfg.Timeout)
+	following := s.parent != nil && (!s.outage.lost || s.now-s.outage.lostAt < 2*s.cfg.Timeout)
 	switch {
-	case following, s.joining != nil, m.Standing == wire.Busy:
+	case following, s.joining != nil, m.Availability == wire.Busy:
 		return ErrBusy
-	case m.Standing == wire.Full:
-		s.drift.heir = theirs.leader()
+	case m.Availability == wire.Full:
+		s.outage.newHost = theirs.leader()
 		for _, addr := range m.Referrals[:min(len(m.Referrals), maxReferrals)] {
 			s.search.refer(addr, s.now+s.cfg.handshake())
 		}
 		s.search.lastErr = fmt.Errorf("%w: no member that can be reached has room", ErrFull)
-		if !ld.finished {
-			s.lookAt = s.now
+		if !t.finished {
+			s.searchAt = s.now
 		}
 		return errDone
 	}
 	return s.sendJoin(l, theirs, m.Ticket)
 }
 
-// followUp decides when to dial a lead again, now that its link has closed.
-func (s *Session) followUp(l *link) {
-	ld := l.lead
-	ld.link, ld.finished, ld.refused = nil, true, isRefusal(l.err)
-	if ld.refused || l.peer.IsZero() {
-		ld.hope = false
+// onTargetClosed decides when to dial a target again, now that its link has closed.
+func (s *Session) onTargetClosed(l *link) {
+	t := l.target
+	t.link, t.finished, t.refused = nil, true, isRefusal(l.err)
+	if t.refused || l.peer.IsZero() {
+		t.promising = false
 	}
 	if s.state == seeking {
-		target, connected := ld.addr == s.search.target, l.hello != wire.Nonce{}
-		if ld.refused && (target || !l.peer.IsZero()) || target && errors.Is(l.err, transport.ErrUnreachable) {
+		target, connected := t.addr == s.search.joinAddr, l.hello != wire.Nonce{}
+		if t.refused && (target || !l.peer.IsZero()) || target && errors.Is(l.err, transport.ErrUnreachable) {
 			s.failJoin(l.err)
 			return
 		}
@@ -223,14 +223,14 @@ func (s *Session) followUp(l *link) {
 	}
 	var wait time.Duration
 	switch {
-	case ld.refused:
-		wait = s.cfg.joinPatience()
-	case ld.hope:
+	case t.refused:
+		wait = s.cfg.joinTimeout()
+	case t.promising:
 		// At random, so that two servers that are busy with each other fall out of step.
-		ld.failures, wait = 0, time.Duration(s.random.Uint64()%uint64(s.cfg.round()+1))
+		t.failures, wait = 0, time.Duration(s.random.Uint64()%uint64(s.cfg.round()+1))
 	default:
-		ld.failures++
-		wait = s.cfg.round() << min(ld.failures-1, 3)
+		t.failures++
+		wait = s.cfg.round() << min(t.failures-1, 3)
 	}
-	ld.nextAt = s.now + wait
+	t.nextAt = s.now + wait
 }

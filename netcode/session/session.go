@@ -1,7 +1,7 @@
 // Package session joins peers into a game: it gives each a host, a list of
 // members, and messages between any two of them.
 //
-// Members form a tree with the host at its root, and the session mends the tree
+// Members form a tree with the host at its root, and the session repairs the tree
 // as they come and go. It starts no goroutine and reads no clock, so on a
 // simulated network a seed replays exactly. A Session belongs to one goroutine.
 package session
@@ -20,7 +20,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
-// state is where a peer stands. A Mode is what the game sees of it.
+// state is a peer's place in the protocol. A Mode is what the game sees of it.
 type state uint8
 
 const (
@@ -29,31 +29,31 @@ const (
 	alone          // pairing: the server of a roster that has nobody else
 	hosting        // the server
 	attached       // it has a path to the host
-	adrift         // it had one
+	detached       // it has lost that path
 )
 
 // Session is one peer.
 type Session struct {
-	cfg    Config
-	id     PeerID
-	addr   string
-	keys   *trust.Keyring
-	random *rand.ChaCha8
-	run    wire.Nonce // tells this process from another with the same key
+	cfg     Config
+	id      PeerID
+	addr    string
+	keys    *trust.Keyring
+	random  *rand.ChaCha8
+	process wire.Nonce // tells this process from another with the same key
 
-	clock                   time.Time     // as last given to Update
-	now                     time.Duration // since the first Update, less any stalls
-	beatAt, statsAt, lookAt time.Duration
+	clock                          time.Time     // as last given to Update
+	now                            time.Duration // since the first Update, less any stalls
+	heartbeatAt, statsAt, searchAt time.Duration
 
-	state  state
-	pairs  bool // it was started by Pair
-	choice Choice
-	host   PeerID
-	roster *roster.Roster
-	self   *roster.Member // nil while stopped or seeking
-	office *office        // while alone or hosting
-	drift  drift          // while adrift
-	search search
+	state     state
+	pairs     bool // it was started by Pair
+	choice    Choice
+	host      PeerID
+	roster    *roster.Roster
+	self      *roster.Member // nil while stopped or seeking
+	hostState *hostState     // while alone or hosting
+	outage    outage         // while detached
+	search    search
 
 	links   []*link
 	byID    map[transport.Link]*link
@@ -61,9 +61,9 @@ type Session struct {
 	joining *link // where our one Join is waiting for its answer
 	ended   []*link
 
-	talks   map[*roster.Member]*talk
-	busy    []*talk // those with something to flush
-	counter uint64  // of sealed frames
+	channels map[*roster.Member]*channel
+	active   []*channel // those with something to flush
+	counter  uint64     // of sealed frames
 
 	advertised     Advert
 	mode           Mode // as last reported
@@ -92,9 +92,9 @@ func New(cfg Config) (*Session, error) {
 	s := &Session{
 		cfg: cfg, id: cfg.Key.ID(), addr: cfg.Transport.Addr(), choice: cfg.OnHostLoss,
 		keys: trust.New(cfg.Key.private, plainCode(cfg.Code)), random: rand.NewChaCha8([32]byte(seed[:32])),
-		roster: &roster.Roster{}, byID: map[transport.Link]*link{}, talks: map[*roster.Member]*talk{},
+		roster: &roster.Roster{}, byID: map[transport.Link]*link{}, channels: map[*roster.Member]*channel{},
 	}
-	s.run = s.nonce()
+	s.process = s.nonce()
 	return s, nil
 }
 
@@ -106,7 +106,7 @@ func (s *Session) Pair() error {
 	}
 	s.Stop()
 	s.pairs = true
-	s.standAlone(nil)
+	s.startPairing(nil)
 	return nil
 }
 
@@ -117,7 +117,7 @@ func (s *Session) Serve() error {
 		return errors.New("session: a host needs a Transport that listens")
 	}
 	s.Stop()
-	s.takeOffice(wire.Dedicated, Start)
+	s.becomeHost(wire.Dedicated, Start)
 	return nil
 }
 
@@ -129,7 +129,7 @@ func (s *Session) Join(addr string) error {
 	}
 	s.Stop()
 	s.state = seeking
-	s.search.target, s.search.giveUpAt = addr, s.now+s.cfg.joinPatience()
+	s.search.joinAddr, s.search.giveUpAt = addr, s.now+s.cfg.joinTimeout()
 	s.noteMode(nil)
 	return nil
 }
@@ -141,7 +141,7 @@ func (s *Session) Stop() { s.stop(nil) }
 func (s *Session) stop(why error) {
 	s.closeAll(ErrLeft)
 	s.changeRoster(&roster.Roster{}, PeerID{}, End, why)
-	s.state, s.pairs, s.office, s.search = stopped, false, nil, search{}
+	s.state, s.pairs, s.hostState, s.search = stopped, false, nil, search{}
 	s.noteMode(why)
 	s.advertise()
 }
@@ -158,21 +158,21 @@ func (s *Session) Update(now time.Time) []Event {
 	s.polled = s.cfg.Transport.Poll(s.polled[:0])
 	for _, ev := range s.polled {
 		s.handle(ev)
-		s.reap()
+		s.handleClosed()
 	}
 	clear(s.polled)
-	if s.now >= s.beatAt {
-		s.beatAt = max(s.beatAt+s.cfg.beatEvery(), s.now) // keeps the pace when frames do not divide it
-		s.beat()
-		s.reap()
+	if s.now >= s.heartbeatAt {
+		s.heartbeatAt = max(s.heartbeatAt+s.cfg.heartbeatEvery(), s.now) // keeps the pace when frames do not divide it
+		s.sendHeartbeats()
+		s.handleClosed()
 	}
-	if s.now >= s.lookAt {
-		s.lookAt = s.now + s.cfg.round()
+	if s.now >= s.searchAt {
+		s.searchAt = s.now + s.cfg.round()
 		s.reportMissing()
-		s.govern()
-		s.endDrift()
-		s.look()
-		s.reap()
+		s.updateHost()
+		s.checkHostLoss()
+		s.searchRound()
+		s.handleClosed()
 		s.advertise()
 	}
 	if s.now >= s.statsAt {
@@ -201,8 +201,8 @@ func (s *Session) nonce() (n wire.Nonce) {
 	return n
 }
 
-// leading reports whether this peer writes its roster.
-func (s *Session) leading() bool { return s.state == alone || s.state == hosting }
+// isServer reports whether this peer writes its roster.
+func (s *Session) isServer() bool { return s.state == alone || s.state == hosting }
 
-// rooted reports whether this peer has a path to whoever writes its roster.
-func (s *Session) rooted() bool { return s.leading() || s.state == attached }
+// hasHostPath reports whether this peer has a path to whoever writes its roster.
+func (s *Session) hasHostPath() bool { return s.isServer() || s.state == attached }

@@ -31,7 +31,7 @@ type storm struct {
 	counts  [session.Refused + 1]int
 }
 
-// conversation numbers the messages of one stay, from one side.
+// conversation numbers the messages of one membership, from one side.
 type conversation struct{ sent, received uint64 }
 
 func emptyStorm(seed uint64) *storm {

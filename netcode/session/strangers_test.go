@@ -230,7 +230,7 @@ func TestARelayCannotSpeakAsAMemberBeneathIt(t *testing.T) {
 	r.inject(bob, up, forged)
 	r.inject(bob, up, cats)
 
-	// Nor can it end cat's stay by joining in her name, with her Join or a new one.
+	// Nor can it end cat's membership by joining in her name, with her Join or a new one.
 	r.inject(bob, up, join)
 	join.Claim.Ticket.Version++
 	r.inject(bob, up, join)
@@ -303,8 +303,8 @@ func FuzzRelay(f *testing.F) {
 	for _, ev := range bob.sent {
 		f.Add(ev.Data, ev.Data)
 	}
-	for _, m := range []wire.Message{&wire.Move{Serial: 3, Parent: 1}, &wire.Adrift{Lost: true}, &wire.Invite{}, &wire.Gone{Serial: 3}} {
-		f.Add(wire.Append(nil, m), wire.Append(nil, &wire.Sighting{Addr: strings.Repeat("a", 9)}))
+	for _, m := range []wire.Message{&wire.Move{Serial: 3, Parent: 1}, &wire.Detached{Lost: true}, &wire.Invite{}, &wire.Gone{Serial: 3}} {
+		f.Add(wire.Append(nil, m), wire.Append(nil, &wire.Rival{Addr: strings.Repeat("a", 9)}))
 	}
 	f.Fuzz(func(t *testing.T, down, up []byte) {
 		r, ann, _, bob := line(t)

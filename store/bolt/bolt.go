@@ -1,5 +1,5 @@
-// Package bolt keeps a profile in one bbolt file, with checksums that vouch for
-// every value and every absence. It also has the save slots, and what a tool
+// Package bolt keeps a profile in one bbolt file, with checksums that cover
+// every value and every missing key. It also has the save slots, and what a tool
 // needs to copy, check and repair a profile. See docs/storage.md.
 package bolt
 
@@ -41,8 +41,8 @@ type Store struct {
 	// mu is shared by calls, and held alone to replace or close the file.
 	mu   sync.RWMutex
 	file *file
-	// absent is why file is nil.
-	absent error
+	// noFile is why file is nil.
+	noFile error
 	damage error
 }
 
@@ -57,7 +57,7 @@ func Open(path string) (*Store, error) {
 		return s, err
 	}
 	if err := create(path, func(*draft) error { return nil }); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, named(path, err)
+		return nil, withPath(path, err)
 	}
 	return open(context.Background(), path, os.O_RDWR)
 }
@@ -72,7 +72,7 @@ func OpenReadOnly(path string) (*Store, error) { return open(context.Background(
 func OpenSnapshot(ctx context.Context, path string, progress Progress) (*Store, error) {
 	f, err := snapshot(ctx, path, progress)
 	if err != nil {
-		return nil, named(path, err)
+		return nil, withPath(path, err)
 	}
 	return newStore(ctx, f, &Store{path: path, readOnly: true})
 }
@@ -97,20 +97,20 @@ func snapshot(ctx context.Context, path string, progress Progress) (*os.File, er
 func open(ctx context.Context, path string, flag int) (*Store, error) {
 	target, err := disk.Resolve(path)
 	if err != nil {
-		return nil, named(path, err)
+		return nil, withPath(path, err)
 	}
 	f, err := disk.OpenLocked(target, flag)
 	if err != nil {
-		return nil, named(path, err)
+		return nil, withPath(path, err)
 	}
 	return newStore(ctx, f, &Store{path: path, target: target, readOnly: flag == os.O_RDONLY})
 }
 
 func newStore(ctx context.Context, f *os.File, s *Store) (_ *Store, err error) {
 	if s.file, err = load(ctx, f, !s.readOnly); err != nil {
-		return nil, named(s.path, err)
+		return nil, withPath(s.path, err)
 	}
-	s.damage = named(s.path, s.file.opened.flaw)
+	s.damage = withPath(s.path, s.file.opened.flaw)
 	s.unsafe = s.damage != nil
 	return s, nil
 }
@@ -138,19 +138,19 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.file
-	s.file, s.absent = nil, store.ErrClosed
+	s.file, s.noFile = nil, store.ErrClosed
 	if f == nil {
 		return nil
 	}
-	return named(s.path, f.close())
+	return withPath(s.path, f.close())
 }
 
-// use lends the file.
+// use calls a function with the open file, which cannot be closed or replaced meanwhile.
 func (s *Store) use(ctx context.Context, use func(*file) error) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.file == nil {
-		return s.absent
+		return s.noFile
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -170,12 +170,12 @@ func (s *Store) Read(ctx context.Context, keys []string) ([]store.Entry, error) 
 			if entries[i], err = r.get(key); err != nil {
 				return err
 			}
-			entries[i].Err = named(s.path, entries[i].Err)
+			entries[i].Err = withPath(s.path, entries[i].Err)
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, named(s.path, err)
+		return nil, withPath(s.path, err)
 	}
 	return entries, nil
 }
@@ -183,15 +183,15 @@ func (s *Store) Read(ctx context.Context, keys []string) ([]store.Entry, error) 
 // Scan implements [store.Store]. Where keys may be lost it visits one Entry
 // whose Err is a [*GapError], under a made-up key that has the prefix.
 func (s *Store) Scan(ctx context.Context, prefix string, visit func(store.Entry) error) error {
-	var visitors error
+	var visitErr error
 	err := s.read(ctx, func(r *reader) error {
 		return r.scan(ctx, prefix, func(e store.Entry) error {
-			e.Err = named(s.path, e.Err)
-			visitors = visit(e)
-			return visitors
+			e.Err = withPath(s.path, e.Err)
+			visitErr = visit(e)
+			return visitErr
 		})
 	})
-	return cmp.Or(visitors, named(s.path, err))
+	return cmp.Or(visitErr, withPath(s.path, err))
 }
 
 var errMoved = errors.New("the file was moved, deleted or replaced while in use")
@@ -201,14 +201,14 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.readOnly {
-		return named(s.path, s.use(ctx, func(*file) error { return store.ErrReadOnly }))
+		return withPath(s.path, s.use(ctx, func(*file) error { return store.ErrReadOnly }))
 	}
 	if err := store.CheckWrites(writes); err != nil {
-		return named(s.path, err)
+		return withPath(s.path, err)
 	}
 	if s.unsafe {
-		if err := s.renew(ctx); err != nil {
-			return named(s.path, fmt.Errorf("rebuild the damaged file: %w", err))
+		if err := s.rebuild(ctx); err != nil {
+			return withPath(s.path, fmt.Errorf("rebuild the damaged file: %w", err))
 		}
 		s.unsafe = false
 	}
@@ -218,7 +218,7 @@ func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
 			err = s.commit(ctx, writes)
 		}
 	}
-	return named(s.path, err)
+	return withPath(s.path, err)
 }
 
 func (s *Store) commit(ctx context.Context, writes []store.Write) error {

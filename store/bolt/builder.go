@@ -20,17 +20,17 @@ const (
 
 // builder fills an empty file with entries in order of key.
 type builder struct {
-	db    *bbolt.DB
-	tally tally
+	db     *bbolt.DB
+	totals totals
 
 	// batch ends with the entry whose link is not settled yet.
-	batch     []built
+	batch     []builtEntry
 	batchSize int
 	// lost says that keys may be missing after that entry.
 	lost bool
 }
 
-type built struct{ key, value []byte }
+type builtEntry struct{ key, value []byte }
 
 func newBuilder(f *os.File) (*builder, error) {
 	db, err := openDB(f, 0)
@@ -38,7 +38,7 @@ func newBuilder(f *os.File) (*builder, error) {
 		return nil, err
 	}
 	db.NoSync, db.NoGrowSync = true, true
-	return &builder{db: db, batch: []built{{[]byte(sealKey), seal{}.value()}}}, nil
+	return &builder{db: db, batch: []builtEntry{{[]byte(manifestKey), manifest{}.value()}}}, nil
 }
 
 // add takes over a stored key and value.
@@ -50,8 +50,8 @@ func (b *builder) add(key, value []byte) error {
 			return err
 		}
 	}
-	b.tally.add(value)
-	b.batch = append(b.batch, built{key, value})
+	b.totals.add(value)
+	b.batch = append(b.batch, builtEntry{key, value})
 	return nil
 }
 
@@ -76,7 +76,7 @@ func (b *builder) flush() error {
 					return err
 				}
 			}
-			return putSeal(bucket, seal{uint64(tx.ID()), b.tally})
+			return putManifest(bucket, manifest{uint64(tx.ID()), b.totals})
 		})
 	})
 }
@@ -97,7 +97,7 @@ func (b *builder) copy(ctx context.Context, r *reader, progress Progress) error 
 			return err
 		}
 		value := newValue(e.Key, old[min(dataAt, len(old)):], 0)
-		if !soundValue(e.Key, old) {
+		if !validValue(e.Key, old) {
 			value[sumAt] ^= 0xFF
 		}
 		m.add(len(e.Key), len(value))

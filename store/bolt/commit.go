@@ -79,22 +79,22 @@ type editor struct {
 	old    *reader
 	bucket *bbolt.Bucket
 	tx     uint64
-	tally  tally
+	totals totals
 
 	// open is the entry whose link is not settled yet, if its key is not nil.
 	open struct {
 		key, value []byte
 		next       []byte // the old key that follows it, or nil
-		vouched    bool   // whether nothing is lost between them
+		complete   bool   // whether nothing is lost between them
 	}
 }
 
 func (ed *editor) apply(ctx context.Context, writes []store.Write) error {
-	sealed, err := ed.old.seal()
+	saved, err := ed.old.manifest()
 	if err != nil {
 		return err
 	}
-	ed.tally = sealed.tally
+	ed.totals = saved.totals
 	for _, w := range lastWrites(writes) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -103,17 +103,17 @@ func (ed *editor) apply(ctx context.Context, writes []store.Write) error {
 			return err
 		}
 	}
-	if err := ed.settle(ed.open.next); err != nil {
+	if err := ed.flushOpen(ed.open.next); err != nil {
 		return err
 	}
-	return putSeal(ed.bucket, seal{ed.tx, ed.tally})
+	return putManifest(ed.bucket, manifest{ed.tx, ed.totals})
 }
 
-// putSeal replaces the seal, and keeps its link.
-func putSeal(b *bbolt.Bucket, s seal) error {
+// putManifest replaces the manifest, and keeps its link.
+func putManifest(b *bbolt.Bucket, s manifest) error {
 	value := s.value()
-	copy(value[:sumAt], b.Get([]byte(sealKey)))
-	return b.Put([]byte(sealKey), value)
+	copy(value[:sumAt], b.Get([]byte(manifestKey)))
+	return b.Put([]byte(manifestKey), value)
 }
 
 // lastWrites returns the last write to each key, in order of key.
@@ -128,7 +128,7 @@ func lastWrites(writes []store.Write) []*store.Write {
 
 func (ed *editor) write(key, data []byte) error {
 	if ed.open.next != nil && bytes.Compare(ed.open.next, key) < 0 {
-		if err := ed.settle(ed.open.next); err != nil {
+		if err := ed.flushOpen(ed.open.next); err != nil {
 			return err
 		}
 	}
@@ -141,9 +141,9 @@ func (ed *editor) write(key, data []byte) error {
 		return nil
 	}
 	next := bytes.Clone(ed.old.Following())
-	vouched := linked(e, next)
+	complete := linked(e, next)
 	if exists {
-		ed.tally.remove(e.Head)
+		ed.totals.remove(e.Head)
 	}
 	if data == nil {
 		if err := ed.old.CheckSiblings(); err != nil {
@@ -157,15 +157,15 @@ func (ed *editor) write(key, data []byte) error {
 		}
 	}
 	if data == nil {
-		ed.open.next, ed.open.vouched = next, ed.open.vouched && vouched
+		ed.open.next, ed.open.complete = next, ed.open.complete && complete
 		return ed.bucket.Delete(key)
 	}
-	if err := ed.settle(key); err != nil {
+	if err := ed.flushOpen(key); err != nil {
 		return err
 	}
 	ed.open.key, ed.open.value = key, newValue(key, data, uint32(ed.tx))
-	ed.open.next, ed.open.vouched = next, vouched
-	ed.tally.add(ed.open.value)
+	ed.open.next, ed.open.complete = next, complete
+	ed.totals.add(ed.open.value)
 	return nil
 }
 
@@ -189,17 +189,17 @@ func (ed *editor) reopenBefore(key []byte) error {
 	ed.open.key, ed.open.value = bytes.Clone(e.Key), make([]byte, max(len(value), dataAt))
 	copy(ed.open.value, value)
 	ed.open.next = bytes.Clone(ed.old.Following())
-	ed.open.vouched = linked(e, ed.open.next)
+	ed.open.complete = linked(e, ed.open.next)
 	return err
 }
 
-// settle links the open entry to next, and stores it.
-func (ed *editor) settle(next []byte) error {
+// flushOpen links the open entry to next, and stores it.
+func (ed *editor) flushOpen(next []byte) error {
 	open := ed.open
 	if open.key == nil {
 		return nil
 	}
 	ed.open.key, ed.open.next = nil, nil
-	setLink(open.value, open.key, next, open.vouched)
+	setLink(open.value, open.key, next, open.complete)
 	return ed.bucket.Put(open.key, open.value)
 }

@@ -15,8 +15,8 @@ import (
 //	4  sum    CRC-32C of the key and then bytes 8..
 //	8  stamp  the transaction that wrote the value
 //
-// The sum vouches for the value, and the link for the absence of every key up
-// to the next. A link that cannot vouch is stored inverted.
+// The sum checks the value, and the link proves that no key is missing before
+// the next. Where keys may have been lost, the link is stored inverted.
 const (
 	bucketName = "hinterland"
 	sumAt      = 4
@@ -26,7 +26,7 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// storedKey leaves room for sealKey before all others, and keeps their order.
+// storedKey leaves room for manifestKey before all others, and keeps their order.
 func storedKey(dst []byte, key string) []byte {
 	if key != "" && key[0] == 0 {
 		dst = append(dst, 0)
@@ -50,9 +50,9 @@ func newValue(key, data []byte, stamp uint32) []byte {
 	return value
 }
 
-func setLink(value, key, next []byte, vouched bool) {
+func setLink(value, key, next []byte, complete bool) {
 	l := link(key, next)
-	if !vouched {
+	if !complete {
 		l = ^l
 	}
 	binary.LittleEndian.PutUint32(value, l)
@@ -66,16 +66,16 @@ func word(value []byte, at int) uint32 {
 	return binary.LittleEndian.Uint32(value[at:])
 }
 
-func soundValue(key, value []byte) bool {
+func validValue(key, value []byte) bool {
 	return len(value) >= dataAt && word(value, sumAt) == checksum(key, value[stampAt:])
 }
 
-// linked reports whether e vouches that no key lies between its own and next.
+// linked reports whether e's link proves that no key lies between its own and next.
 func linked(e *pages.Element, next []byte) bool {
 	return e != nil && len(e.Head) >= dataAt && word(e.Head, 0) == link(e.Key, next)
 }
 
-// The first entry is the seal, which every commit rewrites. Its version comes
+// The first entry is the manifest, which every commit rewrites. Its version comes
 // first in all formats.
 //
 //	0   format version   8 bytes each, little-endian
@@ -83,40 +83,40 @@ func linked(e *pages.Element, next []byte) bool {
 //	16  count of the other entries
 //	24  total of their sums
 const (
-	sealKey       = "\x00"
+	manifestKey   = "\x00"
 	formatVersion = 1
-	// sealSize is padded so that bbolt always gives the bucket pages of its own.
-	sealSize = pages.Size / 4
+	// manifestSize is padded so that bbolt always gives the bucket pages of its own.
+	manifestSize = pages.Size / 4
 )
 
-type seal struct {
+type manifest struct {
 	tx uint64
-	tally
+	totals
 }
 
-// tally stands for a set of entries, and shows one that is missing or out of date.
-type tally struct{ count, sums uint64 }
+// totals sums up a set of entries, to detect one that is missing or out of date.
+type totals struct{ count, sums uint64 }
 
-func (t *tally) add(value []byte)    { t.count++; t.sums += uint64(word(value, sumAt)) }
-func (t *tally) remove(value []byte) { t.count--; t.sums -= uint64(word(value, sumAt)) }
+func (t *totals) add(value []byte)    { t.count++; t.sums += uint64(word(value, sumAt)) }
+func (t *totals) remove(value []byte) { t.count--; t.sums -= uint64(word(value, sumAt)) }
 
-func isSeal(key []byte) bool { return string(key) == sealKey }
+func isManifest(key []byte) bool { return string(key) == manifestKey }
 
-func (s seal) value() []byte {
-	data := make([]byte, sealSize)
+func (s manifest) value() []byte {
+	data := make([]byte, manifestSize)
 	for i, n := range [...]uint64{formatVersion, s.tx, s.count, s.sums} {
 		binary.LittleEndian.PutUint64(data[8*i:], n)
 	}
-	return newValue([]byte(sealKey), data, 0)
+	return newValue([]byte(manifestKey), data, 0)
 }
 
-func decodeSeal(data []byte) (seal, error) {
+func decodeManifest(data []byte) (manifest, error) {
 	u64 := binary.LittleEndian.Uint64
 	switch {
 	case len(data) >= 8 && u64(data) > formatVersion:
-		return seal{}, fmt.Errorf("%w: its file format is version %d, and this build reads up to version %d", ErrNewer, u64(data), formatVersion)
-	case len(data) != sealSize:
-		return seal{}, pages.Damagef("the seal is unreadable")
+		return manifest{}, fmt.Errorf("%w: its file format is version %d, and this build reads up to version %d", ErrNewer, u64(data), formatVersion)
+	case len(data) != manifestSize:
+		return manifest{}, pages.Damagef("the manifest is unreadable")
 	}
-	return seal{tx: u64(data[8:]), tally: tally{count: u64(data[16:]), sums: u64(data[24:])}}, nil
+	return manifest{tx: u64(data[8:]), totals: totals{count: u64(data[16:]), sums: u64(data[24:])}}, nil
 }

@@ -56,8 +56,8 @@ type fileError struct {
 func (e *fileError) Error() string { return fmt.Sprintf("profile %#q: %v", e.path, e.err) }
 func (e *fileError) Unwrap() error { return e.err }
 
-// named adds a file's name to an error that has none, and says it in the terms of package store.
-func named(path string, err error) error {
+// withPath adds a file's name to an error that has none, and says it in the terms of package store.
+func withPath(path string, err error) error {
 	if _, done := errors.AsType[*fileError](err); err == nil || done {
 		return err
 	}

@@ -17,8 +17,8 @@ type examined struct {
 	survey *pages.Survey
 	// flaw is why bbolt must not write to the file, if it must not.
 	flaw error
-	// doubt is why sound-looking entries may be out of date, if they may.
-	doubt error
+	// stale is why sound-looking entries may be out of date, if they may.
+	stale error
 }
 
 // examine checks the structure of a whole file, though not each value.
@@ -37,19 +37,19 @@ func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
 	if size < meta.End.Offset() {
 		return examined{}, truncated(size, meta)
 	}
-	if err := warm(ctx, r, meta.End.Offset()); err != nil {
+	if err := prefetch(ctx, r, meta.End.Offset()); err != nil {
 		return examined{}, err
 	}
 	x, err := examineCommit(ctx, pages.File{ReaderAt: r, End: meta.End}, meta)
-	if err == nil && x.tree.Barren() {
+	if err == nil && x.tree.Empty() {
 		return x, fmt.Errorf("%w, or nothing is left of it", ErrNotProfile)
 	}
 	x.flaw = cmp.Or(flaw, x.flaw)
-	return x, cmp.Or(err, x.doubt)
+	return x, cmp.Or(err, x.stale)
 }
 
-// warm reads a file in order, which on a cold disk is far quicker than the tree's order.
-func warm(ctx context.Context, r io.ReaderAt, size int64) error {
+// prefetch reads a file in order, which on a cold disk is far quicker than the tree's order.
+func prefetch(ctx context.Context, r io.ReaderAt, size int64) error {
 	buf := make([]byte, min(size, 256<<10))
 	for at := int64(0); at < size && ctx.Err() == nil; at += int64(len(buf)) {
 		if _, err := r.ReadAt(buf[:min(int64(len(buf)), size-at)], at); err != nil {
@@ -69,9 +69,9 @@ func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examin
 		return x, rootFlaw
 	}
 	x = examined{tree: pages.Tree{File: f, Root: root}, meta: meta}
-	var found tally
+	var found totals
 	x.survey, err = pages.Walk(ctx, f, meta, root, func(e *pages.Element) {
-		if !isSeal(e.Key) {
+		if !isManifest(e.Key) {
 			found.add(e.Head)
 		}
 	})
@@ -80,51 +80,51 @@ func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examin
 	}
 	x.flaw = cmp.Or(rootFlaw, x.survey.Flaw)
 	if x.flaw != nil {
-		if x.tree, err = x.survey.Mend(ctx, judge(f, meta.Tx)); err != nil {
+		if x.tree, err = x.survey.Repair(ctx, validator(f, meta.Tx)); err != nil {
 			return x, err
 		}
 	}
-	sealed, err := newReader(x.tree).seal()
+	saved, err := newReader(x.tree).manifest()
 	switch {
 	case pages.IsDamage(err):
 		x.flaw = cmp.Or(x.flaw, err)
 	case err != nil:
 		return x, err
-	case sealed.tx != meta.Tx:
-		x.doubt = pages.Damagef("the file mixes commits %d and %d", sealed.tx, meta.Tx)
-	case x.flaw == nil && sealed.tally != found:
-		x.flaw = pages.Damagef("the entries do not add up to the seal")
-		if sealed.count != found.count || !hasBadValue(ctx, x.tree) {
-			x.doubt = fmt.Errorf("%w, so some are of another commit", x.flaw)
+	case saved.tx != meta.Tx:
+		x.stale = pages.Damagef("the file mixes commits %d and %d", saved.tx, meta.Tx)
+	case x.flaw == nil && saved.totals != found:
+		x.flaw = pages.Damagef("the entries do not add up to the manifest")
+		if saved.count != found.count || !hasBadValue(ctx, x.tree) {
+			x.stale = fmt.Errorf("%w, so some are of another commit", x.flaw)
 		}
 	}
 	return x, ctx.Err()
 }
 
-// recognizer returns a test of whether an element's key is one that was written.
-func recognizer(f pages.File) func(previous, e, next *pages.Element) bool {
+// keyValidator returns a test of whether an element's key is one that was written.
+func keyValidator(f pages.File) func(previous, e, next *pages.Element) bool {
 	return func(previous, e, next *pages.Element) bool {
 		if linked(previous, e.Key) || linked(e, next.Key) {
 			return true
 		}
 		value, _, err := f.Value(e)
-		return err == nil && soundValue(e.Key, value)
+		return err == nil && validValue(e.Key, value)
 	}
 }
 
-// judge takes a tree for whole if it has just the entries that a transaction sealed.
-func judge(f pages.File, tx uint64) pages.Judge {
-	return pages.Judge{
-		Sound: recognizer(f),
-		Weigh: func(e *pages.Element) uint64 {
-			if isSeal(e.Key) {
+// validator accepts a tree as complete if its entries match the manifest of a transaction.
+func validator(f pages.File, tx uint64) pages.Validator {
+	return pages.Validator{
+		ValidKey: keyValidator(f),
+		Checksum: func(e *pages.Element) uint64 {
+			if isManifest(e.Key) {
 				return 0
 			}
 			return uint64(word(e.Head, sumAt))
 		},
-		Whole: func(t pages.Tree, count, sums uint64) bool {
-			sealed, err := newReader(t).seal()
-			return err == nil && sealed == seal{tx, tally{count - 1, sums}} // the seal does not count itself
+		Complete: func(t pages.Tree, count, sums uint64) bool {
+			saved, err := newReader(t).manifest()
+			return err == nil && saved == manifest{tx, totals{count - 1, sums}} // the manifest does not count itself
 		},
 	}
 }

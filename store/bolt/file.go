@@ -70,7 +70,7 @@ func openDB(f *os.File, size int64) (db *bbolt.DB, err error) {
 	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
 		options.InitialMmapSize = int(max(1<<30, 2*size))
 	}
-	disk.Yield(f)
+	disk.HandOverLock(f)
 	err = guard(func() (err error) {
 		db, err = bbolt.Open(f.Name(), 0, options)
 		return err
@@ -113,15 +113,15 @@ func (f *file) end(tx *bbolt.Tx) {
 	}
 }
 
-// read lends a reader of the last commit.
+// read calls use with a reader of the last commit.
 func (f *file) read(use func(*reader) error) error {
 	if f.db == nil {
-		return f.lend(0, func() (pages.Tree, error) { return f.opened.tree, nil }, use)
+		return f.withReader(0, func() (pages.Tree, error) { return f.opened.tree, nil }, use)
 	}
 	acknowledged := f.tx.Load()
 	tx, err := f.begin(false)
 	if isUnmapped(err) { // so nothing can write either
-		return f.lend(f.tx.Load(), f.lastTree, use)
+		return f.withReader(f.tx.Load(), f.lastTree, use)
 	}
 	if err != nil {
 		return err
@@ -130,11 +130,11 @@ func (f *file) read(use func(*reader) error) error {
 	if uint64(tx.ID()) < acknowledged {
 		return errPanicked
 	}
-	return f.lend(uint64(tx.ID()), func() (pages.Tree, error) { return f.treeOf(tx) }, use)
+	return f.withReader(uint64(tx.ID()), func() (pages.Tree, error) { return f.treeOf(tx) }, use)
 }
 
-// lend reuses a reader, with the pages that it holds if they are of the same commit.
-func (f *file) lend(tx uint64, tree func() (pages.Tree, error), use func(*reader) error) error {
+// withReader reuses a reader, with the pages that it holds if they are of the same commit.
+func (f *file) withReader(tx uint64, tree func() (pages.Tree, error), use func(*reader) error) error {
 	pooled, _ := f.readers.Get().(*reader)
 	r := cmp.Or(pooled, new(reader))
 	if pooled == nil || r.tx != tx {

@@ -44,7 +44,7 @@ func FuzzExamine(f *testing.F) {
 			return nil
 		}
 		var s salvage
-		if s.examine(t.Context(), forgiving{bytes.NewReader(damaged)}, int64(len(damaged))) == nil {
+		if s.examine(t.Context(), zeroFillReader{bytes.NewReader(damaged)}, int64(len(damaged))) == nil {
 			require.NoError(t, newReader(s.tree).scan(t.Context(), "", visit))
 			_, err := s.orphansByAge(t.Context())
 			require.NoError(t, err)
@@ -77,7 +77,7 @@ func FuzzCommitAfterDamage(f *testing.F) {
 	})
 }
 
-// FuzzCommits reads a script of three bytes a write, over keys close to the seal and to each other.
+// FuzzCommits reads a script of three bytes a write, over keys close to the manifest and to each other.
 func FuzzCommits(f *testing.F) {
 	f.Add([]byte("\x00\x01\x09\x04\x01\x00\x00\x01\x00\x07\xff\xff\x03\x02\x00\x07\xff\x00"))
 	f.Fuzz(func(t *testing.T, script []byte) {

@@ -30,7 +30,7 @@ func edited(t *testing.T, path string, pageSize int, change func(*bbolt.Tx) erro
 func TestUnusableFileIsRefusedByNameAndLeftAlone(t *testing.T) {
 	otherBucket := func(tx *bbolt.Tx) error { _, err := tx.CreateBucket([]byte("other")); return err }
 	laterSeal := func(tx *bbolt.Tx) error {
-		return tx.Bucket([]byte(bucketName)).Put([]byte(sealKey), newValue([]byte(sealKey), binary.LittleEndian.AppendUint64(nil, 7), 0))
+		return tx.Bucket([]byte(bucketName)).Put([]byte(manifestKey), newValue([]byte(manifestKey), binary.LittleEndian.AppendUint64(nil, 7), 0))
 	}
 	for name, c := range map[string]struct {
 		image []byte

@@ -89,7 +89,7 @@ func DeleteProfile(game, slot string) error {
 	if err != nil {
 		return err
 	}
-	return named(path, disk.Remove(path))
+	return withPath(path, disk.Remove(path))
 }
 
 func gameFolder(game string) (string, error) {

@@ -59,7 +59,7 @@ func (r *reader) entry(key string, e *pages.Element) (store.Entry, error) {
 	switch {
 	case err != nil && !pages.IsDamage(err):
 		return store.Entry{}, err
-	case err != nil || !soundValue(e.Key, value):
+	case err != nil || !validValue(e.Key, value):
 		return store.Entry{Key: key, Err: pages.Damagef("the value of key %.100q fails its checksum", key)}, nil
 	case owned:
 		return store.Entry{Key: key, Value: value[dataAt:]}, nil
@@ -67,26 +67,26 @@ func (r *reader) entry(key string, e *pages.Element) (store.Entry, error) {
 	return store.Entry{Key: key, Value: bytes.Clone(value[dataAt:])}, nil
 }
 
-func (r *reader) seal() (seal, error) {
-	if err := r.Seek([]byte(sealKey)); err != nil {
-		return seal{}, err
+func (r *reader) manifest() (manifest, error) {
+	if err := r.Seek([]byte(manifestKey)); err != nil {
+		return manifest{}, err
 	}
 	if r.Element() == nil {
-		return decodeSeal(nil)
+		return decodeManifest(nil)
 	}
-	e, err := r.entry(sealKey, r.Element())
+	e, err := r.entry(manifestKey, r.Element())
 	if err != nil {
-		return seal{}, err
+		return manifest{}, err
 	}
-	return decodeSeal(e.Value)
+	return decodeManifest(e.Value)
 }
 
 // walk calls entry for each element under a stored prefix, and gap for each
-// stretch of the prefix that no link vouches for.
+// range of the prefix in which keys may be lost.
 func (r *reader) walk(ctx context.Context, prefix []byte, entry func(*pages.Element) error, gap func(*GapError) error) error {
 	start := prefix
 	if len(start) == 0 {
-		start = []byte(sealKey)
+		start = []byte(manifestKey)
 	}
 	var after []byte
 	for err := r.Seek(start); ; err = r.Next() {
@@ -94,7 +94,7 @@ func (r *reader) walk(ctx context.Context, prefix []byte, entry func(*pages.Elem
 			return err
 		}
 		e, next := r.Element(), r.Following()
-		if e != nil && !isSeal(e.Key) && bytes.HasPrefix(e.Key, prefix) {
+		if e != nil && !isManifest(e.Key) && bytes.HasPrefix(e.Key, prefix) {
 			if err := entry(e); err != nil {
 				return err
 			}

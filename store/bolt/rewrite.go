@@ -16,22 +16,22 @@ func (s *Store) CopyTo(ctx context.Context, path string, progress Progress) erro
 	// Refuse before the work, though only the lock taken after it counts.
 	old, err := holdIfExists(path)
 	if err != nil {
-		return named(path, err)
+		return withPath(path, err)
 	}
 	disk.Release(old)
 	d, err := newDraft(path, func(d *draft) error {
-		var copying error
+		var copyErr error
 		err := s.read(ctx, func(r *reader) error {
-			copying = d.builder.copy(ctx, r, progress)
+			copyErr = d.builder.copy(ctx, r, progress)
 			return nil
 		})
-		return errors.Join(named(s.path, err), copying)
+		return errors.Join(withPath(s.path, err), copyErr)
 	})
 	if err != nil {
-		return named(path, err)
+		return withPath(path, err)
 	}
 	defer d.discard()
-	return named(path, d.replace(false))
+	return withPath(path, d.replace(false))
 }
 
 // Compact rewrites a profile without its free space, as [Edit] does.
@@ -39,18 +39,18 @@ func Compact(ctx context.Context, path string, progress Progress) (kept string, 
 	return Edit(ctx, path, progress, func(*Store) error { return nil })
 }
 
-// Edit lends change a copy of a profile that is not open. If change returns nil,
+// Edit passes change a copy of a profile that is not open. If change returns nil,
 // all its commits take effect at once, and the old file is kept as path.N.bak.
 // Otherwise, or after a crash, the profile is as it was.
 func Edit(ctx context.Context, path string, progress Progress, change func(*Store) error) (kept string, err error) {
 	old, err := disk.Hold(path)
 	if err != nil {
-		return "", named(path, err)
+		return "", withPath(path, err)
 	}
 	defer disk.Release(old)
 	x, err := examineFile(ctx, old)
 	if err != nil {
-		return "", named(path, err)
+		return "", withPath(path, err)
 	}
 	return rewrite(ctx, path, old, change, func(b *builder) error { return b.copy(ctx, newReader(x.tree), progress) })
 }
@@ -60,7 +60,7 @@ func Edit(ctx context.Context, path string, progress Progress, change func(*Stor
 func Replace(ctx context.Context, path string, fill func(*Store) error) (kept string, err error) {
 	old, err := holdIfExists(path)
 	if err != nil {
-		return "", named(path, err)
+		return "", withPath(path, err)
 	}
 	defer disk.Release(old)
 	return rewrite(ctx, path, old, fill, func(*builder) error { return nil })
@@ -69,7 +69,7 @@ func Replace(ctx context.Context, path string, fill func(*Store) error) (kept st
 // rewrite builds a draft, passes it to change, and puts it in the place of old, which may be nil.
 // An error of change is returned as it is.
 func rewrite(ctx context.Context, path string, old *os.File, change func(*Store) error, build func(*builder) error) (string, error) {
-	var changing error
+	var changeErr error
 	d, err := newDraft(path, func(d *draft) error {
 		if err := build(d.builder); err != nil {
 			return err
@@ -78,13 +78,13 @@ func rewrite(ctx context.Context, path string, old *os.File, change func(*Store)
 		if err != nil {
 			return err
 		}
-		changing = change(s)
-		return errors.Join(changing, ctx.Err())
+		changeErr = change(s)
+		return errors.Join(changeErr, ctx.Err())
 	})
 	if err != nil {
-		return "", cmp.Or(changing, named(path, err))
+		return "", cmp.Or(changeErr, withPath(path, err))
 	}
 	defer d.discard()
 	kept, err := d.swap(old, true)
-	return kept, named(path, err)
+	return kept, withPath(path, err)
 }

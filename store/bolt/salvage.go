@@ -21,43 +21,43 @@ import (
 // Salvage does not change from, and fails with fs.ErrExist if to exists.
 func Salvage(ctx context.Context, from, to string, progress Progress) (Report, error) {
 	if _, err := os.Lstat(to); err == nil {
-		return Report{}, named(to, fs.ErrExist)
+		return Report{}, withPath(to, fs.ErrExist)
 	}
 	f, err := disk.OpenLocked(from, os.O_RDONLY)
 	if errors.Is(err, store.ErrLocked) {
 		f, err = snapshot(ctx, from, nil)
 	}
 	if err != nil {
-		return Report{}, named(from, err)
+		return Report{}, withPath(from, err)
 	}
 	defer disk.Release(f)
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
-		return Report{}, named(from, err)
+		return Report{}, withPath(from, err)
 	}
 	var s salvage
-	if err := s.examine(ctx, forgiving{f}, size); err != nil {
-		return Report{}, named(from, err)
+	if err := s.examine(ctx, zeroFillReader{f}, size); err != nil {
+		return Report{}, withPath(from, err)
 	}
 	err = create(to, func(d *draft) error {
 		if err := s.copy(ctx, d.builder, progress); err != nil {
 			return err
 		}
-		if err := s.sweep(ctx, d); err != nil {
+		if err := s.fillGaps(ctx, d); err != nil {
 			return err
 		}
 		if s.report.Entries == 0 && s.report.Damaged > 0 {
-			return named(from, errors.Join(errors.New("nothing could be salvaged"), s.report.Problems[0]))
+			return withPath(from, errors.Join(errors.New("nothing could be salvaged"), s.report.Problems[0]))
 		}
 		return nil
 	})
-	return s.report, named(to, err)
+	return s.report, withPath(to, err)
 }
 
-// forgiving reads zeros where a disk cannot read, and past the end.
-type forgiving struct{ io.ReaderAt }
+// zeroFillReader reads zeros where a disk cannot read, and past the end.
+type zeroFillReader struct{ io.ReaderAt }
 
-func (f forgiving) ReadAt(b []byte, at int64) (int, error) {
+func (f zeroFillReader) ReadAt(b []byte, at int64) (int, error) {
 	n, _ := f.ReaderAt.ReadAt(b, at)
 	clear(b[n:])
 	return len(b), nil
@@ -91,17 +91,17 @@ func (s *salvage) examine(ctx context.Context, r io.ReaderAt, size int64) (err e
 	file.End = min(file.End, cmp.Or(meta.End, file.End))
 	s.examined, err = examineCommit(ctx, file, meta)
 	s.report.problem(cmp.Or(flaw, s.flaw))
-	s.report.problem(s.doubt)
+	s.report.problem(s.stale)
 	return err
 }
 
-// guessCommit finds the newest commit by its seal, without the meta pages.
+// guessCommit finds the newest commit by its manifest, without the meta pages.
 func guessCommit(ctx context.Context, f pages.File) (newest pages.Meta, err error) {
 	roots, err := f.Roots(ctx, bucketName)
 	for _, root := range roots {
 		entries, _ := f.Bucket(root, bucketName)
-		if sealed, err := newReader(pages.Tree{File: f, Root: entries}).seal(); err == nil && sealed.tx > newest.Tx {
-			newest = pages.Meta{Root: root, Tx: sealed.tx}
+		if saved, err := newReader(pages.Tree{File: f, Root: entries}).manifest(); err == nil && saved.tx > newest.Tx {
+			newest = pages.Meta{Root: root, Tx: saved.tx}
 		}
 	}
 	return newest, err
@@ -124,9 +124,9 @@ func (s *salvage) copy(ctx context.Context, b *builder, progress Progress) error
 	}))
 }
 
-// sweep fills the gaps from leaves that no branch leads to. It is for when the
+// fillGaps fills the gaps from leaves that no branch leads to. It is for when the
 // free list is lost too, so that live leaves cannot be told from old ones.
-func (s *salvage) sweep(ctx context.Context, d *draft) error {
+func (s *salvage) fillGaps(ctx context.Context, d *draft) error {
 	if s.survey.FreeKnown || len(s.gaps) == 0 {
 		return nil
 	}
@@ -142,7 +142,7 @@ func (s *salvage) sweep(ctx context.Context, d *draft) error {
 	var writes []store.Write
 	r, held := newReader(s.tree), 0
 	for i, id := range leaves {
-		if err := page.Glean(s.tree.File, id, recognizer(s.tree.File)); err != nil {
+		if err := page.Recover(s.tree.File, id, keyValidator(s.tree.File)); err != nil {
 			return err
 		}
 		for j := range page.Elements {
@@ -176,7 +176,7 @@ func (s *salvage) orphansByAge(ctx context.Context) ([]pages.ID, error) {
 	var page pages.Page
 	stamps := make(map[pages.ID]uint32, len(leaves))
 	for _, id := range leaves {
-		if err := cmp.Or(ctx.Err(), page.Glean(s.tree.File, id, recognizer(s.tree.File))); err != nil {
+		if err := cmp.Or(ctx.Err(), page.Recover(s.tree.File, id, keyValidator(s.tree.File))); err != nil {
 			return nil, err
 		}
 		for _, e := range page.Elements {

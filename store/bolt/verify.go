@@ -37,7 +37,7 @@ func (r *Report) count(e store.Entry) {
 	}
 }
 
-// Verify checks the file's structure, every value, every link and the seal.
+// Verify checks the file's structure, every value, every link and the manifest.
 // Damage goes in the Report; an error means that the check could not be made.
 // Commits wait while it checks the structure.
 func (s *Store) Verify(ctx context.Context, progress Progress) (report Report, err error) {
@@ -52,7 +52,7 @@ func (s *Store) Verify(ctx context.Context, progress Progress) (report Report, e
 	})
 	s.writing.Unlock()
 	if err != nil {
-		return Report{}, named(s.path, err)
+		return Report{}, withPath(s.path, err)
 	}
 	err = s.read(ctx, func(pooled *reader) error {
 		m := meter{progress: progress, total: pooled.tree.End.Offset()}
@@ -67,5 +67,5 @@ func (s *Store) Verify(ctx context.Context, progress Progress) (report Report, e
 		report.problem(err)
 		return report, nil
 	}
-	return report, named(s.path, err)
+	return report, withPath(s.path, err)
 }

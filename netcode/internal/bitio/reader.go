@@ -66,8 +66,8 @@ func (r *Reader) Unary(most uint) uint {
 
 // Uint reads what Writer.Uint wrote.
 func (r *Reader) Uint() uint64 {
-	n := r.Unary(longestRun)
-	if n == longestRun {
+	n := r.Unary(maxZeros)
+	if n == maxZeros {
 		return r.Wide()
 	}
 	return 1<<n + r.Bits(n) - 1

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 )
 
-// longestRun is the most zeros that start a Uint before it escapes to a Wide.
-const longestRun = 10
+// maxZeros is the most zeros that start a Uint before it escapes to a Wide.
+const maxZeros = 10
 
 // Writer appends bits to a byte slice. A copy of a Writer is a bookmark:
 // assigning it back forgets what was written since.
@@ -60,8 +60,8 @@ func (w *Writer) Unary(n uint) { w.Bits(1<<n, n+1) }
 
 // Uint writes a number that is usually small: 0 takes one bit, 1 and 2 take three.
 func (w *Writer) Uint(v uint64) {
-	if v >= 1<<longestRun-1 {
-		w.Bits(0, longestRun)
+	if v >= 1<<maxZeros-1 {
+		w.Bits(0, maxZeros)
 		w.Wide(v)
 		return
 	}

@@ -4,10 +4,10 @@ package timing
 import "math"
 
 const (
-	// memory is about how many samples an Estimate averages.
-	memory = 48
-	// patience is how many outliers in a row show that things have changed.
-	patience = 6
+	// window is about how many samples an Estimate averages.
+	window = 48
+	// maxOutliers is how many outliers in a row show that things have changed.
+	maxOutliers = 6
 )
 
 // Estimate follows the mean and the scatter of a measurement. It ignores a few
@@ -31,7 +31,7 @@ func (e *Estimate) Add(sample float64) {
 		return
 	}
 	usual := 4*e.Jitter + 4
-	e.samples = min(e.samples+1, memory)
+	e.samples = min(e.samples+1, window)
 	// Two independent samples are about 4/3 as far apart as one is from the mean.
 	e.Jitter += (min(0.75*math.Abs(sample-e.last), usual) - e.Jitter) / float64(e.samples)
 	e.last = sample
@@ -41,8 +41,8 @@ func (e *Estimate) Add(sample float64) {
 	if math.Abs(off) <= usual {
 		e.outliers = 0
 	}
-	if e.outliers == patience {
-		e.Mean, e.outliers, e.samples = sample, 0, patience
+	if e.outliers == maxOutliers {
+		e.Mean, e.outliers, e.samples = sample, 0, maxOutliers
 		return
 	}
 	e.Mean += min(max(off, -usual), usual) / float64(e.samples)

@@ -8,9 +8,9 @@ const (
 	// slew is how much faster or slower than real time a Timeline runs to
 	// correct itself unnoticed.
 	slew = 0.05
-	// lost is the error beyond which a Timeline leaps or waits instead, and how
+	// maxError is the error beyond which a Timeline leaps or waits instead, and how
 	// far it runs past the newest snapshot.
-	lost = 12
+	maxError = 12
 )
 
 // Timeline is a sender's time, delayed until its snapshots have surely
@@ -28,7 +28,7 @@ func (t *Timeline) Observe(now, tick int64) {
 	late := float64(now - tick)
 	// The network can hold a snapshot up but not hurry it, so one that is far too
 	// early shows that a clock has slipped. Another may not come for a while.
-	if late < t.lateness.Mean-4*t.lateness.Jitter-lost {
+	if late < t.lateness.Mean-4*t.lateness.Jitter-maxError {
 		t.lateness.Mean, t.lateness.last = late, late
 	}
 	t.lateness.Add(late)
@@ -49,12 +49,12 @@ func (t *Timeline) Advance(now int64, margin float64) float64 {
 	if !t.running {
 		t.shown = -1
 	}
-	if !t.running || starved || math.Abs(off) > lost {
+	if !t.running || starved || math.Abs(off) > maxError {
 		t.at = target
 	} else {
 		t.at += elapsed * (1 + min(max(off/8, -slew), slew))
 	}
 	t.running, t.now = true, now
-	t.shown = max(t.shown, math.Floor(min(t.at, float64(t.newest+lost))*Fractions)/Fractions)
+	t.shown = max(t.shown, math.Floor(min(t.at, float64(t.newest+maxError))*Fractions)/Fractions)
 	return t.shown
 }

@@ -13,7 +13,7 @@ func TestAnEstimateShrugsOffASpikeButFollowsAStep(t *testing.T) {
 	}
 	e.Add(500)
 	require.InDelta(t, 10, e.High(), 1)
-	for range patience {
+	for range maxOutliers {
 		e.Add(80)
 	}
 	require.InDelta(t, 80, e.Mean, 0.01)

@@ -40,13 +40,13 @@ type Discovery struct {
 
 	mu     sync.Mutex
 	advert session.Advert
-	seen   []sighting
+	seen   []seenAdvert
 	err    error
 }
 
 var _ session.Discovery = (*Discovery)(nil)
 
-type sighting struct {
+type seenAdvert struct {
 	advert session.Advert
 	at     time.Time
 }
@@ -134,7 +134,7 @@ func (d *Discovery) Browse(found []session.Advert) []session.Advert {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.seen = slices.DeleteFunc(d.seen, func(s sighting) bool { return time.Since(s.at) > advertLife })
+	d.seen = slices.DeleteFunc(d.seen, func(s seenAdvert) bool { return time.Since(s.at) > advertLife })
 	for _, s := range d.seen {
 		found = append(found, s.advert)
 	}
@@ -209,9 +209,9 @@ func (d *Discovery) query(n network) error {
 func (d *Discovery) note(a session.Advert) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if i := slices.IndexFunc(d.seen, func(s sighting) bool { return s.advert.Addr == a.Addr }); i >= 0 {
-		d.seen[i] = sighting{a, time.Now()}
+	if i := slices.IndexFunc(d.seen, func(s seenAdvert) bool { return s.advert.Addr == a.Addr }); i >= 0 {
+		d.seen[i] = seenAdvert{a, time.Now()}
 	} else if len(d.seen) < maxAdverts {
-		d.seen = append(d.seen, sighting{a, time.Now()})
+		d.seen = append(d.seen, seenAdvert{a, time.Now()})
 	}
 }

@@ -39,7 +39,7 @@ func (t *Tunnel) Dial(addr string) transport.Link {
 	case !member && peer != t.session.ID():
 		t.end(l, session.ErrNoMember)
 	default:
-		t.unsent = append(t.unsent, signal{route: l.route, kind: open})
+		t.unsent = append(t.unsent, control{route: l.route, kind: open})
 		t.flush()
 	}
 	return l.id
@@ -60,7 +60,7 @@ func (t *Tunnel) Send(id transport.Link, how transport.Delivery, body []byte) er
 		return fmt.Errorf("datagram of %d bytes is %w: the limit in a tunnel is %d", len(body), transport.ErrTooLarge, transport.SafeDatagram)
 	case t.routes[l.route] != l:
 		return nil // it has ended, as Poll is about to say
-	case how == transport.Reliable && slices.ContainsFunc(t.unsent, func(s signal) bool { return s.route == l.route }):
+	case how == transport.Reliable && slices.ContainsFunc(t.unsent, func(s control) bool { return s.route == l.route }):
 		return transport.ErrFull
 	}
 	err := t.send(l.route, how, data, body)
@@ -111,7 +111,7 @@ func (t *Tunnel) Disconnect(id transport.Link, reason string) {
 	delete(t.links, id)
 	if t.routes[l.route] == l {
 		delete(t.routes, l.route)
-		t.unsent = append(t.unsent, signal{l.route, goodbye, reason[:min(len(reason), transport.MaxReason)]})
+		t.unsent = append(t.unsent, control{l.route, goodbye, reason[:min(len(reason), transport.MaxReason)]})
 		t.flush()
 	}
 }

@@ -2,7 +2,7 @@
 // for a server and its clients runs peer to peer unchanged.
 //
 // An address is a member's ID, as text. A link outlives changes of relay, and
-// ends when either member's stay does. A peer can dial itself, which is how a
+// ends when either member leaves. A peer can dial itself, which is how a
 // host plays on its own server.
 package tunnel
 
@@ -35,19 +35,19 @@ const (
 
 // Tunnel takes all of a session's messages and datagrams for its own.
 type Tunnel struct {
-	*hub
+	*shared
 	inbox  []transport.Event
 	closed bool
 }
 
-// hub is what a tunnel shares with its Clients.
-type hub struct {
+// shared is what a tunnel shares with its Clients.
+type shared struct {
 	listener *Tunnel
 	session  *session.Session
 	links    map[transport.Link]*link
 	routes   map[route]*link
 	lastLink transport.Link
-	unsent   []signal
+	unsent   []control
 	buf      []byte
 
 	looped     []session.Event // from this peer to itself
@@ -72,8 +72,8 @@ type link struct {
 	sent, received uint64
 }
 
-// signal is an open, accept or goodbye, which waits if the session has no room.
-type signal struct {
+// control is an open, accept or goodbye, which waits if the session has no room.
+type control struct {
 	route
 	kind   byte
 	reason string
@@ -81,14 +81,14 @@ type signal struct {
 
 // New returns a tunnel through s. Closing it leaves s running.
 func New(s *session.Session) *Tunnel {
-	t := &Tunnel{hub: &hub{session: s, links: map[transport.Link]*link{}, routes: map[route]*link{}}}
+	t := &Tunnel{shared: &shared{session: s, links: map[transport.Link]*link{}, routes: map[route]*link{}}}
 	t.listener = t
 	return t
 }
 
 // Client returns another endpoint in the same tunnel, which dials but does not
 // listen. It needs no Feed of its own.
-func (t *Tunnel) Client() transport.Transport { return &Tunnel{hub: t.hub} }
+func (t *Tunnel) Client() transport.Transport { return &Tunnel{shared: t.shared} }
 
 // Feed takes the events of each Update of the session, before any other call.
 func (t *Tunnel) Feed(events []session.Event) {
@@ -102,9 +102,9 @@ func (t *Tunnel) Feed(events []session.Event) {
 		case session.Message, session.Datagram:
 			t.receive(ev)
 		case session.Left:
-			t.cut(ev.Peer, ev.Err)
+			t.endLinksTo(ev.Peer, ev.Err)
 		case session.Replaced:
-			t.cut(ev.Peer, session.ErrReplaced)
+			t.endLinksTo(ev.Peer, session.ErrReplaced)
 		}
 	}
 	t.flush()
@@ -113,7 +113,7 @@ func (t *Tunnel) Feed(events []session.Event) {
 func (t *Tunnel) receive(ev session.Event) {
 	number, n := binary.Uvarint(ev.Data[min(1, len(ev.Data)):])
 	if n <= 0 || ev.Data[0]&^fromDialler > goodbye {
-		t.blame(ev.Peer)
+		t.dropMalformed(ev.Peer)
 		return
 	}
 	kind, body := ev.Data[0]&^fromDialler, ev.Data[1+n:]
@@ -135,7 +135,7 @@ func (t *Tunnel) receive(ev session.Event) {
 	case kind == goodbye:
 		t.end(l, &transport.ClosedError{Reason: string(body[:min(len(body), transport.MaxReason)])})
 	default:
-		t.blame(ev.Peer)
+		t.dropMalformed(ev.Peer)
 	}
 }
 
@@ -143,14 +143,14 @@ func (t *Tunnel) answer(r route) {
 	inbound := slices.DeleteFunc(t.linksTo(r.peer), func(l *link) bool { return !l.inbound })
 	if t.listener.closed || len(inbound) >= maxInbound {
 		if len(t.unsent) < maxInbound*session.MaxMembers {
-			t.unsent = append(t.unsent, signal{r, goodbye, "not accepting links"})
+			t.unsent = append(t.unsent, control{r, goodbye, "not accepting links"})
 		}
 		return
 	}
 	l := t.listener.add(r)
 	l.connected = true
 	l.report(transport.Connected, nil)
-	t.unsent = append(t.unsent, signal{route: r, kind: accept})
+	t.unsent = append(t.unsent, control{route: r, kind: accept})
 }
 
 func (t *Tunnel) add(r route) *link {
@@ -183,17 +183,17 @@ func (t *Tunnel) linksTo(peer session.PeerID) (links []*link) {
 	return links
 }
 
-func (t *Tunnel) cut(peer session.PeerID, why error) {
-	t.unsent = slices.DeleteFunc(t.unsent, func(s signal) bool { return s.peer == peer })
+func (t *Tunnel) endLinksTo(peer session.PeerID, why error) {
+	t.unsent = slices.DeleteFunc(t.unsent, func(s control) bool { return s.peer == peer })
 	for _, l := range t.linksTo(peer) {
 		t.end(l, why)
 	}
 }
 
-func (t *Tunnel) blame(peer session.PeerID) {
+func (t *Tunnel) dropMalformed(peer session.PeerID) {
 	for _, l := range t.linksTo(peer) {
 		t.end(l, transport.ErrMalformed)
-		t.unsent = append(t.unsent, signal{l.route, goodbye, transport.ErrMalformed.Error()})
+		t.unsent = append(t.unsent, control{l.route, goodbye, transport.ErrMalformed.Error()})
 	}
 }
 
@@ -229,7 +229,7 @@ func (t *Tunnel) loop(how transport.Delivery) error {
 // flush sends the signals for each member in order, until one finds no room.
 func (t *Tunnel) flush() {
 	full := map[session.PeerID]bool{}
-	t.unsent = slices.DeleteFunc(t.unsent, func(s signal) bool {
+	t.unsent = slices.DeleteFunc(t.unsent, func(s control) bool {
 		sent := !full[s.peer] && t.send(s.route, transport.Reliable, s.kind, []byte(s.reason)) == nil
 		full[s.peer] = !sent
 		return sent

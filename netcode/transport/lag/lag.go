@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/netcode/transport"
-	"github.com/hinterland/hinterland/netcode/transport/internal/weather"
+	"github.com/hinterland/hinterland/netcode/transport/internal/netem"
 )
 
 const (
@@ -30,8 +30,8 @@ type Transport struct {
 	conditions transport.Conditions
 
 	links    map[transport.Link]*link
-	outgoing weather.Queue[parcel]
-	incoming weather.Queue[transport.Event]
+	outgoing netem.Queue[packet]
+	incoming netem.Queue[transport.Event]
 	stalled  []*link // those with a backlog
 	held     int
 	scratch  []transport.Event
@@ -41,16 +41,16 @@ var _ transport.Transport = (*Transport)(nil)
 
 type link struct {
 	id             transport.Link
-	out, in        weather.Path
+	out, in        netem.Path
 	info           transport.Info // the last seen, which outlives the inner link
 	announced      bool
-	backlog        []parcel // due, but refused by the inner transport so far
+	backlog        []packet // due, but refused by the inner transport so far
 	queued         int
 	sent, received uint64
 }
 
-// parcel is a Message, a Datagram, or the reason for a Disconnected.
-type parcel struct {
+// packet is a Message, a Datagram, or the reason for a Disconnected.
+type packet struct {
 	link *link
 	kind transport.EventKind
 	data []byte
@@ -101,11 +101,11 @@ func (t *Transport) Send(id transport.Link, how transport.Delivery, data []byte)
 	case how == transport.Reliable && full:
 		return transport.ErrFull
 	case how == transport.Reliable:
-		t.hold(l.out.Message(t.conditions, t.rng, now, len(data)), parcel{l, transport.Message, slices.Clone(data)})
+		t.hold(l.out.Message(t.conditions, t.rng, now, len(data)), packet{l, transport.Message, slices.Clone(data)})
 	default:
 		at, copies := l.out.Datagram(t.conditions, t.rng, now, len(data))
 		for _, at := range at[:copies] {
-			t.outgoing.Push(at, parcel{l, transport.Datagram, slices.Clone(data)})
+			t.outgoing.Push(at, packet{l, transport.Datagram, slices.Clone(data)})
 		}
 	}
 	l.sent += uint64(len(data))
@@ -113,7 +113,7 @@ func (t *Transport) Send(id transport.Link, how transport.Delivery, data []byte)
 	return nil
 }
 
-func (t *Transport) hold(until time.Duration, p parcel) {
+func (t *Transport) hold(until time.Duration, p packet) {
 	p.link.queued += len(p.data) + itemCost
 	t.outgoing.Push(until, p)
 }
@@ -229,7 +229,7 @@ func (t *Transport) Disconnect(id transport.Link, reason string) {
 		return
 	}
 	now := t.elapsed()
-	t.hold(l.out.Message(t.conditions, t.rng, now, 0), parcel{l, transport.Disconnected, []byte(reason)})
+	t.hold(l.out.Message(t.conditions, t.rng, now, 0), packet{l, transport.Disconnected, []byte(reason)})
 	t.release(now)
 }
 

@@ -26,7 +26,7 @@ const (
 	unverifiedInbound = 64
 )
 
-func settings() *quicgo.Config {
+func quicConfig() *quicgo.Config {
 	return &quicgo.Config{
 		MaxIdleTimeout:             idleTimeout,
 		KeepAlivePeriod:            idleTimeout / 5,
@@ -39,7 +39,7 @@ func settings() *quicgo.Config {
 }
 
 func (e *Endpoint) listen(conn net.PacketConn) error {
-	cert, err := throwawayCertificate()
+	cert, err := selfSignedCertificate()
 	if err != nil {
 		return err
 	}
@@ -53,11 +53,11 @@ func (e *Endpoint) listen(conn net.PacketConn) error {
 	}
 	e.listener, err = e.socket.Listen(&tls.Config{
 		Certificates: []tls.Certificate{cert}, NextProtos: []string{protocol}, SessionTicketsDisabled: true,
-	}, settings())
+	}, quicConfig())
 	return err
 }
 
-func throwawayCertificate() (tls.Certificate, error) {
+func selfSignedCertificate() (tls.Certificate, error) {
 	public, private, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return tls.Certificate{}, err
@@ -87,7 +87,7 @@ func (e *Endpoint) accept() {
 		l := e.newLink()
 		l.info.Inbound = true
 		if e.closed {
-			l.leave("shut down")
+			l.disconnect("shut down")
 		}
 		e.mu.Unlock()
 		e.running.Go(func() { l.run(conn) })
@@ -106,13 +106,13 @@ func quoted(err error) error {
 		return fmt.Errorf("QUIC error %s: %.256q", broken.ErrorCode, broken.ErrorMessage)
 	}
 	if _, ok := errors.AsType[*quicgo.ApplicationError](err); ok {
-		return explain(err)
+		return translateError(err)
 	}
 	return err
 }
 
 func (e *Endpoint) dialAndRun(l *link, addr string) error {
-	remote, err := resolve(l.wanted, addr)
+	remote, err := resolve(l.ctx, addr)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (e *Endpoint) dialAndRun(l *link, addr string) error {
 		socket = &quicgo.Transport{Conn: udp}
 		defer closeSocket(socket) //nolint:errcheck // the link has already reported its end
 	}
-	conn, err := socket.Dial(l.wanted, remote, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{protocol}}, settings())
+	conn, err := socket.Dial(l.ctx, remote, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{protocol}}, quicConfig())
 	if err != nil {
 		return err
 	}

@@ -166,7 +166,7 @@ func (e *Endpoint) Disconnect(id transport.Link, reason string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if l := e.links[id]; l != nil {
-		l.leave(reason)
+		l.disconnect(reason)
 	}
 }
 
@@ -177,7 +177,7 @@ func (e *Endpoint) Close() error {
 	again := e.closed
 	e.closed, e.inbox = true, nil
 	for _, l := range e.links {
-		l.leave("shut down")
+		l.disconnect("shut down")
 	}
 	e.mu.Unlock()
 	if again {
@@ -187,9 +187,9 @@ func (e *Endpoint) Close() error {
 	if e.listener != nil {
 		err = e.listener.Close()
 	}
-	impatience := time.AfterFunc(closeLinger, e.stop)
+	deadline := time.AfterFunc(closeLinger, e.stop)
 	e.running.Wait()
-	impatience.Stop()
+	deadline.Stop()
 	e.stop()
 	if e.socket != nil {
 		err = errors.Join(err, closeSocket(e.socket))

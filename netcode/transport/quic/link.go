@@ -18,8 +18,8 @@ import (
 type link struct {
 	endpoint *Endpoint
 	id       transport.Link
-	wanted   context.Context // done once the game has disconnected it
-	unwant   context.CancelFunc
+	ctx      context.Context // done once the game has disconnected it
+	cancel   context.CancelFunc
 
 	// Each wakes one pump.
 	messagesWaiting, datagramsWaiting, polled chan struct{}
@@ -28,8 +28,8 @@ type link struct {
 	conn              *quicgo.Conn
 	info              transport.Info
 	announced         bool // Poll has reported it Connected
-	silenced          bool // it has had its last event
-	farewell          string
+	ended             bool // it has had its last event
+	closeReason       string
 	frames            []byte
 	datagrams         []datagram
 	unpolledBytes     int
@@ -43,31 +43,31 @@ func (e *Endpoint) newLink() *link {
 		endpoint: e, id: e.lastLink,
 		messagesWaiting: make(chan struct{}, 1), datagramsWaiting: make(chan struct{}, 1), polled: make(chan struct{}, 1),
 	}
-	l.wanted, l.unwant = context.WithCancel(context.Background())
+	l.ctx, l.cancel = context.WithCancel(context.Background())
 	e.links[l.id] = l
 	return l
 }
 
 // report needs endpoint.mu.
 func (l *link) report(kind transport.EventKind, data []byte, err error) {
-	if !l.silenced {
+	if !l.ended {
 		l.endpoint.inbox = append(l.endpoint.inbox, transport.Event{Kind: kind, Link: l.id, Data: data, Err: err})
-		l.silenced = kind == transport.Disconnected
+		l.ended = kind == transport.Disconnected
 	}
 }
 
-// leave needs endpoint.mu.
-func (l *link) leave(reason string) {
+// disconnect needs endpoint.mu.
+func (l *link) disconnect(reason string) {
 	delete(l.endpoint.links, l.id)
-	l.silenced, l.farewell = true, reason[:min(len(reason), transport.MaxReason)]
-	l.frames = appendFrame(l.frames, goodbyeFrame, []byte(l.farewell))
+	l.ended, l.closeReason = true, reason[:min(len(reason), transport.MaxReason)]
+	l.frames = appendFrame(l.frames, goodbyeFrame, []byte(l.closeReason))
 	wake(l.messagesWaiting)
-	l.unwant()
+	l.cancel()
 }
 
 func (l *link) end(err error) {
 	l.locked(func() { l.report(transport.Disconnected, nil, err) })
-	l.unwant()
+	l.cancel()
 }
 
 func (l *link) locked(f func()) {
@@ -94,7 +94,7 @@ func (l *link) run(conn *quicgo.Conn) {
 	// overtake the messages before it. The others report a peer's misconduct.
 	failed := make(chan error, 3)
 	var pumps sync.WaitGroup
-	pumps.Go(func() { failed <- explain(l.readMessages()) })
+	pumps.Go(func() { failed <- translateError(l.readMessages()) })
 	pumps.Go(func() { l.readDatagrams(failed) })
 	pumps.Go(func() { l.writeMessages(failed) })
 	pumps.Go(l.writeDatagrams)
@@ -104,7 +104,7 @@ func (l *link) run(conn *quicgo.Conn) {
 	case err := <-failed:
 		l.end(err)
 		reason = err.Error()
-	case <-l.wanted.Done():
+	case <-l.ctx.Done():
 		// Closing a connection discards what is in flight, so the peer does it
 		// on reading our goodbye.
 		select {
@@ -112,14 +112,14 @@ func (l *link) run(conn *quicgo.Conn) {
 		case <-time.After(linger):
 		case <-l.endpoint.ctx.Done():
 		}
-		l.locked(func() { reason = l.farewell })
+		l.locked(func() { reason = l.closeReason })
 	}
 	_ = conn.CloseWithError(0, reason[:min(len(reason), transport.MaxReason)]) // as above
 	pumps.Wait()
 }
 
-// explain turns an error of quic-go into one of package transport.
-func explain(err error) error {
+// translateError turns an error of quic-go into one of package transport.
+func translateError(err error) error {
 	if closed, ok := errors.AsType[*quicgo.ApplicationError](err); ok {
 		return &transport.ClosedError{Reason: closed.ErrorMessage[:min(len(closed.ErrorMessage), transport.MaxReason)]}
 	}

@@ -107,7 +107,7 @@ func (l *link) readMessages() error {
 		for l.backedUp() {
 			select {
 			case <-l.polled:
-			case <-l.wanted.Done():
+			case <-l.ctx.Done():
 			case <-l.conn.Context().Done():
 				return context.Cause(l.conn.Context())
 			}
@@ -117,7 +117,7 @@ func (l *link) readMessages() error {
 
 // backedUp reports whether the game must poll before we read any more.
 func (l *link) backedUp() (full bool) {
-	l.locked(func() { full = l.unpolledBytes >= maxQueued && !l.silenced })
+	l.locked(func() { full = l.unpolledBytes >= maxQueued && !l.ended })
 	return full
 }
 

@@ -177,7 +177,7 @@ func TestMalformedInputDropsThatPeerAndNoOther(t *testing.T) {
 			socket := &quicgo.Transport{Conn: n.socket()}
 			defer func() { assert.NoError(t, closeSocket(socket)) }()
 			bad, err := socket.Dial(t.Context(), server.socket.Conn.LocalAddr(),
-				&tls.Config{InsecureSkipVerify: true, NextProtos: []string{protocol}}, settings())
+				&tls.Config{InsecureSkipVerify: true, NextProtos: []string{protocol}}, quicConfig())
 			require.NoError(t, err)
 
 			require.NoError(t, misbehave(bad))
@@ -208,10 +208,10 @@ func TestInboundPeersAreBounded(t *testing.T) {
 }
 
 func TestOnlyABreachOfQUICIsCalledMalformed(t *testing.T) {
-	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.ProtocolViolation}), transport.ErrMalformed)
+	assert.ErrorIs(t, translateError(&quicgo.TransportError{ErrorCode: quicgo.ProtocolViolation}), transport.ErrMalformed)
 	// A server that closes as a handshake ends refuses a link that the dialler already has.
-	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.ConnectionRefused, Remote: true}), transport.ErrTimeout)
-	assert.ErrorIs(t, explain(&quicgo.TransportError{ErrorCode: quicgo.InternalError}), transport.ErrTimeout)
+	assert.ErrorIs(t, translateError(&quicgo.TransportError{ErrorCode: quicgo.ConnectionRefused, Remote: true}), transport.ErrTimeout)
+	assert.ErrorIs(t, translateError(&quicgo.TransportError{ErrorCode: quicgo.InternalError}), transport.ErrTimeout)
 }
 
 func TestWhatAPeerSaysInAFailedHandshakeIsQuoted(t *testing.T) {

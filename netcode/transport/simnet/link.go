@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/netcode/transport"
-	"github.com/hinterland/hinterland/netcode/transport/internal/weather"
+	"github.com/hinterland/hinterland/netcode/transport/internal/netem"
 )
 
 // end is one node's half of a link.
@@ -24,7 +24,7 @@ type end struct {
 	deadline    time.Duration // of the Timeout; zero while healthy
 	binding     []byte
 
-	path           weather.Path
+	path           netem.Path
 	stream         []segment // reliable and not yet delivered
 	queued         int
 	unpolled       int // datagrams in the node's inbox
@@ -135,7 +135,7 @@ func (n *Network) deliver(from *end, s segment) {
 
 func (n *Network) establish(e *end) {
 	e.established = true
-	n.watch(e)
+	n.checkLink(e)
 	e.report(transport.Connected, nil, nil)
 }
 
@@ -146,7 +146,7 @@ func (n *Network) fail(e *end, err error) {
 	e.report(transport.Disconnected, nil, err)
 	e.gone, e.stream = true, nil
 	if e.peer != nil && !e.peer.gone {
-		n.watch(e.peer)
+		n.checkLink(e.peer)
 	}
 }
 

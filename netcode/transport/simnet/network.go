@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/netcode/transport"
-	"github.com/hinterland/hinterland/netcode/transport/internal/weather"
+	"github.com/hinterland/hinterland/netcode/transport/internal/netem"
 )
 
 const (
@@ -29,14 +29,14 @@ const (
 
 // Network joins Nodes.
 type Network struct {
-	rng      *rand.Rand
-	now      time.Duration
-	nodes    map[string]*Node
-	usual    transport.Conditions
-	special  map[route]transport.Conditions
-	cuts     map[route]bool
-	ends     []*end // every end that may still be open, oldest first
-	inFlight weather.Queue[packet]
+	rng       *rand.Rand
+	now       time.Duration
+	nodes     map[string]*Node
+	defaults  transport.Conditions
+	overrides map[route]transport.Conditions
+	cuts      map[route]bool
+	ends      []*end // every end that may still be open, oldest first
+	inFlight  netem.Queue[packet]
 }
 
 type route struct{ from, to string }
@@ -44,10 +44,10 @@ type route struct{ from, to string }
 // New returns a perfect network with no nodes.
 func New(seed uint64) *Network {
 	return &Network{
-		rng:     rand.New(rand.NewPCG(seed, 0x73696d6e6574)),
-		nodes:   map[string]*Node{},
-		special: map[route]transport.Conditions{},
-		cuts:    map[route]bool{},
+		rng:       rand.New(rand.NewPCG(seed, 0x73696d6e6574)),
+		nodes:     map[string]*Node{},
+		overrides: map[route]transport.Conditions{},
+		cuts:      map[route]bool{},
 	}
 }
 
@@ -78,23 +78,23 @@ func (n *Network) Advance(d time.Duration) {
 
 // SetConditions applies c to what is sent from now on, in every direction that
 // SetPath has not set.
-func (n *Network) SetConditions(c transport.Conditions) { n.usual = c }
+func (n *Network) SetConditions(c transport.Conditions) { n.defaults = c }
 
 // SetPath applies c to what from sends to to.
-func (n *Network) SetPath(from, to string, c transport.Conditions) { n.special[route{from, to}] = c }
+func (n *Network) SetPath(from, to string, c transport.Conditions) { n.overrides[route{from, to}] = c }
 
 func (n *Network) conditions(from, to string) transport.Conditions {
-	if c, ok := n.special[route{from, to}]; ok {
+	if c, ok := n.overrides[route{from, to}]; ok {
 		return c
 	}
-	return n.usual
+	return n.defaults
 }
 
 // Cut stops everything from one address to another, but not the other way.
 // Datagrams are lost; reliable messages wait for Heal, or for the [Timeout].
 func (n *Network) Cut(from, to string) {
 	n.cuts[route{from, to}] = true
-	n.review()
+	n.checkLinks()
 }
 
 // Partition cuts, both ways, every address in a from every address in b.
@@ -104,19 +104,19 @@ func (n *Network) Partition(a, b []string) {
 			n.cuts[route{x, y}], n.cuts[route{y, x}] = true, true
 		}
 	}
-	n.review()
+	n.checkLinks()
 }
 
 // Mend undoes the cut from one address to another.
 func (n *Network) Mend(from, to string) {
 	delete(n.cuts, route{from, to})
-	n.review()
+	n.checkLinks()
 }
 
 // Heal undoes every cut.
 func (n *Network) Heal() {
 	clear(n.cuts)
-	n.review()
+	n.checkLinks()
 }
 
 // Reaches reports whether a running node at from can send to a node at to.
@@ -125,15 +125,15 @@ func (n *Network) Reaches(from, to string) bool {
 	return sender != nil && sender.Running() && n.nodes[to] != nil && !n.cuts[route{from, to}]
 }
 
-// review starts or stops each link's countdown to its Timeout.
-func (n *Network) review() {
+// checkLinks starts or stops each link's countdown to its Timeout.
+func (n *Network) checkLinks() {
 	n.ends = slices.DeleteFunc(n.ends, func(e *end) bool { return e.gone })
 	for _, e := range n.ends {
-		n.watch(e)
+		n.checkLink(e)
 	}
 }
 
-func (n *Network) watch(e *end) {
+func (n *Network) checkLink(e *end) {
 	healthy := e.established && !e.peer.gone &&
 		!n.cuts[route{e.node.addr, e.remote}] && !n.cuts[route{e.remote, e.node.addr}]
 	switch {

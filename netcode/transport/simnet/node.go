@@ -40,7 +40,7 @@ func (n *Node) Crash() {
 		}
 	}
 	n.stop()
-	n.net.review()
+	n.net.checkLinks()
 }
 
 // Suspend freezes the node with its links open: they never time out, and Poll
@@ -65,7 +65,7 @@ func (n *Node) Dial(addr string) transport.Link {
 		n.net.fail(e, transport.ErrUnreachable)
 		return e.id
 	}
-	n.net.watch(e)
+	n.net.checkLink(e)
 	n.net.sendReliably(e, dial, nil)
 	return e.id
 }

@@ -90,7 +90,7 @@ func sendNeedsLink(r *rig) {
 func backPressure(r *rig) {
 	const size, tooMany = 256 << 10, 256
 	a, b, out, _ := r.pair()
-	b.deaf = true
+	b.paused = true
 	sent := 0
 	for ; ; sent++ {
 		err := a.Send(out, transport.Reliable, pattern(sent, size))
@@ -101,7 +101,7 @@ func backPressure(r *rig) {
 		require.Truef(r.T, sent < tooMany, "a peer that never polls was sent %d MiB", size*tooMany>>20)
 		r.step()
 	}
-	b.deaf = false
+	b.paused = false
 	r.until("room", func() bool { return a.Send(out, transport.Reliable, pattern(sent, size)) == nil })
 	for i := range sent + 1 {
 		require.Truef(r.T, bytes.Equal(r.next(b, transport.Message).Data, pattern(i, size)), "message %d differs", i)

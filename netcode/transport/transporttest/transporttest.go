@@ -37,7 +37,7 @@ func Run(t *testing.T, setup func(t *testing.T, check func(*testing.T, Network))
 	}
 }
 
-const patience = 6000 // calls of Wait
+const maxWaits = 6000 // calls of Wait
 
 type rig struct {
 	*testing.T
@@ -48,7 +48,7 @@ type rig struct {
 // end is an endpoint, with what it has reported and the check has not yet taken.
 type end struct {
 	transport.Transport
-	deaf   bool // it is not being polled
+	paused bool // it is not being polled
 	events []transport.Event
 	open   map[transport.Link]bool // false once ended
 }
@@ -69,7 +69,7 @@ func (r *rig) close() {
 func (r *rig) step() {
 	r.Wait()
 	for _, e := range r.ends {
-		if e.deaf {
+		if e.paused {
 			continue
 		}
 		old := len(e.events)
@@ -87,7 +87,7 @@ func (r *rig) step() {
 func (r *rig) until(what string, done func() bool) {
 	r.Helper()
 	for i := 0; !done(); i++ {
-		require.Truef(r.T, i < patience, "gave up waiting for %s", what)
+		require.Truef(r.T, i < maxWaits, "gave up waiting for %s", what)
 		r.step()
 	}
 }

@@ -16,7 +16,7 @@ import (
 const ServerSerial = 1
 
 // Member is an entry and what follows from it. The same pointer stands for a
-// member throughout its stay.
+// member until it leaves.
 type Member struct {
 	wire.Entry
 	ID       wire.ID
@@ -134,7 +134,7 @@ func (r *Roster) Apply(u *wire.Update) (came, went []*Member, err error) {
 	return came, went, nil
 }
 
-// check insists that time runs forward: a stay that has ended never comes back,
+// check refuses an update that is old or inconsistent. A removed serial never comes back,
 // so nobody can have its messages accepted again.
 func (r *Roster) check(u *wire.Update, went []*Member) error {
 	first, version := len(r.Members) == 0, r.header.Version
@@ -154,7 +154,7 @@ func (r *Roster) check(u *wire.Update, went []*Member) error {
 		}
 		last = e.Serial
 		if m := r.BySerial(e.Serial); m != nil {
-			if m.Key != e.Key || m.Stay != e.Stay {
+			if m.Key != e.Key || m.Admission != e.Admission {
 				return fmt.Errorf("serial %d changes hands", e.Serial)
 			}
 			continue
@@ -193,9 +193,9 @@ func (r *Roster) link() {
 	}
 }
 
-// Vacancies returns the rooted members with room for a child, nearest the
+// WithRoom returns the rooted members with room for a child, nearest the
 // server first.
-func (r *Roster) Vacancies() []*Member {
+func (r *Roster) WithRoom() []*Member {
 	var open []*Member
 	for _, m := range r.Members {
 		if m.Rooted && !m.Full() {

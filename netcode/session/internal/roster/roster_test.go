@@ -46,6 +46,6 @@ func TestACycleIsCutOffFromTheServer(t *testing.T) {
 	u.Put = []wire.Entry{entry(2, 4)}
 	_, _, err := r.Apply(u)
 	require.NoError(t, err)
-	assert.Equal(t, []*Member{r.Server()}, r.Vacancies())
+	assert.Equal(t, []*Member{r.Server()}, r.WithRoom())
 	assert.Nil(t, r.BySerial(2).Below(r.Server()))
 }

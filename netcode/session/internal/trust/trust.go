@@ -2,7 +2,7 @@
 //
 // Each peer has a lasting X25519 key, so any two share a secret that nobody
 // else can compute. Proofs are HMAC-SHA-256 under that secret or under the join
-// code, and the keys that seal messages are derived from it in the same way.
+// code, and the keys that encrypt messages are derived from it in the same way.
 package trust
 
 import (
@@ -115,14 +115,14 @@ func (k *Keyring) Signed(j *wire.Join) bool {
 	return err == nil && equal(j.MAC, mac(secret, "join", j.Claim.Key, k.Public, j.Claim.Bytes()))
 }
 
-// Seal encrypts what two members say to each other, for as long as both stay.
-type Seal struct {
+// Cipher encrypts what two members say to each other, until either leaves.
+type Cipher struct {
 	out, in cipher.AEAD
 	nonce   [12]byte
 }
 
-// Seal returns the seal between us and another member.
-func (k *Keyring) Seal(us, them *wire.Entry) (*Seal, error) {
+// Cipher returns the cipher between us and another member.
+func (k *Keyring) Cipher(us, them *wire.Entry) (*Cipher, error) {
 	secret, err := k.secret(them.Key)
 	if err != nil {
 		return nil, err
@@ -132,15 +132,15 @@ func (k *Keyring) Seal(us, them *wire.Entry) (*Seal, error) {
 		return nil, err
 	}
 	in, err := direction(secret, them, us)
-	return &Seal{out: out, in: in}, err
+	return &Cipher{out: out, in: in}, err
 }
 
 func direction(secret []byte, from, to *wire.Entry) (cipher.AEAD, error) {
-	var stays []byte
+	var memberships []byte
 	for _, e := range []*wire.Entry{from, to} {
-		stays = binary.BigEndian.AppendUint64(append(stays, e.Stay[:]...), e.Serial)
+		memberships = binary.BigEndian.AppendUint64(append(memberships, e.Admission[:]...), e.Serial)
 	}
-	key := mac(secret, "seal", from.Key, to.Key, stays)
+	key := mac(secret, "seal", from.Key, to.Key, memberships)
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		return nil, err
@@ -148,14 +148,14 @@ func direction(secret []byte, from, to *wire.Entry) (cipher.AEAD, error) {
 	return cipher.NewGCM(block)
 }
 
-// Close appends text, encrypted, to b. A counter must never be used twice.
-func (s *Seal) Close(b []byte, counter uint64, text []byte) []byte {
+// Encrypt appends text, encrypted, to b. A counter must never be used twice.
+func (s *Cipher) Encrypt(b []byte, counter uint64, text []byte) []byte {
 	binary.BigEndian.PutUint64(s.nonce[:], counter)
 	return s.out.Seal(b, s.nonce[:], text, nil)
 }
 
-// Open decrypts a box in place, and reports whether the other member made it.
-func (s *Seal) Open(counter uint64, box []byte) ([]byte, bool) {
+// Decrypt decrypts a box in place, and reports whether the other member made it.
+func (s *Cipher) Decrypt(counter uint64, box []byte) ([]byte, bool) {
 	binary.BigEndian.PutUint64(s.nonce[:], counter)
 	text, err := s.in.Open(box[:0], s.nonce[:], box, nil)
 	return text, err == nil

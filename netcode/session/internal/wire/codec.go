@@ -110,7 +110,7 @@ func (c *coder) number(v *uint64) {
 	*v, c.buf = value, c.buf[n:]
 }
 
-func small[T ~int | ~uint8](c *coder, v *T, limit T) {
+func bounded[T ~int | ~uint8](c *coder, v *T, limit T) {
 	n := uint64(*v)
 	c.number(&n)
 	switch {
@@ -127,7 +127,7 @@ func (c *coder) flag(v *bool) {
 	if *v {
 		n = 1
 	}
-	small(c, &n, 1)
+	bounded(c, &n, 1)
 	*v = n == 1
 }
 
@@ -141,7 +141,7 @@ func (c *coder) raw(v []byte) {
 
 func (c *coder) text(v *string) {
 	n := min(len(*v), MaxText)
-	small(c, &n, MaxText)
+	bounded(c, &n, MaxText)
 	if c.reading {
 		*v = string(c.take(n))
 	} else {
@@ -170,7 +170,7 @@ func (c *coder) rest(v *[]byte) {
 
 func list[T any](c *coder, v *[]T, each func(*coder, *T)) {
 	n := len(*v)
-	small(c, &n, MaxMembers)
+	bounded(c, &n, MaxMembers)
 	if c.reading && n > 0 {
 		*v = make([]T, min(n, len(c.buf)+1)) // an item has at least one byte
 	}

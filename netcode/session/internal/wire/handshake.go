@@ -13,10 +13,10 @@ const (
 	kindUpdate
 	kindGone
 	kindMove
-	kindAdrift
-	kindSighting
+	kindDetached
+	kindRival
 	kindStats
-	kindBeat
+	kindHeartbeat
 	kindSealed
 	kindAdvert
 )
@@ -25,7 +25,7 @@ const (
 var constructors = [...]func() Message{
 	kindHello: empty[Hello], kindProof: empty[Proof], kindJoin: empty[Join], kindRefusal: empty[Refusal],
 	kindInvite: empty[Invite], kindUpdate: empty[Update], kindGone: empty[Gone], kindMove: empty[Move],
-	kindAdrift: empty[Adrift], kindSighting: empty[Sighting], kindStats: empty[Stats], kindBeat: empty[Beat],
+	kindDetached: empty[Detached], kindRival: empty[Rival], kindStats: empty[Stats], kindHeartbeat: empty[Heartbeat],
 	kindSealed: empty[Sealed], kindAdvert: empty[Advert],
 }
 
@@ -61,25 +61,25 @@ func (m *Hello) code(c *coder) {
 	c.raw(m.Nonce[:])
 }
 
-// Standing is whether a peer can take another as its child just now.
-type Standing uint8
+// Availability is whether a peer can take another as its child just now.
+type Availability uint8
 
-// The standings.
+// The availabilities.
 const (
-	Open      Standing = iota
-	Full               // its Referrals may have room
-	Busy               // it has a host, but is changing it
-	Hostless           // it has no host, and will not become one
-	Candidate          // it has no host, and may become one
+	Open      Availability = iota
+	Full                   // its Referrals may have room
+	Busy                   // it has a host, but is changing it
+	Hostless               // it has no host, and will not become one
+	Candidate              // it has no host, and may become one
 )
 
 // Proof follows the Hellos, from the dialler and then in reply. It shows that
-// the sender knows the join code and holds its key, and says how it stands.
+// the sender knows the join code and holds its key, and says whether it has room.
 type Proof struct {
 	OfCode, OfKey MAC
 	Version       string
 	Listens       bool
-	Standing      Standing
+	Availability  Availability
 	Advert        Advert
 	Ticket        Ticket
 	Referrals     []string
@@ -91,7 +91,7 @@ func (m *Proof) code(c *coder) {
 	c.raw(m.OfKey[:])
 	c.text(&m.Version)
 	c.flag(&m.Listens)
-	small(c, &m.Standing, Candidate)
+	bounded(c, &m.Availability, Candidate)
 	m.Advert.code(c)
 	m.Ticket.code(c)
 	list(c, &m.Referrals, (*coder).addr)
@@ -107,15 +107,15 @@ const (
 	Dedicated               // it never yields
 )
 
-// Rank is a server's claim to stay one.
+// Rank decides which of two servers stays one when they meet.
 type Rank struct {
 	Tier     Tier
 	Priority uint8
 }
 
 func (r *Rank) code(c *coder) {
-	small(c, &r.Tier, Dedicated)
-	small(c, &r.Priority, 255)
+	bounded(c, &r.Tier, Dedicated)
+	bounded(c, &r.Priority, 255)
 }
 
 // Advert is what a peer says of itself in public.
@@ -133,9 +133,9 @@ func (m *Advert) code(c *coder) {
 	c.raw(m.Server[:])
 	c.name(&m.Name)
 	c.name(&m.Session)
-	small(c, &m.Mode, 4)
-	small(c, &m.Clients, MaxMembers)
-	small(c, &m.Depth, MaxMembers)
+	bounded(c, &m.Mode, 4)
+	bounded(c, &m.Clients, MaxMembers)
+	bounded(c, &m.Depth, MaxMembers)
 	m.Rank.code(c)
 }
 
@@ -166,7 +166,7 @@ type Join struct {
 type Claim struct {
 	Key, ParentKey Key
 	Ticket         Ticket
-	Run, Nonce     Nonce  // of the process, and of this Join
+	Process, Nonce Nonce  // of the process, and of this Join
 	Resume         uint64 // the sender's serial in this term, or zero
 	FanOut         int    // zero if it cannot be dialled
 	Dialled        string // where it reached its parent
@@ -184,10 +184,10 @@ func (m *Claim) code(c *coder) {
 	c.raw(m.Key[:])
 	c.raw(m.ParentKey[:])
 	m.Ticket.code(c)
-	c.raw(m.Run[:])
+	c.raw(m.Process[:])
 	c.raw(m.Nonce[:])
 	c.number(&m.Resume)
-	small(c, &m.FanOut, MaxMembers)
+	bounded(c, &m.FanOut, MaxMembers)
 	c.addr(&m.Dialled)
 	m.Advert.code(c)
 }

@@ -5,24 +5,24 @@ type Entry struct {
 	// Serial is the version of the roster that admitted it. The server is 1.
 	Serial uint64
 	// Parent is a Serial, or zero for the server and for a member whose link is lost.
-	Parent uint64
-	Key    Key
-	Run    Nonce // of its process
-	Stay   Nonce // of the Join that admitted it
-	Via    Nonce // of the Join that put it under Parent
-	FanOut int
-	Name   string
-	Addr   string
+	Parent    uint64
+	Key       Key
+	Process   Nonce // of its process
+	Admission Nonce // of the Join that admitted it
+	Via       Nonce // of the Join that put it under Parent
+	FanOut    int
+	Name      string
+	Addr      string
 }
 
 func codeEntry(c *coder, e *Entry) {
 	c.number(&e.Serial)
 	c.number(&e.Parent)
 	c.raw(e.Key[:])
-	c.raw(e.Run[:])
-	c.raw(e.Stay[:])
+	c.raw(e.Process[:])
+	c.raw(e.Admission[:])
 	c.raw(e.Via[:])
-	small(c, &e.FanOut, MaxMembers)
+	bounded(c, &e.FanOut, MaxMembers)
 	c.name(&e.Name)
 	c.addr(&e.Addr)
 }
@@ -78,24 +78,24 @@ func (m *Move) code(c *coder) {
 	c.number(&m.Parent)
 }
 
-// Adrift goes down from a member that has no path to the server. A whole
+// Detached goes down from a member that has no path to the server. A whole
 // Update or an Invite ends it.
-type Adrift struct {
+type Detached struct {
 	Lost bool // the server is taken for lost
 	Left bool // it said goodbye
 }
 
-func (*Adrift) kind() byte { return kindAdrift }
-func (m *Adrift) code(c *coder) {
+func (*Detached) kind() byte { return kindDetached }
+func (m *Detached) code(c *coder) {
 	c.flag(&m.Lost)
 	c.flag(&m.Left)
 }
 
-// Sighting goes up from a member that was dialled by a server of higher rank.
-type Sighting struct{ Addr string }
+// Rival goes up from a member that was dialled by a server of higher rank.
+type Rival struct{ Addr string }
 
-func (*Sighting) kind() byte      { return kindSighting }
-func (m *Sighting) code(c *coder) { c.addr(&m.Addr) }
+func (*Rival) kind() byte      { return kindRival }
+func (m *Rival) code(c *coder) { c.addr(&m.Addr) }
 
 // Stats go to each neighbour, about the members on the sender's side of the link.
 type Stats struct{ Rows []Row }
@@ -114,17 +114,17 @@ func (*Stats) kind() byte { return kindStats }
 func (m *Stats) code(c *coder) {
 	list(c, &m.Rows, func(c *coder, r *Row) {
 		c.number(&r.Serial)
-		small(c, &r.Micros, MaxMicros)
+		bounded(c, &r.Micros, MaxMicros)
 		c.number(&r.Sent)
 		c.number(&r.Received)
 	})
 }
 
-// Beat is the heartbeat, a datagram.
-type Beat struct{}
+// Heartbeat is the heartbeat, a datagram.
+type Heartbeat struct{}
 
-func (*Beat) kind() byte  { return kindBeat }
-func (*Beat) code(*coder) {}
+func (*Heartbeat) kind() byte  { return kindHeartbeat }
+func (*Heartbeat) code(*coder) {}
 
 // Sealed travels along the tree between two members, and only they can open it.
 type Sealed struct {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"encoding/hex"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -24,27 +23,27 @@ func samples() []Message {
 			[]Entry{{2, 1, Key{1}, Nonce{2}, Nonce{3}, Nonce{4}, 16, "ann", "a:1"}}, 4, "why"},
 		&Gone{2, Nonce{1}, true},
 		&Move{3, 2},
-		&Adrift{true, false},
-		&Sighting{"a:1"},
+		&Detached{true, false},
+		&Rival{"a:1"},
 		&Stats{[]Row{{2, 20_000, 1 << 40, 7}}},
-		&Beat{},
+		&Heartbeat{},
 		&Sealed{2, 3, 1000, []byte("box")},
 		&advert,
 	}
 }
 
 func TestTheLayoutOfProtocolOneStands(t *testing.T) {
-	var got strings.Builder
-	for _, m := range samples() {
+	recorded, err := os.ReadFile("testdata/protocol1.txt")
+	require.NoError(t, err)
+	fields := strings.Fields(string(recorded)) // a label, then the bytes
+	require.Len(t, fields, 2*len(samples()))
+	for i, m := range samples() {
 		b := Append(nil, m)
-		fmt.Fprintf(&got, "%T %s\n", m, hex.EncodeToString(b))
+		assert.Equal(t, fields[2*i+1], hex.EncodeToString(b), "%T", m)
 		back, err := Decode(b)
 		require.NoError(t, err)
 		assert.Equal(t, m, back)
 	}
-	want, err := os.ReadFile("testdata/protocol1.txt")
-	require.NoError(t, err)
-	assert.Equal(t, strings.Fields(string(want)), strings.Fields(got.String()))
 }
 
 func TestAMessageCutShortOrPaddedIsRefused(t *testing.T) {

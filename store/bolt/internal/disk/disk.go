@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// patience is how long a file that is in use is waited for.
-	patience = 200 * time.Millisecond
-	pause    = 10 * time.Millisecond
+	// retryFor is how long a file that is in use is waited for.
+	retryFor   = 200 * time.Millisecond
+	retryEvery = 10 * time.Millisecond
 
 	tempSuffix = ".tmp"
 	// abandonedAfter is the age from which an unlocked temporary file is taken to be left by a crash.
@@ -37,17 +37,17 @@ func Open(path string, flag int) (*os.File, error) {
 		return nil, errors.New("it is a folder or a device, not a file")
 	}
 	var f *os.File
-	err = patiently(patience, isShared, func() (err error) {
+	err = retry(retryFor, isShared, func() (err error) {
 		f, err = os.OpenFile(path, flag, 0)
 		return err
 	})
 	return f, err
 }
 
-// patiently repeats a call while another program is in its way, as virus
+// retry repeats a call while another program is in its way, as virus
 // scanners and indexers are for a moment on Windows.
-func patiently(limit time.Duration, busy func(error) bool, call func() error) error {
-	for waited := time.Duration(0); ; waited += pause {
+func retry(limit time.Duration, busy func(error) bool, call func() error) error {
+	for waited := time.Duration(0); ; waited += retryEvery {
 		err := call()
 		if !busy(err) {
 			return err
@@ -55,19 +55,19 @@ func patiently(limit time.Duration, busy func(error) bool, call func() error) er
 		if waited >= limit {
 			return fmt.Errorf("%w, or is protected: %w", store.ErrLocked, err)
 		}
-		time.Sleep(pause)
+		time.Sleep(retryEvery)
 	}
 }
 
 func rename(from, to string) error {
-	if err := patiently(4*patience, isOpenElsewhere, func() error { return os.Rename(from, to) }); err != nil {
+	if err := retry(4*retryFor, isOpenElsewhere, func() error { return os.Rename(from, to) }); err != nil {
 		return err
 	}
 	return syncName(to)
 }
 
 func remove(path string) error {
-	return patiently(4*patience, isOpenElsewhere, func() error { return os.Remove(path) })
+	return retry(4*retryFor, isOpenElsewhere, func() error { return os.Remove(path) })
 }
 
 // OpenLocked opens a file under the lock that bbolt uses: shared if flag is
@@ -87,7 +87,7 @@ func Hold(path string) (*os.File, error) {
 }
 
 func openLocked(path string, flag int, exclusive bool) (*os.File, error) {
-	for range patience / pause {
+	for range retryFor / retryEvery {
 		f, err := Open(path, flag)
 		if err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func openLocked(path string, flag int, exclusive bool) (*os.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("lock: %w", err)
 		}
-		time.Sleep(pause)
+		time.Sleep(retryEvery)
 	}
 	return nil, store.ErrLocked
 }
@@ -189,7 +189,7 @@ func Swap(temp, path string, old *os.File) error {
 		return err
 	}
 	_ = os.Chmod(temp, info.Mode().Perm()) // Some file systems have no modes.
-	letGo(old)
+	releaseForReplace(old)
 	return rename(temp, path)
 }
 
@@ -227,7 +227,7 @@ func Remove(path string) error {
 		return err
 	}
 	defer Release(f)
-	letGo(f)
+	releaseForReplace(f)
 	if err := remove(path); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func TestAFileInUseIsWaitedForAndThenCalledLocked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		errBusy := errors.New("sharing violation")
 		after := func(refusals int, last error) error {
-			return patiently(patience, func(err error) bool { return errors.Is(err, errBusy) }, func() error {
+			return retry(retryFor, func(err error) bool { return errors.Is(err, errBusy) }, func() error {
 				refusals--
 				if refusals >= 0 {
 					return errBusy

@@ -25,11 +25,11 @@ func tryLock(f *os.File, exclusive bool) (bool, error) {
 
 func unlock(f *os.File) { _ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) }
 
-// Yield readies a locked file for bbolt to lock. Here a holder may lock again.
-func Yield(*os.File) {}
+// HandOverLock readies a locked file for bbolt to lock. Here a holder may lock again.
+func HandOverLock(*os.File) {}
 
-// letGo readies a file to be replaced or removed. Here it can stay open and locked.
-func letGo(*os.File) {}
+// releaseForReplace readies a file to be replaced or removed. Here it can stay open and locked.
+func releaseForReplace(*os.File) {}
 
 // Here an open file is in nobody's way.
 func isShared(error) bool        { return false }

@@ -31,12 +31,12 @@ func tryLock(f *os.File, exclusive bool) (bool, error) {
 
 func unlock(f *os.File) { _ = windows.UnlockFileEx(windows.Handle(f.Fd()), 0, 1, 0, lockedByte()) }
 
-// Yield readies a locked file for bbolt to lock. Here not even its holder may lock it again.
-func Yield(f *os.File) { unlock(f) }
+// HandOverLock readies a locked file for bbolt to lock. Here not even its holder may lock it again.
+func HandOverLock(f *os.File) { unlock(f) }
 
-// letGo readies a file to be replaced or removed. Here it must be closed; if
+// releaseForReplace readies a file to be replaced or removed. Here it must be closed; if
 // another program opens it meanwhile, the change fails.
-func letGo(f *os.File) { Release(f) }
+func releaseForReplace(f *os.File) { Release(f) }
 
 // isShared reports whether a file could not be opened because another program keeps it to itself.
 func isShared(err error) bool { return errors.Is(err, windows.ERROR_SHARING_VIOLATION) }

@@ -13,16 +13,16 @@ type Tree struct {
 	File
 	Root ID
 
-	// index stands in for the branches of a damaged file, whose leaves are gleaned.
-	index *Page
-	sound func(before, e, after *Element) bool
+	// index stands in for the branches of a damaged file, whose leaves are read by Recover.
+	index    *Page
+	validKey func(before, e, after *Element) bool
 }
 
-// Barren reports whether Mend found nothing.
-func (t Tree) Barren() bool { return t.index != nil && len(t.index.Elements) == 0 }
+// Empty reports whether Repair found nothing.
+func (t Tree) Empty() bool { return t.index != nil && len(t.index.Elements) == 0 }
 
 // Cursor is a place in a Tree. It keeps the pages on its path, so a seek
-// nearby reads nothing. Where a page is damaged it rests on the whole stretch
+// nearby reads nothing. Where a page is damaged it rests on the whole range
 // of keys that the page held.
 type Cursor struct {
 	tree   Tree
@@ -35,9 +35,9 @@ type Cursor struct {
 
 type level struct {
 	Page
-	loaded  bool
-	flanked bool // whether its siblings have been checked
-	at      int
+	loaded          bool
+	siblingsChecked bool // whether its siblings have been checked
+	at              int
 }
 
 // Reset points c at another tree, keeping its memory.
@@ -94,9 +94,9 @@ func (c *Cursor) load(id ID) (l *level, err error) {
 	case c.depth == 0:
 		l.id, l.leaf, l.Elements = id, false, append(l.Elements[:0], c.tree.index.Elements...)
 	default:
-		err = l.Glean(c.tree.File, id, c.tree.sound)
+		err = l.Recover(c.tree.File, id, c.tree.validKey)
 	}
-	l.loaded, l.flanked = err == nil, false
+	l.loaded, l.siblingsChecked = err == nil, false
 	return l, err
 }
 
@@ -125,14 +125,14 @@ func (c *Cursor) CheckSiblings() error {
 	for d, l := range c.levels[:c.depth-1] {
 		below := c.levels[d+1]
 		for _, at := range [...]int{l.at - 1, l.at + 1} {
-			if below.flanked || at < 0 || at >= len(l.Elements) {
+			if below.siblingsChecked || at < 0 || at >= len(l.Elements) {
 				continue
 			}
 			if err := c.sibling.Load(c.tree.File, l.Elements[at].child); err != nil {
 				return err
 			}
 		}
-		below.flanked = true
+		below.siblingsChecked = true
 	}
 	return nil
 }

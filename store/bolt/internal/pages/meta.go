@@ -64,7 +64,7 @@ func (m *Metas) Read(r io.ReaderAt) error {
 func (m *Metas) fields(page int) []byte { return m[page*Size+headerSize:][:metaSize] }
 
 // Usable reports whether bbolt would accept either page.
-func (m *Metas) Usable() bool { return soundMeta(m.fields(0)) || soundMeta(m.fields(1)) }
+func (m *Metas) Usable() bool { return validMeta(m.fields(0)) || validMeta(m.fields(1)) }
 
 // Newest returns the last commit. If damage hides which that is, it returns an
 // error along with the newest that it can read, if any. Flaw is damage that it
@@ -73,7 +73,7 @@ func (m *Metas) Newest() (newest Meta, flaw, err error) {
 	unread := -1
 	for page := range firstPage {
 		b := m.fields(page)
-		if !soundMeta(b) {
+		if !validMeta(b) {
 			flaw = Damagef("meta page %d fails its checksum", page)
 			b = corrected(b)
 			if b == nil {
@@ -100,7 +100,7 @@ func (m *Metas) Newest() (newest Meta, flaw, err error) {
 	return newest, flaw, err
 }
 
-func soundMeta(b []byte) bool {
+func validMeta(b []byte) bool {
 	h := fnv.New64a()
 	h.Write(b[:56])
 	return u32(b) == metaMagic && u32(b[4:]) == metaVersion && u64(b[56:]) == h.Sum64()
@@ -111,7 +111,7 @@ func corrected(b []byte) []byte {
 	for bit := range 8 * metaSize {
 		guess := [metaSize]byte(b)
 		guess[bit/8] ^= 1 << (bit % 8)
-		if soundMeta(guess[:]) {
+		if validMeta(guess[:]) {
 			return guess[:]
 		}
 	}

@@ -81,7 +81,7 @@ type Page struct {
 	span ID
 	leaf bool
 	buf  []byte
-	// found holds what Glean has yet to judge.
+	// found holds the elements that Recover has yet to check.
 	found []Element
 }
 
@@ -116,9 +116,9 @@ func (p *Page) Load(f File, id ID) error {
 	return nil
 }
 
-// Glean reads a page as a leaf whatever its header says, and keeps the
-// elements that lie within the file and that sound accepts.
-func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) error {
+// Recover reads a page as a leaf whatever its header says, and keeps the
+// elements that lie within the file and that validKey accepts.
+func (p *Page) Recover(f File, id ID, validKey func(before, e, after *Element) bool) error {
 	if err := p.start(f, id); err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (p *Page) Glean(f File, id ID, sound func(before, e, after *Element) bool) 
 	found := p.found
 	for i := 1; i < len(found)-1; i++ {
 		e, n := &found[i], len(p.Elements)
-		if (n == 0 || bytes.Compare(p.Elements[n-1].Key, e.Key) < 0) && sound(&found[i-1], e, &found[i+1]) {
+		if (n == 0 || bytes.Compare(p.Elements[n-1].Key, e.Key) < 0) && validKey(&found[i-1], e, &found[i+1]) {
 			p.Elements = append(p.Elements, *e)
 		}
 	}

@@ -14,12 +14,12 @@ type Survey struct {
 	// FreeKnown says whether the free list could be read.
 	FreeKnown bool
 
-	file      File
-	used      set
-	free      set
-	contested bool // whether the tree leads to a free page
-	leaves    []ID // and pages that may be leaves
-	path      [maxDepth]Page
+	file         File
+	used         set
+	free         set
+	usesFreePage bool // whether the tree leads to a free page
+	leaves       []ID // and pages that may be leaves
+	path         [maxDepth]Page
 }
 
 // Walk surveys the tree at root, and visits the elements of its well-formed
@@ -58,7 +58,7 @@ func (s *Survey) note(err error) error {
 func (s *Survey) claim(first, span ID) {
 	for id := first; id < s.file.End && id-first < span; id++ {
 		if s.free.has(id) || s.used.has(id) {
-			s.contested = s.contested || s.free.has(id)
+			s.usesFreePage = s.usesFreePage || s.free.has(id)
 			s.flag(Damagef("page %d has two uses", id))
 		}
 		s.used.add(id)

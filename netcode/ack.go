@@ -7,15 +7,15 @@ import (
 	"github.com/hinterland/hinterland/netcode/internal/motion"
 )
 
-// flight is what a snapshot held, kept until the receiver acknowledges it.
-type flight struct {
+// sentSnapshot is what a snapshot held, kept until the receiver acknowledges it.
+type sentSnapshot struct {
 	seq  uint64
 	tick int64
-	*manifest
+	*contents
 }
 
-// manifest is a flight's contents. Links reuse them.
-type manifest struct {
+// contents lists what one snapshot carried. Links reuse the slices.
+type contents struct {
 	entries  []entry
 	tracks   []motion.Track
 	despawns []*slot
@@ -26,43 +26,43 @@ type entry struct {
 	slot         *slot
 	version, nth uint64
 	blob         *blob
-	heavy        bool
-	tracks       int32 // where its fields start in the manifest's
+	large        bool
+	tracks       int32 // where its fields start in contents.tracks
 }
 
-// takeOff starts the record of the next snapshot.
-func (l *Link) takeOff() *flight {
+// beginSnapshot starts the record of the next snapshot.
+func (l *Link) beginSnapshot() *sentSnapshot {
 	l.seq++
 	l.sentAt = l.sender.tick
-	f := &l.flights[l.seq%window]
-	l.retire(f)
-	*f = flight{seq: l.seq, tick: l.sender.tick}
+	f := &l.sent[l.seq%window]
+	l.recycle(f)
+	*f = sentSnapshot{seq: l.seq, tick: l.sender.tick}
 	if last := len(l.spare) - 1; last >= 0 {
-		f.manifest, l.spare = l.spare[last], l.spare[:last]
+		f.contents, l.spare = l.spare[last], l.spare[:last]
 	} else {
-		f.manifest = new(manifest)
+		f.contents = new(contents)
 	}
 	return f
 }
 
-// retire empties a flight's manifest, if it still has one, for reuse.
-func (l *Link) retire(f *flight) {
-	if m := f.manifest; m != nil {
+// recycle empties a snapshot's contents, if it still has them, for reuse.
+func (l *Link) recycle(f *sentSnapshot) {
+	if m := f.contents; m != nil {
 		clear(m.entries)
 		clear(m.despawns)
 		clear(m.pieces)
-		*m = manifest{m.entries[:0], m.tracks[:0], m.despawns[:0], m.pieces[:0]}
-		l.spare, f.manifest = append(l.spare, m), nil
+		*m = contents{m.entries[:0], m.tracks[:0], m.despawns[:0], m.pieces[:0]}
+		l.spare, f.contents = append(l.spare, m), nil
 	}
 }
 
 // commit tells the slots that their entries are on the way.
-func (f *flight) commit() {
+func (f *sentSnapshot) commit() {
 	for i := range f.entries {
 		e := &f.entries[i]
 		s := e.slot
 		s.last.tick, s.last.nth, s.last.version = f.tick, e.nth, e.version
-		s.used, s.heavy, s.waiting = true, e.heavy, notWaiting
+		s.used, s.large, s.waiting = true, e.large, notWaiting
 	}
 }
 
@@ -79,7 +79,7 @@ func (l *Link) Ack(msg []byte) error {
 	if newest > l.seq {
 		return fmt.Errorf("%w: snapshot %d is acknowledged, but only %d were sent", ErrMalformed, newest, l.seq)
 	}
-	if f := &l.flights[newest%window]; newest > l.acked {
+	if f := &l.sent[newest%window]; newest > l.acked {
 		l.acked = newest
 		if f.seq == newest {
 			l.ackedTick = f.tick
@@ -87,16 +87,16 @@ func (l *Link) Ack(msg []byte) error {
 		}
 	}
 	for back := range min(newest, ackBits+1) {
-		f := &l.flights[(newest-back)%window]
-		if f.manifest != nil && f.seq == newest-back && (back == 0 || missing>>(back-1)&1 == 0) {
-			l.arrived(f)
+		f := &l.sent[(newest-back)%window]
+		if f.contents != nil && f.seq == newest-back && (back == 0 || missing>>(back-1)&1 == 0) {
+			l.onAcked(f)
 		}
 	}
 	return nil
 }
 
-// arrived makes what f held the baseline, where it is the newest.
-func (l *Link) arrived(f *flight) {
+// onAcked makes each entry of f its ghost's baseline, unless a later one is already.
+func (l *Link) onAcked(f *sentSnapshot) {
 	for i := range f.entries {
 		e := &f.entries[i]
 		s := e.slot
@@ -106,13 +106,13 @@ func (l *Link) arrived(f *flight) {
 		s.known, s.base = true, sample{f.tick, e.nth, e.version, e.blob}
 		copy(s.tracks, f.tracks[e.tracks:])
 		if e.version == s.ghost.version && e.blob == s.ghost.blob {
-			l.unsettled.remove(s.number)
-			s.cargo, s.waiting = cargo{}, notWaiting
+			l.unacked.remove(s.number)
+			s.blobState, s.waiting = blobState{}, notWaiting
 		}
 	}
-	l.despawnsArrived(f)
+	l.onDespawnsAcked(f)
 	for _, p := range f.pieces {
-		p.arrived()
+		p.onAcked()
 	}
-	l.retire(f)
+	l.recycle(f)
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
-// renew puts a rebuilt file in the place of one that is unsafe to write to. If
+// rebuild puts a rebuilt file in the place of one that is unsafe to write to. If
 // it fails it can be tried again.
-func (s *Store) renew(ctx context.Context) error {
+func (s *Store) rebuild(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if errors.Is(s.absent, store.ErrClosed) {
-		return s.absent
+	if errors.Is(s.noFile, store.ErrClosed) {
+		return s.noFile
 	}
 	var failed error
 	if s.file != nil {
-		d, err := s.redraft(ctx)
+		d, err := s.copyToDraft(ctx)
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (s *Store) remap(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil {
-		return s.absent
+		return s.noFile
 	}
 	_ = s.file.close()
 	err := s.reopen(ctx)
@@ -49,7 +49,7 @@ func (s *Store) remap(ctx context.Context) error {
 // reopen replaces a file that has been closed. It needs s.mu.
 func (s *Store) reopen(ctx context.Context) error {
 	fresh, err := open(context.WithoutCancel(ctx), s.target, os.O_RDWR)
-	s.file, s.absent = nil, err
+	s.file, s.noFile = nil, err
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (s *Store) reopen(ctx context.Context) error {
 	return fresh.damage
 }
 
-// redraft copies what the file holds now, which may be less than when it was opened.
-func (s *Store) redraft(ctx context.Context) (*draft, error) {
+// copyToDraft copies what the file holds now, which may be less than when it was opened.
+func (s *Store) copyToDraft(ctx context.Context) (*draft, error) {
 	if !disk.IsAt(s.file.os, s.target) {
 		return nil, errMoved
 	}

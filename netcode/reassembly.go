@@ -7,9 +7,9 @@ import (
 	"github.com/hinterland/hinterland/netcode/internal/bitio"
 )
 
-// arrival is a parcel being put together. It takes memory only as pieces come,
+// reassembly is a transfer being put together. It takes memory only as pieces come,
 // whatever size they claim.
-type arrival struct {
+type reassembly struct {
 	number uint64
 	size   int
 	pieces map[int][pieceSize]byte
@@ -28,28 +28,28 @@ func (r *Receiver) parsePieces(p *parsed, in *bitio.Reader) {
 		if in.Bool() {
 			at.index++
 		} else {
-			at.slot = int(in.UpTo(MaxGhosts-1, "a parcel's slot"))
+			at.slot = int(in.UpTo(MaxGhosts-1, "a transfer's slot"))
 			at.number = in.Uint()
-			at.size = int(in.UpTo(MaxBlob, "a parcel's size"))
+			at.size = int(in.UpTo(MaxBlob, "a transfer's size"))
 			at.index = int(in.UpTo(MaxBlob, "a piece's index"))
 		}
 		if at.index >= piecesIn(at.size) {
-			in.Fail(fmt.Errorf("a parcel of %d bytes has no piece %d", at.size, at.index))
+			in.Fail(fmt.Errorf("a transfer of %d bytes has no piece %d", at.size, at.index))
 			return
 		}
-		if a := r.seatAt(at.slot).parcel; p.late && (a == nil || a.number != at.number) {
-			in.Fail(errors.New("its parcel may have been given up"))
+		if a := r.slotAt(at.slot).transfer; p.late && (a == nil || a.number != at.number) {
+			in.Fail(errors.New("its transfer may have been given up"))
 		}
 		in.Raw(at.data[:min(at.size-at.index*pieceSize, pieceSize)])
 		p.pieces = append(p.pieces, at)
 	}
 }
 
-func (s *seat) store(p piece) {
-	a := s.parcel
+func (s *receiverSlot) store(p piece) {
+	a := s.transfer
 	if a == nil || a.number != p.number || a.size != p.size {
-		a = &arrival{number: p.number, size: p.size, pieces: map[int][pieceSize]byte{}}
-		s.parcel = a
+		a = &reassembly{number: p.number, size: p.size, pieces: map[int][pieceSize]byte{}}
+		s.transfer = a
 	}
 	if a.whole != nil {
 		return

@@ -1,5 +1,5 @@
-// Package weather decides when packets arrive under [transport.Conditions].
-package weather
+// Package netem decides when packets arrive under [transport.Conditions].
+package netem
 
 import (
 	"math/rand/v2"
@@ -35,7 +35,7 @@ func (p *Path) Message(c transport.Conditions, rng *rand.Rand, now time.Duration
 		worst = max(worst, repeats)
 	}
 	timeout := 2*c.Delay + c.Jitter + 10*time.Millisecond
-	p.lastMessage = max(p.lastMessage, p.messagesLeft+flight(c, rng)+time.Duration(worst)*timeout)
+	p.lastMessage = max(p.lastMessage, p.messagesLeft+latency(c, rng)+time.Duration(worst)*timeout)
 	return p.lastMessage
 }
 
@@ -54,7 +54,7 @@ func (p *Path) Datagram(c transport.Conditions, rng *rand.Rand, now time.Duratio
 		n = 2
 	}
 	for i := range n {
-		at[i] = p.datagramsLeft + flight(c, rng)
+		at[i] = p.datagramsLeft + latency(c, rng)
 		if chance(rng, c.Reorder) {
 			at[i] += upTo(rng, c.Delay+reorderHold)
 		}
@@ -69,7 +69,7 @@ func onWire(c transport.Conditions, size int) time.Duration {
 	return time.Duration(size) * time.Second / time.Duration(c.Bandwidth)
 }
 
-func flight(c transport.Conditions, rng *rand.Rand) time.Duration {
+func latency(c transport.Conditions, rng *rand.Rand) time.Duration {
 	return max(c.Delay, 0) + upTo(rng, c.Jitter)
 }
 

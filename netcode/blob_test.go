@@ -89,7 +89,7 @@ func TestALargeBlobThatNeverStopsChangingStillArrivesAndHoldsNothingUp(t *testin
 	require.Greater(t, len(slices.Compact(versions)), 5)
 }
 
-func TestABlobNeverGoesBackWhileAParcelTravels(t *testing.T) {
+func TestABlobNeverGoesBackWhileATransferIsUnderWay(t *testing.T) {
 	r := newRig(t)
 	o := r.spawn(wolf)
 	require.NoError(t, o.SetBlob([]byte("first")))

@@ -14,8 +14,8 @@ import (
 
 const maxRemembered = 16 * MaxMembers
 
-// office is what only the server knows.
-type office struct {
+// hostState is what only the server knows.
+type hostState struct {
 	// settledAt is when a new pair becomes established, or when a successor
 	// stops expecting the others.
 	settledAt time.Duration
@@ -35,7 +35,7 @@ func (s *Session) newTerm(tier wire.Tier, host PeerID, cause Cause, why error) *
 		Whole: true, Term: s.nonce(), Version: roster.ServerSerial,
 		Rank: wire.Rank{Tier: tier, Priority: s.cfg.Priority}, BySeniority: !s.cfg.NamedSuccessors,
 		Put: []wire.Entry{{
-			Serial: roster.ServerSerial, Key: s.keys.Public, Run: s.run, Stay: s.nonce(),
+			Serial: roster.ServerSerial, Key: s.keys.Public, Process: s.process, Admission: s.nonce(),
 			FanOut: s.cfg.FanOut, Name: s.cfg.Name, Addr: s.addr,
 		}},
 	}
@@ -44,25 +44,25 @@ func (s *Session) newTerm(tier wire.Tier, host PeerID, cause Cause, why error) *
 		panic(err)
 	}
 	s.changeRoster(r, host, cause, why)
-	s.office = &office{
+	s.hostState = &hostState{
 		expiry: map[*roster.Member]time.Duration{}, moves: map[*roster.Member]move{}, joined: map[PeerID]uint64{},
 	}
 	return u
 }
 
-// standAlone starts pairing, or goes back to it.
-func (s *Session) standAlone(why error) {
+// startPairing starts pairing, or goes back to it.
+func (s *Session) startPairing(why error) {
 	s.closeAll(ErrLeft)
 	s.newTerm(wire.Forming, PeerID{}, End, why)
 	s.state = alone
 	s.noteMode(why)
 }
 
-// takeOffice makes this peer the host, and invites any children it has.
-func (s *Session) takeOffice(tier wire.Tier, cause Cause) {
+// becomeHost makes this peer the host, and invites any children it has.
+func (s *Session) becomeHost(tier wire.Tier, cause Cause) {
 	u := s.newTerm(tier, s.id, cause, nil)
-	s.state, s.office.settledAt = hosting, s.now+s.cfg.Timeout+s.cfg.Grace
-	s.spread(u)
+	s.state, s.hostState.settledAt = hosting, s.now+s.cfg.Timeout+s.cfg.Grace
+	s.updateChildren(u)
 	s.noteMode(nil)
 }
 
@@ -81,11 +81,11 @@ func (s *Session) admit(join *wire.Join) error {
 		return err
 	}
 	u := s.roster.Next()
-	entry := wire.Entry{Serial: u.Version, Key: c.Key, Run: c.Run, Stay: c.Nonce, FanOut: c.FanOut, Name: theirs.Name}
+	entry := wire.Entry{Serial: u.Version, Key: c.Key, Process: c.Process, Admission: c.Nonce, FanOut: c.FanOut, Name: theirs.Name}
 	merging := theirs.Mode == Server && theirs.rank.Tier > wire.Forming
-	if old != nil && old.Serial == c.Resume && old.Run == c.Run {
+	if old != nil && old.Serial == c.Resume && old.Process == c.Process {
 		entry = old.Entry
-	} else if err := s.vet(theirs, merging, old != nil); err != nil {
+	} else if err := s.checkAdmission(theirs, merging, old != nil); err != nil {
 		return err
 	} else if old != nil {
 		u.Remove = old.Serial
@@ -101,17 +101,17 @@ func (s *Session) admit(join *wire.Join) error {
 	}
 	u.Put = append(u.Put, entry)
 
-	if len(s.office.joined) == maxRemembered {
-		clear(s.office.joined)
-		s.office.floor = u.Version
+	if len(s.hostState.joined) == maxRemembered {
+		clear(s.hostState.joined)
+		s.hostState.floor = u.Version
 	}
-	s.office.joined[theirs.ID] = u.Version
+	s.hostState.joined[theirs.ID] = u.Version
 	if s.state == alone {
-		s.state, s.office.settledAt = hosting, s.now+s.cfg.forming()
+		s.state, s.hostState.settledAt = hosting, s.now+s.cfg.forming()
 		s.changeHost(s.id, Start, nil)
 		s.noteMode(nil)
 	}
-	delete(s.office.moves, old)
+	delete(s.hostState.moves, old)
 	s.publish(u)
 	if merging {
 		s.emit(Event{Kind: Merged, Peer: theirs.ID})
@@ -128,7 +128,7 @@ func (s *Session) verify(join *wire.Join, old *roster.Member) error {
 	case c.Advert.ID != trust.IDOf(c.Key) || !s.keys.Signed(join):
 		return malformed(trust.ErrKey)
 	case s.joining != nil, !s.inTerm(c.Ticket),
-		version < max(s.office.joined[c.Advert.ID], s.office.floor), version > s.roster.Ticket().Version,
+		version < max(s.hostState.joined[c.Advert.ID], s.hostState.floor), version > s.roster.Ticket().Version,
 		!parent.Rooted, parent.Key != c.ParentKey,
 		old != nil && (parent == old || parent.Below(old) != nil):
 		return ErrBusy
@@ -136,8 +136,8 @@ func (s *Session) verify(join *wire.Join, old *roster.Member) error {
 	return nil
 }
 
-// vet decides whether a peer may start a stay.
-func (s *Session) vet(theirs Advert, merging, replacing bool) error {
+// checkAdmission decides whether a peer may become a member.
+func (s *Session) checkAdmission(theirs Advert, merging, replacing bool) error {
 	size := len(s.roster.Members)
 	if !replacing {
 		size++
@@ -155,23 +155,23 @@ func (s *Session) vet(theirs Advert, merging, replacing bool) error {
 }
 
 func (s *Session) remove(m *roster.Member, why error) {
-	delete(s.office.expiry, m)
-	delete(s.office.moves, m)
+	delete(s.hostState.expiry, m)
+	delete(s.hostState.moves, m)
 	u := s.roster.Next()
 	u.Remove, u.Reason = m.Serial, why.Error()
 	s.publish(u)
 }
 
-// govern is the server's round of duties.
-func (s *Session) govern() {
+// updateHost removes lost members, raises the tier of a new pair, and flattens the tree.
+func (s *Session) updateHost() {
 	if s.state != hosting {
 		return
 	}
 	s.expire()
-	tier, settled := s.roster.Rank().Tier, s.now >= s.office.settledAt
+	tier, settled := s.roster.Rank().Tier, s.now >= s.hostState.settledAt
 	switch empty := len(s.roster.Members) == 1; {
 	case empty && s.pairs && s.joining == nil && (settled || tier == wire.Forming):
-		s.standAlone(nil)
+		s.startPairing(nil)
 		return
 	case tier == wire.Forming && settled:
 		u := s.roster.Next()
@@ -183,7 +183,7 @@ func (s *Session) govern() {
 
 // expire removes the members that have had no path for the Grace.
 func (s *Session) expire() {
-	expiry := s.office.expiry
+	expiry := s.hostState.expiry
 	maps.DeleteFunc(expiry, func(m *roster.Member, _ time.Duration) bool {
 		return m.Rooted || s.roster.BySerial(m.Serial) != m
 	})
@@ -194,7 +194,7 @@ func (s *Session) expire() {
 			expiry[m] = s.now + s.cfg.Grace
 		case s.now >= at:
 			// It may be on the far side of a partition, and soon have a host to merge with.
-			s.search.remember(m.Addr, s.now+s.cfg.memory())
+			s.search.remember(m.Addr, s.now+s.cfg.redialFor())
 			s.remove(m, transport.ErrTimeout)
 		}
 	}

@@ -1,0 +1,144 @@
+package netcode
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/netcode/internal/bitio"
+	"github.com/hinterland/hinterland/netcode/internal/patch"
+)
+
+const (
+	// pieceBits is the most that one piece takes in a snapshot.
+	pieceBits = 8*pieceSize + 160
+	// A piece's state is the tick at which it was last sent, or one of these.
+	pieceUnsent = math.MinInt64 / 2
+	pieceAcked  = math.MaxInt64 / 2
+)
+
+// blobState is how a slot's next entry will give the ghost's blob.
+type blobState struct {
+	op       blobOp
+	sending  *blob // what the receiver will then have
+	transfer *transfer
+
+	// patch leads from one blob to another, if it fits.
+	from, to *blob
+	patch    []byte
+	fits     bool
+}
+
+// transfer sends a blob too different from the baseline's for a patch. It goes in
+// pieces, and an entry refers to it once they have all been acknowledged.
+type transfer struct {
+	number  uint64
+	blob    *blob
+	pieces  []int64
+	missing int
+}
+
+type sentPiece struct {
+	transfer *transfer
+	index    int
+}
+
+// planBlob decides how to send the blob, and reports whether an entry can be sent: the
+// first one waits for its transfer, so that no ghost spawns without its blob.
+func (s *slot) planBlob() bool {
+	c, want := &s.blobState, s.ghost.blob
+	var have *blob
+	if s.known {
+		have = s.base.blob
+	}
+	if have == want {
+		c.op, c.sending, c.transfer = blobKept, have, nil
+		return true
+	}
+	if c.from != have || c.to != want {
+		c.from, c.to = have, want
+		c.patch, c.fits = patch.Append(c.patch[:0], have.bytes(), want.bytes(), maxPatch)
+	}
+	if c.fits {
+		c.op, c.sending, c.transfer = blobPatched, want, nil
+		return true
+	}
+	// Finish a transfer even if the blob changes again: one that keeps changing would never arrive.
+	if c.transfer == nil || c.transfer.blob == have {
+		s.startTransfer(want)
+	}
+	if c.transfer.missing == 0 {
+		c.op, c.sending = blobTransferred, c.transfer.blob
+		return true
+	}
+	c.op, c.sending = blobKept, have
+	return s.known
+}
+
+func (s *slot) startTransfer(b *blob) {
+	l := s.link
+	if !slices.Contains(l.transferring, s) {
+		l.transferring = append(l.transferring, s)
+	}
+	l.transfers++
+	n := piecesIn(len(b.data))
+	s.blobState.transfer = &transfer{l.transfers, b, slices.Repeat([]int64{pieceUnsent}, n), n}
+}
+
+func piecesIn(size int) int { return (size + pieceSize - 1) / pieceSize }
+
+func (c *blobState) write(w *bitio.Writer) {
+	w.Unary(uint(c.op))
+	switch c.op {
+	case blobPatched:
+		w.Bytes(c.patch)
+	case blobTransferred:
+		w.Uint(c.transfer.number)
+	}
+}
+
+// overdue returns the last tick whose pieces should have been acknowledged by now.
+func (l *Link) overdue() int64 {
+	return l.sender.tick - int64(l.rtt.High()) - int64(l.sender.config.Repeat)
+}
+
+func (l *Link) piecesDue() bool {
+	l.transferring = slices.DeleteFunc(l.transferring, func(s *slot) bool {
+		return s.blobState.transfer == nil || s.blobState.transfer.missing == 0
+	})
+	overdue := l.overdue()
+	return slices.ContainsFunc(l.transferring, func(s *slot) bool { return slices.Min(s.blobState.transfer.pieces) <= overdue })
+}
+
+// writePieces fills w up to room bits with pieces that are due, oldest transfer first.
+func (l *Link) writePieces(w *bitio.Writer, f *sentSnapshot, room int) {
+	overdue := l.overdue()
+	for _, s := range l.transferring {
+		p, next := s.blobState.transfer, -1
+		for i, sent := range p.pieces {
+			if sent > overdue {
+				continue
+			}
+			if w.Len()+pieceBits > room {
+				return
+			}
+			w.Bool(true)
+			w.Bool(i == next)
+			if i != next {
+				w.Uint(uint64(s.number))
+				w.Uint(p.number)
+				w.Uint(uint64(len(p.blob.data)))
+				w.Uint(uint64(i))
+			}
+			w.Raw(p.blob.data[i*pieceSize : min((i+1)*pieceSize, len(p.blob.data))])
+			p.pieces[i], next, s.used = f.tick, i+1, true
+			f.pieces = append(f.pieces, sentPiece{p, i})
+		}
+	}
+}
+
+func (p sentPiece) onAcked() {
+	if p.transfer.pieces[p.index] != pieceAcked {
+		p.transfer.pieces[p.index] = pieceAcked
+		p.transfer.missing--
+	}
+}
