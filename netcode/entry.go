@@ -56,10 +56,10 @@ func (f *sentSnapshot) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
 	} else {
 		s.writeWhole(w, f.tick, f.tracks[at:])
 	}
-	f.entries = append(f.entries, entry{})
-	e := &f.entries[len(f.entries)-1] // Filling it in place is measurably faster.
-	e.slot, e.version, e.nth, e.blob = s, o.version, s.last.nth+1, s.blobState.sending
-	e.large, e.tracks = w.Len()-start > largeBits, int32(at)
+	f.entries = append(f.entries, entry{
+		slot: s, version: o.version, nth: s.last.nth + 1, blob: s.blobState.sending,
+		large: w.Len()-start > largeBits, tracks: int32(at),
+	})
 }
 
 func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {

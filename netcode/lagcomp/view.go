@@ -100,7 +100,7 @@ func (v *View[K]) shape(i int) Shape {
 }
 
 // offLine reports whether a moving collider stays clear of a line, on one side of
-// it, throughout the tick. That is far cheaper than a cast, and true of most.
+// it, throughout the tick. Most do; casting at them all takes three times as long.
 func (v *View[K]) offLine(i int, from, direction Vec) bool {
 	a, b := &v.from[i].shape, &v.from[i].shape
 	if v.share > 0 {

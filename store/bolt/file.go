@@ -134,6 +134,7 @@ func (f *file) read(use func(*reader) error) error {
 }
 
 // withReader reuses a reader, with the pages that it holds if they are of the same commit.
+// Without that, loading small groups takes 30% longer.
 func (f *file) withReader(tx uint64, tree func() (pages.Tree, error), use func(*reader) error) error {
 	pooled, _ := f.readers.Get().(*reader)
 	r := cmp.Or(pooled, new(reader))

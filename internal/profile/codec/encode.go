@@ -15,9 +15,6 @@ var errTooDeep = fmt.Errorf("values are nested more than %d deep, or in a cycle"
 
 // Append encodes the value at p, which must be of t's type.
 func (t *Type) Append(b []byte, p unsafe.Pointer) ([]byte, error) {
-	if t.program != nil {
-		return t.program.append(b, p), nil
-	}
 	var e encoder
 	if t.version == 0 {
 		b = e.value(b, t.root, p)

@@ -78,13 +78,9 @@ func (x *indexer) writes(f *record.Framer) []store.Write {
 	}
 	maps.DeleteFunc(x.now, func(id worlditem.ID, p record.Place) bool { return x.was[id] == p })
 	writes := make([]store.Write, 0, len(x.now))
-	payloads := make(map[record.Place][]byte) // most rows name one of a few places
 	for _, id := range slices.SortedFunc(maps.Keys(x.now), worlditem.ID.Compare) {
-		place, key := x.now[id], record.IndexKey(id)
-		if payloads[place] == nil {
-			payloads[place] = place.Encode()
-		}
-		writes = append(writes, store.Write{Key: key, Value: f.Seal(key, payloads[place])})
+		key := record.IndexKey(id)
+		writes = append(writes, store.Write{Key: key, Value: f.Seal(key, x.now[id].Encode())})
 	}
 	return writes
 }

@@ -62,26 +62,15 @@ func QuickBytes(b []byte, i int) (data []byte, next int) {
 }
 
 // Fixed is some bytes that are expected as they stand.
-type Fixed struct {
-	Text       string
-	word, mask uint64 // if it is short enough to compare at once
-}
+type Fixed struct{ Text string }
 
 // NewFixed prepares some bytes for Skip.
-func NewFixed(b []byte) Fixed {
-	f := Fixed{Text: string(b), word: 1} // which nothing masked equals
-	if len(b) <= 8 {
-		var padded [8]byte
-		copy(padded[:], b)
-		f.word, f.mask = binary.LittleEndian.Uint64(padded[:]), 1<<(8*len(b))-1
-	}
-	return f
-}
+func NewFixed(b []byte) Fixed { return Fixed{string(b)} }
 
 // Skip passes over exactly f's bytes.
 func (f *Fixed) Skip(b []byte, i int) (next int) {
 	next = i + len(f.Text)
-	if i <= len(b)-8 && binary.LittleEndian.Uint64(b[i:])&f.mask == f.word || next <= len(b) && next >= i && string(b[i:next]) == f.Text {
+	if next <= len(b) && next >= i && string(b[i:next]) == f.Text {
 		return next
 	}
 	return Unusual
