@@ -93,7 +93,8 @@ func (c *Cluster) Step() {
 		if n.Up() && !n.busy && n.socket.Running() {
 			n.inside = true
 			_, more := n.resume()
-			if n.inside = false; !more {
+			n.inside = false
+			if !more {
 				n.Crash()
 			}
 		}
@@ -153,7 +154,8 @@ func (n *Node) Start(connect func(coop.Options) (*coop.Peer, error)) {
 		Now:     c.Net.Now, Wait: n.wait,
 		Backup: func(context.Context) error { n.Backups++; return nil },
 	}
-	if cfg.Store = n.Store; n.Tune != nil {
+	cfg.Store = n.Store
+	if n.Tune != nil {
 		n.Tune(&cfg, &options)
 	}
 	if n.Peer, n.Err = connect(options); n.Err != nil {

@@ -18,13 +18,14 @@ import (
 
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop/internal/member"
 )
 
 // Errors from a world in co-op, to be tested with [errors.Is].
 var (
 	// ErrOtherContent stops a world whose host has another source, other kinds, another
 	// grid or another tick rate. The error names the first difference.
-	ErrOtherContent = errors.New("the host plays other content")
+	ErrOtherContent = member.ErrOtherContent
 	// ErrCutOff ends a blocking call, such as [world.Open] or [world.World.Close],
 	// that has reached no host, or none that can save, within [Options.Patience].
 	ErrCutOff = errors.New("no host can be reached")
@@ -91,14 +92,14 @@ func newPeer(o Options, how approach, addr string) (*Peer, error) {
 }
 
 // Coop returns the value for [world.Config.Coop].
-func (p *Peer) Coop() *world.Coop { return world.NewCoop(p.link) }
+func (p *Peer) Coop() *world.Coop { return world.NewCoop(worldLink{p.link}) }
 
 // ID returns this peer's identity, which lasts as long as the Session's Key. Its
 // text is the Peer of a [world.Event].
 func (p *Peer) ID() session.PeerID { return p.link.self }
 
 // HostID returns the peer that keeps the profile, or zero while there is none.
-func (p *Peer) HostID() session.PeerID { return p.link.host }
+func (p *Peer) HostID() session.PeerID { return p.link.hostID }
 
 // Connected reports whether this peer is in touch with a host. While it is not,
 // its world plays on, but what happens may be undone.
@@ -126,7 +127,8 @@ func (p *Peer) Successors() []session.PeerID {
 // leave, which stops the world. It replaces the Session's OnHostLoss, and applies
 // to a host that is lost now, too.
 func (p *Peer) Choose(c session.Choice) {
-	if p.link.Session.OnHostLoss = c; p.link.session != nil {
+	p.link.opts.Session.OnHostLoss = c
+	if p.link.session != nil {
 		p.link.session.Choose(c)
 	}
 }
@@ -145,4 +147,7 @@ type Stats struct {
 }
 
 // Stats returns the totals so far.
-func (p *Peer) Stats() Stats { return p.link.stats }
+func (p *Peer) Stats() Stats {
+	h := p.link.hostStats
+	return Stats{Handovers: h.Handovers, Transfers: h.Transfers, Merges: h.Merges, Epochs: p.link.epochs}
+}

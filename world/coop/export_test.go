@@ -1,4 +1,4 @@
 package coop
 
 // Ghosts returns how many items the peer is sending to visitors now.
-func (p *Peer) Ghosts() int { return len(p.link.owner.ghosts) }
+func (p *Peer) Ghosts() int { return p.link.owner.Ghosts() }

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"encoding/hex"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -26,9 +28,9 @@ import (
 var update = flag.Bool("update", false, "write this version's golden file; never that of a released one")
 
 // samples returns a message of each type, in order, with every field set.
-func samples() []message {
+func samples() []wire.Message {
 	id, bag := worlditem.AuthoredID("Chest"), wigroup.PlayerKey("guest")
-	ids, row := packIDs([]world.ID{id.Sub(1), id.Sub(2)}), forged(id)
+	ids, row := wire.IDs{id.Sub(1), id.Sub(2)}, forged(id)
 	edit := record.TileEdit{Layer: "ground", Center: world.Vec{X: 8, Y: 24}, Fill: tile.Fill{Value: 9}}
 	action := seam.Post{Group: chunk, Action: record.Action{
 		ID: id.Sub(3), Target: id, Name: "loot", Args: []byte{0x80},
@@ -42,39 +44,40 @@ func samples() []message {
 	batch.Post(chunk, action.Action)
 	batch.Destroy(id.Sub(5))
 	group := record.Group{Items: []codec.Row{row}, Tiles: []record.TileEdit{edit}}
-	return []message{
-		&hello{Attempt: 1, Content: []string{`the world "story"`}, Header: record.Header{Commit: 2, Tick: 3, Branches: []record.Branch{{Name: "first"}}}.Encode(), Heir: true},
-		&claim{Token: 2, Group: chunk, Authored: ids, Visit: true},
-		&commit{
+	return []wire.Message{
+		&wire.Hello{Attempt: 1, Content: []string{`the world "story"`}, Header: record.Header{Commit: 2, Tick: 3, Branches: []record.Branch{{Name: "first"}}}.Encode(), Successor: true},
+		&wire.Claim{Token: 2, Group: chunk, Authored: ids, Visit: true},
+		&wire.Commit{
 			Number: 3, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: row}},
 			Results: []seam.Result{outcome}, Releases: []wigroup.Key{wigroup.ChildKey(id, "bed")}, Lookups: []world.ID{id},
 		},
-		&copied{Attempt: 1, Whole: true},
-		&welcome{Attempt: 1, Tick: 600},
-		&refusal{Reason: "it has other kinds", OtherContent: true},
-		&restart{Attempt: 1},
-		&summons{Attempt: 1},
-		&grant{Token: 2, Group: chunk, Owner: session.PeerID{1, 2, 3}, Record: group.Append(nil), Untouched: ids, Damage: "a bad checksum"},
-		&handover{Group: chunk},
-		&receipt{Answers: []answer{{Place: record.Place{Group: bag, Fate: record.Destroyed}, Item: row, Err: "a failed read"}}},
-		&post{action},
-		&result{outcome},
-		&part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "kept", Value: []byte{1}}, {Key: "deleted"}}},
-		&sight{seam.Sight{Eyes: []world.Pos{{Space: "cellar", X: 1, Y: -2}}, Players: []string{"guest"}, ViewDistance: 4}},
-		&watch{Token: 2, Group: chunk},
-		&unwatch{Group: chunk},
-		&state{Token: 2, Group: chunk, Record: group.Append(nil), Untouched: ids},
-		&news{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.ItemChange{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
+		&wire.Copied{Attempt: 1, Whole: true},
+		&wire.Welcome{Attempt: 1, Tick: 600},
+		&wire.Refusal{Reason: "it has other kinds", OtherContent: true},
+		&wire.Restart{Attempt: 1},
+		&wire.MergeRequest{Attempt: 1},
+		&wire.Grant{Token: 2, Group: chunk, Owner: session.PeerID{1, 2, 3}, Record: group.Append(nil), Untouched: ids, Damage: "a bad checksum"},
+		&wire.Handover{Group: chunk},
+		&wire.Receipt{Answers: []wire.Answer{{Place: record.Place{Group: bag, Fate: record.Destroyed}, Item: row, Err: "a failed read"}}},
+		&wire.Post{Post: action},
+		&wire.Result{Result: outcome},
+		&wire.Part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "kept", Value: []byte{1}}, {Key: "deleted"}}},
+		&wire.Sight{Sight: seam.Sight{Eyes: []world.Pos{{Space: "cellar", X: 1, Y: -2}}, Players: []string{"guest"}, ViewDistance: 4}},
+		&wire.Watch{Token: 2, Group: chunk},
+		&wire.Unwatch{Group: chunk},
+		&wire.State{Token: 2, Group: chunk, Record: group.Append(nil), Untouched: ids},
+		&wire.Change{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.ItemChange{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
 	}
 }
 
 func TestTheWireFormatIsStable(t *testing.T) {
-	w, messages, path := newWire(), samples(), fmt.Sprintf("testdata/wire%d.txt", wireVersion)
-	require.Len(t, messages, len(w.types))
+	messages, path := samples(), fmt.Sprintf("testdata/wire%d.txt", wire.Version)
+	_, err := wire.Decode([]byte{byte(len(messages))})
+	require.ErrorContains(t, err, "no known type", "each type has a sample")
 	var got strings.Builder
 	for i, m := range messages {
-		require.Equal(t, w.types[i], reflect.TypeOf(m).Elem())
-		fmt.Fprintf(&got, "%s %x\n", w.types[i].Name(), w.encode(m))
+		require.EqualValues(t, i, wire.Encode(m)[0])
+		fmt.Fprintf(&got, "%s %x\n", reflect.TypeOf(m).Elem().Name(), wire.Encode(m))
 	}
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(got.String()), 0o644))
@@ -86,8 +89,23 @@ func TestTheWireFormatIsStable(t *testing.T) {
 	for i, want := range messages {
 		data, err := hex.DecodeString(words[2*i+1])
 		require.NoError(t, err)
-		m, err := w.decode(data)
+		m, err := wire.Decode(data)
 		require.NoError(t, err)
 		require.Equal(t, want, m)
 	}
+}
+
+func TestPeerOfWireVersion1IsRefusedByName(t *testing.T) {
+	p := newPair(t)
+	old, err := session.New(session.Config{Transport: p.net.Listen("old"), Code: "a-code-for-tests", Version: "co-op 1 ", NamedSuccessors: true})
+	require.NoError(t, err)
+	require.NoError(t, old.Join("host"))
+	for range 60 {
+		p.run(1)
+		for _, e := range old.Update(p.net.Now()) {
+			err = errors.Join(err, e.Err)
+		}
+	}
+	require.ErrorIs(t, err, session.ErrVersion)
+	require.ErrorContains(t, err, "co-op 2")
 }

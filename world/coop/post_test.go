@@ -59,7 +59,8 @@ func TestEachActionRunsOnceWhileItsTargetChangesOwner(t *testing.T) {
 	p.arrive("host", camp)
 	first, second, ringer := p.arrive("first", den), p.arrive("second", den), p.arrive("ringer", den)
 	for i := range rings {
-		if ringer.World.Send(bell, ring{}); i == rings/4 {
+		ringer.World.Send(bell, ring{})
+		if i == rings/4 {
 			require.NoError(t, first.me.MoveTo(far))
 		}
 		p.run(1)

@@ -81,7 +81,8 @@ func (p *party) arrive(name string, at world.Pos) *player {
 func (p *party) run(steps int) {
 	p.t.Helper()
 	for range steps {
-		if p.Step(); p.Steps%10 != 0 {
+		p.Step()
+		if p.Steps%10 != 0 {
 			continue
 		}
 		require.NoError(p.t, p.writers.Check(p.Cluster))

@@ -65,13 +65,15 @@ func measureHost(b *testing.B, players, successors int) {
 		n := c.Add(fmt.Sprint("p", i), func(n *cluster.Node) error {
 			me, err := n.World.AddPlayer(context.Background(), n.Name, world.Spec{Kind: assets.Player, Pos: apart(i)})
 			for err == nil {
-				if err = n.Next(); err == nil && walking {
+				err = n.Next()
+				if err == nil && walking {
 					err = me.MoveTo(me.Pos().Add(0, 2))
 				}
 			}
 			return err
 		})
-		if n.Tune = func(_ *world.Config, o *coop.Options) { o.Successors = successors }; i == 0 {
+		n.Tune = func(_ *world.Config, o *coop.Options) { o.Successors = successors }
+		if i == 0 {
 			n.Serve()
 		} else {
 			n.Join(c.Nodes[0])

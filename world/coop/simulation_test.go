@@ -67,7 +67,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 
 func (s *simulation) revive() {
 	for _, pl := range s.players {
-		if require.False(s.t, pl.Fatal(), "%v: %v", pl, pl.Err); !pl.Up() {
+		require.False(s.t, pl.Fatal(), "%v: %v", pl, pl.Err)
+		if !pl.Up() {
 			pl.Rejoin()
 		}
 	}
@@ -77,7 +78,8 @@ func (s *simulation) pick(pl *player, kinds ...string) (item world.Item) {
 	n := 0
 	for candidate := range pl.World.All() {
 		if slices.Contains(kinds, candidate.Kind()) {
-			if n++; s.rand.IntN(n) == 0 {
+			n++
+			if s.rand.IntN(n) == 0 {
 				item = candidate
 			}
 		}
@@ -177,7 +179,8 @@ func (s *simulation) converge() {
 		if s.United() && !slices.ContainsFunc(s.players, func(pl *player) bool { return !pl.ready() || pl.me.Trip() != nil }) {
 			why = s.Agree(func(kind string) bool { return kind == "Wolf" })
 		}
-		if calm++; why != nil {
+		calm++
+		if why != nil {
 			calm = 0
 		}
 	}

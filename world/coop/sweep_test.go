@@ -61,7 +61,8 @@ type fused struct {
 
 func (f fused) Send(link transport.Link, how transport.Delivery, data []byte) error {
 	if how == transport.Reliable {
-		if *f.left--; *f.left == 0 {
+		*f.left--
+		if *f.left == 0 {
 			f.blow()
 		}
 	}
@@ -116,7 +117,8 @@ func denStory(t *testing.T, victim int, crash bool, nth int) (reached bool) {
 		pl.Crash()
 	}
 	p.run(400)
-	if p.Net.Heal(); crash {
+	p.Net.Heal()
+	if crash {
 		pl.Rejoin()
 	}
 	p.until("they are together again", func() bool { return p.United() && host.ready() && guest.ready() })
@@ -176,7 +178,8 @@ func lootStory(t *testing.T, victim, nth int) (reached bool) {
 	for i := 0; i < 90 && !reached; i++ {
 		p.run(1)
 	}
-	if left = -1; reached {
+	left = -1
+	if reached {
 		pl.Crash()
 		p.run(400)
 		p.Net.Heal()

@@ -18,6 +18,7 @@ import (
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -40,7 +41,8 @@ func newPair(t testing.TB) *pair {
 		peer, err := newPeer(o, approach(i), "host")
 		require.NoError(t, err)
 		cfg := wt.Config(land)
-		if cfg.Coop, cfg.Levels, cfg.ViewDistance = peer.Coop(), 1, 1; i == 0 {
+		cfg.Coop, cfg.Levels, cfg.ViewDistance = peer.Coop(), 1, 1
+		if i == 0 {
 			p.store = cfg.Store
 		}
 		p.links[i], p.worlds[i] = peer.link, wt.Open(t, cfg).World
@@ -75,15 +77,15 @@ func TestWriteToAGroupThatIsNotHeldIsRefusedAndHarmsNothingElse(t *testing.T) {
 	p.run(30)
 	guest, late := p.links[1], new(journal.Batch)
 	late.Put(chunk, worlditem.AuthoredID("late"), forged(worlditem.AuthoredID("late")))
-	for n := range uint64(2) { // the second arrives once the epoch has ended
-		guest.send(guest.member.host, &commit{Number: guest.member.commits + 1 + n, Changes: late.Append(nil)})
+	for range 2 { // the second arrives once the epoch has ended
+		guest.member.Commit(seam.Commit{Changes: late}, func([]journal.Found) { t.Error("it has a receipt") })
 	}
-	stay := guest.member.host
+	conn := guest.conns[0]
 	p.run(60)
 
 	assert.Empty(t, wt.Saved(t, p.store, "Gem"))
-	assert.Equal(t, 2, guest.stats.Epochs, "it discards its copies and rejoins")
-	assert.Same(t, stay, guest.member.host, "on the same connection")
+	assert.Equal(t, 2, guest.epochs, "it discards its copies and rejoins")
+	assert.Same(t, conn, guest.conns[0], "on the same connection")
 	require.NoError(t, p.worlds[1].Update())
 	chest, _ := p.worlds[1].Item(p.chest)
 	assert.True(t, chest.Mirror())
@@ -106,37 +108,13 @@ func TestOldOwnersWriteAfterTheHandoverIsRefused(t *testing.T) {
 
 	var late journal.Batch
 	late.Put(key, id, forged(id))
-	guest.send(guest.member.host, &commit{Number: guest.member.commits + 1, Changes: late.Append(nil)})
+	guest.member.Commit(seam.Commit{Changes: &late}, func([]journal.Found) { t.Error("it has a receipt") })
 	p.run(60)
 	assert.Empty(t, wt.Saved(t, p.store, "Gem"))
 	saved := p.worlds[1].Save()
 	p.run(30)
 	assert.True(t, saved.Done())
 	assert.NoError(t, saved.Err())
-}
-
-func TestAnswersToAnEarlierQuestionAreIgnored(t *testing.T) {
-	p := newPair(t)
-	p.run(30)
-	guest := p.links[1]
-	old := guest.visitor.claims[chunk].token
-	guest.world.Reclaim(chunk)
-	p.run(30)
-	for _, m := range []message{
-		&welcome{Attempt: guest.member.attempt - 1}, &restart{guest.member.attempt - 1},
-		&grant{Token: old, Group: chunk},
-		&news{Token: old, Group: chunk, Removal: &seam.ItemChange{ID: p.chest, Destroyed: true}},
-	} {
-		guest.read(guest.member.host, guest.wire.encode(m))
-		p.run(30)
-		chest, _ := p.worlds[1].Item(p.chest)
-		require.True(t, chest.Mirror(), "%T", m)
-		require.Equal(t, 1, guest.stats.Epochs, "%T", m)
-	}
-
-	old = guest.visitor.claims[chunk].token
-	guest.Claim(seam.Claim{Group: chunk}, func(g seam.Grant) { assert.False(t, g.Owned) })
-	guest.read(guest.member.host, guest.wire.encode(&grant{Token: old, Group: chunk, Owner: guest.self}))
 }
 
 func TestBadOptionsAreRefusedByName(t *testing.T) {
@@ -155,43 +133,26 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 	}
 }
 
-func TestIDsOfAGeneratedChunkTakeAboutAByte(t *testing.T) {
-	ids := []world.ID{worlditem.AuthoredID("stray")}
-	for n := range uint64(1000) {
-		ids = append(ids, worlditem.AuthoredID("chunk").Sub(n^1))
-	}
-	ids = append(ids, ids[0], ids[0], world.ID{})
-	back, err := unpackIDs(packIDs(ids))
-	require.NoError(t, err)
-	assert.Equal(t, ids, back)
-
-	ids = ids[:0]
-	for n := range uint64(1000) {
-		ids = append(ids, worlditem.AuthoredID("chunk").Sub(3*n))
-	}
-	assert.Less(t, len(packIDs(ids)), 1020)
-}
-
 // FuzzMessage has either peer say anything to the other, which must not crash.
 func FuzzMessage(f *testing.F) {
-	w, id := newWire(), worlditem.AuthoredID("Chest")
+	id := worlditem.AuthoredID("Chest")
 	var batch journal.Batch
 	batch.Put(wigroup.PlayerKey("guest"), id, forged(id))
 	batch.Remove(wigroup.PlayerKey("guest"), id, journal.Removal{Native: true})
 	action := seam.Post{Group: chunk, Action: record.Action{ID: id, Target: id, Name: "loot", Args: []byte{0x80}, Origin: record.Origin{Peer: "x"}}}
 	for _, m := range append(samples(),
-		&hello{Attempt: 9, Header: record.Header{Branches: []record.Branch{{Name: "a"}}}.Encode()},
-		&claim{Group: chunk, Authored: packIDs([]world.ID{id})},
-		&commit{Number: 1, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: forged(id)}}, Lookups: []world.ID{id}},
-		&post{action}, &watch{1, chunk}, &sight{seam.Sight{Eyes: []world.Pos{{}}, Players: []string{"x"}}},
-		&part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "g/shared", Value: []byte{1}}}},
+		&wire.Hello{Attempt: 9, Header: record.Header{Branches: []record.Branch{{Name: "a"}}}.Encode()},
+		&wire.Claim{Group: chunk, Authored: wire.IDs{id}},
+		&wire.Commit{Number: 1, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: forged(id)}}, Lookups: []world.ID{id}},
+		&wire.Post{Post: action}, &wire.Watch{Token: 1, Group: chunk}, &wire.Sight{Sight: seam.Sight{Eyes: []world.Pos{{}}, Players: []string{"x"}}},
+		&wire.Part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "g/shared", Value: []byte{1}}}},
 	) {
-		f.Add(w.encode(m), true)
-		f.Add(w.encode(m), false)
+		f.Add(wire.Encode(m), true)
+		f.Add(wire.Encode(m), false)
 	}
 	for token := range uint64(8) {
-		f.Add(w.encode(&news{Token: token, Group: chunk, Item: forged(id)}), false)
-		f.Add(w.encode(&news{Token: token, Group: chunk, Removal: &seam.ItemChange{ID: id, Destroyed: true}}), false)
+		f.Add(wire.Encode(&wire.Change{Token: token, Group: chunk, Item: forged(id)}), false)
+		f.Add(wire.Encode(&wire.Change{Token: token, Group: chunk, Removal: &seam.ItemChange{ID: id, Destroyed: true}}), false)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, toHost bool) {
 		p := newPair(t)
@@ -199,8 +160,9 @@ func FuzzMessage(f *testing.F) {
 		if toHost {
 			to = p.links[0]
 		}
-		if to.read(to.stays[0], data); len(data) > 0 && len(to.stays) > 0 {
-			to.readDatagram(to.stays[0], data[0]%4, data[1:])
+		to.read(to.conns[0].id, data)
+		if len(data) > 0 && len(to.conns) > 0 {
+			to.readDatagram(to.conns[0].id, data[0]%4, data[1:])
 		}
 		p.run(10)
 		require.NoError(t, p.worlds[0].Update())

@@ -1,0 +1,78 @@
+package coop
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
+	"github.com/hinterland/hinterland/world/coop/internal/host"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+)
+
+// startHosting gives this peer the host's role, on its own store.
+func (l *link) startHosting() {
+	now := time.Now
+	if l.setup.Synchronous { // a simulation must replay to the byte
+		now = l.opts.Now
+	}
+	role, effects := host.New(host.Config{
+		Self: l.self, Content: l.setup.Content, Header: l.setup.Header, Branch: record.BranchName(l.random()),
+		TickRate: l.setup.TickRate, Successors: l.opts.Successors, Tick: l.world.Tick, Stats: &l.hostStats,
+		Dialable: func(id session.PeerID) bool {
+			m, _ := l.session.Member(id)
+			return m.Addr != ""
+		},
+		Queued: func(id session.PeerID) int { return l.conn(id).lanes.Queued() },
+	})
+	l.host, l.profile = role, host.NewProfile(l.setup.Store, now)
+	l.carryOut(effects)
+	role.Join(l.self, l.opts.Session.Name)
+	for _, c := range l.conns {
+		role.Join(c.id, c.name)
+		if c.hello != nil {
+			_ = l.toHost(c.id, c.hello) // a hello cannot fail
+			c.hello = nil
+		}
+	}
+}
+
+// toHost gives a message to the host's role, if this peer has it.
+func (l *link) toHost(from session.PeerID, m wire.Message) error {
+	if l.host == nil {
+		if hello, ok := m.(*wire.Hello); ok && from != l.self {
+			l.conn(from).hello = hello
+		}
+		return nil
+	}
+	effects, err := l.host.Handle(from, m)
+	l.carryOut(effects)
+	return err
+}
+
+func (l *link) updateHost() {
+	l.carryOut(l.host.Update())
+	if whole := l.host.Successors(); !slices.Equal(whole, l.session.Successors()) {
+		_ = l.session.SetSuccessors(whole...) // a peer that plays alone has no session to tell
+	}
+}
+
+// carryOut does what the host's role has decided.
+func (l *link) carryOut(effects host.Effects) {
+	for _, s := range effects.Sends {
+		l.Send(s.To, s.Message)
+	}
+	for _, err := range effects.Warnings {
+		l.warn(err)
+	}
+	role, profile := l.host, l.profile
+	for _, j := range effects.Jobs {
+		job := disk.Job{Done: func() { l.carryOut(role.Done(j)) }, Cancelled: func() bool { return l.host != role }}
+		if j.Run != nil {
+			job.Run = func(ctx context.Context) error { return j.Run(ctx, profile) }
+		}
+		l.disk.Add(job)
+	}
+}

@@ -1,0 +1,212 @@
+// Package host is the host's role: it admits members, keeps the table of leases,
+// and stores and serves groups as bytes. It never makes an item live.
+//
+// A Role is a state machine. Each call returns Effects for the caller to carry out,
+// and all its work on the profile is in Jobs. It decides as each message arrives,
+// and answers only once the earlier jobs are done, so that what it says is in that
+// order and never ahead of what is durable.
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/ownership"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+)
+
+// Config describes a host.
+type Config struct {
+	// Self is the member on the host's own machine, which is first in line for leases.
+	Self session.PeerID
+	// Content is what each member must agree on.
+	Content []string
+	// Header is that which a new profile begins with.
+	Header record.Header
+	// Branch names the branch of the profile that this host starts.
+	Branch     string
+	TickRate   int
+	Successors int
+	// Tick returns the time of play.
+	Tick func() int64
+	// Dialable reports whether other members could reach one if it were the host.
+	Dialable func(session.PeerID) bool
+	// Queued returns the bytes that have yet to leave for a member.
+	Queued func(session.PeerID) int
+	// Stats is added to.
+	Stats *Stats
+}
+
+// Stats count what a host has done.
+type Stats struct{ Handovers, Transfers, Merges int }
+
+// Effects are what the caller of a Role is to do.
+type Effects struct {
+	Sends []Send
+	// Jobs are to be run in order, after all earlier ones.
+	Jobs     []Job
+	Warnings []error
+}
+
+// Send is a message for a member.
+type Send struct {
+	To      session.PeerID
+	Message wire.Message
+}
+
+// Job is work on the profile. Once it has run, the caller passes it to Role.Done.
+type Job struct {
+	// Run may be called on any goroutine, and again if it fails. It is nil if the job
+	// only waits for those before it.
+	Run  func(context.Context, *Profile) error
+	done func()
+}
+
+// Role is one term of one host. To resign, drop it and its jobs.
+type Role struct {
+	cfg     Config
+	guests  []*guest // oldest first
+	table   ownership.Table
+	byEpoch map[ownership.Epoch]*guest
+	header  record.Header
+	open    bool // it has a header, and is not merging
+	out     Effects
+}
+
+// guest is a member, the host's own included.
+type guest struct {
+	id   session.PeerID
+	name string
+	attempt
+}
+
+// attempt is what follows from a member's latest hello.
+type attempt struct {
+	hello *wire.Hello
+	epoch ownership.Epoch // 0 while it has none
+	// uploading is set while its profile is on its way, and upload is what has come.
+	uploading bool
+	upload    store.Store
+	// A successor is following once a copy has been sent, and is whole once it has that.
+	successor, following, whole bool
+	copySize                    int
+}
+
+// New returns a host that starts a branch of its profile.
+func New(cfg Config) (*Role, Effects) {
+	r := &Role{cfg: cfg, byEpoch: make(map[ownership.Epoch]*guest)}
+	var header record.Header
+	r.queue(func(ctx context.Context, p *Profile) (err error) {
+		var found bool
+		header, found, err = p.journal.Header(ctx)
+		if err != nil {
+			return err
+		}
+		if !found {
+			header = cfg.Header
+		}
+		header.Title, header.Levels = cfg.Header.Title, cfg.Header.Levels
+		header.Fork(cfg.Branch)
+		header.Commit++
+		_, err = p.commit(ctx, new(journal.Batch), header)
+		return err
+	}, func() { r.reopen(header) })
+	return r, r.effects()
+}
+
+// Join adds a member, which may then send messages.
+func (r *Role) Join(id session.PeerID, name string) {
+	r.guests = append(r.guests, &guest{id: id, name: name})
+}
+
+// Leave revokes a member's leases, and forgets it.
+func (r *Role) Leave(id session.PeerID) Effects {
+	if g := r.guest(id); g != nil {
+		r.guests = slices.DeleteFunc(r.guests, func(other *guest) bool { return other == g })
+		r.end(g)
+	}
+	return r.effects()
+}
+
+// Handle acts on a member's message. An error means that no correct peer would have sent it.
+func (r *Role) Handle(from session.PeerID, m wire.Message) (_ Effects, err error) {
+	g := r.guest(from)
+	if g == nil {
+		return Effects{}, nil
+	}
+	switch m := m.(type) {
+	case *wire.Hello:
+		r.end(g)
+		g.hello = m
+		r.admit(g)
+	case *wire.Claim:
+		r.claim(g, m)
+	case *wire.Commit:
+		err = r.commit(g, m)
+	case *wire.Copied:
+		r.copied(g, m)
+	case *wire.Part:
+		err = r.gather(g, m)
+	}
+	return r.effects(), err
+}
+
+// Done acts on a job that has run without error.
+func (r *Role) Done(j Job) Effects {
+	if j.done != nil {
+		j.done()
+	}
+	return r.effects()
+}
+
+// Tick returns the session's clock.
+func (r *Role) Tick() int64 { return max(r.header.Tick, r.cfg.Tick()) }
+
+func (r *Role) effects() (out Effects) {
+	out, r.out = r.out, Effects{}
+	return out
+}
+
+func (r *Role) guest(id session.PeerID) *guest {
+	if i := slices.IndexFunc(r.guests, func(g *guest) bool { return g.id == id }); i >= 0 {
+		return r.guests[i]
+	}
+	return nil
+}
+
+func (r *Role) queue(run func(context.Context, *Profile) error, done func()) {
+	r.out.Jobs = append(r.out.Jobs, Job{run, done})
+}
+
+func (r *Role) warn(format string, args ...any) {
+	r.out.Warnings = append(r.out.Warnings, fmt.Errorf(format, args...))
+}
+
+func (r *Role) send(to *guest, m wire.Message) { r.out.Sends = append(r.out.Sends, Send{to.id, m}) }
+
+// sendInEpoch sends a message unless the epoch has ended.
+func (r *Role) sendInEpoch(e ownership.Epoch, m wire.Message) {
+	if g := r.byEpoch[e]; g != nil {
+		r.send(g, m)
+	}
+}
+
+// sendAfterJobs is sendInEpoch, once all that has been decided so far is durable.
+func (r *Role) sendAfterJobs(e ownership.Epoch, m wire.Message) {
+	r.queue(nil, func() { r.sendInEpoch(e, m) })
+}
+
+// nextHeader returns the header of the next commit.
+func (r *Role) nextHeader() record.Header {
+	h, tick := &r.header, r.Tick()
+	h.PlayTime += time.Duration(tick-h.Tick) * time.Second / time.Duration(r.cfg.TickRate)
+	h.Tick = tick
+	h.Commit++
+	return *h
+}

@@ -1,0 +1,110 @@
+package host
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/ownership"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+var (
+	ada, bob = session.PeerID{1}, session.PeerID{2}
+	den      = wigroup.ChunkKey("", 0, 0, 0)
+	gem      = worlditem.AuthoredID("gem")
+)
+
+// rig is a host that has admitted ada and bob. Its jobs run only when a test says so.
+type rig struct {
+	t       *testing.T
+	role    *Role
+	profile *Profile
+	Effects
+}
+
+func newRig(t *testing.T) *rig {
+	role, effects := New(Config{
+		Header: record.Header{ChunkSize: 256, Levels: 1}, Branch: "test", TickRate: 60, Stats: new(Stats), Tick: func() int64 { return 0 },
+	})
+	r := &rig{t, role, NewProfile(store.NewMemory(), time.Now), effects}
+	for _, id := range []session.PeerID{ada, bob} {
+		role.Join(id, id.String())
+		r.say(id, &wire.Hello{Attempt: 1})
+	}
+	require.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 1}}, {bob, &wire.Welcome{Attempt: 1}}}, r.runJobs())
+	return r
+}
+
+func (r *rig) note(e Effects) {
+	r.Sends, r.Jobs, r.Warnings = append(r.Sends, e.Sends...), append(r.Jobs, e.Jobs...), append(r.Warnings, e.Warnings...)
+}
+
+func (r *rig) say(from session.PeerID, m wire.Message) {
+	effects, err := r.role.Handle(from, m)
+	require.NoError(r.t, err)
+	r.note(effects)
+}
+
+// runJobs runs every job, and takes what has been sent.
+func (r *rig) runJobs() (sent []Send) {
+	for len(r.Jobs) > 0 {
+		j := r.Jobs[0]
+		r.Jobs = r.Jobs[1:]
+		if j.Run != nil {
+			require.NoError(r.t, j.Run(r.t.Context(), r.profile))
+		}
+		r.note(r.role.Done(j))
+	}
+	sent, r.Sends = r.Sends, nil
+	return sent
+}
+
+func putGem() []byte {
+	var b journal.Batch
+	b.Put(den, gem, codec.AppendItem(nil, &worlditem.StackItem{ID: gem, Kind: "Gem"}, 0))
+	return b.Append(nil)
+}
+
+func TestLeasePassesOnlyOnceItsLastCommitIsSaved(t *testing.T) {
+	r := newRig(t)
+	r.say(ada, &wire.Claim{Token: 1, Group: den})
+	r.say(bob, &wire.Claim{Token: 1, Group: den})
+	named := &wire.Grant{Token: 1, Group: den, Owner: ada}
+	assert.Equal(t, []Send{{ada, named}, {bob, named}}, r.runJobs())
+
+	r.say(ada, &wire.Commit{Number: 1, Changes: putGem(), Releases: []wigroup.Key{den}})
+	assert.Empty(t, r.Sends)
+	assert.Contains(t, r.runJobs(), Send{bob, &wire.Handover{Group: den}})
+
+	r.say(bob, &wire.Claim{Token: 2, Group: den})
+	grant := r.runJobs()[0].Message.(*wire.Grant)
+	saved, err := record.DecodeGroup(grant.Record)
+	require.NoError(t, err)
+	assert.Equal(t, bob, grant.Owner)
+	assert.Equal(t, gem, saved.Items[0].ID())
+}
+
+func TestCommitWithoutALeaseEndsTheEpoch(t *testing.T) {
+	r := newRig(t)
+	r.say(bob, &wire.Commit{Number: 1, Changes: putGem()})
+	assert.Empty(t, r.Jobs)
+	assert.Equal(t, []Send{{bob, &wire.Restart{Attempt: 1}}}, r.Sends)
+	assert.ErrorIs(t, r.Warnings[0], ownership.ErrNotOwner)
+}
+
+func TestAnswersAreNotSentIntoALaterEpoch(t *testing.T) {
+	r := newRig(t)
+	r.say(ada, &wire.Claim{Token: 1, Group: den})
+	r.say(ada, &wire.Hello{Attempt: 2})
+	assert.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 2}}}, r.runJobs())
+}

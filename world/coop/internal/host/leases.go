@@ -1,0 +1,131 @@
+package host
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/ownership"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+)
+
+// claim grants a group with its saved state, or names its owner.
+func (r *Role) claim(from *guest, c *wire.Claim) {
+	e := from.epoch
+	if e == 0 {
+		return
+	}
+	var owner ownership.Epoch
+	if c.Visit {
+		owner = r.table.Visit(e, c.Group)
+	} else {
+		var handovers []ownership.Handover
+		owner, handovers = r.table.Claim(e, c.Group)
+		r.announce(handovers)
+	}
+	grant := &wire.Grant{Token: c.Token, Group: c.Group}
+	if owner != 0 {
+		grant.Owner = r.byEpoch[owner].id
+	}
+	if owner == e {
+		r.queue(func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored) }, nil)
+	}
+	r.sendAfterJobs(e, grant)
+}
+
+// announce tells visitors that their groups have changed owners.
+func (r *Role) announce(handovers []ownership.Handover) {
+	for _, h := range handovers {
+		if h.To != 0 && slices.Contains(h.Tell, h.To) {
+			r.cfg.Stats.Handovers++
+		}
+		for _, e := range h.Tell {
+			r.sendAfterJobs(e, &wire.Handover{Group: h.Group})
+		}
+	}
+}
+
+// commit saves a member's changes and posts, and then tells all whom they concern.
+func (r *Role) commit(from *guest, c *wire.Commit) error {
+	batch, err := readBatch(c.Changes)
+	e := from.epoch
+	if err != nil || e == 0 {
+		return err
+	}
+	handovers, err := r.table.Commit(e, c.Number, batch.Groups(), c.Releases)
+	if err != nil {
+		r.warn("a commit of %q is refused: %w", from.name, err)
+		r.restart(from)
+		return nil
+	}
+	for _, p := range c.Posts {
+		if p.Item != nil {
+			batch.Put(p.Group, p.Item.ID(), p.Item)
+		} else {
+			batch.Post(p.Group, p.Action)
+		}
+	}
+	// The host's own save records the clock, even if nothing has changed.
+	if batch.Size() > 0 || from.id == r.cfg.Self && c.Changes != nil && len(c.Releases) == 0 {
+		r.save(batch, r.nextHeader(), nil)
+	}
+	r.announce(handovers)
+	r.forward(e, c)
+	r.findCycles(batch.Groups())
+
+	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups))}
+	r.queue(func(ctx context.Context, p *Profile) error {
+		for i, id := range c.Lookups {
+			receipt.Answers[i] = p.find(ctx, id)
+		}
+		return nil
+	}, func() { r.sendInEpoch(e, receipt) })
+	return nil
+}
+
+func readBatch(changes []byte) (*journal.Batch, error) {
+	if changes == nil {
+		return new(journal.Batch), nil
+	}
+	in := pack.NewReader(changes)
+	return journal.ReadBatch(&in), in.End()
+}
+
+// save commits a batch, passes it on to the successors, and calls done unless that is nil.
+func (r *Role) save(batch *journal.Batch, header record.Header, done func()) {
+	var writes []store.Write
+	r.queue(func(ctx context.Context, p *Profile) (err error) {
+		writes, err = p.commit(ctx, batch, header)
+		return err
+	}, func() {
+		r.replicate(writes)
+		if done != nil {
+			done()
+		}
+	})
+}
+
+// forward passes a commit's posts and results on. A post that reaches nobody is
+// in its group's record all the same.
+func (r *Role) forward(sender ownership.Epoch, c *wire.Commit) {
+	for _, p := range c.Posts {
+		owner := r.table.Owner(p.Group)
+		if owner == 0 {
+			continue
+		}
+		r.sendAfterJobs(owner, &wire.Post{Post: p})
+		if owner != sender {
+			r.cfg.Stats.Transfers++
+		}
+	}
+	for _, result := range c.Results {
+		for _, g := range r.guests {
+			if g.epoch != 0 && g.id.String() == result.Peer {
+				r.sendAfterJobs(g.epoch, &wire.Result{Result: result})
+			}
+		}
+	}
+}

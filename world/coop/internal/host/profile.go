@@ -1,0 +1,88 @@
+package host
+
+import (
+	"context"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Profile is the store that a host's jobs work on. The Role itself never has it.
+type Profile struct {
+	store   *recorder
+	journal *journal.Profile
+	now     func() time.Time
+}
+
+// NewProfile wraps a store. Its commits are dated by now, which is called by jobs.
+func NewProfile(s store.Store, now func() time.Time) *Profile {
+	r := &recorder{Store: s}
+	return &Profile{store: r, journal: journal.NewProfile(r), now: now}
+}
+
+// recorder is a Store that remembers its last commit.
+type recorder struct {
+	store.Store
+	writes []store.Write
+}
+
+func (r *recorder) Commit(ctx context.Context, writes []store.Write) error {
+	r.writes = writes
+	return r.Store.Commit(ctx, writes)
+}
+
+// commit saves a batch, and returns what that wrote.
+func (p *Profile) commit(ctx context.Context, batch *journal.Batch, header record.Header) (writes []store.Write, err error) {
+	header.SavedAt = p.now()
+	err = p.journal.Commit(ctx, batch, header)
+	writes, p.store.writes = p.store.writes, nil
+	return writes, err
+}
+
+// fill gives a grant the latest state of its group.
+func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.ID) error {
+	saved, err := p.journal.Group(ctx, g.Group, nil)
+	if err != nil {
+		return err
+	}
+	untouched, err := p.journal.Untouched(ctx, &saved, authored)
+	if err != nil {
+		return err
+	}
+	// An action that an earlier owner sent to itself has had its one result, if only
+	// ErrInterrupted. With a peer as its origin, it runs without a second ActionDone.
+	for i := range saved.Actions {
+		if origin := &saved.Actions[i].Origin; origin.Peer == "" {
+			origin.Peer = g.Owner.String()
+		}
+	}
+	for i, id := range authored {
+		if untouched[i] {
+			g.Untouched = append(g.Untouched, id)
+		}
+	}
+	saved.Gone = nil
+	if !saved.Empty() {
+		g.Record = saved.Append(nil)
+	}
+	if saved.Damage != nil {
+		g.Damage = saved.Damage.Error()
+	}
+	return nil
+}
+
+func (p *Profile) find(ctx context.Context, id worlditem.ID) wire.Answer {
+	f := p.journal.Find(ctx, id)
+	a := wire.Answer{Place: f.Place}
+	if f.Err != nil {
+		a.Err = f.Err.Error()
+	} else if f.Fate == record.Kept {
+		a.Item = codec.AppendItem(nil, &f.Item, 0)
+	}
+	return a
+}

@@ -1,0 +1,183 @@
+// Package member is a peer's side of its talk with the host: epochs, commits, the
+// clock, and its own copy of the profile. The host is a member of itself.
+package member
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/netcode"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/seam"
+)
+
+// ErrOtherContent is coop.ErrOtherContent.
+var ErrOtherContent = errors.New("the host plays other content")
+
+// World is what a member does to its world. Package seam describes the methods.
+type World interface {
+	Tick() int64
+	Skip(tick int64)
+	Deliver(seam.Post)
+	Answer(seam.Result)
+	Tell(seam.News)
+	Fail(error)
+}
+
+// Config is what a member works with.
+type Config struct {
+	Self  session.PeerID
+	Setup seam.Setup
+	World World
+	Net   wire.Sender
+	Disk  *disk.Queue
+	// Begin is called as each epoch begins, with the host's tick.
+	Begin func(tick int64)
+	// Backup, if set, is called on the worker before the store is merged into the host's.
+	Backup func(context.Context) error
+}
+
+// Role is one peer as a member.
+type Role struct {
+	cfg      Config
+	host     session.PeerID // zero while there is none
+	attempt  uint64
+	welcomed bool
+
+	commits   uint64
+	committed func([]journal.Found) // for the commit in flight
+	lookups   int
+
+	clock    netcode.Clock
+	pingedAt int64
+	replica  replica
+}
+
+// New returns a member that has no host.
+func New(cfg Config) *Role { return &Role{cfg: cfg} }
+
+// Host returns the peer that was last greeted.
+func (r *Role) Host() session.PeerID { return r.host }
+
+// Welcomed reports whether the member has an epoch.
+func (r *Role) Welcomed() bool { return r.welcomed }
+
+// Committing reports whether a commit is waiting for its receipt.
+func (r *Role) Committing() bool { return r.committed != nil }
+
+// Hears reports whether a message from a peer belongs to the present epoch.
+func (r *Role) Hears(from session.PeerID) bool { return from == r.host && r.welcomed }
+
+// Greet ends the epoch, and asks a host for a new one unless host is zero. The world
+// plays on with what it has until that begins.
+func (r *Role) Greet(host session.PeerID) {
+	r.host, r.welcomed, r.committed = host, false, nil
+	r.replica.gathered, r.replica.gathering, r.replica.following = nil, false, false
+	r.attempt++
+	if host.IsZero() {
+		return
+	}
+	hello := &wire.Hello{Attempt: r.attempt, Content: r.cfg.Setup.Content, Successor: r.cfg.Setup.Durable && !r.replica.declined}
+	r.cfg.Disk.Add(disk.Job{
+		Run: func(ctx context.Context) error {
+			header, found, err := record.NewFramer().ReadHeader(ctx, r.cfg.Setup.Store)
+			if found {
+				hello.Header = header.Encode()
+			}
+			hello.Successor = hello.Successor && err == nil // a store that cannot be read is left alone
+			return nil
+		},
+		Done: func() {
+			if r.attempt == hello.Attempt {
+				r.replica.offered = hello.Successor
+				r.cfg.Net.Send(host, hello)
+			}
+		},
+	})
+}
+
+// Handle acts on a message from the Host. An error means that no correct one would have sent it.
+func (r *Role) Handle(m wire.Message) error {
+	switch m := m.(type) {
+	case *wire.Welcome:
+		if m.Attempt == r.attempt {
+			r.welcomed, r.commits, r.clock = true, 0, netcode.Clock{}
+			r.cfg.Begin(m.Tick)
+			r.cfg.World.Tell(seam.News{Kind: seam.HostChanged, Peer: r.host.String()})
+		}
+	case *wire.Refusal:
+		if m.OtherContent {
+			r.cfg.World.Fail(fmt.Errorf("%w: %s", ErrOtherContent, m.Reason))
+		} else {
+			r.cfg.World.Fail(fmt.Errorf("the host has refused this peer: %s", m.Reason))
+		}
+	case *wire.Restart:
+		if m.Attempt == r.attempt {
+			r.Greet(r.host)
+		}
+	case *wire.MergeRequest:
+		if m.Attempt == r.attempt {
+			r.upload()
+		}
+	case *wire.Part:
+		if m.Attempt == r.attempt && r.host != r.cfg.Self {
+			r.follow(m)
+		}
+	case *wire.Receipt:
+		if r.welcomed {
+			return r.finishCommit(m.Answers)
+		}
+	case *wire.Post:
+		if r.welcomed {
+			r.cfg.World.Deliver(m.Post)
+		}
+	case *wire.Result:
+		if r.welcomed {
+			r.cfg.World.Answer(m.Result)
+		}
+	}
+	return nil
+}
+
+// Commit sends c to the host, and calls done once it is durable, unless the epoch ends first.
+func (r *Role) Commit(c seam.Commit, done func([]journal.Found)) {
+	if !r.welcomed { // the next epoch begins by discarding it
+		return
+	}
+	r.commits++
+	r.committed, r.lookups = done, len(c.Lookups)
+	out := &wire.Commit{Number: r.commits, Posts: c.Posts, Results: c.Results, Releases: c.Releases, Lookups: c.Lookups}
+	if c.Changes != nil {
+		out.Changes = c.Changes.Append(nil)
+	}
+	r.cfg.Net.Send(r.host, out)
+}
+
+func (r *Role) finishCommit(answers []wire.Answer) error {
+	done := r.committed
+	if done == nil || len(answers) != r.lookups {
+		return errors.New("a receipt answers no commit")
+	}
+	found := make([]journal.Found, len(answers))
+	for i, a := range answers {
+		found[i].Place = a.Place
+		if a.Err != "" {
+			found[i].Err = errors.New(a.Err)
+		} else if a.Item != nil {
+			_, found[i].Err = new(codec.ItemDecoder).Decode(a.Item, &found[i].Item)
+		}
+	}
+	r.committed = nil
+	done(found)
+	return nil
+}
+
+func (r *Role) warn(format string, args ...any) {
+	r.cfg.World.Tell(seam.News{Kind: seam.Warning, Err: fmt.Errorf(format, args...)})
+}

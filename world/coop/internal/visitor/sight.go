@@ -1,0 +1,79 @@
+package visitor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/seam"
+)
+
+// Announce acknowledges snapshots, tells the others where this peer is looking from,
+// and tells the world which of their players are near. Call it at the end of each frame.
+func (r *Role) Announce(frame int64) {
+	if len(r.peers)+len(r.neighbours) == 0 {
+		return
+	}
+	now := r.cfg.World.Sight()
+	now.Eyes = now.Eyes[:min(len(now.Eyes), wire.MaxEyes)]
+	now.Players = now.Players[:min(len(now.Players), wire.MaxEyes)]
+	var neighbours []string
+	for _, p := range r.peers {
+		if p.owesAck {
+			p.owesAck = false
+			r.buffer = p.receiver.Ack(append(r.buffer[:0], wire.AckDatagram))
+			r.cfg.Net.SendDatagram(p.id, r.buffer)
+		}
+		if r.worthTelling(frame, p, now) {
+			p.told, p.toldAt = now, frame
+			p.told.Eyes = slices.Clone(now.Eyes)
+			r.cfg.Net.Send(p.id, &wire.Sight{Sight: now})
+		}
+		for i, id := range p.sight.Players {
+			reach := 1.5 * wire.MinReach(r.cfg.ChunkSize)
+			if slices.Contains(r.neighbours, id) {
+				reach *= 1.5
+			}
+			if id != "" && wire.Near(now.Eyes, p.sight.Eyes[i], reach) {
+				neighbours = append(neighbours, id)
+			}
+		}
+	}
+	if !slices.Equal(neighbours, r.neighbours) {
+		r.neighbours = neighbours
+		r.cfg.World.SetNeighbours(neighbours)
+	}
+}
+
+// worthTelling reports whether a peer's idea of this one's sight is too far out.
+// The farther away it is, the less it needs to know.
+func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
+	const every = 6 // frames
+	told, chunk := &p.told, r.cfg.ChunkSize
+	if len(told.Eyes) != len(now.Eyes) || told.ViewDistance != now.ViewDistance || !slices.Equal(told.Players, now.Players) {
+		return true
+	}
+	for i, eye := range now.Eyes {
+		apart := math.Inf(1)
+		for _, theirs := range p.sight.Eyes {
+			apart = min(apart, eye.Dist(theirs), told.Eyes[i].Dist(theirs))
+		}
+		if eye.Dist(told.Eyes[i]) > min(max(chunk/32, apart/8), 16*chunk) && frame-p.toldAt >= every {
+			return true
+		}
+	}
+	return false
+}
+
+// Players returns the IDs of the other peers' players.
+func (r *Role) Players() (players []string) {
+	for _, p := range r.peers {
+		for _, id := range p.sight.Players {
+			if id != "" && wigroup.PlayerKey(id).Check() == nil {
+				players = append(players, id)
+			}
+		}
+	}
+	return players
+}

@@ -1,0 +1,166 @@
+// Package wire has what co-op peers say to each other: the messages, their
+// encoding, and the lanes that carry them.
+package wire
+
+import (
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
+)
+
+// Version must rise with any change to the messages.
+const Version = 2
+
+// Message is a pointer to one of the structs in this file.
+type Message interface{ message() }
+
+// Sender is how a role speaks to the members of its session.
+type Sender interface {
+	// Send encodes m at once, and delivers it reliably unless that member leaves.
+	Send(to session.PeerID, m Message)
+	SendDatagram(to session.PeerID, data []byte)
+}
+
+// messages has one of each type. A type's place here is its code on the wire.
+var messages = []Message{
+	new(Hello), new(Claim), new(Commit), new(Copied),
+	new(Welcome), new(Refusal), new(Restart), new(MergeRequest), new(Grant), new(Handover), new(Receipt), new(Post), new(Result),
+	new(Part),
+	new(Sight), new(Watch), new(Unwatch), new(State), new(Change),
+}
+
+// From a member to its host.
+type (
+	// Hello asks for an epoch. Answers name the Attempt, so that old ones can be told apart.
+	Hello struct {
+		Attempt uint64
+		Content []string
+		// Header is that of the peer's own store, or nil if that is empty.
+		Header []byte
+		// Successor is set if the peer would keep a copy of the profile.
+		Successor bool
+	}
+	// Claim asks for a group. The Grant repeats its Token.
+	Claim struct {
+		Token    uint64
+		Group    wigroup.Key
+		Authored IDs
+		Visit    bool
+	}
+	// Commit is a seam.Commit, numbered from 1 in each epoch.
+	Commit struct {
+		Number   uint64
+		Changes  []byte // a journal.Batch
+		Posts    List[seam.Post]
+		Results  List[seam.Result]
+		Releases []wigroup.Key
+		Lookups  IDs
+	}
+	// Copied says whether the peer has a whole copy of the profile.
+	Copied struct {
+		Attempt uint64
+		Whole   bool
+	}
+)
+
+// From the host to a member.
+type (
+	// Welcome begins an epoch.
+	Welcome struct {
+		Attempt uint64
+		Tick    int64
+	}
+	// Refusal turns a peer away for good.
+	Refusal struct {
+		Reason       string
+		OtherContent bool
+	}
+	// Restart ends the epoch. The peer discards what it has, and says hello again.
+	Restart struct{ Attempt uint64 }
+	// MergeRequest asks for the peer's profile, to merge it.
+	MergeRequest struct{ Attempt uint64 }
+	// Grant answers a Claim. Only the owner gets the group's state.
+	Grant struct {
+		Token     uint64
+		Group     wigroup.Key
+		Owner     session.PeerID
+		Record    []byte
+		Untouched IDs
+		Damage    string
+	}
+	// Handover tells a visitor to claim a group again.
+	Handover struct{ Group wigroup.Key }
+	// Receipt says that the commit in flight is durable.
+	Receipt struct{ Answers List[Answer] }
+	// Answer is the result of one of a commit's Lookups.
+	Answer struct {
+		Place record.Place
+		Item  codec.Row
+		Err   string
+	}
+	// Post passes a saved post on to the owner of its group.
+	Post struct{ seam.Post }
+	// Result passes an action's result on to its sender.
+	Result struct{ seam.Result }
+)
+
+// Part is some of a whole profile, or, if it is neither First nor Last nor
+// between them, one commit to it. It goes either way.
+type Part struct {
+	Attempt     uint64
+	First, Last bool
+	Writes      List[store.Write]
+}
+
+// Between any two peers.
+type (
+	// Sight says where its sender is looking from.
+	Sight struct{ seam.Sight }
+	// Watch asks an owner for a group's State and then each Change, which name the Token.
+	Watch struct {
+		Token uint64
+		Group wigroup.Key
+	}
+	// Unwatch ends a Watch.
+	Unwatch struct{ Group wigroup.Key }
+	// State is a watched group as it stands.
+	State struct {
+		Token     uint64
+		Group     wigroup.Key
+		Record    []byte
+		Untouched IDs
+	}
+	// Change is one change to a watched group: an Item's whole state, a Removal or a Tile.
+	Change struct {
+		Token uint64
+		Group wigroup.Key
+		Item  codec.Row
+		// Final marks the state of an item whose ghost is ending.
+		Final   bool
+		Removal *seam.ItemChange
+		Tile    *record.TileEdit
+	}
+)
+
+func (*Hello) message()        {}
+func (*Claim) message()        {}
+func (*Commit) message()       {}
+func (*Copied) message()       {}
+func (*Welcome) message()      {}
+func (*Refusal) message()      {}
+func (*Restart) message()      {}
+func (*MergeRequest) message() {}
+func (*Grant) message()        {}
+func (*Handover) message()     {}
+func (*Receipt) message()      {}
+func (*Post) message()         {}
+func (*Result) message()       {}
+func (*Part) message()         {}
+func (*Sight) message()        {}
+func (*Watch) message()        {}
+func (*Unwatch) message()      {}
+func (*State) message()        {}
+func (*Change) message()       {}

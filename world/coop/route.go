@@ -1,0 +1,123 @@
+package coop
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/netcode/transport"
+	"github.com/hinterland/hinterland/world/coop/internal/wire"
+)
+
+// peerConn is this peer's connection to one member, from its joining to its leaving.
+type peerConn struct {
+	id    session.PeerID
+	lanes wire.Lanes
+	name  string
+	// hello came while this peer was not the host. Its sender may have heard of an election first.
+	hello *wire.Hello
+}
+
+func (l *link) conn(id session.PeerID) *peerConn {
+	if i := slices.IndexFunc(l.conns, func(c *peerConn) bool { return c.id == id }); i >= 0 {
+		return l.conns[i]
+	}
+	return nil
+}
+
+// Send queues a message, which leaves at the end of the frame.
+func (l *link) Send(to session.PeerID, m wire.Message) {
+	if to == l.self {
+		l.local = append(l.local, wire.Encode(m))
+	} else if c := l.conn(to); c != nil {
+		c.lanes.Push(m)
+	}
+}
+
+func (l *link) SendDatagram(to session.PeerID, data []byte) {
+	_ = l.session.Send(to, transport.Unreliable, data) // one that cannot be sent is as good as lost
+}
+
+func (l *link) flush() {
+	for _, c := range l.conns {
+		c.lanes.Flush(
+			func() int { return l.session.Queued(c.id) },
+			func(piece []byte) error { return l.session.Send(c.id, transport.Reliable, piece) },
+		)
+	}
+}
+
+func (l *link) readPiece(c *peerConn, piece []byte) {
+	data, whole, err := c.lanes.Receive(piece)
+	if err != nil {
+		l.reject(c.id, err)
+	} else if whole {
+		l.read(c.id, data)
+	}
+}
+
+// read acts on a whole message.
+func (l *link) read(from session.PeerID, data []byte) {
+	m, err := wire.Decode(data)
+	if err == nil {
+		err = l.route(from, m)
+	}
+	if err != nil {
+		l.reject(from, err)
+	}
+}
+
+// route gives a message to the role that it is for.
+func (l *link) route(from session.PeerID, m wire.Message) error {
+	switch m := m.(type) {
+	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change:
+		l.owner.Handle(from, m)
+		return l.visitor.Handle(from, m)
+	case *wire.Grant:
+		if l.member.Hears(from) {
+			l.visitor.Grant(m)
+		}
+	case *wire.Handover:
+		if l.member.Hears(from) {
+			l.world.Reclaim(m.Group)
+		}
+	case *wire.Hello, *wire.Claim, *wire.Commit, *wire.Copied:
+		return l.toHost(from, m)
+	default:
+		if from == l.member.Host() {
+			return l.member.Handle(m)
+		}
+		return l.toHost(from, m) // a Part goes either way
+	}
+	return nil
+}
+
+// readDatagram acts on a datagram, or drops a bad one.
+func (l *link) readDatagram(from session.PeerID, kind byte, data []byte) {
+	switch {
+	case kind == wire.SnapshotDatagram:
+		l.visitor.ReadSnapshot(l.frame, from, data)
+	case kind == wire.AckDatagram:
+		l.owner.ReadAck(from, data)
+	case kind == wire.PingDatagram && len(data) == 8 && l.host != nil:
+		l.SendDatagram(from, binary.BigEndian.AppendUint64(append([]byte{wire.PongDatagram}, data...), uint64(l.host.Tick())))
+	case kind == wire.PongDatagram && l.member.Hears(from):
+		l.member.ReadPong(l.frame, data)
+	}
+}
+
+// reject deals with a peer that has sent what no correct one would.
+func (l *link) reject(id session.PeerID, err error) {
+	name := l.opts.Session.Name
+	if c := l.conn(id); c != nil {
+		name = c.name
+	}
+	l.warn(fmt.Errorf("peer %q: %w", name, err))
+	if l.host != nil && id != l.self {
+		l.carryOut(l.host.Leave(id))
+		_ = l.session.Kick(id, err.Error()) // it may have left already
+	} else if id == l.member.Host() {
+		l.member.Greet(id)
+	}
+}
