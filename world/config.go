@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/store"
 )
 
@@ -82,6 +83,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.Autosave, c.MaxBacklog = cmp.Or(c.Autosave, 300), cmp.Or(c.MaxBacklog, 64<<20)
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	return c, errors.Join(
+		grid.Grid{Size: c.ChunkSize, Levels: c.Levels}.Check(),
 		checkViewDistance(c.ViewDistance),
 		checkCount("WorkBudget", c.WorkBudget), checkCount("Loaders", c.Loaders), checkCount("UnloadPause", c.UnloadPause),
 		checkCount("MaxBacklog", c.MaxBacklog), checkCount("TickRate", c.TickRate),

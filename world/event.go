@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/paged"
-	"github.com/hinterland/hinterland/wigroup"
-	"github.com/hinterland/hinterland/worlditem"
 )
 
 // EventType says what an Event is about. Later versions may add types.
@@ -110,20 +108,29 @@ type Event struct {
 // Events returns, in order, what happened in the last Update or Stream and in the
 // calls that led up to it. The slice is good until the next one.
 func (w *World) Events() []Event {
-	if log := &w.published; len(w.spelt) < log.count {
-		w.spelt = slices.Grow(w.spelt, log.count)
-		for i := range uint32(log.count) {
-			w.spelt = append(w.spelt, log.event(i))
-		}
+	f := &w.frame
+	if len(f.events) == w.log.Len() {
+		return f.events
 	}
-	return w.spelt
+	f.events = slices.Grow(f.events, w.log.Len())
+	for e := range w.log.Published() {
+		public := Event{
+			Type: EventType(e.Type), Cause: Cause(e.About.Cause), State: e.About.State, ID: e.About.ID, Handle: e.About.Handle, Pos: e.About.Pos,
+			Group: e.Group, Peer: e.Peer, Action: e.Action, Request: e.Request, Result: e.Result, Err: e.Err,
+		}
+		if e.About.Kind != nil {
+			public.Kind = e.About.Kind.Name
+		}
+		f.events = append(f.events, public)
+	}
+	return f.events
 }
 
 // Moved yields the live items that moved in the time that Events covers. With
 // those, it is all that a game needs to keep its own entities in step.
 func (w *World) Moved() iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		for _, h := range w.moved {
+		for _, h := range w.items.Moved() {
 			if item, ok := w.Resolve(h); ok && !yield(item) {
 				return
 			}
@@ -131,75 +138,8 @@ func (w *World) Moved() iter.Seq[Item] {
 	}
 }
 
-// eventLog keeps a frame's events in brief, since most are about items and a
-// loading screen can have millions. They are spelt out only if the game asks.
-type eventLog struct {
-	brief  paged.Array[briefEvent]
-	count  int
-	others []Event
-}
-
-// briefEvent is an event about an item, or else has no kind and stands for one of the others.
-type briefEvent struct {
-	id     ID
-	handle Handle
-	pos    Pos
-	kind   *kind
-	group  *wigroup.Group
-	other  uint32
-	typ    EventType
-	cause  Cause
-	state  worlditem.ActiveState
-}
-
-func (l *eventLog) add() *briefEvent {
-	l.count++
-	return l.brief.At(uint32(l.count - 1))
-}
-
-func (l *eventLog) event(i uint32) Event {
-	e := l.brief.At(i)
-	if e.kind == nil {
-		return l.others[e.other]
-	}
-	return Event{Type: e.typ, Cause: e.cause, State: e.state, ID: e.id, Handle: e.handle, Kind: e.kind.name, Pos: e.pos, Group: e.group.Key()}
-}
-
-func (w *World) emit(e Event) {
-	*w.events.add() = briefEvent{other: uint32(len(w.events.others))}
-	w.events.others = append(w.events.others, e)
-}
-
-func (w *World) emitItem(t EventType, it *item, cause Cause) {
-	e := w.events.add()
-	e.id, e.handle, e.pos, e.kind, e.group = it.id, it.handle, it.pos, it.kind, it.group.Group
-	e.typ, e.cause, e.state = t, cause, it.state
-}
-
-// keptEvents is the most room for events that outlasts a burst of them.
-const keptEvents = 1 << 14
-
 func (w *World) publishEvents() {
-	spare := w.published
-	if spare.count > keptEvents {
-		spare, w.spelt = eventLog{}, nil
-	}
-	clear(spare.others)
-	spare.count, spare.others = 0, spare.others[:0]
-	w.published, w.events, w.spelt = w.events, spare, w.spelt[:0]
-	w.moved, w.moving, w.frames = w.moving, w.moved[:0], w.frames+1
-}
-
-// maxWarnings bounds the distinct warnings of one run.
-const maxWarnings = 1000
-
-func (w *World) warn(err error) {
-	text := err.Error()
-	if w.warned[text] || len(w.warned) > maxWarnings {
-		return
-	}
-	if w.warned[text] = true; len(w.warned) > maxWarnings {
-		err = fmt.Errorf("there are over %d warnings; no more will be given", maxWarnings)
-	}
-	w.emit(Event{Type: Warning, Err: err})
+	w.log.Publish()
+	w.items.PublishMoves()
+	w.frame.events = paged.DropFirst(w.frame.events, len(w.frame.events))
 }

@@ -8,9 +8,18 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/live"
 )
 
 var errInHook = errors.New("the world was stepped or closed inside a hook or an Edit, or after one panicked")
+
+// frame is what the frame loop keeps from one Update to the next.
+type frame struct {
+	pacer         budget.Pacer
+	budget, share budget.Meter
+	cost          FrameCost
+	events        []Event // the published ones, once the game has asked for them
+}
 
 // Update advances the world by one tick, and never waits for the store. Its
 // errors are fatal: the world has stopped, and the profile stays at its last
@@ -26,121 +35,123 @@ func (w *World) Update() error { return w.runFrame(true) }
 func (w *World) Stream() error { return w.runFrame(false) }
 
 func (w *World) runFrame(tick bool) (err error) {
-	if w.lent > 0 {
-		w.fail(errInHook)
+	if w.items.Loans() > 0 {
+		w.log.Fail(errInHook)
 	}
-	if w.fatal != nil {
-		return w.fatal
+	if err := w.log.Err(); err != nil {
+		return err
 	}
 	defer w.stopOnPanic(&err)
 	start := time.Now()
-	w.frame++
+	w.clock.Frame++
 	ticks := w.beginFrame(tick)
 	if tick {
-		w.travel()
+		w.viewers.travel()
 	}
-	w.followViewers(tick)
+	w.viewers.follow(tick, w.mirrors.Visitors())
 
 	scripts := time.Now()
-	w.wakeNewcomers()
+	w.scripts.WakeNewcomers()
 	for range ticks {
-		w.tick++
-		w.deliverActions()
-		w.fireTimers()
-		w.tickScripts()
-		w.wakeNewcomers()
-		w.movingIn = w.tick + 1
+		w.runTick()
 	}
 
 	states := time.Now()
-	w.updateStates()
+	w.scripts.UpdateStates(w.viewers.Eyes())
 
 	streaming := time.Now()
 	w.stream(w.meter(start, streaming))
-	w.wakeNewcomers() // so that no query shows an item before its event
+	w.scripts.WakeNewcomers() // so that no query shows an item before its event
 	w.endFrame()
 	if w.cfg.Check {
-		w.fail(w.checkScripts())
+		w.log.Fail(w.items.CheckScripts())
 	}
 	w.publishEvents()
 
 	end := time.Now()
-	w.stats.Frame = FrameCost{Total: end.Sub(start), Scripts: states.Sub(scripts), States: streaming.Sub(states), Streaming: end.Sub(streaming)}
-	return w.fatal
+	w.frame.cost = FrameCost{Total: end.Sub(start), Scripts: states.Sub(scripts), States: streaming.Sub(states), Streaming: end.Sub(streaming)}
+	return w.log.Err()
 }
 
 // beginFrame cuts a commit if one is due, before anything else changes, so that
 // it holds a whole tick with the game's response to its events. It returns the
 // ticks to run, which in co-op are not always one.
 func (w *World) beginFrame(ticking bool) (ticks int) {
-	w.crew.Collect()
-	if w.coop == nil {
-		if w.cutIfDue(); ticking {
-			return 1
-		}
-		return 0
-	}
-	w.emigrate()
-	w.cutIfDue()
-	w.expireLimbo()
-	w.expireRequests(false)
-	return w.coop.link.Receive(ticking)
+	w.workers.Collect()
+	w.mirrors.Emigrate()
+	w.saver.CutIfDue()
+	w.mirrors.Expire()
+	w.actions.Expire()
+	return w.authority.Receive(ticking)
+}
+
+func (w *World) runTick() {
+	w.clock.Tick++
+	w.clock.Ticking = true
+	w.actions.Deliver()
+	w.scripts.FireTimers()
+	w.scripts.Tick()
+	w.scripts.WakeNewcomers()
+	w.clock.Ticking = false
 }
 
 func (w *World) endFrame() {
-	if w.coop != nil && w.fatal == nil {
-		w.emigrate()
-		w.coop.link.Send()
+	if w.log.Err() == nil {
+		w.mirrors.Emigrate()
+		w.authority.Send()
 	}
 }
 
 // meter returns this frame's budget for streaming.
 func (w *World) meter(start, now time.Time) *budget.Meter {
+	f := &w.frame
 	switch total := w.cfg.Budget; {
 	case w.cfg.WorkBudget > 0:
-		w.budget = budget.Units(w.cfg.WorkBudget)
+		f.budget = budget.Units(w.cfg.WorkBudget)
 	case total < 0:
-		w.budget = budget.Meter{}
+		f.budget = budget.Meter{}
 	default:
-		allowed := w.pacer.Allow(total, now.Sub(start))
-		if allowed < total/2 && w.pressed() { // better a long frame than a hole in the world
+		allowed := f.pacer.Allow(total, now.Sub(start))
+		if allowed < total/2 && w.loader.ChunkAlmostLate() { // better a long frame than a hole in the world
 			allowed = total / 2
 		}
-		w.budget = budget.Until(now.Add(allowed))
+		f.budget = budget.Until(now.Add(allowed))
 	}
-	return &w.budget
+	return &f.budget
 }
 
 // stream shares a budget among saving, unloading and loading. Each makes some
 // progress, and what one leaves goes to the next.
 func (w *World) stream(b *budget.Meter) {
-	w.share = b.Share(1, 3)
-	w.captureSome(&w.share)
-	b.Spend(w.share.Spent())
+	share := &w.frame.share
+	*share = b.Share(1, 3)
+	w.saver.Step(share)
+	b.Spend(share.Spent())
 
-	if !w.pauseIfBehind() {
-		w.share = b.Share(w.unloadShare())
-		w.unloaders.Step(&w.share)
-		b.Spend(w.share.Spent())
-		w.startLoads()
+	paused := w.saver.PauseIfBehind()
+	if !paused {
+		*share = b.Share(w.unloadShare())
+		w.unloaders.Step(share)
+		b.Spend(share.Spent())
+		w.loader.Start()
 	}
-	w.share = b.Share(1, 1)
-	w.admitSome(&w.share)
-	b.Spend(w.share.Spent())
+	*share = b.Share(1, 1)
+	w.loader.Admit(share, paused)
+	b.Spend(share.Spent())
 	if b.Left() {
-		w.captureSome(b)
+		w.saver.Step(b)
 	}
-	w.adoptAgain()
-	w.finishJumps()
+	w.items.AdoptAgain()
+	w.viewers.finishJumps()
 }
 
 // unloadShare returns the part of the budget that unloading may take from loading.
 func (w *World) unloadShare() (n, d int) {
 	const crowd = 512
 	switch {
-	case !w.loader.busy():
+	case !w.loader.Busy():
 		return 1, 1
-	case w.unloaders.Len() > crowd && !w.pressed(): // or groups could come faster than they go, for ever
+	case w.unloaders.Len() > crowd && !w.loader.ChunkAlmostLate(): // or groups could come faster than they go, for ever
 		return 7, 8
 	}
 	return 1, 3 // a late load is seen; a late unload is not
@@ -150,8 +161,9 @@ func (w *World) unloadShare() (n, d int) {
 // is half done, so it must never be saved.
 func (w *World) stopOnPanic(err *error) {
 	if p := recover(); p != nil {
-		w.fail(fmt.Errorf("the world has stopped on a panic: %v\n%s", p, debug.Stack()))
-		w.lent, w.mirrorLoans, *err = 0, 0, w.fatal
+		w.log.Fail(fmt.Errorf("the world has stopped on a panic: %v\n%s", p, debug.Stack()))
+		w.items.AbandonLoans()
+		*err = w.log.Err()
 	}
 }
 
@@ -160,60 +172,49 @@ func (w *World) stopOnPanic(err *error) {
 // it is for start-up, tools and tests. Its events follow the next Update.
 func (w *World) Settle(ctx context.Context) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
-		if w.saver.paused && w.saver.err != nil {
-			return false, false, fmt.Errorf("%w: %w", ErrBacklog, w.saver.err)
-		}
-		working := len(w.newcomers) > 0 || len(w.loader.ready) > 0 || w.viewersMoved() ||
-			!w.saver.paused && (w.unloaders.Busy() || w.loader.canStart())
-		return !working && w.loading() == 0 && !w.saver.paused && !w.lookingUp(), !working, nil
+		paused := w.saver.Paused()
+		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.unloaders.Busy() || w.loader.CanStart())
+		return !working && w.loader.Pending() == 0 && !paused && !w.saver.LookingUp(), !working, w.saver.Stuck()
 	})
 }
 
 // await blocks until a held group is in use, and returns why its load failed, if it did.
-func (w *World) await(ctx context.Context, g *group) error {
+func (w *World) await(ctx context.Context, g *live.Group) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
-		if w.saver.paused && w.saver.err != nil {
-			return false, false, fmt.Errorf("%w: %w", ErrBacklog, w.saver.err)
+		failure := w.loader.Err(g)
+		if w.saver.Stuck() == nil && g.State().Usable() && (!w.loader.Loading(g) || failure != nil) {
+			return true, false, failure
 		}
-		if g.State().Usable() && (g.load == nil || g.err != nil) {
-			return true, false, g.err
-		}
-		return false, g.load != nil && g.load.fetch != nil && g.load.content == nil || w.saver.paused, nil
+		return false, w.loader.Reading(g) || w.saver.Paused(), w.saver.Stuck()
 	})
 }
 
 // runUntil steps the saver, and if asked the rest of streaming, with no budget.
 // It sleeps while check says that only a worker can make progress.
 func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, idle bool, err error)) (err error) {
-	if w.lent > 0 {
+	if w.items.Loans() > 0 {
 		return errInHook
 	}
 	defer w.stopOnPanic(&err)
-	for w.fatal == nil {
+	for w.log.Err() == nil {
 		w.beginFrame(false)
-		if w.budget = (budget.Meter{}); stream {
-			w.followViewers(false)
-			w.wakeNewcomers()
-			w.updateStates()
-			w.stream(&w.budget)
+		w.frame.budget = budget.Meter{}
+		if stream {
+			w.viewers.follow(false, w.mirrors.Visitors())
+			w.scripts.WakeNewcomers()
+			w.scripts.UpdateStates(w.viewers.Eyes())
+			w.stream(&w.frame.budget)
 		} else {
-			w.captureSome(&w.budget)
+			w.saver.Step(&w.frame.budget)
 		}
 		w.endFrame()
 		done, idle, err := check()
-		switch {
-		case done || err != nil || w.fatal != nil:
-			return errors.Join(w.fatal, err)
-		case w.coop != nil:
-			err = w.coop.link.Wait(ctx)
-		case idle && (w.loader.fetching > 0 || w.saver.phase == committing):
-			err = w.crew.Wait(ctx)
-		default:
-			err = ctx.Err()
+		if done || err != nil || w.log.Err() != nil {
+			return errors.Join(w.log.Err(), err)
 		}
-		if err != nil {
+		if err := w.authority.Wait(ctx, idle); err != nil {
 			return err
 		}
 	}
-	return w.fatal
+	return w.log.Err()
 }

@@ -3,6 +3,8 @@ package world
 import (
 	"fmt"
 	"reflect"
+
+	"github.com/hinterland/hinterland/world/internal/catalog"
 )
 
 // Hooks lists the methods that the world calls on a script. A script has only
@@ -52,97 +54,31 @@ type Hooks interface {
 	more()
 }
 
-// hook is a set of the methods of Hooks.
-type hook uint16
-
-const (
-	onLoad hook = 1 << iota
-	onReturn
-	onVisible
-	onActive
-	onInactive
-	onInvisible
-	onTick
-	onTimer
-	onBounce
-	onPrepare
-	onReady
-	onUnload
-	onDestroy
-	onMirror
-)
-
-// hookNames is in the order of the bits.
-var hookNames = [...]string{
-	"OnLoad", "OnReturn", "OnVisible", "OnActive", "OnInactive", "OnInvisible", "Tick",
-	"OnTimer", "OnBounce", "PrepareToUnload", "ReadyToUnload", "OnUnload", "OnDestroy", "OnMirror",
-}
-
-// hooksOf finds a script's hooks. One with the wrong signature is an error, since
-// it would otherwise never be called and nobody would know why.
-func hooksOf(script reflect.Type) (set hook, err error) {
-	for i, name := range hookNames {
-		got := reflect.New(script).MethodByName(name)
-		if !got.IsValid() {
+// bindHooks finds the hooks of the script T. One with the wrong signature is an
+// error, since it would otherwise never be called and nobody would know why.
+func bindHooks[T any](s *catalog.Script) error {
+	for i, name := range catalog.HookNames {
+		method, ok := reflect.TypeFor[*T]().MethodByName(name)
+		if !ok {
 			continue
 		}
-		if want, _ := reflect.TypeFor[Hooks]().MethodByName(name); got.Type() != want.Type {
-			return 0, fmt.Errorf("method %s is a %v, and must be a %v", name, got.Type(), want.Type)
+		want, _ := reflect.TypeFor[Hooks]().MethodByName(name)
+		if got := reflect.ValueOf(new(T)).Method(method.Index).Type(); got != want.Type {
+			return fmt.Errorf("method %s is a %v, and must be a %v", name, got, want.Type)
 		}
-		set |= 1 << i
-	}
-	return set, nil
-}
-
-// invoke calls one of the hooks that take only a Ctx.
-func (h hook) invoke(script any, ctx *Ctx) {
-	switch h {
-	case onTick:
-		script.(interface{ Tick(*Ctx) }).Tick(ctx)
-	case onLoad:
-		script.(interface{ OnLoad(*Ctx) }).OnLoad(ctx)
-	case onVisible:
-		script.(interface{ OnVisible(*Ctx) }).OnVisible(ctx)
-	case onActive:
-		script.(interface{ OnActive(*Ctx) }).OnActive(ctx)
-	case onInactive:
-		script.(interface{ OnInactive(*Ctx) }).OnInactive(ctx)
-	case onInvisible:
-		script.(interface{ OnInvisible(*Ctx) }).OnInvisible(ctx)
-	case onPrepare:
-		script.(interface{ PrepareToUnload(*Ctx) }).PrepareToUnload(ctx)
-	case onUnload:
-		script.(interface{ OnUnload(*Ctx) }).OnUnload(ctx)
-	case onMirror:
-		script.(interface{ OnMirror(*Ctx) }).OnMirror(ctx)
-	case onDestroy:
-		script.(interface{ OnDestroy(*Ctx) }).OnDestroy(ctx)
-	}
-}
-
-// call runs one of the hooks that take only a Ctx on each script that has it.
-func (w *World) call(it *item, h hook) {
-	if it.kind.hooks&h != 0 {
-		w.eachScript(it, h, h.invoke)
-	}
-}
-
-// eachScript lends f each of an item's scripts that has the hook, until the
-// item stops being live.
-func (w *World) eachScript(it *item, h hook, f func(script any, ctx *Ctx)) {
-	k := it.kind
-	if k.hooks&h == 0 {
-		return
-	}
-	l, handle := w.lend(it), it.handle
-	for i, hooks := range k.scriptHooks {
-		if hooks&h == 0 || it.handle != handle || it.group == nil {
-			continue
-		}
-		if script := k.table.Value(i, it.row); script != nil {
-			l.ctx.script = i
-			f(script, &l.ctx)
+		s.Hooks |= 1 << i
+		switch call := method.Func.Interface().(type) {
+		case func(*T, *Ctx):
+			s.Plain[i] = func(script, ctx any) { call(script.(*T), ctx.(*Ctx)) }
+		case func(*T, *Ctx, int64):
+			s.OnReturn = func(script, ctx any, away int64) { call(script.(*T), ctx.(*Ctx), away) }
+		case func(*T, *Ctx, string):
+			s.OnTimer = func(script, ctx any, name string) { call(script.(*T), ctx.(*Ctx), name) }
+		case func(*T, *Ctx, StackItem) bool:
+			s.OnBounce = func(script, ctx any, item StackItem) bool { return call(script.(*T), ctx.(*Ctx), item) }
+		case func(*T, *Ctx) error:
+			s.ReadyToUnload = func(script, ctx any) error { return call(script.(*T), ctx.(*Ctx)) }
 		}
 	}
-	w.takeBack(l)
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -20,40 +21,40 @@ type Item struct {
 
 // Item returns the live item with an ID.
 func (w *World) Item(id ID) (Item, bool) {
-	it := w.find(id)
+	it := w.items.Find(id)
 	return w.itemOf(it), it != nil
 }
 
 // Resolve returns the item that a Handle refers to, unless it is stale.
 func (w *World) Resolve(h Handle) (Item, bool) {
-	it := w.resolve(h)
+	it := w.items.Resolve(h)
 	return w.itemOf(it), it != nil
 }
 
-func (w *World) itemOf(it *item) Item {
+func (w *World) itemOf(it *live.Item) Item {
 	if it == nil {
 		return Item{}
 	}
-	return Item{w, it.handle, it.id}
+	return Item{w, it.Handle(), it.ID()}
 }
 
-func (i Item) live() *item {
+func (i Item) live() *live.Item {
 	if i.w == nil {
 		return nil
 	}
-	return i.w.resolve(i.handle)
+	return i.w.items.Resolve(i.handle)
 }
 
 // writable returns the item if it may be changed.
-func (i Item) writable() (*item, error) {
+func (i Item) writable() (*live.Item, error) {
 	it := i.live()
 	if it == nil {
 		return nil, fmt.Errorf("item %v: %w", i.id, ErrStale)
 	}
-	if it.is(mirror) {
+	if it.Mirror() {
 		return nil, fmt.Errorf("item %v: %w", i.id, ErrMirror)
 	}
-	return it, i.w.frozen()
+	return it, i.w.items.Frozen()
 }
 
 // Live reports whether i is not stale.
@@ -71,23 +72,23 @@ func (i Item) Handle() Handle { return i.handle }
 // Kind returns the name of its kind.
 func (i Item) Kind() string {
 	if it := i.live(); it != nil {
-		return it.kind.name
+		return it.Kind().Name
 	}
 	return ""
 }
 
 // Name returns what people call it. It is unique within its group.
 func (i Item) Name() string {
-	if !i.Live() {
-		return ""
+	if it := i.live(); it != nil {
+		return i.w.items.Name(it).String()
 	}
-	return i.w.tree.Name(i.handle).String()
+	return ""
 }
 
 // Pos returns where it stands.
 func (i Item) Pos() Pos {
 	if it := i.live(); it != nil {
-		return it.pos
+		return it.Pos()
 	}
 	return Pos{}
 }
@@ -95,18 +96,16 @@ func (i Item) Pos() Pos {
 // SmoothPos returns where to draw it: a fraction, from 0 to 1, of the way
 // through its move in the last tick. A jump farther than its radius is not smoothed.
 func (i Item) SmoothPos(fraction float64) Pos {
-	it := i.live()
-	if it == nil || it.motion.tick-int32(i.w.tick) < 0 {
-		return i.Pos()
+	if it := i.live(); it != nil {
+		return i.w.items.SmoothPos(it, fraction)
 	}
-	back := 1 - min(max(fraction, 0), 1)
-	return it.pos.Add(float64(it.motion.backX)*back, float64(it.motion.backY)*back)
+	return Pos{}
 }
 
 // Radius returns its active radius.
 func (i Item) Radius() float64 {
 	if it := i.live(); it != nil {
-		return it.radius()
+		return it.Radius()
 	}
 	return 0
 }
@@ -114,7 +113,7 @@ func (i Item) Radius() float64 {
 // State returns its ActiveState as of the last Update.
 func (i Item) State() ActiveState {
 	if it := i.live(); it != nil {
-		return it.state
+		return it.State
 	}
 	return worlditem.Inactive
 }
@@ -122,7 +121,7 @@ func (i Item) State() ActiveState {
 // Look returns its own look, or else its kind's.
 func (i Item) Look() Look {
 	if it := i.live(); it != nil {
-		return *it.currentLook()
+		return *it.Look()
 	}
 	return Look{}
 }
@@ -130,7 +129,7 @@ func (i Item) Look() Look {
 // Bounds returns the box around its look, in its space.
 func (i Item) Bounds() Rect {
 	if it := i.live(); it != nil {
-		return it.currentLook().Extent().Add(it.pos.Vec())
+		return it.Look().Extent().Add(it.Pos().Vec())
 	}
 	return Rect{}
 }
@@ -138,17 +137,9 @@ func (i Item) Bounds() Rect {
 // Props returns a copy of the properties that it was made with.
 func (i Item) Props() Props {
 	if it := i.live(); it != nil {
-		return it.props()
+		return it.Props()
 	}
 	return nil
-}
-
-func (it *item) props() Props {
-	if it.extra == nil {
-		return nil
-	}
-	props, _ := codec.DecodeProps(it.extra.props) // nil if they are not a map
-	return props
 }
 
 // Fields returns a copy of the saved fields of all its scripts, as Props under
@@ -158,14 +149,21 @@ func (i Item) Fields() Props {
 	if it == nil {
 		return nil
 	}
-	fields, _ := codec.DecodeProps(i.w.appendState(nil, it)) // nil if they are unreadable
+	fields, _ := codec.DecodeProps(i.w.items.AppendScripts(nil, it)) // nil if they are unreadable
 	return fields
+}
+
+// Mirror reports whether another player owns the item, so that this is a copy
+// which only an action can change. It is never true in solo play.
+func (i Item) Mirror() bool {
+	it := i.live()
+	return it != nil && it.Mirror()
 }
 
 // Group returns the group that it is in.
 func (i Item) Group() GroupKey {
 	if it := i.live(); it != nil {
-		return it.group.Key()
+		return it.Group().Key()
 	}
 	return GroupKey{}
 }
@@ -178,34 +176,21 @@ func (i Item) ChildGroup(name string) GroupKey { return wigroup.ChildKey(i.id, n
 // the item, so that World.Lookup can tell where it is, or that it is gone.
 func (i Item) Ref() Ref {
 	if it, err := i.writable(); err == nil {
-		i.w.track(it)
+		i.w.items.Track(it)
 	}
 	return Ref{ID: i.id}
-}
-
-// track gives an item an index row. The owner of a child group needs one too,
-// so that destroying it takes its groups along.
-func (w *World) track(it *item) {
-	if !it.indexed() && !it.is(mirror) {
-		w.touch(it)
-		it.flags |= tracked
-	}
 }
 
 // SetRadius gives the item an active radius of its own; 0 restores its kind's.
 func (i Item) SetRadius(radius float64) error {
 	it, err := i.writable()
 	if err == nil {
-		err = i.w.catalog.checkRadius(radius)
+		err = i.w.catalog.CheckRadius(radius)
 	}
-	if err != nil || radius == it.ownRadius() {
-		return err
+	if err == nil {
+		i.w.items.SetRadius(it, radius)
 	}
-	i.w.touch(it)
-	it.more().radius = radius
-	i.w.resize(it)
-	i.w.rehome(it)
-	return nil
+	return err
 }
 
 // SetLook gives the item a look of its own, which is saved with it.
@@ -214,21 +199,33 @@ func (i Item) SetLook(look Look) error {
 	if err == nil {
 		err = look.Check()
 	}
-	if err != nil || look == *it.currentLook() {
-		return err
+	if err == nil {
+		i.w.items.SetLook(it, look)
 	}
-	i.w.touch(it)
-	if it.look = nil; look != it.kind.look {
-		it.look = new(look)
-	}
-	i.w.resize(it)
-	return nil
+	return err
 }
 
-func (w *World) resize(it *item) {
-	if it.is(located) {
-		w.nearby.Resize(it.handle.Slot, it.radius(), it.reach())
+// MoveTo puts the item at pos, in any space. If it is in a chunk it changes to
+// another when it must, keeping its handle; that chunk loads if it has not.
+func (i Item) MoveTo(pos Pos) error {
+	it, err := i.writable()
+	if err == nil {
+		err = pos.Check()
 	}
+	if err == nil {
+		i.w.items.MoveTo(it, pos)
+	}
+	return err
+}
+
+// MoveInto moves the item to another group, where it stands. Any chunk's key,
+// or the zero key, means the ground: the chunk that suits the item.
+func (i Item) MoveInto(key GroupKey) error {
+	it, err := i.removable()
+	if err != nil {
+		return err
+	}
+	return i.w.items.MoveInto(it, key)
 }
 
 // String returns its name and ID, for people.

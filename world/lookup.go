@@ -44,10 +44,7 @@ type Whereabouts struct {
 }
 
 // Lookup is a search for an item that may not be loaded.
-type Lookup struct {
-	id     ID
-	result Whereabouts
-}
+type Lookup struct{ result Whereabouts }
 
 // Result returns the answer, or StatusSearching.
 func (l *Lookup) Result() Whereabouts { return l.result }
@@ -55,20 +52,21 @@ func (l *Lookup) Result() Whereabouts { return l.result }
 // Lookup finds an authored or tracked item without loading its group. It answers
 // at once for a live item, and otherwise after the next commit, which it prompts.
 func (w *World) Lookup(id ID) *Lookup {
-	l := &Lookup{id, Whereabouts{Status: StatusSearching}}
-	if w.find(id) != nil || id.IsZero() {
-		w.answer(l, journal.Found{})
+	l := &Lookup{Whereabouts{Status: StatusSearching}}
+	answer := func(f journal.Found) { l.result = w.whereabouts(id, f) }
+	if w.items.Find(id) != nil || id.IsZero() {
+		answer(journal.Found{})
 	} else {
-		w.saver.asks.lookups = append(w.saver.asks.lookups, l)
+		w.saver.Lookup(id, answer)
 	}
 	return l
 }
 
-func (w *World) answer(l *Lookup, f journal.Found) {
+func (w *World) whereabouts(id ID, f journal.Found) Whereabouts {
 	r := Whereabouts{Status: StatusUnknown, Group: f.Group, Item: f.Item, Holder: f.Holder, Err: f.Err}
-	switch it := w.find(l.id); {
+	switch it := w.items.Find(id); {
 	case it != nil:
-		r = Whereabouts{Status: StatusLive, Group: it.group.Key(), Item: w.stack(it)}
+		r = Whereabouts{Status: StatusLive, Group: it.Group().Key(), Item: w.items.Stack(it)}
 	case f.Err != nil:
 	case f.Fate == record.Kept && f.Holder.IsZero():
 		r.Status = StatusStored
@@ -76,8 +74,8 @@ func (w *World) answer(l *Lookup, f journal.Found) {
 		r.Status = StatusHeld
 	case f.Fate != 0:
 		r.Status = StatusGone
-	case l.id.Authored():
+	case id.Authored():
 		r.Status = StatusUntouched
 	}
-	l.result = r
+	return r
 }

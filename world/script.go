@@ -1,22 +1,20 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"unsafe"
 
+	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/state"
 )
 
 // ScriptDef declares a script. Make one with Script; kinds may share it.
-type ScriptDef struct {
-	def     state.Def
-	actions []actionDef
-	err     error
-}
+type ScriptDef struct{ def catalog.Script }
 
 // ScriptOption adds to a script of type T. Action and Migrate make them.
-type ScriptOption[T any] struct{ apply func(*ScriptDef) }
+type ScriptOption[T any] struct{ apply func(*catalog.Script) }
 
 // Script declares the struct type T as a script. It is saved under name, which
 // must never change; the Go type may be renamed. Items start with a copy of defaults.
@@ -24,13 +22,14 @@ type ScriptOption[T any] struct{ apply func(*ScriptDef) }
 // Exported fields are saved under their own names, or that of a tag such as
 // `hinterland:"hp"`; the tag `hinterland:"-"` leaves one out.
 func Script[T any](name string, defaults T, options ...ScriptOption[T]) ScriptDef {
-	s := ScriptDef{def: state.Define(name, defaults)}
+	s := catalog.Script{Def: state.Define(name, defaults)}
 	for _, o := range options {
 		if o.apply != nil {
 			o.apply(&s)
 		}
 	}
-	return s
+	s.Err = cmp.Or(s.Err, bindHooks[T](&s))
+	return ScriptDef{s}
 }
 
 // Action lets World.Send reach a method of a script. The type of the argument,
@@ -40,11 +39,11 @@ func Script[T any](name string, defaults T, options ...ScriptOption[T]) ScriptDe
 // If the method returns an error it should have changed nothing: StackItems in
 // the argument then go back to the sender.
 func Action[T, A, R any](name string, method func(*T, *Ctx, A) (R, error)) ScriptOption[T] {
-	return ScriptOption[T]{func(s *ScriptDef) {
-		s.actions = append(s.actions, actionDef{
-			name: name, args: reflect.TypeFor[A](), result: reflect.TypeFor[R](),
-			run: func(script any, ctx *Ctx, args unsafe.Pointer) (any, error) {
-				return method(script.(*T), ctx, *(*A)(args))
+	return ScriptOption[T]{func(s *catalog.Script) {
+		s.Actions = append(s.Actions, catalog.Action{
+			Name: name, Args: reflect.TypeFor[A](), Result: reflect.TypeFor[R](),
+			Run: func(script, ctx any, args unsafe.Pointer) (any, error) {
+				return method(script.(*T), ctx.(*Ctx), *(*A)(args))
 			},
 		})
 	}}
@@ -54,16 +53,10 @@ func Action[T, A, R any](name string, method func(*T, *Ctx, A) (R, error)) Scrip
 // When an item saved by an older version loads, step edits its saved fields. If
 // step fails, the script is off for that item and its saved state is kept.
 func Migrate[T any](version int, step func(fields Props) error) ScriptOption[T] {
-	return ScriptOption[T]{func(s *ScriptDef) {
-		if next := len(s.def.Migrations) + 1; version != next && s.err == nil {
-			s.err = fmt.Errorf("the migration to version %d is where that to version %d should be", version, next)
+	return ScriptOption[T]{func(s *catalog.Script) {
+		if next := len(s.Migrations) + 1; version != next && s.Err == nil {
+			s.Err = fmt.Errorf("the migration to version %d is where that to version %d should be", version, next)
 		}
-		s.def.Migrations = append(s.def.Migrations, step)
+		s.Migrations = append(s.Migrations, step)
 	}}
-}
-
-type actionDef struct {
-	name         string
-	args, result reflect.Type
-	run          func(script any, ctx *Ctx, args unsafe.Pointer) (any, error)
 }

@@ -5,6 +5,10 @@ import (
 	"image/color"
 
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/ground"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/load"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -55,7 +59,7 @@ type Request struct {
 	Owner Owner
 
 	// catalog is nil in a Request made outside this package, which takes everything.
-	catalog *catalog
+	catalog *catalog.Catalog
 }
 
 // Owner describes the item whose child group is asked for, as it is now.
@@ -71,17 +75,17 @@ type Owner struct {
 // items that a chunk does not take, or that stand outside its Bounds, so asking
 // is only a way to save work: the chunks of high levels are very large.
 func (r Request) Takes(kind string, radius float64) bool {
-	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.catalog.levelOf(kind, radius) == r.Group.Level
+	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.catalog.LevelOf(kind, radius) == r.Group.Level
 }
 
 // TakesKinds reports whether any kind belongs on this chunk's level by its own
 // radius. If none does, the chunk takes only items that set a Radius.
 func (r Request) TakesKinds() bool {
-	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.peopled&(1<<r.Group.Level) != 0
+	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.HasKindsOn(r.Group.Level)
 }
 
 // TakesTiles reports whether the group is a chunk of level 0, where tiles live.
-func (r Request) TakesTiles() bool { return r.Group.Class == wigroup.Chunk && r.Group.Level == 0 }
+func (r Request) TakesTiles() bool { return ground.Holds(r.Group) }
 
 // Content is what a Source has for one group. The world only reads it.
 type Content struct {
@@ -142,6 +146,23 @@ type (
 	// LoadState is where a group is in its cycle. Package wigroup has its values.
 	LoadState = wigroup.LoadState
 )
+
+// readSource is the loader's load.Source. It runs on a worker.
+func (w *World) readSource(ctx context.Context, key GroupKey, owner live.Owner) (load.Authored, error) {
+	request := Request{Group: key, Owner: Owner(owner), catalog: w.catalog}
+	if key.Class == wigroup.Chunk {
+		request.Space, request.Bounds = key.Name, w.catalog.Grid.Bounds(key)
+	}
+	content, err := w.cfg.Source.Load(ctx, request)
+	if err != nil {
+		return load.Authored{}, err
+	}
+	items := make([]*catalog.Spec, len(content.Items))
+	for i := range items {
+		items[i] = (*catalog.Spec)(&content.Items[i])
+	}
+	return load.Authored{Items: items, Tiles: content.Tiles, Warnings: content.Warnings}, nil
+}
 
 type emptySource struct{}
 

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/live"
 )
 
 // Spawn creates an item on the ground. It is live at once if its chunk is loaded
@@ -17,7 +21,7 @@ func (w *World) SpawnIn(key GroupKey, spec Spec) (Item, error) {
 	if err := w.mint(&spec, &s); err != nil {
 		return Item{}, err
 	}
-	return w.place(key, &s, Spawned)
+	return w.place(key, &s, event.Spawned)
 }
 
 // NewStack creates an item that is not live, to put straight into a container.
@@ -29,23 +33,23 @@ func (w *World) NewStack(spec Spec) (s StackItem, err error) {
 }
 
 func (w *World) mint(spec *Spec, s *StackItem) error {
-	unfilled, err := w.catalog.stackOf(spec, s)
+	unfilled, err := w.catalog.Build((*catalog.Spec)(spec), s)
 	switch {
 	case err != nil:
 	case !spec.ID.IsZero():
 		err = errors.New("the world chooses the ID; leave Spec.ID zero")
-	case w.catalog.kinds[spec.Kind] == nil:
+	case w.catalog.Kind(spec.Kind) == nil:
 		err = errors.New("the kind is not in Config.Kinds")
 	default:
-		err = w.catalog.checkRadius(spec.Radius)
+		err = w.catalog.CheckRadius(spec.Radius)
 	}
 	if err != nil {
 		return fmt.Errorf("spawn %.80q: %w", spec.Kind, err)
 	}
 	if unfilled != nil {
-		w.warn(fmt.Errorf("kind %q: %w", spec.Kind, unfilled))
+		w.log.Warn(unfilled)
 	}
-	s.ID, s.Stamp = w.minter.Next(), w.tick
+	s.ID, s.Stamp = w.minter.Next(), w.clock.Tick
 	return nil
 }
 
@@ -55,75 +59,38 @@ func (w *World) Place(s StackItem, pos Pos) (Item, error) { return w.PlaceIn(Gro
 
 // PlaceIn is Place into a group. The owner of a child group must be live.
 func (w *World) PlaceIn(key GroupKey, s StackItem, pos Pos) (Item, error) {
-	s.Pos, s.Stamp = pos, w.tick
-	err := checkStack(&s)
+	s.Pos, s.Stamp = pos, w.clock.Tick
+	err := catalog.CheckStack(&s)
 	switch {
 	case s.ID.IsZero():
 		err = errors.New("it has no ID; StackItems come from Item.Take and World.NewStack")
-	case w.owns(s.ID):
+	case w.items.Owned(s.ID):
 		err = errors.New("it is live already")
 	}
 	if err != nil {
 		return Item{}, fmt.Errorf("place item %v: %w", s.ID, err)
 	}
-	return w.place(key, &s, Stacked)
+	return w.place(key, &s, event.Stacked)
 }
 
-func (w *World) place(key GroupKey, s *StackItem, cause Cause) (Item, error) {
-	if onGround(key) {
-		key = w.groundFor(s)
+func (w *World) place(key GroupKey, s *StackItem, cause event.Cause) (Item, error) {
+	if live.OnGround(key) {
+		key = w.catalog.ChunkFor(s)
 	}
-	owner, err := w.ownerOf(key)
-	if err = cmp.Or(w.frozen(), err, w.checkNoCycle(s.ID, key)); err != nil {
+	owner, err := w.items.OwnerOf(key)
+	if err = cmp.Or(w.items.Frozen(), err, w.items.CheckNoCycle(s.ID, key)); err != nil {
 		return Item{}, err
 	}
-	if w.backlog() > 2*w.cfg.MaxBacklog && w.receiving(key) == nil {
+	if w.saver.Backlog() > 2*w.cfg.MaxBacklog && w.items.Receiving(key) == nil {
 		return Item{}, fmt.Errorf("send an item to %v, which is not loaded: %w", key, ErrBacklog)
 	}
 	if owner != nil {
-		w.track(owner)
+		w.items.Track(owner)
 	}
-	return w.put(key, s, cause), nil
-}
-
-func (w *World) groundFor(s *StackItem) GroupKey {
-	return w.catalog.grid.Key(s.Pos, w.catalog.levelOf(s.Kind, s.Radius))
-}
-
-func (w *World) owns(id ID) bool {
-	it := w.find(id)
-	return it != nil && !it.is(mirror)
-}
-
-// receiving returns a group if it can take live items.
-func (w *World) receiving(key GroupKey) *group {
-	if g := w.groups[key]; g != nil && g.present() && (g.owned || w.coop == nil) {
-		return g
+	if it := w.scripts.Put(key, s, cause); it != nil {
+		return w.itemOf(it), nil
 	}
-	return nil
-}
-
-// put makes an item live in a group, or posts it there if the group is not in memory.
-func (w *World) put(key GroupKey, s *StackItem, cause Cause) Item {
-	g := w.receiving(key)
-	if g == nil {
-		w.post(key, s)
-		return Item{w: w, id: s.ID}
-	}
-	if copied := w.find(s.ID); copied != nil { // a mirror that lags
-		w.dismiss(copied, Stacked)
-	}
-	it := w.create(s, nil, g)
-	w.touch(it)
-	w.join(it, s.Name, cause)
-	return w.itemOf(it)
-}
-
-// drop puts an item on the ground whatever the backlog: it has nowhere else to be.
-func (w *World) drop(s *StackItem) {
-	if !w.owns(s.ID) {
-		w.put(w.groundFor(s), s, Stacked)
-	}
+	return Item{w: w, id: s.ID}, nil
 }
 
 // Take turns the item into a StackItem, and it stops being live. The caller must
@@ -134,60 +101,27 @@ func (i Item) Take() (StackItem, error) {
 	if err != nil {
 		return StackItem{}, err
 	}
-	w := i.w
-	if !w.sendOff(it, onUnload) {
-		return StackItem{}, fmt.Errorf("item %v: %w", i.id, ErrStale)
+	s, ok := i.w.scripts.Take(it)
+	if !ok {
+		return s, fmt.Errorf("item %v: %w", i.id, ErrStale)
 	}
-	w.touch(it)
-	s := w.stack(it)
-	w.unrecord(it, true)
-	w.free(it, Stacked)
-	return s, w.fatal
+	return s, i.w.log.Err()
 }
 
 // Destroy removes the item for good, with its child groups and all that they hold.
 func (i Item) Destroy() error {
 	it, err := i.removable()
 	if err == nil {
-		i.w.destroy(it)
+		i.w.scripts.Destroy(it)
 	}
 	return err
 }
 
-func (i Item) removable() (*item, error) {
+// removable returns the item if it may leave its group.
+func (i Item) removable() (*live.Item, error) {
 	it, err := i.writable()
-	if err == nil && it.is(avatar) {
-		err = errAvatar
+	if err == nil && it.Avatar() != nil {
+		err = errors.New("an avatar stays in its player's group while the player is in the world")
 	}
 	return it, err
-}
-
-func (w *World) destroy(it *item) {
-	if !w.sendOff(it, onDestroy) {
-		return
-	}
-	if !it.is(mirror) {
-		w.touch(it)
-		if w.unrecord(it, true); it.indexed() {
-			w.saver.open.Destroy(it.id)
-		}
-	}
-	children := w.childrenOf(it.id)
-	for _, g := range children {
-		g.void = true
-	}
-	w.free(it, Destroyed)
-	for _, g := range children {
-		w.empty(g)
-	}
-}
-
-// empty destroys the live items of a group whose owner is gone. The commit that
-// destroys the owner deletes the rest.
-func (w *World) empty(g *group) {
-	for _, h := range g.everyone() {
-		if it := w.resolve(h); it != nil && it.group == g {
-			w.destroy(it)
-		}
-	}
 }

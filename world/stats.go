@@ -37,9 +37,11 @@ type FrameCost struct {
 
 // Stats returns the figures as they stand.
 func (w *World) Stats() Stats {
-	s, counts := w.stats, w.unloaders.Counts()
-	s.Items, s.Ticking, s.Groups = w.byID.Len(), len(w.tickers), len(w.groups)
-	s.Loading, s.Backlog = w.loading(), w.backlog()
-	s.UnloadsCancelled, s.UnloadersMerged, s.Budget = counts.Cancelled, counts.Merged, w.cfg.Budget
-	return s
+	loads, unloads := w.loader.Counts(), w.unloaders.Counts()
+	return Stats{
+		Items: w.items.Len(), Ticking: w.scripts.Ticking(), Groups: w.items.Tree().Len(), Loading: w.loader.Pending(), Backlog: w.saver.Backlog(),
+		GroupsLoaded: loads.Loaded, GroupsUnloaded: loads.Unloaded, LateGroups: loads.Late,
+		UnloadsCancelled: unloads.Cancelled, UnloadersMerged: unloads.Merged, Commits: w.saver.Commits(),
+		Frame: w.frame.cost, Budget: w.cfg.Budget,
+	}
 }

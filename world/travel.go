@@ -29,8 +29,8 @@ type Trip struct {
 	speed, length, gone float64
 	patient             bool
 
-	scout   *grid.Cover // a jump's hold on its destination
-	scouted bool        // a frame has looked from there
+	destination *grid.Cover // a jump's hold on the chunks there
+	looked      bool        // a frame has looked from there
 }
 
 // Travel moves the viewer along a route, a step each tick, and loads the way ahead of it.
@@ -38,7 +38,7 @@ func (v *Viewer) Travel(r Route) (*Trip, error) {
 	if v.w == nil {
 		return nil, errViewerGone
 	}
-	if most := v.w.catalog.grid.Size; !(r.Speed > 0 && r.Speed <= most) {
+	if most := v.w.catalog.Grid.Size; !(r.Speed > 0 && r.Speed <= most) {
 		return nil, fmt.Errorf("travel: speed %g is not a number above 0 and up to %g; to go faster, jump", r.Speed, most)
 	}
 	if len(r.Via) == 0 {
@@ -68,8 +68,8 @@ func (v *Viewer) Jump(to Pos) (*Trip, error) {
 	if err := to.Check(); err != nil {
 		return nil, fmt.Errorf("jump: %w", err)
 	}
-	t := &Trip{viewer: v, route: []Pos{to}, scout: v.w.newCover(fmt.Sprintf("viewer %q is jumping here", v.name), 0)}
-	t.scout.Update(v.w.frame, t.route, v.view()) // before the last jump lets go of what they share
+	t := &Trip{viewer: v, route: []Pos{to}, destination: v.w.newCover(fmt.Sprintf("viewer %q is jumping here", v.name), 0)}
+	t.destination.Update(v.w.clock.Frame, t.route, v.view()) // before the last jump lets go of what they share
 	v.cancelTrip()
 	v.trip = t
 	return t, nil
@@ -101,8 +101,8 @@ func (t *Trip) Cancel() {
 	if t.viewer == nil {
 		return
 	}
-	if t.scout != nil {
-		t.scout.Release()
+	if t.destination != nil {
+		t.destination.Release()
 	}
 	t.viewer.trip, t.viewer = nil, nil
 }
@@ -113,9 +113,9 @@ func (t *Trip) arrive() {
 }
 
 // travel takes one tick's step along each route.
-func (w *World) travel() {
-	for _, v := range w.viewers {
-		if t := v.trip; t != nil && t.scout == nil && (!t.patient || v.Ready()) {
+func (vs *viewers) travel() {
+	for _, v := range vs.list {
+		if t := v.trip; t != nil && t.destination == nil && (!t.patient || v.Ready()) {
 			t.step()
 		}
 	}
@@ -134,7 +134,8 @@ func (t *Trip) step() {
 	pos = towards(pos, t.route[0], left)
 	_ = v.MoveTo(pos) // it lies between points that were checked
 	t.gone += t.speed
-	if t.progress = math.Min(t.gone/t.length, 1); len(t.route) == 1 && pos == t.route[0] {
+	t.progress = math.Min(t.gone/t.length, 1)
+	if len(t.route) == 1 && pos == t.route[0] {
 		v.velocity = Vec{}
 		t.arrive()
 	}
@@ -155,7 +156,8 @@ func (t *Trip) appendAhead(path []Pos, ticks float64) []Pos {
 	for _, to := range t.route {
 		from := path[len(path)-1]
 		path = append(path, towards(from, to, left))
-		if left -= from.Dist(to); left <= 0 {
+		left -= from.Dist(to)
+		if left <= 0 {
 			break
 		}
 	}
@@ -163,21 +165,23 @@ func (t *Trip) appendAhead(path []Pos, ticks float64) []Pos {
 }
 
 // finishJumps moves the viewers whose destinations are ready.
-func (w *World) finishJumps() {
-	for _, v := range w.viewers {
+func (vs *viewers) finishJumps() {
+	for _, v := range vs.list {
 		t := v.trip
-		if t == nil || !t.scouted {
+		if t == nil || !t.looked {
 			continue
 		}
 		to, ready, wanted := t.route[0], 0, 0
-		for g := range t.scout.InView(to) {
-			if wanted++; loadedThrough(g) {
+		for g := range t.destination.InView(to) {
+			wanted++
+			if loadedThrough(g) {
 				ready++
 			}
 		}
-		if t.progress = max(t.progress, float64(ready)/float64(wanted+1)); ready == wanted {
+		t.progress = max(t.progress, float64(ready)/float64(wanted+1))
+		if ready == wanted {
 			_ = v.MoveTo(to) // it was checked
-			v.follow(false)  // takes over the scout's chunks
+			v.follow(false)  // takes over the destination's chunks
 			t.arrive()
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/wigroup"
-	"github.com/hinterland/hinterland/worlditem"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/live"
 )
 
 // maxSight bounds Viewer.SetSight, in chunks.
@@ -26,9 +27,8 @@ type Viewer struct {
 	cover *grid.Cover
 	trip  *Trip
 
-	avatar    Item
-	newAvatar StackItem     // what it was made from, or would have been
-	home      *wigroup.Hold // on a player's group
+	avatar Item
+	home   *wigroup.Hold // on a player's group
 
 	last     Pos // where it was a tick ago
 	velocity Vec
@@ -38,16 +38,16 @@ type Viewer struct {
 
 // AddViewer adds a viewer, whose name appears in Why.
 func (w *World) AddViewer(name string, pos Pos) (*Viewer, error) {
-	if err := errors.Join(w.fatal, pos.Check()); err != nil {
+	if err := errors.Join(w.log.Err(), pos.Check()); err != nil {
 		return nil, fmt.Errorf("add viewer %.80q: %w", name, err)
 	}
 	v := &Viewer{w: w, name: name, pos: pos, last: pos, cover: w.newCover(fmt.Sprintf("viewer %q is near", name), w.cfg.Grace)}
-	w.viewers = append(w.viewers, v)
+	w.viewers.list = append(w.viewers.list, v)
 	return v, nil
 }
 
 func (w *World) newCover(reason string, grace int) *grid.Cover {
-	return grid.NewCover(w.catalog.grid, int64(grace), func(key GroupKey) *wigroup.Hold { return w.ensureRoot(key).Hold(reason) })
+	return grid.NewCover(w.catalog.Grid, int64(grace), func(key GroupKey) *wigroup.Hold { return w.items.EnsureRoot(key).Hold(reason) })
 }
 
 // AddPlayer loads a player's own group, blocking meanwhile, and adds a viewer that
@@ -66,57 +66,53 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 	if err := w.mint(spec, &s); err != nil {
 		return nil, err
 	}
-	g, err := w.ensure(wigroup.PlayerKey(id))
+	g, err := w.items.Ensure(wigroup.PlayerKey(id))
 	if err != nil {
 		return nil, err
 	}
-	if g.home {
+	if g.Home {
 		return nil, ErrPlayerTaken
 	}
-	g.home = true
+	g.Home = true
 	hold := g.Hold("its player is in the world")
 	defer func() {
 		if err != nil {
-			g.home = false
+			g.Home = false
 			hold.Release()
 		}
 	}()
-	if w.coop != nil {
-		peerSide{w}.Reclaim(g.Key()) // it may have been a mere mirror
-	}
+	w.loader.Reclaim(g.Key()) // it may have been a mere mirror
 	if err := w.await(ctx, g); err != nil {
 		return nil, err
 	}
-	if w.receiving(g.Key()) == nil {
-		return nil, fmt.Errorf("%w, with %q", ErrPlayerTaken, g.peerName)
+	if w.items.Receiving(g.Key()) == nil {
+		return nil, fmt.Errorf("%w, with %q", ErrPlayerTaken, g.PeerName)
 	}
-	s.ID = avatarID(id)
-	it := w.find(s.ID)
+	s.ID = live.AvatarID(id)
+	it := w.items.Find(s.ID)
 	if it == nil {
-		it = w.put(g.Key(), &s, Spawned).live()
+		it = w.scripts.Put(g.Key(), &s, event.Spawned)
 	}
-	if v, err = w.AddViewer(id, it.pos); err != nil {
+	if v, err = w.AddViewer(id, it.Pos()); err != nil {
 		return nil, err
 	}
-	it.flags |= avatar
-	v.avatar, v.newAvatar, v.home = w.itemOf(it), s, hold
+	it.SetAvatar(&s)
+	v.avatar, v.home = w.itemOf(it), hold
 	return v, nil
 }
 
-func avatarID(player string) ID { return worlditem.AuthoredID(wigroup.PlayerKey(player).String()) }
-
 // Viewers yields the viewers, oldest first.
-func (w *World) Viewers() iter.Seq[*Viewer] { return slices.Values(w.viewers) }
+func (w *World) Viewers() iter.Seq[*Viewer] { return slices.Values(w.viewers.list) }
 
 // ViewDistance returns the factor from active radii to visible ones.
-func (w *World) ViewDistance() float64 { return w.viewDistance }
+func (w *World) ViewDistance() float64 { return w.viewers.distance }
 
 // SetViewDistance changes Config.ViewDistance, from the next Update.
 func (w *World) SetViewDistance(d float64) error {
 	if err := checkViewDistance(d); err != nil {
 		return err
 	}
-	w.viewDistance = d
+	w.viewers.distance = d
 	return nil
 }
 
@@ -129,7 +125,7 @@ func (v *Viewer) Avatar() Item { return v.avatar }
 // Pos returns where it is.
 func (v *Viewer) Pos() Pos {
 	if it := v.avatar.live(); it != nil {
-		return it.pos
+		return it.Pos()
 	}
 	return v.pos
 }
@@ -145,24 +141,12 @@ func (v *Viewer) MoveTo(pos Pos) error {
 	v.pos = pos
 	switch it := v.avatar.live(); {
 	case it == nil:
-	case it.is(mirror): // its group is being claimed again
-		v.w.glide(it, pos)
+	case it.Mirror(): // its group is being claimed again
+		v.w.items.MoveMirror(it, pos)
 	default:
 		return v.avatar.MoveTo(pos)
 	}
 	return nil
-}
-
-// player returns the ID of the viewer's player, or "".
-func (v *Viewer) player() string {
-	if v.home == nil {
-		return ""
-	}
-	return v.name
-}
-
-func (w *World) viewerOf(it *item) *Viewer {
-	return w.viewers[slices.IndexFunc(w.viewers, func(v *Viewer) bool { return v.avatar.handle == it.handle })]
 }
 
 // SetSight has the ground loaded to at least the given distance, such as that to
@@ -171,7 +155,7 @@ func (v *Viewer) SetSight(distance float64) error {
 	if v.w == nil {
 		return errViewerGone
 	}
-	if most := maxSight * v.w.catalog.grid.Size; !(distance >= 0 && distance <= most) {
+	if most := maxSight * v.w.catalog.Grid.Size; !(distance >= 0 && distance <= most) {
 		return fmt.Errorf("sight %g is not a number from 0 to %g", distance, most)
 	}
 	v.sight = distance
@@ -181,7 +165,7 @@ func (v *Viewer) SetSight(distance float64) error {
 // Ready reports whether all that the viewer can see has loaded, or failed to.
 func (v *Viewer) Ready() bool { return v.w != nil && v.sees(v.cover, v.Pos()) }
 
-func (v *Viewer) view() grid.View { return grid.View{Distance: v.w.viewDistance, Sight: v.sight} }
+func (v *Viewer) view() grid.View { return grid.View{Distance: v.w.viewers.distance, Sight: v.sight} }
 
 // sees reports whether a cover has all that can be seen from pos.
 func (v *Viewer) sees(c *grid.Cover, pos Pos) bool {
@@ -205,35 +189,18 @@ func (v *Viewer) Remove() {
 	v.pos = v.Pos()
 	v.cover.Release()
 	if it := v.avatar.live(); it != nil {
-		it.flags, it.group.home = it.flags&^avatar, false
+		it.SetAvatar(nil)
+		it.Group().Home = false
 		v.home.Release()
 	}
-	v.w.viewers = slices.DeleteFunc(slices.Clone(v.w.viewers), func(other *Viewer) bool { return other == v })
+	v.w.viewers.list = slices.DeleteFunc(slices.Clone(v.w.viewers.list), func(other *Viewer) bool { return other == v })
 	v.w, v.avatar = nil, Item{}
-}
-
-// followViewers has each viewer hold the chunks that it needs now or soon will.
-func (w *World) followViewers(ticked bool) {
-	w.eyes = w.eyes[:0]
-	for _, v := range w.viewers {
-		v.follow(ticked)
-		w.eyes = append(w.eyes, v.pos)
-	}
-	for _, v := range w.viewers {
-		if t := v.trip; t != nil && t.scout != nil {
-			t.scout.Update(w.frame, t.route, v.view())
-			w.eyes, t.scouted = append(w.eyes, t.route[0]), true
-		}
-	}
-	if c := w.coop; c != nil {
-		c.ownEyes, w.eyes = len(w.eyes), append(w.eyes, c.visitors...)
-	}
 }
 
 func (v *Viewer) follow(ticked bool) {
 	w := v.w
 	v.pos = v.Pos()
-	if v.pos.Dist(v.last) > w.catalog.grid.Size {
+	if v.pos.Dist(v.last) > w.catalog.Grid.Size {
 		v.last, v.velocity, v.settled = v.pos, Vec{}, false
 	}
 	if ticked {
@@ -244,42 +211,12 @@ func (v *Viewer) follow(ticked bool) {
 	}
 	ahead := float64(w.cfg.Prefetch)
 	v.path = append(v.path[:0], v.pos)
-	if t := v.trip; t != nil && t.scout == nil {
+	if t := v.trip; t != nil && t.destination == nil {
 		v.path = t.appendAhead(v.path, ahead)
 	} else {
 		v.path = append(v.path, v.pos.Add(v.velocity.X*ahead, v.velocity.Y*ahead))
 	}
 	v.settled = v.settled && v.cover.Views(v.view())
-	v.cover.Update(w.frame, v.path, v.view())
+	v.cover.Update(w.clock.Frame, v.path, v.view())
 	v.settled = v.settled || v.Ready()
-}
-
-// viewersMoved reports whether a frame would find a viewer somewhere new.
-func (w *World) viewersMoved() bool {
-	if len(w.eyes) < len(w.viewers) {
-		return true
-	}
-	for i, v := range w.viewers {
-		if v.Pos() != w.eyes[i] {
-			return true
-		}
-	}
-	return false
-}
-
-// seenWithin reports whether a viewer, going on as it is, will see a chunk in some
-// ticks. One that has just been added or has leapt does not count.
-func (w *World) seenWithin(key GroupKey, ticks float64) bool {
-	bounds := w.catalog.grid.Bounds(key)
-	return key.Class == wigroup.Chunk && slices.ContainsFunc(w.viewers, func(v *Viewer) bool {
-		then := v.pos.Add(v.velocity.X*ticks, v.velocity.Y*ticks)
-		return v.settled && then.Space == key.Name && bounds.Dist(then.Vec()) <= w.catalog.grid.Reach(key.Level, v.view())
-	})
-}
-
-// pressed reports whether a chunk that waits to be admitted is about to be late.
-func (w *World) pressed() bool {
-	const soon = 20 // ticks
-	ready := w.loader.ready
-	return slices.ContainsFunc(ready[:min(len(ready), minLoads)], func(l *load) bool { return w.seenWithin(l.group.Key(), soon) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/live"
 )
 
 // GroupInfo describes a group that is in memory, or wanted there.
@@ -45,22 +46,22 @@ type UnloaderInfo struct {
 
 // Groups describes the tree: parents before their children, and siblings by label.
 func (w *World) Groups() []GroupInfo {
-	infos := make([]GroupInfo, 0, len(w.groups))
+	infos := make([]GroupInfo, 0, w.items.Tree().Len())
 	var visit func(siblings []*wigroup.Group)
 	visit = func(siblings []*wigroup.Group) {
 		slices.SortFunc(siblings, func(a, b *wigroup.Group) int { return cmp.Compare(a.Label(), b.Label()) })
 		for _, g := range siblings {
-			infos = append(infos, w.describeGroup(w.groups[g.Key()]))
+			infos = append(infos, w.describeGroup(w.items.Group(g.Key())))
 			visit(slices.Collect(g.Children()))
 		}
 	}
-	visit(slices.Collect(w.tree.Roots()))
+	visit(slices.Collect(w.items.Tree().Roots()))
 	return infos
 }
 
 // LoadState returns a group's state. One that the world has forgotten is Uninitialized.
 func (w *World) LoadState(key GroupKey) LoadState {
-	if g := w.groups[key]; g != nil {
+	if g := w.items.Group(key); g != nil {
 		return g.State()
 	}
 	return wigroup.Uninitialized
@@ -68,15 +69,15 @@ func (w *World) LoadState(key GroupKey) LoadState {
 
 // ChunkAt names the chunk of a level that contains pos.
 func (w *World) ChunkAt(pos Pos, level int) GroupKey {
-	return w.catalog.grid.Key(pos, uint8(min(max(level, 0), w.catalog.grid.Levels-1)))
+	return w.catalog.Grid.Key(pos, uint8(min(max(level, 0), w.catalog.Grid.Levels-1)))
 }
 
-func (w *World) describeGroup(g *group) GroupInfo {
+func (w *World) describeGroup(g *live.Group) GroupInfo {
 	key := g.Key()
-	info := GroupInfo{Key: key, Label: g.Label(), Depth: g.Depth(), State: g.State(), Items: len(g.Items()), Waiting: g.Waiting(), Err: g.err}
-	info.Owner, info.OwnerName, info.Mirror = g.peer, g.peerName, g.peer != "" && !g.owned
+	info := GroupInfo{Key: key, Label: g.Label(), Depth: g.Depth(), State: g.State(), Items: len(g.Items()), Waiting: g.Waiting(), Err: w.loader.Err(g)}
+	info.Owner, info.OwnerName, info.Mirror = g.Peer, g.PeerName, g.Peer != "" && !g.Owned
 	if key.Class == wigroup.Chunk {
-		info.Space, info.Bounds = key.Name, w.catalog.grid.Bounds(key)
+		info.Space, info.Bounds = key.Name, w.catalog.Grid.Bounds(key)
 	} else if owner, ok := w.Item(key.Owner); ok {
 		info.Space, info.Bounds = owner.Pos().Space, owner.Bounds()
 	}
@@ -95,7 +96,7 @@ func (w *World) Unloaders() []UnloaderInfo {
 func (w *World) describeUnloader(u *unloader.Unloader) UnloaderInfo {
 	info := UnloaderInfo{Root: u.Root().Key(), Depth: u.Depth()}
 	if r := u.Refusal(); r != nil {
-		info.BlockedIn, info.BlockedBy, info.Reason = r.Group.Key(), w.itemOf(w.resolve(r.Item)), r.Reason
+		info.BlockedIn, info.BlockedBy, info.Reason = r.Group.Key(), w.itemOf(w.items.Resolve(r.Item)), r.Reason
 	}
 	return info
 }
@@ -124,11 +125,11 @@ type HoldInfo struct {
 
 // Why tells what holds a group loaded, or blocks its unload.
 func (w *World) Why(key GroupKey) Explanation {
-	g := w.groups[key]
+	g := w.items.Group(key)
 	if g == nil {
 		return Explanation{GroupInfo: GroupInfo{Key: key, Label: key.String()}, Path: key.String()}
 	}
-	e := Explanation{GroupInfo: w.describeGroup(g), Path: g.Path(), Paused: w.saver.paused}
+	e := Explanation{GroupInfo: w.describeGroup(g), Path: g.Path(), Paused: w.saver.Paused()}
 	for below := range g.Subtree() {
 		for h := range below.Holds() {
 			if below == g.Group || h.KeepsAncestors() {
@@ -143,9 +144,9 @@ func (w *World) Why(key GroupKey) Explanation {
 }
 
 func (w *World) graceOf(h *wigroup.Hold) int {
-	for _, v := range w.viewers {
+	for _, v := range w.viewers.list {
 		if until, ok := v.cover.Lingers(h); ok {
-			return int(max(until-w.frame, 1))
+			return int(max(until-w.clock.Frame, 1))
 		}
 	}
 	return 0

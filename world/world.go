@@ -9,78 +9,52 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/internal/grid"
-	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
-	"github.com/hinterland/hinterland/world/internal/budget"
-	"github.com/hinterland/hinterland/world/internal/idmap"
-	"github.com/hinterland/hinterland/world/internal/proximity"
+	"github.com/hinterland/hinterland/world/internal/authority"
+	"github.com/hinterland/hinterland/world/internal/behaviour"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/ground"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/load"
+	"github.com/hinterland/hinterland/world/internal/mirror"
+	"github.com/hinterland/hinterland/world/internal/save"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/internal/worker"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
 // World is a running world. All its methods belong to one goroutine.
+//
+// It has little state of its own: it wires the parts in world/internal together,
+// and steps them in frame.go. docs/architecture.md describes them.
 type World struct {
 	cfg     Config
 	info    Info
-	catalog *catalog
-	profile *journal.Profile
-	crew    *worker.Pool
-	coop    *shared // nil in solo play
-	fatal   error   // once set, nothing changes and nothing more is saved
+	clock   live.Clock
+	log     event.Log
+	rand    *rand.Rand
+	minter  worlditem.Minter
+	workers *worker.Pool
 
-	tick     int64
-	frame    int64 // counts Update and Stream
-	movingIn int64 // the tick that a move made now belongs to
-	rand     *rand.Rand
-	minter   worlditem.Minter
-
-	items      paged.Array[item]
-	slots      paged.Slots
-	byID       *idmap.Map
-	undeclared map[string]*kind
-	nearby     *proximity.Index
-	newcomers  []newcomer
-	tickers    []Handle // the Active items that have a Tick
-	alarms     alarms
-	actions    []action
-
-	loans       paged.Array[loan]
-	lent        uint32 // loans in progress
-	mirrorLoans int    // those of them that are of mirrors
-	freedRows   []freedRow
-	checksums   map[Handle]uint64 // with Config.Check
-
-	tree      wigroup.Tree
-	groups    map[GroupKey]*group
-	children  map[ID][]*group
-	adopters  []Handle // items that could not yet take their groups along
+	// Each part uses only those before it.
+	catalog   *catalog.Catalog
+	items     *live.Table
+	ground    *ground.Ground
+	scripts   *behaviour.Runner
+	actions   *behaviour.Actions
+	authority authority.Authority
+	saver     *save.Saver
+	loader    *load.Loader
 	unloaders *unloader.Manager
-	loader    loader
-	saver     saver
-	revision  uint64  // of the tiles that changed last
-	overhang  float64 // how far any tile has reached beyond its chunk
+	mirrors   *mirror.Mirrors
 
-	viewers      []*Viewer
-	eyes         []Pos // the viewers, and where they are jumping to
-	viewDistance float64
-
-	events, published eventLog
-	spelt             []Event // the published ones in full, once they have been asked for
-	moving, moved     []Handle
-	frames            uint32 // how often they have been published
-	warned            map[string]bool
-	stats             Stats
-
-	// Room to work in, kept from frame to frame.
-	budget, share budget.Meter
-	pacer         budget.Pacer
-	scratch       []byte
-	handles       []Handle
-	found         [][]found
+	viewers viewers
+	frame   frame
 }
 
 // Open starts a world. It blocks while it reads the profile's header and the
@@ -93,31 +67,25 @@ func Open(cfg Config) (*World, error) {
 		return nil, fmt.Errorf("world config: %w", err)
 	}
 	ctx := context.Background()
-	w := &World{
-		cfg: cfg, profile: journal.NewProfile(cfg.Store), viewDistance: cfg.ViewDistance,
-		undeclared: make(map[string]*kind), warned: make(map[string]bool),
-		groups: make(map[GroupKey]*group), children: make(map[ID][]*group),
-	}
+	w := &World{cfg: cfg}
 	if w.info, err = cfg.Source.Describe(ctx); err != nil {
 		return nil, err
 	}
-	header, err := w.readHeader(ctx)
+	profile := journal.NewProfile(cfg.Store)
+	header, err := w.readHeader(ctx, profile)
 	if err != nil {
 		return nil, err
 	}
 	if w.catalog, err = newCatalog(cfg.Kinds, grid.Grid{Size: header.ChunkSize, Levels: header.Levels}); err != nil {
 		return nil, err
 	}
-	header.Levels = w.catalog.grid.Levels
-	w.begin(header)
-	if cfg.Coop != nil {
-		if err := w.attach(cfg.Coop.link, durable); err != nil {
-			w.crew.Stop()
-			return nil, err
-		}
+	header.Levels = w.catalog.Grid.Levels
+	if err := w.begin(profile, header, durable); err != nil {
+		w.workers.Stop()
+		return nil, err
 	}
 
-	shared, _ := w.ensure(wigroup.SharedKey()) // its key is sound
+	shared := w.items.EnsureRoot(wigroup.SharedKey())
 	shared.Hold("the shared group is always loaded")
 	if err := w.await(ctx, shared); err != nil && !errors.Is(err, store.ErrDamaged) {
 		w.Abandon()
@@ -127,11 +95,8 @@ func Open(cfg Config) (*World, error) {
 }
 
 // readHeader returns the header that the next commit builds on.
-func (w *World) readHeader(ctx context.Context) (record.Header, error) {
-	if err := (grid.Grid{Size: w.cfg.ChunkSize, Levels: w.cfg.Levels}).Check(); err != nil {
-		return record.Header{}, fmt.Errorf("world config: %w", err)
-	}
-	h, found, err := w.profile.Header(ctx)
+func (w *World) readHeader(ctx context.Context, profile *journal.Profile) (record.Header, error) {
+	h, found, err := profile.Header(ctx)
 	switch {
 	case err != nil:
 		return h, fmt.Errorf("read the profile: %w", err)
@@ -154,32 +119,55 @@ func worldName(title, id string) string {
 	return fmt.Sprintf("%.80q (%.80q)", title, id)
 }
 
-func (w *World) begin(header record.Header) {
-	w.tick, w.movingIn = header.Tick, header.Tick+1
-	// The commit number keeps a seeded run from minting the IDs of the one before.
-	run := uint64(header.Commit)
-	if w.cfg.Coop != nil {
-		run = w.cfg.Coop.link.Random()
-	} else if len(header.Branches) > 0 {
-		header.Fork(record.BranchName(rand.Uint64()))
+// begin chooses the authority. It is the only place that asks whether this is co-op.
+func (w *World) begin(profile *journal.Profile, header record.Header, durable bool) error {
+	w.workers = worker.NewPool(w.cfg.Synchronous)
+	changes := new(journal.Batch)
+	if w.cfg.Coop == nil {
+		if len(header.Branches) > 0 {
+			header.Fork(record.BranchName(rand.Uint64()))
+		}
+		// The commit number keeps a seeded run from minting the IDs of the one before.
+		w.wire(authority.NewLocal(profile, w.workers, changes), changes, header, uint64(header.Commit))
+		return nil
 	}
-	w.rand = rand.New(rand.NewPCG(cmp.Or(w.cfg.Seed, rand.Uint64()), run))
+	link := w.cfg.Coop.link
+	w.wire(authority.NewRemote(link), changes, header, link.Random())
+	return link.Attach(peerSide{w.mirrors, w}, seam.Setup{
+		Store: w.cfg.Store, Durable: durable, Header: header, Content: w.content(), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
+	})
+}
+
+// wire makes the parts. Changes is where they note what the next commit must hold.
+func (w *World) wire(auth authority.Authority, changes *journal.Batch, header record.Header, run uint64) {
+	cfg, clock, log := &w.cfg, &w.clock, &w.log
+	w.clock = live.Clock{Tick: header.Tick, Rate: cfg.TickRate}
+	w.rand = rand.New(rand.NewPCG(cmp.Or(cfg.Seed, rand.Uint64()), run))
 	w.minter = worlditem.NewMinter(w.rand.Uint64())
-	w.byID = idmap.New(func(slot uint32) ID { return w.items.At(slot).id })
-	w.nearby = proximity.New(header.ChunkSize / 4)
-	if w.cfg.Check {
-		w.checksums = make(map[Handle]uint64)
-	}
+	w.viewers = viewers{grid: w.catalog.Grid, distance: cfg.ViewDistance}
+	w.authority = auth
 
-	w.tree.Observe(w.groupChanged)
-	w.unloaders = unloader.NewManager(&w.tree, evictor{w})
-	w.unloaders.Pause, w.unloaders.Retry = w.cfg.UnloadPause, consentRetry
+	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, Owns: auth.Owns, Check: cfg.Check})
+	w.ground = ground.New(w.catalog.Grid, changes)
+	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, NewCtx: w.newCtx, Post: auth.Post})
+	w.actions = behaviour.NewActions(w.scripts, changes, auth, &w.minter)
+	w.saver = save.New(save.Config{
+		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
+		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
+	})
+	w.mirrors = new(mirror.Mirrors)
+	w.loader = load.New(load.Config{
+		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
+		Source: w.readSource, Viewers: &w.viewers, Mirrors: w.mirrors, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
+	})
+	*w.mirrors = *mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 
-	w.crew = worker.NewPool(w.cfg.Synchronous)
-	w.loader.queue, w.loader.room = w.crew.Queue(w.cfg.Loaders, maxLoads), minLoads
-	w.saver = saver{queue: w.crew.Queue(1, 1), epoch: 1, open: new(journal.Batch), header: header}
+	const consentRetry = 5 // frames that an unloader rests after a refusal
+	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader, w.saver.Unloading))
+	w.unloaders.Pause, w.unloaders.Retry = cfg.UnloadPause, consentRetry
+
 	for _, text := range w.info.Warnings {
-		w.warn(errors.New(text))
+		log.Warn(errors.New(text))
 	}
 }
 
@@ -190,60 +178,38 @@ func (w *World) Info() Info { return w.info }
 func (w *World) Source() Source { return w.cfg.Source }
 
 // Tick returns the number of Updates that the profile has seen, in all its runs.
-func (w *World) Tick() int64 { return w.tick }
+func (w *World) Tick() int64 { return w.clock.Tick }
 
 // PlayTime returns the time that those ticks stand for, at Config.TickRate.
-func (w *World) PlayTime() time.Duration {
-	h := w.saver.header
-	return h.PlayTime + time.Duration(w.tick-h.Tick)*time.Second/time.Duration(w.cfg.TickRate)
-}
+func (w *World) PlayTime() time.Duration { return w.saver.PlayTime() }
 
-// frozen returns why nothing may change just now, or nil.
-func (w *World) frozen() error {
-	if w.fatal == nil && w.mirrorLoans > 0 {
-		return ErrMirror
-	}
-	return w.fatal
-}
-
-// fail stops the world for good.
-func (w *World) fail(err error) {
-	if w.fatal == nil {
-		w.fatal = err
-	}
-}
+// SetUnloadPause changes Config.UnloadPause.
+func (w *World) SetUnloadPause(frames int) { w.unloaders.Pause = max(frames, 0) }
 
 // Close saves the world as it stands, without asking consent or calling hooks,
 // and stops its goroutines. If the save fails the world stays open, so that the
 // game can tell the player, and try again or Abandon. A world that has stopped
 // on a fatal error is closed without saving, and Close returns that error.
 func (w *World) Close() error {
-	if errors.Is(w.fatal, ErrClosed) {
+	if errors.Is(w.log.Err(), ErrClosed) {
 		return nil
 	}
-	if w.lent > 0 {
-		w.fail(errInHook)
+	if w.items.Loans() > 0 {
+		w.log.Fail(errInHook)
 	}
-	if w.fatal == nil {
-		w.noteLastSeen()
-		if w.unsaved() || w.tick != w.saver.header.Tick {
-			if err := w.Flush(context.Background()); err != nil && w.fatal == nil {
-				return err
-			}
+	if w.log.Err() == nil {
+		for it := range w.items.All() {
+			w.items.MarkSeen(it)
 		}
 	}
-	err := w.fatal
+	if w.log.Err() == nil && w.saver.Unsaved() {
+		if err := w.Flush(context.Background()); err != nil && w.log.Err() == nil {
+			return err
+		}
+	}
+	err := w.log.Err()
 	w.stop(err == nil)
 	return err
-}
-
-// noteLastSeen has the items that ask how long they were away saved with this tick.
-func (w *World) noteLastSeen() {
-	for slot := range w.slots.Limit() {
-		if it := w.items.At(slot); it.group != nil && it.kind.hooks&onReturn != 0 && !it.is(mirror) {
-			w.touch(it)
-		}
-	}
 }
 
 // Abandon stops the world without saving, as a crash would. The profile stays at
@@ -251,9 +217,26 @@ func (w *World) noteLastSeen() {
 func (w *World) Abandon() { w.stop(false) }
 
 func (w *World) stop(orderly bool) {
-	if w.coop != nil && !errors.Is(w.fatal, ErrClosed) {
-		w.coop.link.Close(orderly)
+	if !errors.Is(w.log.Err(), ErrClosed) {
+		w.authority.Close(orderly)
 	}
-	w.fatal = ErrClosed
-	w.crew.Stop()
+	w.log.Close(ErrClosed)
+	w.workers.Stop()
+}
+
+// Verify checks the engine's own invariants, and returns those that are broken.
+// It looks at every item, and is for tests and tools, between Updates.
+func (w *World) Verify() error {
+	problems := []error{w.items.VerifyCounts(), w.scripts.Verify()}
+	for g := range w.items.Groups() {
+		err := w.items.Verify(g, w.loader.Loading(g))
+		topmost := g.Parent() == nil || !g.Parent().Leaving()
+		if g.State() == wigroup.PreparingToUnload && topmost && w.unloaders.For(g.Group) == nil {
+			err = errors.New("it is to unload, but has no unloader")
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("group %s: %w", g.Path(), err))
+		}
+	}
+	return errors.Join(problems...)
 }

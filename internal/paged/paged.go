@@ -2,6 +2,8 @@
 // never costs a frame a large copy and pointers into it stay good.
 package paged
 
+import "slices"
+
 const pageSize = 256
 
 // Array is an endless array of zero values, allocated a page at a time.
@@ -40,3 +42,12 @@ func (s *Slots) Give(i uint32) { s.free = append(s.free, i) }
 
 // Limit returns one more than the largest index ever taken.
 func (s *Slots) Limit() uint32 { return s.next }
+
+// DropFirst removes the first n elements of a queue, and the room left by a burst.
+func DropFirst[T any](queue []T, n int) []T {
+	const keptRoom = 1 << 12
+	if n == len(queue) && cap(queue) > keptRoom {
+		return nil
+	}
+	return slices.Delete(queue, 0, n)
+}

@@ -109,7 +109,8 @@ func (t *Table) Add(saved, props []byte) (row uint32, problems error) {
 	if len(t.scripts)+len(saved) == 0 {
 		return noRow, nil
 	}
-	if row = t.rows.Take(); t.quick(row, saved) {
+	row = t.rows.Take()
+	if t.quick(row, saved) {
 		return row, nil
 	}
 	for i := range t.scripts {

@@ -18,6 +18,7 @@ type Pool struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	wg     sync.WaitGroup
+	busy   int           // jobs started and not yet collected
 	ready  chan struct{} // holds a token while done may be non-empty
 
 	mu          sync.Mutex
@@ -31,6 +32,9 @@ func NewPool(inline bool) *Pool {
 	return &Pool{inline: inline, ctx: ctx, cancel: cancel, ready: make(chan struct{}, 1)}
 }
 
+// Inline reports whether jobs run as they are started.
+func (p *Pool) Inline() bool { return p.inline }
+
 // Queue starts jobs in order, on its own goroutines.
 type Queue struct {
 	pool *Pool
@@ -38,16 +42,17 @@ type Queue struct {
 }
 
 // Queue adds a queue. Its owner must keep at most depth of its jobs unfinished.
-func (c *Pool) Queue(goroutines, depth int) *Queue {
-	q := &Queue{pool: c, jobs: make(chan Job, depth)}
-	for i := 0; i < goroutines && !c.inline; i++ {
-		c.wg.Go(q.serve)
+func (p *Pool) Queue(goroutines, depth int) *Queue {
+	q := &Queue{pool: p, jobs: make(chan Job, depth)}
+	for i := 0; i < goroutines && !p.inline; i++ {
+		p.wg.Go(q.serve)
 	}
 	return q
 }
 
 // Start hands over a job. It does not block.
 func (q *Queue) Start(job Job) {
+	q.pool.busy++
 	if q.pool.inline {
 		q.pool.run(job)
 		return
@@ -66,34 +71,38 @@ func (q *Queue) serve() {
 	}
 }
 
-func (c *Pool) run(job Job) {
-	finish := job(c.ctx)
-	c.mu.Lock()
-	c.done = append(c.done, finish)
-	c.mu.Unlock()
+func (p *Pool) run(job Job) {
+	finish := job(p.ctx)
+	p.mu.Lock()
+	p.done = append(p.done, finish)
+	p.mu.Unlock()
 	select {
-	case c.ready <- struct{}{}:
+	case p.ready <- struct{}{}:
 	default:
 	}
 }
 
 // Collect finishes the jobs that have returned. It does not block.
-func (c *Pool) Collect() {
-	c.mu.Lock()
-	done := c.done
-	c.done = c.spare[:0]
-	c.mu.Unlock()
+func (p *Pool) Collect() {
+	p.mu.Lock()
+	done := p.done
+	p.done = p.spare[:0]
+	p.mu.Unlock()
+	p.busy -= len(done)
 	for _, finish := range done {
 		finish()
 	}
 	clear(done)
-	c.spare = done
+	p.spare = done
 }
 
-// Wait blocks until there may be something to Collect.
-func (c *Pool) Wait(ctx context.Context) error {
+// Wait blocks until there may be something to Collect, unless no job is under way.
+func (p *Pool) Wait(ctx context.Context) error {
+	if p.busy == 0 {
+		return ctx.Err()
+	}
 	select {
-	case <-c.ready:
+	case <-p.ready:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -101,9 +110,9 @@ func (c *Pool) Wait(ctx context.Context) error {
 }
 
 // Stop cancels the jobs' context and waits for the goroutines.
-func (c *Pool) Stop() {
-	c.cancel()
-	c.wg.Wait()
+func (p *Pool) Stop() {
+	p.cancel()
+	p.wg.Wait()
 }
 
 // Guard calls f, which runs a game's code, and turns a panic into an error. On a

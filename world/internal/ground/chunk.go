@@ -1,5 +1,4 @@
-// Package tilemap holds the tiles of one loaded chunk, compactly.
-package tilemap
+package ground
 
 import (
 	"errors"
@@ -28,9 +27,9 @@ type cell struct {
 	fill     uint32 // in the palette
 }
 
-// New packs the cells of patches that belong within bounds, and applies the
+// NewChunk packs the cells of patches that belong within bounds, and applies the
 // saved edits. An edit whose layer the content no longer has is passed over.
-func New(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEdit) (*Chunk, error) {
+func NewChunk(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEdit) (*Chunk, error) {
 	if len(patches) == 0 {
 		return nil, nil
 	}
@@ -59,7 +58,7 @@ func New(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEdit) (
 	}
 	slices.SortStableFunc(c.sheets, func(a, b sheet) int { return int(a.layer.Order) - int(b.layer.Order) })
 	for _, e := range edits {
-		c.Set(e.Layer, e.Center, e.Fill)
+		c.set(e.Layer, e.Center, e.Fill)
 	}
 	return c, nil
 }
@@ -68,8 +67,8 @@ func (c *Chunk) owns(l *tile.Layer, col, row int32) bool {
 	return c.bounds.Contains(l.Grid.Box(col, row).Center())
 }
 
-// Overhang returns how far a cell's box may reach beyond its chunk.
-func (c *Chunk) Overhang() (far float64) {
+// overhang returns how far a cell's box may reach beyond its chunk.
+func (c *Chunk) overhang() (far float64) {
 	for _, s := range c.all() {
 		far = max(far, s.layer.Grid.CellSize.X/2, s.layer.Grid.CellSize.Y/2)
 	}
@@ -83,9 +82,9 @@ func (c *Chunk) all() []sheet {
 	return c.sheets
 }
 
-// At returns what a layer has at p. Of stacked cells it gives the top picture,
+// at returns what a layer has at p. Of stacked cells it gives the top picture,
 // and the top value that is not 0.
-func (c *Chunk) At(layer string, p worlditem.Vec) (fill tile.Fill) {
+func (c *Chunk) at(layer string, p worlditem.Vec) (fill tile.Fill) {
 	for _, s := range c.all() {
 		if s.layer.Name != layer {
 			continue
@@ -111,12 +110,12 @@ func stack(below, above tile.Fill) tile.Fill {
 	return above
 }
 
-// Set replaces what a layer has in the cell at p. It returns the cell's centre
-// and whether that changed anything; ok is false if no such cell belongs to c.
-func (c *Chunk) Set(layer string, p worlditem.Vec, fill tile.Fill) (center worlditem.Vec, changed, ok bool) {
+// set replaces what a layer has in the cell at p. It returns the cell's centre
+// and whether that changed anything.
+func (c *Chunk) set(layer string, p worlditem.Vec, fill tile.Fill) (center worlditem.Vec, changed bool) {
 	s := c.sheetAt(layer, p)
 	if s == nil {
-		return center, false, false
+		return center, false
 	}
 	col, row := s.layer.Grid.CellAt(p)
 	center = s.layer.Grid.Box(col, row).Center()
@@ -124,7 +123,7 @@ func (c *Chunk) Set(layer string, p worlditem.Vec, fill tile.Fill) (center world
 
 	i := slices.IndexFunc(s.cells, here)
 	if i < 0 && fill == (tile.Fill{}) || i >= 0 && c.palette[s.cells[i].fill] == fill && !slices.ContainsFunc(s.cells[i+1:], here) {
-		return center, false, true
+		return center, false
 	}
 	if i < 0 { // keep a layer that is drawn row by row in order
 		i = len(s.cells)
@@ -132,14 +131,15 @@ func (c *Chunk) Set(layer string, p worlditem.Vec, fill tile.Fill) (center world
 			i--
 		}
 	}
-	if s.cells = slices.DeleteFunc(s.cells, here); fill != (tile.Fill{}) {
+	s.cells = slices.DeleteFunc(s.cells, here)
+	if fill != (tile.Fill{}) {
 		s.cells = slices.Insert(s.cells, i, cell{col, row, c.intern(fill)})
 	}
-	return center, true, true
+	return center, true
 }
 
-// Has reports whether the cell of a layer at p belongs to c.
-func (c *Chunk) Has(layer string, p worlditem.Vec) bool { return c.sheetAt(layer, p) != nil }
+// has reports whether the cell of a layer at p belongs to c.
+func (c *Chunk) has(layer string, p worlditem.Vec) bool { return c.sheetAt(layer, p) != nil }
 
 // sheetAt chooses among the patches of one name, as where two levels meet: one
 // that has something at p, or else the first that could.
@@ -164,9 +164,8 @@ func (c *Chunk) intern(fill tile.Fill) uint32 {
 	return uint32(i)
 }
 
-// Patches returns a copy of everything.
-func (c *Chunk) Patches() []tile.Patch {
-	var patches []tile.Patch
+// patches returns a copy of everything.
+func (c *Chunk) patches() (patches []tile.Patch) {
 	for _, s := range c.all() {
 		cells := make([]tile.Cell, len(s.cells))
 		for i, at := range s.cells {
@@ -177,8 +176,8 @@ func (c *Chunk) Patches() []tile.Patch {
 	return patches
 }
 
-// Overlapping calls visit for the cells of a layer whose boxes overlap an area.
-func (c *Chunk) Overlapping(layer string, area worlditem.Rect, visit func(box worlditem.Rect, fill tile.Fill)) {
+// overlapping calls visit for the cells of a layer whose boxes overlap an area.
+func (c *Chunk) overlapping(layer string, area worlditem.Rect, visit func(box worlditem.Rect, fill tile.Fill)) {
 	for _, s := range c.all() {
 		if s.layer.Name != layer {
 			continue

@@ -1,0 +1,266 @@
+package behaviour
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Peers is the way to the items that other players own.
+type Peers interface {
+	// Origin returns what an action that leaves for a group says of its sender.
+	Origin(wigroup.Key) record.Origin
+	// Reply answers another peer's action, with the commit that holds its effect.
+	Reply(seam.Result)
+	// Players returns the IDs of the other peers' players.
+	Players() []string
+}
+
+// Actions carries requests to items, and gives each exactly one result. The items
+// in a request are never lost: a commit saves it, and a failure sends them back.
+type Actions struct {
+	runner  *Runner
+	items   *live.Table
+	changes *journal.Batch
+	peers   Peers
+	minter  *worlditem.Minter
+
+	queue    []action
+	awaiting map[worlditem.Handle]int // how many in the queue are for each item
+	requests []request                // sent to other owners, oldest first
+}
+
+// action is a request on its way to an item.
+type action struct {
+	record.Action
+	target  worlditem.Handle // zero if the item was not live
+	sender  worlditem.Handle // zero unless a script sent it
+	script  string           // of the sender
+	savedIn wigroup.Key      // the group whose record has it, if any
+	err     error            // why it cannot be delivered, if that is known already
+}
+
+// NewActions returns an empty queue, which notes what a commit must hold in changes.
+func NewActions(r *Runner, changes *journal.Batch, peers Peers, minter *worlditem.Minter) *Actions {
+	return &Actions{runner: r, items: r.items, changes: changes, peers: peers, minter: minter, awaiting: make(map[worlditem.Handle]int)}
+}
+
+// Send queues an action, and returns the ID of its result. From is zero unless a script sends it.
+func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
+	a := action{Action: record.Action{ID: q.minter.Next(), Target: target}}
+	if it := q.items.Resolve(from.Handle); it != nil {
+		a.sender, a.script = from.Handle, it.Kind().Scripts[from.Script].Name
+	}
+	if t := q.runner.cfg.Catalog.ActionTaking(reflect.TypeOf(args)); t != nil {
+		value := reflect.New(t.Args)
+		value.Elem().Set(reflect.ValueOf(args))
+		a.Name = t.Name
+		a.Args, a.err = t.Codec.Append(nil, value.UnsafePointer())
+	} else {
+		a.Args, _ = codec.AppendValue(nil, args) // only to find the items in it
+		a.err = fmt.Errorf("no kind has an action that takes a %T: %w", args, catalog.ErrNoScript)
+	}
+	if r := pack.NewReader(a.Args); r.Raw() == nil {
+		a.Args = pack.Nil(nil)
+	}
+	if !q.forward(&a) {
+		q.enqueue(a)
+	}
+	return a.ID
+}
+
+// Resume queues an action that is in a group's record.
+func (q *Actions) Resume(in wigroup.Key, saved record.Action) {
+	if !slices.ContainsFunc(q.queue, func(a action) bool { return a.ID == saved.ID }) {
+		saved.Args = slices.Clone(saved.Args)
+		q.enqueue(action{Action: saved, savedIn: in})
+	}
+}
+
+func (q *Actions) enqueue(a action) {
+	if it := q.items.Find(a.Target); it != nil {
+		a.target = it.Handle()
+		q.awaiting[a.target]++
+	}
+	q.queue = append(q.queue, a)
+}
+
+func (q *Actions) dequeue(a *action) {
+	if !a.savedIn.IsZero() {
+		q.changes.Delivered(a.savedIn, a.ID)
+		if g := q.items.Group(a.savedIn); g != nil {
+			g.NoteLeft(a.ID)
+		}
+	}
+	q.awaiting[a.target]--
+	if q.awaiting[a.target] <= 0 {
+		delete(q.awaiting, a.target)
+	}
+}
+
+// Awaits reports whether an action is on its way to an item.
+func (q *Actions) Awaits(h worlditem.Handle) bool { return len(q.awaiting) > 0 && q.awaiting[h] > 0 }
+
+// SavedIn reports whether a group's record has an action that is yet to be
+// delivered. With the zero key, it reports whether any is in no record.
+func (q *Actions) SavedIn(key wigroup.Key) bool {
+	return slices.ContainsFunc(q.queue, func(a action) bool { return a.savedIn == key })
+}
+
+// Save has the commit being cut hold the actions not yet delivered.
+func (q *Actions) Save() {
+	kept := q.queue[:0]
+	for _, a := range q.queue {
+		if a.savedIn.IsZero() && !q.save(&a) {
+			q.dequeue(&a)
+		} else {
+			kept = append(kept, a)
+		}
+	}
+	clear(q.queue[len(kept):])
+	q.queue = kept
+}
+
+// save reports whether the action is still this world's to deliver.
+func (q *Actions) save(a *action) bool {
+	key := wigroup.SharedKey()
+	if it := q.items.Find(a.Target); it != nil {
+		key = it.Group().Key()
+	}
+	switch {
+	case q.forward(a):
+		return false
+	case !q.items.Ours(key):
+		q.dispatch(a, key)
+		return false
+	}
+	a.savedIn = key
+	q.changes.Post(key, a.Action)
+	return true
+}
+
+// Deliver runs the actions sent so far; any that they send wait a tick.
+func (q *Actions) Deliver() {
+	n := len(q.queue)
+	for i := range n {
+		a := q.queue[i]
+		q.dequeue(&a)
+		switch {
+		case q.forward(&a):
+		case a.Name == "" && a.err == nil: // it only carries items back
+			q.giveBack(&a, q.items.Find(a.Target), a.Origin.Script)
+		default:
+			q.deliver(&a)
+		}
+	}
+	q.queue = paged.DropFirst(q.queue, n)
+}
+
+func (q *Actions) deliver(a *action) {
+	done := q.doneEvent(a.ID, a.Target, a.Name)
+	done.Result, done.Err = q.perform(a)
+	if done.Err != nil {
+		done.Result = nil
+		q.bounce(a)
+	}
+	if a.Origin.Peer == "" {
+		q.runner.cfg.Log.Emit(done)
+	} else {
+		q.reply(a, done.Result, done.Err)
+	}
+}
+
+func (q *Actions) doneEvent(request, target worlditem.ID, name string) event.Event {
+	done := event.Event{Type: event.ActionDone, Action: name, Request: request, About: event.Item{ID: target}}
+	if it := q.items.Find(target); it != nil {
+		done.About.Handle, done.About.Kind, done.About.Pos = it.Handle(), it.Kind(), it.Pos()
+		done.Group = it.Group().Key()
+	}
+	return done
+}
+
+func (q *Actions) perform(a *action) (result any, err error) {
+	it := q.items.Find(a.Target)
+	switch {
+	case a.err != nil:
+		return nil, a.err
+	case it == nil:
+		return nil, fmt.Errorf("action %q: item %v is %w", a.Name, a.Target, live.ErrNotLoaded)
+	case it.Mirror():
+		return nil, fmt.Errorf("action %q on %s: it has changed owner too often to be reached", a.Name, it.Kind().Name)
+	}
+	h, ok := it.Kind().Actions[a.Name]
+	if !ok || !it.Runs(h.Script) {
+		return nil, fmt.Errorf("action %q on %s: %w", a.Name, it.Kind().Name, catalog.ErrNoScript)
+	}
+	args, r := reflect.New(h.Args).UnsafePointer(), pack.NewReader(a.Args)
+	if _, err := q.runner.cfg.Catalog.ActionNamed(a.Name).Codec.Decode(&r, args); err != nil {
+		return nil, fmt.Errorf("action %q: %w", a.Name, err)
+	}
+	var origin *record.Origin
+	if a.Origin.Peer != "" {
+		origin = new(a.Origin)
+	}
+	q.runner.Edit(it, h.Script, origin, func(script, ctx any) { result, err = h.Run(script, ctx, args) })
+	return result, err
+}
+
+// bounce returns the items of a failed action to its sender, wherever that is owned.
+func (q *Actions) bounce(a *action) {
+	switch o := a.Origin; {
+	case o.Sender.IsZero():
+		q.giveBack(a, q.items.Resolve(a.sender), a.script)
+	case q.items.Owned(o.Sender) || q.items.Leased(o.Group):
+		q.giveBack(a, q.items.Find(o.Sender), o.Script)
+	case len(carried(a)) > 0:
+		back := record.Action{ID: q.minter.Next(), Target: o.Sender, Args: a.Args, Origin: record.Origin{Script: o.Script}}
+		q.runner.cfg.Post(seam.Post{Group: o.Group, Action: back})
+	}
+}
+
+// giveBack offers the items in an action to a script, and drops those that it does not keep.
+func (q *Actions) giveBack(a *action, sender *live.Item, name string) {
+	var h worlditem.Handle
+	if sender != nil && !sender.Mirror() {
+		h = sender.Handle()
+	}
+	for _, s := range carried(a) {
+		kept := false
+		if it := q.items.Resolve(h); it != nil {
+			s.Pos = it.Pos()
+			q.runner.each(it, catalog.OnBounce, func(def *catalog.Script, script, ctx any) {
+				if def.Name == name {
+					kept = def.OnBounce(script, ctx, s)
+				}
+			})
+		} else if target := q.items.Find(a.Target); target != nil {
+			s.Pos = target.Pos()
+		}
+		if !kept {
+			q.runner.Drop(&s)
+		}
+	}
+}
+
+// carried returns the items in an action.
+func carried(a *action) (items []worlditem.StackItem) {
+	codec.FindItems(a.Args, a.ID, func(row codec.Row, holder worlditem.ID) {
+		var s worlditem.StackItem
+		if _, err := new(codec.ItemDecoder).Decode(row, &s); holder == a.ID && err == nil {
+			items = append(items, s)
+		}
+	})
+	return items
+}

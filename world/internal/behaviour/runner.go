@@ -1,0 +1,173 @@
+// Package behaviour runs the game's scripts: their hooks as items come, go and
+// near a viewer, their ticks and timers, and the actions that they are sent.
+//
+// A script may destroy or move any item, so after each call the code here asks
+// again whether its item is still there.
+package behaviour
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+
+	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Call is the hook, action or Edit in progress. It is zero outside one.
+type Call struct {
+	Handle worlditem.Handle
+	ID     worlditem.ID
+	// Script is the index of the script in the item's kind.
+	Script int
+	// Origin is set for an action from another player.
+	Origin *record.Origin
+}
+
+// Config is what a Runner needs.
+type Config struct {
+	Items   *live.Table
+	Catalog *catalog.Catalog
+	Clock   *live.Clock
+	Log     *event.Log
+	// NewCtx makes what scripts are handed, and returns the Call within it.
+	NewCtx func() (ctx any, call *Call)
+	// Post sends an item or an action to a group that is not ours, or not in memory.
+	Post func(seam.Post)
+}
+
+// Runner calls scripts.
+type Runner struct {
+	cfg   Config
+	items *live.Table
+
+	frames  []*frame           // one for each depth of nesting
+	tickers []worlditem.Handle // the Active items that have a Tick
+	tickAt  paged.Array[int32] // by slot: one more than its index in tickers, or 0
+	alarms  alarms
+	holds   map[worlditem.Handle][]scriptHold
+
+	// Room to work in.
+	handles []worlditem.Handle
+	changes []live.StateChange
+}
+
+type frame struct {
+	ctx  any
+	call *Call
+}
+
+// NewRunner returns a Runner for a Table that has no items yet.
+func NewRunner(cfg Config) *Runner {
+	return &Runner{cfg: cfg, items: cfg.Items, holds: make(map[worlditem.Handle][]scriptHold)}
+}
+
+// begin borrows an item's scripts.
+func (r *Runner) begin(it *live.Item) (*live.Loan, *frame) {
+	depth := int(r.items.Loans())
+	if depth == len(r.frames) {
+		ctx, call := r.cfg.NewCtx()
+		r.frames = append(r.frames, &frame{ctx, call})
+	}
+	f := r.frames[depth]
+	f.call.Handle, f.call.ID = it.Handle(), it.ID()
+	return r.items.Borrow(it), f
+}
+
+func (r *Runner) end(loan *live.Loan, f *frame) {
+	r.items.Return(loan)
+	*f.call = Call{}
+}
+
+// Edit lends use one of an item's scripts, which must be one that Runs.
+func (r *Runner) Edit(it *live.Item, script int, origin *record.Origin, use func(script, ctx any)) {
+	loan, f := r.begin(it)
+	f.call.Script, f.call.Origin = script, origin
+	use(loan.Script(script), f.ctx)
+	r.end(loan, f)
+}
+
+// each lends use each of an item's scripts that has a hook, until the item stops being live.
+func (r *Runner) each(it *live.Item, hook catalog.Hook, use func(def *catalog.Script, script, ctx any)) {
+	k := it.Kind()
+	if k.Hooks&hook == 0 {
+		return
+	}
+	loan, f := r.begin(it)
+	for i := range k.Scripts {
+		if k.Scripts[i].Hooks&hook == 0 {
+			continue
+		}
+		if script := loan.Script(i); script != nil {
+			f.call.Script = i
+			use(&k.Scripts[i], script, f.ctx)
+		}
+	}
+	r.end(loan, f)
+}
+
+// Call runs one of the hooks that take only a Ctx. It reports whether the item is still live.
+func (r *Runner) Call(it *live.Item, hook catalog.Hook) bool {
+	if it.Kind().Hooks&hook == 0 {
+		return true
+	}
+	h, bit := it.Handle(), bits.TrailingZeros16(uint16(hook))
+	r.each(it, hook, func(def *catalog.Script, script, ctx any) { def.Plain[bit](script, ctx) })
+	return it.Is(h)
+}
+
+// Refusal asks an item's scripts whether they are ready to unload, and returns the first reason why not.
+func (r *Runner) Refusal(it *live.Item) (first error) {
+	r.each(it, catalog.ReadyToUnload, func(def *catalog.Script, script, ctx any) {
+		first = cmp.Or(first, def.ReadyToUnload(script, ctx))
+	})
+	return first
+}
+
+// Tick calls Tick on the items that are Active as it begins.
+func (r *Runner) Tick() {
+	r.handles = append(r.handles[:0], r.tickers...)
+	for _, h := range r.handles {
+		if it := r.items.Resolve(h); it != nil {
+			r.Call(it, catalog.Tick)
+		}
+	}
+}
+
+// Ticking returns the number of items that Tick would call.
+func (r *Runner) Ticking() int { return len(r.tickers) }
+
+func (r *Runner) startTicking(it *live.Item) {
+	if it.Kind().Hooks&catalog.Tick != 0 && !it.Mirror() {
+		r.tickers = append(r.tickers, it.Handle())
+		*r.tickAt.At(it.Handle().Slot) = int32(len(r.tickers))
+	}
+}
+
+func (r *Runner) stopTicking(it *live.Item) {
+	if it.Kind().Hooks&catalog.Tick == 0 {
+		return
+	}
+	at := r.tickAt.At(it.Handle().Slot)
+	if *at == 0 {
+		return
+	}
+	last := r.tickers[len(r.tickers)-1]
+	r.tickers[*at-1], *r.tickAt.At(last.Slot) = last, *at
+	r.tickers, *at = r.tickers[:len(r.tickers)-1], 0
+}
+
+// Verify returns an error if an item ticks that should not.
+func (r *Runner) Verify() error {
+	for _, h := range r.tickers {
+		if it := r.items.Resolve(h); it == nil || it.State != worlditem.Active {
+			return fmt.Errorf("handle %v ticks, but is stale or not Active", h)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package catalog holds what a game has declared: its kinds, their scripts and
+// their actions. It never changes once it is made, so workers may read it.
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hinterland/hinterland/internal/grid"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/state"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// ErrNoScript reports an item that lacks the script or action asked for.
+var ErrNoScript = errors.New("the item has no such script")
+
+// Catalog is a world's declared kinds and actions.
+type Catalog struct {
+	// Grid has levels enough for every kind.
+	Grid grid.Grid
+
+	kinds           map[string]*Kind
+	actionsByType   map[reflect.Type]*ActionType
+	actionsByName   map[string]*ActionType
+	results         map[reflect.Type]*codec.Type // nil for one that cannot cross the network
+	levelsWithKinds uint16                       // a bit for each
+}
+
+// Kind is a sort of item. Its maker fills the first four fields.
+type Kind struct {
+	Name    string
+	Radius  float64
+	Look    worlditem.Look
+	Scripts []Script
+
+	Declared bool
+	// Reach is how far its Look extends from an item's position.
+	Reach float64
+	// Hooks are those of all its scripts.
+	Hooks Hook
+	// Table has the scripts of its live items, at rows that only package live knows.
+	Table   *state.Table
+	Actions map[string]Handler
+}
+
+// New compiles the kinds, and adds levels to g until they all fit.
+func New(kinds []Kind, g grid.Grid) (*Catalog, error) {
+	c := &Catalog{
+		Grid: g, kinds: make(map[string]*Kind), results: make(map[reflect.Type]*codec.Type),
+		actionsByType: make(map[reflect.Type]*ActionType), actionsByName: make(map[string]*ActionType),
+	}
+	for _, k := range kinds {
+		if err := c.declare(&k); err != nil {
+			return nil, fmt.Errorf("kind %.80q: %w", k.Name, err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Catalog) declare(k *Kind) (err error) {
+	if c.kinds[k.Name] != nil {
+		return errors.New("it is declared twice")
+	}
+	if err := errors.Join(checkKindName(k.Name), worlditem.CheckRadius(k.Radius), k.Look.Check()); err != nil {
+		return err
+	}
+	k.Radius, k.Reach, k.Declared = cmp.Or(k.Radius, c.defaultRadius()), ReachOf(&k.Look), true
+	for k.Radius > c.MaxRadius() && c.Grid.Levels < grid.MaxLevels {
+		c.Grid.Levels++
+	}
+	if err := c.CheckRadius(k.Radius); err != nil {
+		return err
+	}
+	defs := make([]state.Def, len(k.Scripts))
+	for i, s := range k.Scripts {
+		defs[i] = s.Def
+	}
+	if k.Table, err = state.NewTable(defs); err != nil {
+		return err
+	}
+	k.Actions = make(map[string]Handler)
+	for i, s := range k.Scripts {
+		if err := c.addScript(k, i); err != nil {
+			return fmt.Errorf("script %q: %w", s.Name, err)
+		}
+	}
+	c.kinds[k.Name] = k
+	c.levelsWithKinds |= 1 << c.Grid.Level(k.Radius)
+	return nil
+}
+
+// Kind returns a declared kind, or nil.
+func (c *Catalog) Kind(name string) *Kind { return c.kinds[name] }
+
+// Undeclared makes a kind with no scripts, for a name that the game does not know.
+func (c *Catalog) Undeclared(name string) *Kind {
+	table, _ := state.NewTable(nil) // only scripts can be wrong
+	return &Kind{Name: name, Radius: c.defaultRadius(), Table: table}
+}
+
+// Describe returns a line for each kind and one for the grid, which peers must agree on.
+func (c *Catalog) Describe() (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.kinds)) {
+		k := c.kinds[name]
+		parts := append(k.Table.Describe(), slices.Sorted(maps.Keys(k.Actions))...)
+		lines = append(lines, fmt.Sprintf("the kind %q (radius %g; %s)", name, k.Radius, strings.Join(parts, ", ")))
+	}
+	return append(lines, fmt.Sprintf("%d levels of chunks from %g", c.Grid.Levels, c.Grid.Size))
+}
+
+func (c *Catalog) defaultRadius() float64 { return c.Grid.Size / 4 }
+
+// MaxRadius returns the largest active radius that the grid allows.
+func (c *Catalog) MaxRadius() float64 { return c.Grid.MaxRadius(c.Grid.Top()) }
+
+// CheckRadius returns an error unless an item may have the radius.
+func (c *Catalog) CheckRadius(r float64) error {
+	if err := worlditem.CheckRadius(r); err != nil {
+		return err
+	}
+	if r > c.MaxRadius() {
+		return fmt.Errorf("radius %g is over %g, the most that %d levels of chunks allow; raise Config.Levels", r, c.MaxRadius(), c.Grid.Levels)
+	}
+	return nil
+}
+
+// LevelOf returns the grid's level for an item, whose radius is 0 if it is its kind's.
+func (c *Catalog) LevelOf(kind string, radius float64) uint8 {
+	if radius == 0 {
+		radius = c.defaultRadius()
+		if k := c.kinds[kind]; k != nil {
+			radius = k.Radius
+		}
+	}
+	return c.Grid.Level(radius)
+}
+
+// ChunkFor returns the chunk that suits an item where it stands.
+func (c *Catalog) ChunkFor(s *worlditem.StackItem) wigroup.Key {
+	return c.Grid.Key(s.Pos, c.LevelOf(s.Kind, s.Radius))
+}
+
+// HasKindsOn reports whether a declared kind lives on a level.
+func (c *Catalog) HasKindsOn(level uint8) bool { return c.levelsWithKinds&(1<<level) != 0 }
+
+// ReachOf returns how far a look extends from its item's position, along either axis.
+func ReachOf(look *worlditem.Look) float64 {
+	e := look.Extent()
+	return max(math.Abs(e.Min.X), math.Abs(e.Min.Y), math.Abs(e.Max.X), math.Abs(e.Max.Y))
+}

@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// NeverSeen is the Seen of an item that has not yet been live.
+const NeverSeen = -1
+
+// Spec is world.Spec, which converts to it.
+type Spec struct {
+	ID      worlditem.ID
+	Kind    string
+	Name    string
+	Pos     worlditem.Pos
+	Radius  float64
+	Look    *worlditem.Look
+	Props   worlditem.Props
+	Scripts []any
+	Tracked bool
+}
+
+// Build turns a Spec into an item that is not yet live. Unfilled says which of
+// its properties did not suit the fields that they name.
+func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (unfilled, err error) {
+	*s = worlditem.StackItem{
+		ID: spec.ID, Kind: spec.Kind, Name: worlditem.Name{Base: spec.Kind, Ordinal: 1},
+		Pos: spec.Pos, Radius: spec.Radius, Look: spec.Look, Tracked: spec.Tracked, Seen: NeverSeen,
+	}
+	if spec.Name != "" {
+		s.Name = worlditem.ParseName(spec.Name)
+	}
+	if err := CheckStack(s); err != nil {
+		return nil, err
+	}
+	if len(spec.Props) > 0 {
+		if s.Props, err = codec.AppendValue(nil, spec.Props); err != nil {
+			return nil, fmt.Errorf("properties: %w", err)
+		}
+	}
+	if k := c.kinds[spec.Kind]; k != nil {
+		s.State, unfilled, err = k.Table.Starting(spec.Scripts, s.Props)
+	}
+	if unfilled != nil {
+		unfilled = fmt.Errorf("kind %q: %w", spec.Kind, unfilled)
+	}
+	return unfilled, err
+}
+
+// CheckStack returns an error unless s can become live.
+func CheckStack(s *worlditem.StackItem) error {
+	switch err := cmp.Or(checkKindName(s.Kind), s.Pos.Check(), worlditem.CheckRadius(s.Radius)); {
+	case err != nil:
+		return err
+	case len(s.Name.Base) > worlditem.MaxNameSize:
+		return fmt.Errorf("its name is %d bytes long; the limit is %d", len(s.Name.Base), worlditem.MaxNameSize)
+	case s.Name.Ordinal > worlditem.MaxNameNumber+1:
+		return fmt.Errorf("the number in its name is over %d", worlditem.MaxNameNumber)
+	case s.Look != nil:
+		return s.Look.Check()
+	}
+	return nil
+}
+
+func checkKindName(name string) error {
+	if name == "" || len(name) > worlditem.MaxNameSize {
+		return fmt.Errorf("a kind's name must have from 1 to %d bytes", worlditem.MaxNameSize)
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+package live
+
+import (
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// marks says which items have changed. A changed item has the current epoch, and
+// a cut begins the next, so the items of a commit are those with an older one.
+type marks struct {
+	epoch uint32
+	dirty []worlditem.Handle
+	keep  func(it *Item, scripts []byte)
+	feed  []seam.ItemChange // of the watched groups
+}
+
+// touch comes before every change to an item.
+func (t *Table) touch(it *Item) {
+	if m := &t.marks; it.epoch != m.epoch {
+		if t.InCut(it) {
+			t.scratch = t.AppendScripts(t.scratch[:0], it)
+			m.keep(it, t.scratch)
+		}
+		it.epoch, it.stamp = m.epoch, t.cfg.Clock.Tick
+		m.dirty = append(m.dirty, it.handle)
+	}
+	t.feedChange(it)
+}
+
+// Dirty returns how many items have changed since the last Cut.
+func (t *Table) Dirty() int { return len(t.marks.dirty) }
+
+// Cut returns the items that have changed since the last Cut. Each is InCut until
+// MarkSaved. If one is about to change before then, keep is given it and its scripts.
+func (t *Table) Cut(keep func(it *Item, scripts []byte)) []worlditem.Handle {
+	m := &t.marks
+	changed := m.dirty
+	m.dirty, m.keep = make([]worlditem.Handle, 0, min(len(changed), 1<<13)), keep
+	m.epoch++
+	return changed
+}
+
+// InCut reports whether the commit being gathered still needs an item as it is.
+func (t *Table) InCut(it *Item) bool { return it.epoch != 0 && it.epoch != t.marks.epoch }
+
+// Changed reports whether an item differs from what has been handed to the profile.
+func (it *Item) Changed() bool { return it.epoch != 0 }
+
+// Untouched reports whether an item is just as the Source has it.
+func (it *Item) Untouched() bool { return it.is(native) && !it.is(recorded) && it.epoch == 0 }
+
+// MarkSaved notes that an item's present state is on its way to the profile, and
+// returns the flags of its row.
+func (t *Table) MarkSaved(it *Item) (row codec.Flags) {
+	it.epoch = 0
+	it.flags |= recorded
+	if it.is(native) {
+		row |= codec.Native
+	}
+	if t.Waits(it) {
+		row |= codec.Posted
+	}
+	return row
+}
+
+// MarkSeen has an item that asks how long it was away saved with this tick.
+func (t *Table) MarkSeen(it *Item) {
+	if it.kind.Hooks&catalog.OnReturn != 0 && !it.is(mirror) {
+		t.touch(it)
+	}
+}
+
+// Track gives an item a row in the profile's index.
+func (t *Table) Track(it *Item) {
+	if !it.indexed() && !it.is(mirror) {
+		t.touch(it)
+		it.flags |= tracked
+	}
+}
+
+// SetRadius gives an item its own radius; 0 restores its kind's.
+func (t *Table) SetRadius(it *Item, radius float64) {
+	if radius != it.rare().radius {
+		t.touch(it)
+		it.more().radius = radius
+		t.resize(it)
+		t.Rehome(it)
+	}
+}
+
+// SetLook gives an item its own look.
+func (t *Table) SetLook(it *Item, look worlditem.Look) {
+	if look == *it.Look() {
+		return
+	}
+	t.touch(it)
+	it.look = nil
+	if look != it.kind.Look {
+		it.look = new(look)
+	}
+	t.resize(it)
+}
+
+// AddTimer gives an item another timer.
+func (t *Table) AddTimer(it *Item, timer worlditem.Timer) {
+	t.touch(it)
+	it.more().timers = append(it.Timers(), timer)
+}
+
+// RemoveTimer removes one of an item's Timers.
+func (t *Table) RemoveTimer(it *Item, index int) {
+	t.touch(it)
+	it.extra.timers = slices.Delete(it.extra.timers, index, index+1)
+}
+
+// Withdraw takes an item out of its group in the profile, and returns a copy for
+// the caller to keep or post. It stays in memory until Free or Demote.
+func (t *Table) Withdraw(it *Item, forGood bool) worlditem.StackItem {
+	t.touch(it)
+	t.unrecord(it, forGood)
+	return t.Stack(it)
+}
+
+// Destroy takes an item out of the profile for good, and returns its child groups
+// that are in memory, now Void. The caller frees it, and destroys what is in those.
+func (t *Table) Destroy(it *Item) []*Group {
+	if !it.is(mirror) {
+		t.touch(it)
+		t.unrecord(it, true)
+		if it.indexed() {
+			t.cfg.Changes.Destroy(it.id)
+		}
+	}
+	children := slices.Clone(t.children[it.id])
+	for _, g := range children {
+		g.void = true
+	}
+	return children
+}
+
+// unrecord takes a touched item out of its group's record.
+func (t *Table) unrecord(it *Item, forGood bool) {
+	if it.is(recorded|native) || forGood && it.indexed() {
+		t.cfg.Changes.Remove(it.group.Key(), it.id, journal.Removal{Native: it.is(native), Indexed: it.indexed()})
+	}
+	it.flags &^= recorded | native
+}
+
+// feedChange notes that an item which other players mirror may have changed.
+func (t *Table) feedChange(it *Item) {
+	if it.group.Watched && !it.is(inFeed|mirror) {
+		it.flags |= inFeed
+		t.marks.feed = append(t.marks.feed, seam.ItemChange{ID: it.id})
+	}
+}
+
+// feedRemoval notes that it is leaving its group, and how. If the group is
+// unloading, its mirrors keep the item until they hear from the next owner.
+func (t *Table) feedRemoval(it *Item, how seam.ItemChange) {
+	if it.group.Watched && !it.is(mirror) && it.group.State().Usable() {
+		how.ID, how.From = it.id, it.group.Key()
+		t.marks.feed = append(t.marks.feed, how)
+	}
+}
+
+// TakeFeed returns what may have changed in the Watched groups since the last call.
+func (t *Table) TakeFeed() []seam.ItemChange {
+	feed := t.marks.feed
+	t.marks.feed = nil
+	for _, c := range feed {
+		if it := t.Find(c.ID); it != nil {
+			it.flags &^= inFeed
+		}
+	}
+	return feed
+}

@@ -1,0 +1,89 @@
+package live
+
+import (
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// A mirror is never saved, so the methods here do not mark it as changed.
+
+// Demote makes an item a mirror. Whatever was unsaved of it is forgotten.
+func (t *Table) Demote(it *Item) {
+	if !it.is(mirror) {
+		it.unbind()
+	}
+	it.flags = it.flags&^(recorded|native|inFeed) | mirror
+	it.epoch = 0
+}
+
+// Reset forgets all that is unsaved, and every lease. The caller has demoted the items.
+func (t *Table) Reset() {
+	t.marks = marks{epoch: t.marks.epoch + 1}
+	t.moves.emigrants = nil
+	for _, g := range t.groups {
+		t.Disown(g)
+	}
+}
+
+// Reseat gives a mirror the state and the group of an arrival, and keeps its
+// handle. It stops being a mirror if g is Owned.
+func (t *Table) Reseat(it *Item, a *Arrival, g *Group) {
+	it.unbind()
+	t.leave(it)
+	it.group = g
+	t.Overwrite(it, &a.StackItem)
+	t.seat(it, a)
+}
+
+// Overwrite gives a mirror another state, all but its name.
+func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) {
+	mustMirror(it)
+	if s.Kind != it.kind.Name {
+		return
+	}
+	resized := s.Radius != it.rare().radius || s.Look != it.look
+	it.more().fill(s)
+	it.look, it.stamp = s.Look, s.Stamp
+	it.set(tracked, s.Tracked)
+	_ = it.kind.Table.Set(it.row, s.State, s.Props) // its owner has been warned of any problem
+	t.noteChecksum(it)
+	if resized {
+		t.resize(it)
+	}
+	t.setPos(it, s.Pos)
+}
+
+// MoveMirror changes where a mirror is seen.
+func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
+	mustMirror(it)
+	t.setPos(it, pos)
+}
+
+// SetInTransit notes that a mirror has been posted to another group.
+func (t *Table) SetInTransit(it *Item, to wigroup.Key) {
+	mustMirror(it)
+	it.more().boundFor = &to
+}
+
+// InTransit returns the group that a mirror has been posted to, until it turns up there.
+func (it *Item) InTransit() (to wigroup.Key, ok bool) {
+	if bound := it.rare().boundFor; bound != nil && it.is(mirror) {
+		return *bound, true
+	}
+	return to, false
+}
+
+// Emigrate is Withdraw for an item that is to be posted to another owner's group.
+// It tells the item's mirrors where to expect it.
+func (t *Table) Emigrate(it *Item, to wigroup.Key) worlditem.StackItem {
+	s := t.Withdraw(it, false)
+	t.feedRemoval(it, seam.ItemChange{To: to})
+	return s
+}
+
+func mustMirror(it *Item) {
+	if !it.is(mirror) {
+		panic("live: item " + it.id.String() + " is owned, and would change without being saved")
+	}
+}

@@ -1,0 +1,242 @@
+package live
+
+import (
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// moves lists the items that have moved.
+type moves struct {
+	open, published []worlditem.Handle
+	frames          uint32 // how often they have been published
+	// emigrants are bound for groups that are not ours. They leave between hooks, so
+	// that their scripts' last writes go with them.
+	emigrants []worlditem.Handle
+}
+
+// motion is an item's last move. Its times are the low bits of the world's.
+type motion struct {
+	backX, backY float32 // to where it stood before that tick
+	tick         int32
+	listedIn     uint32 // the last frame of moves that has it
+}
+
+// MoveTo puts an item at pos, and in the chunk that suits it there.
+func (t *Table) MoveTo(it *Item, pos worlditem.Pos) {
+	if pos == it.pos {
+		return
+	}
+	t.touch(it)
+	leaves := !it.group.Limits.Contains(pos.Vec()) || pos.Space != it.pos.Space
+	t.setPos(it, pos)
+	if leaves {
+		t.Rehome(it)
+	}
+}
+
+func (t *Table) setPos(it *Item, pos worlditem.Pos) {
+	m, tick := &it.motion, int32(t.cfg.Clock.Tick)
+	if !t.cfg.Clock.Ticking {
+		tick++ // a move between ticks belongs to the next
+	}
+	if !it.is(hasMotion) || m.listedIn != t.moves.frames {
+		m.listedIn = t.moves.frames
+		t.moves.open = append(t.moves.open, it.handle)
+	}
+	if !it.is(hasMotion) || m.tick != tick {
+		m.backX, m.backY, m.tick = 0, 0, tick
+		it.flags |= hasMotion
+	}
+	dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.Radius()
+	if dx*dx+dy*dy > r*r || pos.Space != it.pos.Space {
+		m.backX, m.backY = 0, 0
+	} else {
+		m.backX, m.backY = m.backX-float32(dx), m.backY-float32(dy)
+	}
+	it.pos = pos
+	if it.is(located) {
+		t.nearby.Move(it.handle.Slot, pos)
+	}
+}
+
+// SmoothPos returns a point on an item's move in the last tick, from its start at 0 to its end at 1.
+func (t *Table) SmoothPos(it *Item, fraction float64) worlditem.Pos {
+	if it.motion.tick-int32(t.cfg.Clock.Tick) < 0 {
+		return it.pos
+	}
+	back := 1 - min(max(fraction, 0), 1)
+	return it.pos.Add(float64(it.motion.backX)*back, float64(it.motion.backY)*back)
+}
+
+// PublishMoves ends a frame.
+func (t *Table) PublishMoves() {
+	m := &t.moves
+	m.published, m.open = m.open, m.published[:0]
+	m.frames++
+}
+
+// Moved returns the items that moved in the last frame.
+func (t *Table) Moved() []worlditem.Handle { return t.moves.published }
+
+// OnGround reports whether a key stands for the ground: whichever chunk suits an item.
+func OnGround(key wigroup.Key) bool { return key.IsZero() || key.Class == wigroup.Chunk }
+
+// MoveInto moves an item to another group, where it stands.
+func (t *Table) MoveInto(it *Item, key wigroup.Key) error {
+	if it.is(departing) {
+		return fmt.Errorf("item %v: %w", it.id, ErrStale)
+	}
+	if OnGround(key) {
+		key = t.chunkFor(it)
+	}
+	if key == it.group.Key() {
+		it.unbind()
+		return nil
+	}
+	if err := t.CheckNoCycle(it.id, key); err != nil {
+		return err
+	}
+	if _, err := t.OwnerOf(key); err != nil {
+		return err
+	}
+	t.send(it, key)
+	return nil
+}
+
+// CheckNoCycle returns an error if a group lies within an item.
+func (t *Table) CheckNoCycle(id worlditem.ID, key wigroup.Key) error {
+	for key.Class == wigroup.Child {
+		if key.Owner == id {
+			return fmt.Errorf("item %v cannot go into a group that lies within itself", id)
+		}
+		owner := t.Find(key.Owner)
+		if owner == nil { // it was taken, and where it is now is not known
+			return fmt.Errorf("the owner of group %v is %w", key, ErrNotLoaded)
+		}
+		key = owner.group.Key()
+	}
+	return nil
+}
+
+func (t *Table) levelOf(it *Item) uint8 {
+	if key := it.group.Key(); !it.kind.Declared && it.rare().radius == 0 && key.Class == wigroup.Chunk {
+		return key.Level // its true radius is not known
+	}
+	return t.cfg.Catalog.Grid.Level(it.Radius())
+}
+
+func (t *Table) chunkFor(it *Item) wigroup.Key { return t.cfg.Catalog.Grid.Key(it.pos, t.levelOf(it)) }
+
+// Strays reports whether an owned item is in a chunk that no longer suits it.
+func (t *Table) Strays(it *Item) bool {
+	key := it.group.Key()
+	return key.Class == wigroup.Chunk && !it.is(mirror) &&
+		(!it.group.Limits.Contains(it.pos.Vec()) || key.Name != it.pos.Space || key.Level != t.levelOf(it))
+}
+
+// Rehome moves an item that Strays to the chunk that suits it.
+func (t *Table) Rehome(it *Item) {
+	if t.Strays(it) && !it.is(departing) && it.rare().boundFor == nil {
+		t.send(it, t.chunkFor(it))
+	}
+}
+
+// send moves an item to a sound group: at once if that is ours, and otherwise in TakeEmigrants.
+func (t *Table) send(it *Item, key wigroup.Key) {
+	if t.Ours(key) {
+		it.unbind()
+		g, _ := t.Ensure(key)
+		t.transfer(it, g)
+		return
+	}
+	t.touch(it)
+	if it.rare().boundFor == nil {
+		t.moves.emigrants = append(t.moves.emigrants, it.handle)
+	}
+	it.more().boundFor = new(key)
+}
+
+func (it *Item) unbind() {
+	if it.extra != nil {
+		it.extra.boundFor = nil
+	}
+}
+
+// Destination returns the group that an owned item has been sent to, or has
+// strayed to, and is not yet in.
+func (t *Table) Destination(it *Item) (key wigroup.Key, ok bool) {
+	bound := it.rare().boundFor
+	switch {
+	case it.is(mirror):
+		return key, false
+	case bound != nil && !OnGround(*bound):
+		return *bound, true
+	case bound != nil && it.group.Key().Class != wigroup.Chunk, t.Strays(it):
+		return t.chunkFor(it), true
+	}
+	return key, false
+}
+
+// TakeEmigrants completes the moves that had to wait, and passes post the items
+// whose destinations are still not ours.
+func (t *Table) TakeEmigrants(post func(it *Item, to wigroup.Key)) {
+	m := &t.moves
+	for i := 0; i < len(m.emigrants); i++ { //nolint:intrange // hooks may add to it
+		it := t.Resolve(m.emigrants[i])
+		if it == nil || it.is(mirror) || it.rare().boundFor == nil {
+			continue
+		}
+		key, leaves := t.Destination(it)
+		it.unbind()
+		switch g := t.Receiving(key); {
+		case !leaves:
+		case g != nil:
+			t.transfer(it, g)
+		default:
+			post(it, key)
+		}
+	}
+	m.emigrants = paged.DropFirst(m.emigrants, len(m.emigrants))
+}
+
+// transfer moves an item between groups. If g is not usable, the item waits there
+// and keeps it loading.
+func (t *Table) transfer(it *Item, g *Group) {
+	if !g.State().Usable() && g.arrivals == nil {
+		g.arrivals = g.Hold("an item has moved in")
+	}
+	name := t.Name(it)
+	t.touch(it)
+	t.unrecord(it, false)
+	t.feedRemoval(it, seam.ItemChange{})
+	t.leave(it)
+	it.group = g
+	t.feedChange(it)
+	t.join(it, name, event.Streamed)
+}
+
+// join adds an item to its group, and sees that it is woken if it has not been.
+func (t *Table) join(it *Item, name worlditem.Name, cause event.Cause) {
+	t.locate(it)
+	if !it.group.Add(it.handle, name) {
+		it.group.waiters = append(it.group.waiters, Newcomer{it.handle, cause})
+		return
+	}
+	t.AdoptChildren(it)
+	if !it.is(awake) {
+		t.newcomers = append(t.newcomers, Newcomer{it.handle, cause})
+	}
+}
+
+// leave takes an item out of its group in memory.
+func (t *Table) leave(it *Item) {
+	if !it.is(mirror) {
+		it.group.NoteLeft(it.id)
+	}
+	it.group.Remove(it.handle)
+}

@@ -1,0 +1,222 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/authority"
+	"github.com/hinterland/hinterland/world/internal/catalog"
+	"github.com/hinterland/hinterland/world/internal/ground"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/worker"
+	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Authored is what a Source has for one group.
+type Authored struct {
+	Items    []*catalog.Spec
+	Tiles    []tile.Patch
+	Warnings []string
+}
+
+// fetch reads one group on workers, and touches nothing that changes. If the group
+// must be claimed, it stops between the Source and the profile until it has a grant.
+type fetch struct {
+	catalog *catalog.Catalog
+	key     wigroup.Key
+	owner   live.Owner
+	grant   authority.Grant
+
+	asked    bool     // the Source has been
+	authored Authored // without the items that do not belong in the group
+	ids      []worlditem.ID
+
+	// The group as the Source and the profile have it between them.
+	items    []live.Arrival // the saved ones first
+	tiles    *ground.Chunk
+	edits    []record.TileEdit
+	actions  []record.Action
+	warnings []error
+	// failure may pass, and leaves the tiles unknown. Damage does neither.
+	failure, damage error
+}
+
+func (f *fetch) granted() bool { return f.grant.Read != nil }
+
+func (l *Loader) startFetch(a *attempt) {
+	if a.fetch == nil {
+		a.fetch = l.newFetch(a.group.Group)
+		a.group.begun = true
+		a.group.BeginRead()
+	}
+	f := a.fetch
+	l.fetching++
+	l.queue.Start(func(ctx context.Context) func() {
+		if !f.asked {
+			f.readSource(ctx, l.cfg.Source)
+		}
+		if f.granted() {
+			f.readSaved(ctx)
+		}
+		return func() { l.fetched(a) }
+	})
+}
+
+func (l *Loader) newFetch(g *live.Group) *fetch {
+	key := g.Key()
+	if owner := l.cfg.Items.Find(key.Owner); owner != nil {
+		g.Owner = owner.AsOwner()
+	}
+	f := &fetch{catalog: l.cfg.Catalog, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
+	if n := len(l.spare); n > 0 && ground.Holds(key) {
+		f.items, l.spare = l.spare[n-1], l.spare[:n-1]
+	}
+	return f
+}
+
+func (l *Loader) fetched(a *attempt) {
+	l.fetching--
+	switch {
+	case !a.current():
+	case !a.fetch.granted() && a.fetch.failure == nil:
+		l.claim(a)
+	default:
+		a.read = true
+		l.ready = append(l.ready, a)
+	}
+}
+
+// claim asks for a group whose authored content has been read.
+func (l *Loader) claim(a *attempt) {
+	key := a.group.Key()
+	a.claiming = true
+	l.claiming++
+	claim := seam.Claim{Group: key, Authored: a.fetch.ids, Visit: key.Class == wigroup.Player && !a.group.Home}
+	l.cfg.Leases.Claim(claim, func(grant authority.Grant) {
+		if a.current() && a.claiming {
+			a.claiming, a.fetch.grant = false, grant
+			l.claiming--
+			l.want(a)
+		}
+	})
+}
+
+func (f *fetch) readSource(ctx context.Context, source Source) {
+	f.asked = true
+	f.failure = worker.Guard(func() (err error) {
+		f.authored, err = source(ctx, f.key, f.owner)
+		return err
+	})
+	if f.failure != nil {
+		return
+	}
+	for _, text := range f.authored.Warnings {
+		f.warnings = append(f.warnings, errors.New(text))
+	}
+	f.authored.Items = slices.DeleteFunc(f.authored.Items, func(spec *catalog.Spec) bool { return !f.takes(spec) })
+	f.ids = make([]worlditem.ID, len(f.authored.Items))
+	for i, spec := range f.authored.Items {
+		f.ids[i] = spec.ID
+	}
+}
+
+// takes reports whether an item from the Source is sound, and belongs in the group.
+func (f *fetch) takes(spec *catalog.Spec) bool {
+	err := spec.Pos.Check()
+	if !spec.ID.Authored() {
+		err = errors.Join(err, errors.New("its ID is not from worlditem.AuthoredID or ID.Sub"))
+	}
+	if err != nil {
+		f.refuse(spec, err)
+		return false
+	}
+	return f.key.Class != wigroup.Chunk || spec.Pos.Space == f.key.Name &&
+		f.catalog.Grid.Bounds(f.key).Contains(spec.Pos.Vec()) && f.catalog.LevelOf(spec.Kind, spec.Radius) == f.key.Level
+}
+
+func (f *fetch) refuse(spec *catalog.Spec, why error) {
+	f.warnings = append(f.warnings, fmt.Errorf("an item of kind %.80q from the source is left out: %w", spec.Kind, why))
+}
+
+// readSaved completes the content from the grant. If that fails the group shows
+// no authored item, since any of them could be one that has moved elsewhere.
+func (f *fetch) readSaved(ctx context.Context) {
+	saved, err := f.grant.Read(ctx, f.ids)
+	if err != nil {
+		f.failure = err
+		return
+	}
+	f.actions, f.edits, f.damage = saved.Actions, saved.Tiles, saved.Damage
+	f.items = slices.Grow(f.items, len(saved.Items)+len(f.ids))
+	var decoder codec.ItemDecoder
+	for _, row := range saved.Items {
+		if err := f.next().Decode(&decoder, row); err != nil {
+			f.damage = fmt.Errorf("%w: %w", store.ErrDamaged, err)
+		} else {
+			f.keep()
+		}
+	}
+	if f.failure == nil {
+		f.failure = worker.Guard(func() error { return f.addAuthored(saved.Untouched) }) // it may call the game's marshalers
+	}
+	f.authored, f.ids = Authored{}, nil
+}
+
+// next returns the room after the last item, and keep adds what was put there.
+func (f *fetch) next() *live.Arrival { return &f.items[:len(f.items)+1][len(f.items)] }
+
+func (f *fetch) keep() {
+	a := f.next()
+	a.Known = f.catalog.Kind(a.Kind) // to spare the world's goroutine
+	f.items = f.items[:len(f.items)+1]
+}
+
+func (f *fetch) addAuthored(untouched []bool) (err error) {
+	for i, spec := range f.authored.Items {
+		if untouched[i] {
+			f.addSpec(spec)
+		}
+	}
+	if ground.Holds(f.key) {
+		f.tiles, err = ground.NewChunk(f.catalog.Grid.Bounds(f.key), f.authored.Tiles, f.edits)
+	}
+	return err
+}
+
+func (f *fetch) addSpec(spec *catalog.Spec) {
+	a := f.next()
+	unfilled, err := f.catalog.Build(spec, &a.StackItem)
+	if err != nil {
+		f.refuse(spec, err)
+		return
+	}
+	if unfilled != nil {
+		f.warnings = append(f.warnings, unfilled)
+	}
+	if most := f.catalog.MaxRadius(); a.Radius > most {
+		f.warnings = append(f.warnings, fmt.Errorf("kind %q: %w; %g is used", spec.Kind, f.catalog.CheckRadius(a.Radius), most))
+		a.Radius = most
+	}
+	a.Native, a.Posted, a.Recorded = true, false, false
+	f.keep()
+}
+
+// recycle keeps a few lists of arrivals, which would otherwise be most of streaming's garbage.
+// Without it, loading takes 5% longer.
+func (l *Loader) recycle(items []live.Arrival) {
+	const lists, longest = 3, 1 << 12
+	if cap(items) > 0 && cap(items) <= longest {
+		l.spare = append(l.spare, items[:0])
+	}
+	if keep := lists + len(l.wanted); len(l.spare) > keep {
+		l.spare = slices.Delete(l.spare, keep, len(l.spare))
+	}
+}

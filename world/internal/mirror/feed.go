@@ -1,0 +1,70 @@
+package mirror
+
+import (
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Snapshot implements seam.Owner.
+func (m *Mirrors) Snapshot(key wigroup.Key) (grant seam.Grant, ok bool) {
+	g := m.items.Group(key)
+	if g == nil || !g.Owned || !g.State().Usable() || m.cfg.Groups.Loading(g) {
+		return grant, false
+	}
+	g.Watched = true
+	now := record.Group{Tiles: m.cfg.Ground.Edits(key)}
+	for _, h := range g.Items() {
+		switch it := m.items.Resolve(h); {
+		case it.Mirror():
+		case it.Untouched():
+			grant.Untouched = append(grant.Untouched, it.ID())
+		default:
+			now.Items = append(now.Items, slices.Clone(m.encode(it, seam.Whole)))
+		}
+	}
+	slices.SortFunc(now.Items, func(a, b codec.Row) int { return a.ID().Compare(b.ID()) })
+	grant.Record = now.Append(nil)
+	return grant, true
+}
+
+// Unwatch implements seam.Owner.
+func (m *Mirrors) Unwatch(key wigroup.Key) {
+	if g := m.items.Group(key); g != nil {
+		g.Watched = false
+	}
+}
+
+// TakeChanges implements seam.Owner.
+func (m *Mirrors) TakeChanges() ([]seam.ItemChange, []seam.TileChange) {
+	return m.items.TakeFeed(), m.cfg.Ground.TakeFeed()
+}
+
+// Describe implements seam.Owner.
+func (m *Mirrors) Describe(id worlditem.ID, form seam.Form) (seam.Description, bool) {
+	it := m.items.Find(id)
+	if it == nil || it.Mirror() {
+		return seam.Description{}, false
+	}
+	return seam.Description{Group: it.Group().Key(), Pos: it.Pos(), Radius: it.Radius(), Row: m.encode(it, form)}, true
+}
+
+func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
+	var s worlditem.StackItem
+	m.items.Describe(it, &s)
+	if form == seam.Blob {
+		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen = 0, 0, 0, 0
+	}
+	return m.items.Encode(it, &s, 0)
+}
+
+// SetVisitors implements seam.Owner.
+func (m *Mirrors) SetVisitors(eyes []worlditem.Pos) { m.visitors = append(m.visitors[:0], eyes...) }
+
+// Visitors returns the viewers of other peers that this world simulates for.
+func (m *Mirrors) Visitors() []worlditem.Pos { return m.visitors }

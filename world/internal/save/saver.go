@@ -1,0 +1,266 @@
+// Package save makes each commit the world at one tick, without stopping the world.
+//
+// A cut only takes the list of changed items, which costs nothing. They are encoded
+// over the next frames, and one that is about to change again is copied first.
+package save
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/authority"
+	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/live"
+	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// ErrBacklog is world.ErrBacklog.
+var ErrBacklog = errors.New("too many changes are waiting to be saved")
+
+// Actions are the requests on their way to items, which a commit must hold too.
+type Actions interface {
+	// SavedIn, given the zero key, reports whether any is in no commit yet.
+	SavedIn(wigroup.Key) bool
+	// Save adds those to the open changes.
+	Save()
+}
+
+// Config is what a Saver needs.
+type Config struct {
+	Items     *live.Table
+	Actions   Actions
+	Authority authority.Commits
+	Clock     *live.Clock
+	Log       *event.Log
+	// Changes is where the other parts note what has changed since the last cut, besides live items.
+	Changes *journal.Batch
+	// Header is the one that the first commit builds on.
+	Header record.Header
+	// Autosave and MaxBacklog are as world.Config has them.
+	Autosave, MaxBacklog int
+}
+
+// Saver cuts commits and follows them until they are durable, one at a time.
+type Saver struct {
+	cfg     Config
+	header  record.Header // of the last cut
+	phase   phase
+	asks    asks // since the last cut
+	cutAsks asks
+	cut     cut
+	cutAt   int64 // the frame
+
+	err      error // of the last attempt
+	failures int
+	retryAt  int64
+	paused   bool
+	awaited  bool
+	commits  int
+}
+
+type phase uint8
+
+const (
+	idle phase = iota
+	encoding
+	committing
+	retrying
+)
+
+// asks are the requests that a commit answers.
+type asks struct {
+	receipt *Receipt
+	ids     []worlditem.ID
+	answers []func(journal.Found) // for each of ids
+}
+
+// Receipt follows a request to save; see world.Receipt.
+type Receipt struct {
+	done bool
+	err  error
+}
+
+// Result reports whether the request is finished, and why its last attempt failed.
+func (r *Receipt) Result() (done bool, err error) { return r.done, r.err }
+
+// New returns an idle Saver.
+func New(cfg Config) *Saver { return &Saver{cfg: cfg, header: cfg.Header, cut: cut{items: cfg.Items}} }
+
+// Save asks for a commit as soon as the one in flight has finished.
+func (s *Saver) Save() *Receipt {
+	if s.asks.receipt == nil {
+		s.asks.receipt = &Receipt{err: s.err}
+	}
+	return s.asks.receipt
+}
+
+// Await is Save for a game that blocks meanwhile, until it calls stop. Poll
+// returns the receipt's result, or the error of an attempt that fails from now on.
+func (s *Saver) Await() (poll func() (done bool, err error), stop func()) {
+	receipt, failures := s.Save(), s.failures
+	s.retryAt, s.awaited = 0, true
+	return func() (bool, error) {
+		if s.failures > failures {
+			return false, s.err
+		}
+		failures = s.failures
+		if receipt.done {
+			return true, receipt.err
+		}
+		return false, nil
+	}, func() { s.awaited = false }
+}
+
+// Lookup has answer told where the profile has an item, after the next commit, which it prompts.
+func (s *Saver) Lookup(id worlditem.ID, answer func(journal.Found)) {
+	s.asks.ids = append(s.asks.ids, id)
+	s.asks.answers = append(s.asks.answers, answer)
+}
+
+// LookingUp reports whether a Lookup is about to be answered.
+func (s *Saver) LookingUp() bool { return s.err == nil && len(s.asks.ids)+len(s.cutAsks.ids) > 0 }
+
+// Commits returns how many have become durable.
+func (s *Saver) Commits() int { return s.commits }
+
+// PlayTime returns the time that the profile's ticks stand for.
+func (s *Saver) PlayTime() time.Duration {
+	return s.header.PlayTime + time.Duration(s.cfg.Clock.Tick-s.header.Tick)*time.Second/time.Duration(s.cfg.Clock.Rate)
+}
+
+// Unsaved reports whether a crash now would lose something, if only ticks.
+func (s *Saver) Unsaved() bool {
+	return s.changed() || s.phase != idle || s.asks.receipt != nil || s.cfg.Clock.Tick != s.header.Tick
+}
+
+// changed reports whether there is something new since the last cut.
+func (s *Saver) changed() bool {
+	c := &s.cfg
+	return c.Items.Dirty() > 0 || c.Changes.Size() > 0 || c.Actions.SavedIn(wigroup.Key{}) || c.Authority.Queued() > 0
+}
+
+// CutIfDue begins a commit, or tries one again. It is called between ticks.
+func (s *Saver) CutIfDue() {
+	c := &s.cfg
+	if s.phase == retrying && c.Clock.Frame >= s.retryAt {
+		s.commit()
+	}
+	if s.phase != idle {
+		return
+	}
+	// Cutting at half the bound keeps a sound store from ever pausing the world.
+	due := c.Autosave > 0 && c.Clock.Frame-s.cutAt >= int64(c.Autosave) || s.Backlog() > c.MaxBacklog/2 || c.Authority.Queued() > 0
+	if s.asks.receipt == nil && len(s.asks.ids) == 0 && (!due || !s.changed()) {
+		return
+	}
+	onlyLookups := s.asks.receipt == nil && !s.changed()
+	s.phase, s.cutAsks, s.asks = encoding, s.asks, asks{}
+	if onlyLookups {
+		return
+	}
+	c.Actions.Save()
+	s.header.PlayTime, s.header.Tick = s.PlayTime(), c.Clock.Tick
+	s.header.Commit++
+	s.cutAt = c.Clock.Frame
+	s.cut.begin(c.Changes, c.Clock.Tick)
+	c.Authority.Cut(s.cut.batch)
+}
+
+// Step encodes the items of the cut while the budget lasts, and then commits.
+func (s *Saver) Step(b *budget.Meter) {
+	if s.phase == encoding && s.cut.encode(b) && s.cfg.Log.Err() == nil {
+		s.commit()
+	}
+}
+
+// Unloading keeps the changes of an item that is about to be freed.
+func (s *Saver) Unloading(it *live.Item) {
+	switch {
+	case s.cfg.Items.InCut(it):
+		put(s.cfg.Items, it, s.cut.batch, s.cut.tick)
+	case it.Changed():
+		put(s.cfg.Items, it, s.cfg.Changes, s.cfg.Clock.Tick)
+	default:
+		s.cut.encodeCopyOf(it) // or its group could load again without it
+	}
+}
+
+func (s *Saver) commit() {
+	s.phase = committing
+	s.cfg.Authority.Commit(authority.Commit{Header: s.header, Lookups: s.cutAsks.ids, Awaited: s.awaited}, s.finish)
+}
+
+func (s *Saver) finish(answers []journal.Found, err error) {
+	if err != nil {
+		s.phase, s.err = retrying, fmt.Errorf("save: %w", err)
+		s.retryAt = s.cfg.Clock.RetryAt(s.failures)
+		s.failures++
+		s.cutAsks.receipt.set(false, s.err)
+		s.asks.receipt.set(false, s.err)
+		s.cfg.Log.Emit(event.Event{Type: event.SaveFailed, Err: s.err})
+		return
+	}
+	if s.cut.batch != nil {
+		s.commits++
+		s.cfg.Log.Emit(event.Event{Type: event.Saved})
+	}
+	s.cutAsks.receipt.set(true, nil)
+	s.asks.receipt.set(false, nil)
+	for i, answer := range s.cutAsks.answers {
+		answer(answers[i])
+	}
+	s.phase, s.cut.batch, s.cutAsks = idle, nil, asks{}
+	s.err, s.failures = nil, 0
+}
+
+func (r *Receipt) set(done bool, err error) {
+	if r != nil {
+		*r = Receipt{done, err}
+	}
+}
+
+// Reset forgets all that is not durable, and fails the receipts. Look-ups wait for the next commit.
+func (s *Saver) Reset() {
+	interrupted := fmt.Errorf("save: %w", seam.ErrInterrupted)
+	s.cutAsks.receipt.set(true, interrupted)
+	s.asks.receipt.set(true, interrupted)
+	lookups := asks{ids: append(s.cutAsks.ids, s.asks.ids...), answers: append(s.cutAsks.answers, s.asks.answers...)}
+	*s = Saver{cfg: s.cfg, header: s.header, asks: lookups, cut: cut{items: s.cfg.Items}, paused: s.paused, commits: s.commits}
+	*s.cfg.Changes = journal.Batch{}
+	s.cfg.Authority.Reset()
+}
+
+// Backlog returns the bytes of changes that are not yet durable, besides those in live items.
+func (s *Saver) Backlog() int {
+	const handleSize = 8
+	return s.cfg.Changes.Size() + s.cut.batch.Size() + handleSize*s.cfg.Items.Dirty() + s.cfg.Authority.Queued()
+}
+
+// PauseIfBehind reports whether streaming must wait for the store, and tells the game when that changes.
+func (s *Saver) PauseIfBehind() bool {
+	behind := s.Backlog() > s.cfg.MaxBacklog
+	if behind && !s.paused {
+		s.cfg.Log.Emit(event.Event{Type: event.StreamingPaused, Err: ErrBacklog})
+	} else if !behind && s.paused {
+		s.cfg.Log.Emit(event.Event{Type: event.StreamingResumed})
+	}
+	s.paused = behind
+	return behind
+}
+
+// Paused returns what PauseIfBehind last did.
+func (s *Saver) Paused() bool { return s.paused }
+
+// Stuck returns an error if streaming is paused and the store is failing.
+func (s *Saver) Stuck() error {
+	if s.paused && s.err != nil {
+		return fmt.Errorf("%w: %w", ErrBacklog, s.err)
+	}
+	return nil
+}
