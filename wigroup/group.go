@@ -128,7 +128,7 @@ func (g *Group) FinishUnloading() {
 	if len(g.members) > 0 {
 		panic("wigroup: " + g.Path() + " still has items")
 	}
-	g.members, g.names = nil, names{}
+	g.members, g.names = nil, nil
 	g.become(Unloaded)
 	g.updateState()
 	g.prune()

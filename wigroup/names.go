@@ -5,7 +5,6 @@ import "github.com/hinterland/hinterland/worlditem"
 // ordinals is the set of numbers in use with one base name. It is a bitmap as
 // far as they are dense, so that a stray "Bread-9999999" costs no more than a bread.
 type ordinals struct {
-	base   string
 	dense  []uint64
 	sparse map[uint32]bool
 	count  uint32
@@ -15,33 +14,19 @@ type ordinals struct {
 // denseSlack is how far beyond the count of names the bitmap may reach.
 const denseSlack = 4096
 
-// names has the numbers in use for each base. Most groups have only a few bases,
-// which a list finds faster than a map.
-type names struct {
-	few  []ordinals
-	many map[string]*ordinals
-}
-
-const fewNames = 12
+// names has the numbers in use for each base.
+type names map[string]*ordinals
 
 func (g *Group) ordinalsOf(base string) *ordinals {
-	n := &g.names
-	for i := range n.few {
-		if b := n.few[i].base; len(b) == len(base) && (b == "" || b[len(b)-1] == base[len(b)-1]) && b == base {
-			return &n.few[i]
+	o := g.names[base]
+	if o == nil {
+		if g.names == nil {
+			g.names = make(names)
 		}
+		o = new(ordinals)
+		g.names[base] = o
 	}
-	if len(n.few) < fewNames {
-		n.few = append(n.few, ordinals{base: base})
-		return &n.few[len(n.few)-1]
-	}
-	if n.many[base] == nil {
-		if n.many == nil {
-			n.many = make(map[string]*ordinals)
-		}
-		n.many[base] = new(ordinals)
-	}
-	return n.many[base]
+	return o
 }
 
 // claim takes the wanted name, or else the lowest free number with its base.

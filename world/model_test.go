@@ -45,7 +45,8 @@ func newModel(t *testing.T, seed uint64, fault storetest.Fault) *model {
 		group := world.GroupKey{}
 		for depth, kind := range []string{"City", "District", "House"}[i%3:] {
 			owner := land.AddIn(group, kind, fmt.Sprint(kind, i), pos)
-			if group = wigroup.ChildKey(owner, ""); kind == "House" {
+			group = wigroup.ChildKey(owner, "")
+			if kind == "House" {
 				group.Name = scripts.Interior
 			}
 			m.now[land.AddIn(group, "Gem", fmt.Sprint("Gem", i, depth), pos)] = 0
@@ -78,7 +79,8 @@ func (m *model) pick(kinds ...string) (item world.Item) {
 	n := 0
 	for candidate := range m.All() {
 		if slices.Contains(kinds, candidate.Kind()) {
-			if n++; m.rand.IntN(n) == 0 {
+			n++
+			if m.rand.IntN(n) == 0 {
 				item = candidate
 			}
 		}

@@ -84,7 +84,8 @@ type bomb struct {
 
 func (b *bomb) OnLoad(*world.Ctx) {
 	b.Loads++
-	if *b.fuse--; *b.fuse == 0 {
+	*b.fuse--
+	if *b.fuse == 0 {
 		panic("boom")
 	}
 }

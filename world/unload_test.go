@@ -226,7 +226,8 @@ func TestAThousandReloadsLeakNothing(t *testing.T) {
 		v.Remove()
 		w.Rest()
 		w.Run(1)
-		if w.Log = nil; round == 99 || round == 999 {
+		w.Log = nil
+		if round == 99 || round == 999 {
 			runtime.GC()
 			var m runtime.MemStats
 			runtime.ReadMemStats(&m)

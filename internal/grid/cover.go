@@ -80,7 +80,8 @@ func (c *Cover) replan(frame int64, level uint8, path []worlditem.Pos, reach flo
 		if c.near(l.key, keep) {
 			l.ends = never
 		} else if l.ends == never {
-			if l.ends = frame; l.hold.Group().State() != wigroup.Loading {
+			l.ends = frame
+			if l.hold.Group().State() != wigroup.Loading {
 				l.ends += c.grace
 			}
 			c.expiry = min(c.expiry, l.ends)

@@ -18,7 +18,10 @@ func (p *Pacer) Allow(total, used time.Duration) time.Duration {
 	left := max(total-margin-used, min(least, total+margin-used))
 	if left >= least/2 {
 		p.starved = 0
-	} else if p.starved++; p.starved > patience {
+		return left
+	}
+	p.starved++
+	if p.starved > patience {
 		return least
 	}
 	return left

@@ -21,8 +21,7 @@ type Index struct {
 	buckets paged.Array[bucket]
 	numbers paged.Slots // of the buckets
 	byCell  map[cell]*bucket
-	recent  [256]*bucket // by a hash of the cell, to spare most look-ups in byCell
-	due     []float64    // the least of each bucket's, packed for a quick scan
+	due     []float64 // the least of each bucket's, packed for a quick scan
 	classes []class
 
 	viewers      []worlditem.Pos
@@ -85,8 +84,8 @@ func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
 
 // Resize changes an item's radius and extent.
 func (x *Index) Resize(slot uint32, radius, extent float64) {
-	e := x.entries.Known(slot)
-	space := x.buckets.Known(e.bucket).cell.space
+	e := x.entries.At(slot)
+	space := x.buckets.At(e.bucket).cell.space
 	x.extract(e)
 	e.radius = radius
 	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
@@ -94,18 +93,11 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 
 // Move changes an item's position.
 func (x *Index) Move(slot uint32, pos worlditem.Pos) {
-	e := x.entries.Known(slot)
-	b := x.buckets.Known(e.bucket)
+	e := x.entries.At(slot)
+	b := x.buckets.At(e.bucket)
 	if b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
-		// Its own travel brings it nearer to being due, as a viewer's does.
-		m := &b.members[e.index]
-		due := float64(m.due) - math.Abs(pos.X-e.x) - math.Abs(pos.Y-e.y)
-		if e.x, e.y = pos.X, pos.Y; due <= x.odometer {
-			x.markStale(slot, e)
-		} else {
-			m.due = roundDown(due)
-			x.noteDue(b, m)
-		}
+		e.x, e.y = pos.X, pos.Y
+		x.markStale(slot, e)
 		return
 	}
 	x.extract(e)
@@ -114,7 +106,7 @@ func (x *Index) Move(slot uint32, pos worlditem.Pos) {
 
 // Remove takes an item out.
 func (x *Index) Remove(slot uint32) {
-	e := x.entries.Known(slot)
+	e := x.entries.At(slot)
 	x.extract(e)
 	e.stale = false
 }
@@ -127,9 +119,7 @@ func (x *Index) classOf(radius, extent float64) int {
 	for c >= len(x.classes) {
 		x.classes = append(x.classes, class{})
 	}
-	if extent > x.classes[c].extent {
-		x.classes[c].extent = extent
-	}
+	x.classes[c].extent = max(x.classes[c].extent, extent)
 	return c
 }
 
@@ -149,38 +139,26 @@ func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
 	}
 }
 
-func (c *cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }
-
-// A bucket starts with room for some members, and passes on no more than keptRoom to its next use.
-const firstRoom, keptRoom = 16, 256
-
 func (x *Index) bucketAt(c cell, side float64) *bucket {
-	recent := &x.recent[c.hash()]
-	if b := *recent; b != nil && b.cell.x == c.x && b.cell == c {
+	if b := x.byCell[c]; b != nil {
 		return b
 	}
-	b := x.byCell[c]
-	if b == nil {
-		number := x.numbers.Take()
-		if b = x.buckets.At(number); int(number) == len(x.due) {
-			x.due = append(x.due, math.Inf(1))
-		}
-		if b.members == nil {
-			b.members = make([]member, 0, firstRoom)
-		}
-		b.cell, b.box, b.number = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), number
-		x.byCell[c] = b
-		x.classes[c.class].buckets++
+	number := x.numbers.Take()
+	if int(number) == len(x.due) {
+		x.due = append(x.due, math.Inf(1))
 	}
-	*recent = b
+	b := x.buckets.At(number)
+	b.cell, b.box, b.number = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), number
+	x.byCell[c] = b
+	x.classes[c.class].buckets++
 	return b
 }
 
 func (x *Index) extract(e *entry) {
-	b := x.buckets.Known(e.bucket)
+	b := x.buckets.At(e.bucket)
 	last := len(b.members) - 1
 	moved := b.members[last]
-	b.members[e.index], x.entries.Known(moved.slot).index = moved, e.index
+	b.members[e.index], x.entries.At(moved.slot).index = moved, e.index
 	b.members = b.members[:last]
 	if e.state != worlditem.Inactive {
 		b.awake--
@@ -193,9 +171,7 @@ func (x *Index) extract(e *entry) {
 func (x *Index) drop(b *bucket) {
 	delete(x.byCell, b.cell)
 	x.classes[b.cell.class].buckets--
-	if recent := &x.recent[b.cell.hash()]; *recent == b {
-		*recent = nil
-	}
+	const keptRoom = 256 // for the bucket's next use
 	if cap(b.members) > keptRoom {
 		b.members = nil
 	}

@@ -22,7 +22,7 @@ func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32
 		// A vast area has more cells than there are buckets.
 		if (x1-x0+1)*(y1-y0+1) > float64(len(x.due)) || !(math.Abs(x0)+math.Abs(y0) < 1<<53) {
 			for number := range x.numbers.Limit() {
-				if b := x.buckets.Known(number); b.cell.class == i && b.cell.space == space && b.box.Grow(side).Overlaps(r) {
+				if b := x.buckets.At(number); b.cell.class == i && b.cell.space == space && b.box.Grow(side).Overlaps(r) {
 					x.within(b, r, visit)
 				}
 			}
@@ -40,7 +40,7 @@ func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32
 
 func (x *Index) within(b *bucket, r worlditem.Rect, visit func(slot uint32)) {
 	for _, m := range b.members {
-		if e := x.entries.Known(m.slot); r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
+		if e := x.entries.At(m.slot); r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
 			visit(m.slot)
 		}
 	}

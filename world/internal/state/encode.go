@@ -5,23 +5,11 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 )
 
 // Append appends a row's saved form, which is nothing if it has no scripts.
 func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
-	if len(t.carried) == 0 && len(t.scripts) > 0 { // as nearly always
-		b = append(b, t.head.Text...)
-		for i := range t.scripts {
-			s := &t.scripts[i]
-			var err error
-			if b, err = s.codec.Append(append(b, s.key.Text...), s.pointer(row)); err != nil {
-				problems = join(problems, s.Name, err)
-			}
-		}
-		return b, problems
-	}
 	var c carried
 	if found := t.carried[row]; found != nil {
 		c = *found
@@ -36,12 +24,12 @@ func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
 		var err error
 		switch {
 		case c.old == nil || c.old[i] == nil && !c.off[i]:
-			b, err = t.AppendScript(b, i, row)
+			b, err = s.codec.Append(b, s.pointer(row))
 		case c.off[i]:
 			b = append(b, c.old[i]...)
 		default:
 			var fresh []byte
-			if fresh, err = t.AppendScript(nil, i, row); err == nil {
+			if fresh, err = s.codec.Append(nil, s.pointer(row)); err == nil {
 				b = s.codec.Graft(b, fresh, c.old[i])
 			}
 		}
@@ -51,12 +39,6 @@ func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
 		b = append(b, part...)
 	}
 	return b, problems
-}
-
-// AppendScript appends the known fields of one of a row's scripts.
-func (t *Table) AppendScript(b []byte, script int, row uint32) ([]byte, error) {
-	s := &t.scripts[script]
-	return s.codec.Append(b, s.pointer(row))
 }
 
 // Starting returns the saved state of an item that starts with the given script
@@ -84,6 +66,3 @@ func (t *Table) Starting(values []any, props []byte) (saved []byte, unfilled, er
 	}
 	return bytes.Clone(saved), unfilled, nil
 }
-
-// current reports whether saved fields are of this build's version.
-func (s *script) current(saved []byte) bool { return codec.VersionOf(saved) == len(s.Migrations) }
