@@ -78,14 +78,11 @@ func write(out io.Writer, figures []measure.Figure, asJSON bool) error {
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, f := range figures {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Key, format(f.Value), f.Target)
+		format := "%s\t%.3g\t%s\n"
+		if f.Value >= 1000 {
+			format = "%s\t%.0f\t%s\n"
+		}
+		fmt.Fprintf(table, format, f.Key, f.Value, f.Target)
 	}
 	return table.Flush()
-}
-
-func format(v float64) string {
-	if v >= 1000 {
-		return fmt.Sprintf("%.0f", v)
-	}
-	return fmt.Sprintf("%.3g", v)
 }

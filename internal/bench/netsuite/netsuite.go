@@ -4,7 +4,6 @@ package netsuite
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/hinterland/hinterland/internal/bench/measure"
 )
@@ -19,7 +18,7 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	few, err3 := newRewinder(o.Size(10_000))
 	many, err4 := newRewinder(o.Size(100_000))
 	if err := errors.Join(err1, err2, err3, err4); err != nil {
-		return nil, fmt.Errorf("net suite: %w", err)
+		return nil, err
 	}
 
 	o.Progress("timing")
@@ -30,14 +29,14 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		fewUs, err3 = few.run(fewUs, walking.frames)
 		manyUs, err4 = many.run(manyUs, walking.frames)
 		if err := errors.Join(err1, err2, err3, err4); err != nil {
-			return nil, fmt.Errorf("net suite: %w", err)
+			return nil, err
 		}
 	}
 
 	o.Progress("counting allocations")
 	allocs, err := walking.replay(nil, measure.Allocations)
 	if err != nil {
-		return nil, fmt.Errorf("net suite: %w", err)
+		return nil, err
 	}
 	return []measure.Figure{
 		{Key: "walking_bits", Value: walking.bits, Target: "≤ 7"},

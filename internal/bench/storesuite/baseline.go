@@ -1,7 +1,6 @@
 package storesuite
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"runtime"
@@ -113,9 +112,4 @@ func decodeGroup(tx *bbolt.Tx, group int, into *checksum) error {
 	})
 	*into = sum
 	return err
-}
-
-func plainID(n int) (id [16]byte) {
-	binary.BigEndian.PutUint64(id[8:], uint64(n))
-	return id
 }

@@ -2,6 +2,7 @@
 package storesuite
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -63,8 +64,10 @@ func makeItems(count int) [][]plainItem {
 	for g := range groups {
 		for i := range itemsPerGroup {
 			kind, pos := kindName(r.IntN(kindCount)), posInChunk(g, r)
+			var id [16]byte
+			binary.BigEndian.PutUint64(id[8:], uint64(g*itemsPerGroup+i))
 			groups[g] = append(groups[g], plainItem{
-				ID: plainID(g*itemsPerGroup + i), Name: fmt.Sprint(kind, "-", i), Kind: kind, X: pos.X, Y: pos.Y,
+				ID: id, Name: fmt.Sprint(kind, "-", i), Kind: kind, X: pos.X, Y: pos.Y,
 				Health: health{HP: r.Int32N(101), Max: 100},
 				Brain:  brain{Mode: []string{"idle", "wander", "hunt", "flee"}[r.IntN(4)], Timer: r.Float32() * 10},
 			})

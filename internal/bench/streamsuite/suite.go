@@ -35,16 +35,23 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		return nil, err
 	}
 	o.Progress("fast travel")
-	long, errLong := s.travel(small, longTrip)
-	o.Progress("fast travel in each profile")
-	inSmall, errSmall := s.travel(small, shortTrip)
-	inLarge, errLarge := s.travel(large, shortTrip)
-	if err := errors.Join(errLong, errSmall, errLarge); err != nil {
+	long, err := s.travel(small, longTrip)
+	if err != nil {
 		return nil, err
 	}
 	s.noteTravel(long)
-	s.note("scale_time_ratio", measure.Sum(inLarge.millis())/measure.Sum(inSmall.millis()), "≤ 1.15")
-	s.note("scale_heap_ratio", inLarge.heap/inSmall.heap, "≤ 1.15")
+	o.Progress("fast travel in each profile")
+	millis, heap := make(map[string]float64), make(map[string]float64)
+	for _, path := range []string{small, large, large, small} { // so that a drift in the machine's speed cancels
+		t, err := s.travel(path, shortTrip)
+		if err != nil {
+			return nil, err
+		}
+		millis[path] += measure.Sum(t.millis())
+		heap[path] += t.heap
+	}
+	s.note("scale_time_ratio", millis[large]/millis[small], "≤ 1.15")
+	s.note("scale_heap_ratio", heap[large]/heap[small], "≤ 1.15")
 	if o.Plot != "" {
 		err = os.WriteFile(o.Plot, plot(long.frames, long.budget), 0o666)
 	}

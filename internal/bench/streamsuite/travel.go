@@ -18,7 +18,7 @@ const (
 	// warmTicks lets the chunks behind the viewer start to unload before frames are timed.
 	warmTicks = 150
 	longTrip  = 30 * 60 // ticks
-	shortTrip = 3 * 60
+	shortTrip = 2 * 60
 )
 
 // follower is an ordinary script. It keeps up with the viewer and weaves as it
