@@ -10,6 +10,7 @@ import (
 
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/scripts"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -194,4 +195,11 @@ func TestItemInAnActionSurvivesACrash(t *testing.T) {
 		w.Commit()
 		assert.Len(t, wt.Saved(t, w.Config.Store, "Gem"), 2)
 	}
+}
+
+// The public constants are converted from the parts' own, so the two lists must agree.
+func TestEventTypesAreThoseOfTheLog(t *testing.T) {
+	assert.EqualValues(t, event.HostChanged, world.HostChanged)
+	assert.EqualValues(t, event.Warning, world.Warning)
+	assert.EqualValues(t, event.Destroyed, world.Destroyed)
 }

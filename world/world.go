@@ -155,12 +155,12 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
 		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
 	})
-	w.mirrors = new(mirror.Mirrors)
 	w.loader = load.New(load.Config{
 		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
-		Source: w.readSource, Viewers: &w.viewers, Mirrors: w.mirrors, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
+		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
 	})
-	*w.mirrors = *mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
+	w.mirrors = mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
+	w.loader.Mirrors = w.mirrors
 
 	const consentRetry = 5 // frames that an unloader rests after a refusal
 	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader, w.saver.Unloading))

@@ -4,8 +4,10 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +15,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hinterland/hinterland/world"
 )
 
 const (
 	module = "github.com/hinterland/hinterland/"
 	ebiten = "github.com/hajimehoshi/ebiten/v2"
+	root   = "../../.."
 	bbolt  = "go.etcd.io/bbolt"
 )
 
@@ -28,7 +33,7 @@ func under(pkg string, roots ...string) bool {
 
 // imports returns what each package's own code imports, on any platform.
 func imports(t *testing.T) map[string][]string {
-	root, graph := filepath.Join("..", "..", ".."), make(map[string][]string)
+	graph := make(map[string][]string)
 	require.NoError(t, filepath.WalkDir(root, func(name string, d fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || d.IsDir() {
 			return err
@@ -79,7 +84,8 @@ func forbidden(pkg, target string) string {
 		return "world, ownership and netcode meet only in world/coop"
 	case under(pkg, "ownership") && under(target, "netcode"):
 		return "ownership does no I/O"
-	case target == "world" && (!under(pkg, "world") || pkg == "world/tile"):
+	case target == "world" && (!under(pkg, "world") || pkg == "world/tile" || under(pkg, "world/coop/internal") ||
+		under(pkg, "world/internal") && !under(pkg, "world/internal/mapfile", "world/internal/geom")):
 		return "world is a facade: its machinery does not import it"
 	case pkg == "worlditem" && theWorld, under(pkg, "store") && theWorld && !under(target, "store"),
 		pkg == "wigroup" && theWorld && target != "worlditem", pkg == "unloader" && theWorld && !under(target, "worlditem", "wigroup"):
@@ -99,4 +105,55 @@ func TestPackagesKeepToTheirLayers(t *testing.T) {
 			assert.True(t, under(pkg, "store/bolt", "internal/bench"), "%s imports bbolt; only the store and its baseline may", pkg)
 		}
 	}
+}
+
+// parts lists the world's parts from the bottom up, each with the others that it may import.
+var parts = []struct{ name, uses string }{
+	{"catalog", ""},
+	{"event", "catalog"},
+	{"live", "catalog event"},
+	{"ground", "live"},
+	{"behaviour", "catalog event live"},
+	{"authority", ""},
+	{"save", "event live authority"},
+	{"load", "catalog event live ground behaviour authority"},
+	{"mirror", "catalog event live ground behaviour"},
+}
+
+func TestEachPartImportsOnlyWhatItMay(t *testing.T) {
+	graph := imports(t)
+	var below []string
+	for _, part := range parts {
+		assert.Subset(t, below, strings.Fields(part.uses), "%s may use only the parts below it", part.name)
+		below = append(below, part.name)
+	}
+	for _, part := range parts {
+		pkg := "world/internal/" + part.name
+		require.NotEmpty(t, graph[pkg], "%s exists", pkg)
+		for _, target := range graph[pkg] {
+			if name := strings.TrimPrefix(target, "world/internal/"); slices.Contains(below, name) {
+				assert.Contains(t, strings.Fields(part.uses), name, "%s imports %s", pkg, target)
+			}
+		}
+		tests, _ := filepath.Glob(filepath.Join(root, pkg, "*_test.go"))
+		assert.NotEmpty(t, tests, "%s has tests of its own", pkg)
+	}
+}
+
+func TestCoopRolesDoNotImportEachOther(t *testing.T) {
+	graph := imports(t)
+	roles := []string{"world/coop/internal/host", "world/coop/internal/member", "world/coop/internal/owner", "world/coop/internal/visitor"}
+	for _, role := range roles {
+		require.NotEmpty(t, graph[role], "%s exists", role)
+		for target := range reach(graph, role, make(map[string]bool)) {
+			assert.NotContains(t, roles, target, "%s depends on it", role)
+		}
+	}
+}
+
+func TestTheCoreStaysSmall(t *testing.T) {
+	assert.LessOrEqual(t, reflect.TypeFor[world.World]().NumField(), 20, "fields of World")
+	folders, err := os.ReadDir(filepath.Join(root, "internal"))
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(folders), 10, "folders in internal/")
 }

@@ -69,7 +69,7 @@ func (l *Loader) takeLease(g *live.Group, f *fetch) {
 	}
 	g.Owned, g.Peer, g.PeerName = f.grant.Owned, f.grant.Peer, f.grant.PeerName
 	l.cfg.Ground.Remove(g.Key())
-	f.items = l.cfg.Mirrors.DropStale(g, f.items)
+	f.items = l.Mirrors.DropStale(g, f.items)
 }
 
 func (l *Loader) restore(a *attempt) {
@@ -84,7 +84,7 @@ func (l *Loader) restore(a *attempt) {
 	if a.group.HasLeft(rest[0].ID) {
 		return
 	}
-	if it := l.cfg.Mirrors.Restore(&rest[0], a.group.Group); it != nil {
+	if it := l.Mirrors.Restore(&rest[0], a.group.Group); it != nil {
 		if a.asleep == nil {
 			a.asleep = make([]live.Newcomer, 0, len(rest))
 		}

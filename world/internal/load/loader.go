@@ -53,7 +53,6 @@ type Config struct {
 	Leases  authority.Leases
 	Source  Source
 	Viewers Viewers
-	Mirrors Mirrors
 	Clock   *live.Clock
 	Log     *event.Log
 	Workers *worker.Pool
@@ -66,6 +65,9 @@ type Counts struct{ Loaded, Unloaded, Late int }
 
 // Loader takes groups from Loading to Loaded.
 type Loader struct {
+	// Mirrors must be set before the first load. It is made later, since it uses the Loader.
+	Mirrors Mirrors
+
 	cfg    Config
 	queue  *worker.Queue
 	groups map[*wigroup.Group]*status // from when each is first wanted until it has unloaded
