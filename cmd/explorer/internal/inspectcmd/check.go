@@ -24,14 +24,10 @@ func (t *tool) check() *cobra.Command {
 		Short: "Look for damage, missing records, orphans, doubled IDs and a wrong index",
 	}, func(j *job) error {
 		v, err := j.examine(j.path)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case j.json:
-			err = j.encode(v)
-		default:
-			j.printCheckResult(v)
 		}
+		err = j.report(v, func() { j.printCheckResult(v) })
 		if err == nil && !v.OK {
 			return exitf(ExitDamaged, `%s has %s; "inspect salvage" writes what can be saved to a new file`,
 				j.path, counted(len(v.Problems)+v.More, "problem"))

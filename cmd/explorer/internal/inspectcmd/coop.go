@@ -12,26 +12,24 @@ func (t *tool) players() *cobra.Command {
 	return t.command(&cobra.Command{
 		Use:   "players",
 		Short: "List the players, with their avatars",
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			players, err := p.Players(j.ctx)
-			if err != nil {
-				return err
+	}, reading(func(j *job, p *inspect.Profile) error {
+		players, err := p.Players(j.ctx)
+		if err != nil {
+			return err
+		}
+		if j.json {
+			return j.encode(players)
+		}
+		j.row("PLAYER", "AVATAR", "AT", "ITEMS", "SAVED AT TICK")
+		for _, player := range players {
+			at := ""
+			if !player.Avatar.IsZero() {
+				at = worlditem.Pos{Space: player.Space, X: player.X, Y: player.Y}.String()
 			}
-			if j.json {
-				return j.encode(players)
-			}
-			j.row("PLAYER", "AVATAR", "AT", "ITEMS", "SAVED AT TICK")
-			for _, player := range players {
-				at := ""
-				if !player.Avatar.IsZero() {
-					at = worlditem.Pos{Space: player.Space, X: player.X, Y: player.Y}.String()
-				}
-				j.row(player.Player, idOrNothing(player.Avatar), at, player.Items, player.Stamp)
-			}
-			return nil
-		})
-	})
+			j.row(player.Player, idOrNothing(player.Avatar), at, player.Items, player.Stamp)
+		}
+		return nil
+	}))
 }
 
 func idOrNothing(id worlditem.ID) string {
@@ -69,22 +67,20 @@ func (t *tool) branches() *cobra.Command {
 	return t.command(&cobra.Command{
 		Use:   "branches",
 		Short: "List the branches that a co-op profile comes from, oldest first",
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			h, _, err := p.Header(j.ctx)
-			switch {
-			case err != nil:
-				return err
-			case j.json:
-				return j.encode(branchesOf(h))
-			}
-			j.row("BRANCH", "ROLE", "UP TO COMMIT", "TICK")
-			for _, b := range branchesOf(h) {
-				j.row(b.Name, b.Role, b.Commit, b.Tick)
-			}
-			return nil
-		})
-	})
+	}, reading(func(j *job, p *inspect.Profile) error {
+		h, _, err := p.Header(j.ctx)
+		switch {
+		case err != nil:
+			return err
+		case j.json:
+			return j.encode(branchesOf(h))
+		}
+		j.row("BRANCH", "ROLE", "UP TO COMMIT", "TICK")
+		for _, b := range branchesOf(h) {
+			j.row(b.Name, b.Role, b.Commit, b.Tick)
+		}
+		return nil
+	}))
 }
 
 func (t *tool) posts() *cobra.Command {
@@ -92,18 +88,16 @@ func (t *tool) posts() *cobra.Command {
 		Use:   "posts",
 		Short: "List the items and actions that wait to be delivered",
 		Long:  "List the items and actions that wait to be delivered. With --json, each is a line.",
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			if !j.json {
-				j.row("TYPE", "ID", "NAME", "GROUP", "TARGET", "FROM", "CARRIES")
+	}, reading(func(j *job, p *inspect.Profile) error {
+		if !j.json {
+			j.row("TYPE", "ID", "NAME", "GROUP", "TARGET", "FROM", "CARRIES")
+		}
+		return p.EachPost(j.ctx, func(post inspect.Post) error {
+			if j.json {
+				return j.encode(post)
 			}
-			return p.EachPost(j.ctx, func(post inspect.Post) error {
-				if j.json {
-					return j.encode(post)
-				}
-				j.row(post.Type, post.ID, post.Name, post.Group, idOrNothing(post.Target), post.From, post.Carries)
-				return nil
-			})
+			j.row(post.Type, post.ID, post.Name, post.Group, idOrNothing(post.Target), post.From, post.Carries)
+			return nil
 		})
-	})
+	}))
 }

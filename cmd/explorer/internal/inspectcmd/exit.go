@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/store"
 )
 
@@ -26,14 +27,13 @@ type ExitError struct {
 	Err error
 }
 
-func (e *ExitError) Error() string {
-	if e.Err == nil {
-		return fmt.Sprintf("exit status %d", e.Code)
-	}
-	return e.Err.Error()
-}
-
+// Error is safe to print, though Err may quote a profile or a file.
+func (e *ExitError) Error() string { return plain.Lines(e.Err.Error()) }
 func (e *ExitError) Unwrap() error { return e.Err }
+
+func exitf(code int, format string, args ...any) error {
+	return &ExitError{code, fmt.Errorf(format, args...)}
+}
 
 // ExitCode returns the code that a program should exit with after any error, or 0 for nil.
 func ExitCode(err error) int {

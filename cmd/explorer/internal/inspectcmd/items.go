@@ -54,14 +54,10 @@ func (t *tool) ls() *cobra.Command {
 
 func (j *job) listGroups(p *inspect.Profile) error {
 	groups, err := p.Groups(j.ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case j.json:
-		return j.encode(groups)
 	}
-	j.printGroups(groups)
-	return nil
+	return j.report(groups, func() { j.printGroups(groups) })
 }
 
 func (t *tool) find() *cobra.Command {
@@ -115,26 +111,24 @@ func (t *tool) show() *cobra.Command {
 		Short: "Show all that is saved of an item",
 		Long:  "Show all that is saved of an item. The first or last digits of its ID will do, if no other has them.",
 		Args:  cobra.ExactArgs(1),
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			var first worlditem.ID
-			var lines [][]byte // several if the ID is doubled
-			err := p.Find(j.ctx, inspect.Query{ID: j.args[0]}, func(it *inspect.Item) error {
-				if len(lines) > 0 && it.ID != first {
-					return fmt.Errorf("%q could be %v or %v; give more digits", j.args[0], first, it.ID)
-				}
-				first, lines = it.ID, append(lines, it.AppendJSON(nil))
-				return nil
-			})
-			if err != nil {
-				return err
+	}, reading(func(j *job, p *inspect.Profile) error {
+		var first worlditem.ID
+		var lines [][]byte // several if the ID is doubled
+		err := p.Find(j.ctx, inspect.Query{ID: j.args[0]}, func(it *inspect.Item) error {
+			if len(lines) > 0 && it.ID != first {
+				return fmt.Errorf("%q could be %v or %v; give more digits", j.args[0], first, it.ID)
 			}
-			if len(lines) == 0 {
-				return j.explainAbsence(p, j.args[0])
-			}
-			return j.printLines(lines)
+			first, lines = it.ID, append(lines, it.AppendJSON(nil))
+			return nil
 		})
-	})
+		if err != nil {
+			return err
+		}
+		if len(lines) == 0 {
+			return j.explainAbsence(p, j.args[0])
+		}
+		return j.printLines(lines)
+	}))
 }
 
 func (j *job) printLines(lines [][]byte) error {

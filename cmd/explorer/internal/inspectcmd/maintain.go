@@ -139,11 +139,8 @@ func (t *tool) backup() *cobra.Command {
 		if err := s.CopyTo(j.ctx, to, j.meter.stage("writing")); err != nil {
 			return err
 		}
-		if j.json {
-			err = j.encode(written{Path: to, FileBytes: fileSize(to)})
-		} else {
-			j.printf("Wrote %s (%s).", to, formatBytes(fileSize(to)))
-		}
+		backup := written{Path: to, FileBytes: fileSize(to)}
+		err = j.report(backup, func() { j.printf("Wrote %s (%s).", to, formatBytes(backup.FileBytes)) })
 		if err == nil && report.Damaged > 0 {
 			return fmt.Errorf("the backup lacks what the profile has lost: %w", report.Problems[0])
 		}

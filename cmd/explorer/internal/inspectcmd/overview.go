@@ -112,23 +112,21 @@ func (t *tool) stats() *cobra.Command {
 	cmd := t.command(&cobra.Command{
 		Use:   "stats",
 		Short: "Count items and bytes by kind and by group",
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			h, _, errHeader := p.Header(j.ctx)
-			s, err := p.Stats(j.ctx)
-			switch {
-			case err != nil || errHeader != nil:
-				return errors.Join(errHeader, err)
-			case j.json:
-				return j.encode(struct {
-					overview
-					inspect.Stats
-				}{describe(j.path, h), s})
-			}
-			j.printStats(describe(j.path, h), s, top)
-			return nil
-		})
-	})
+	}, reading(func(j *job, p *inspect.Profile) error {
+		h, _, errHeader := p.Header(j.ctx)
+		s, err := p.Stats(j.ctx)
+		switch {
+		case err != nil || errHeader != nil:
+			return errors.Join(errHeader, err)
+		case j.json:
+			return j.encode(struct {
+				overview
+				inspect.Stats
+			}{describe(j.path, h), s})
+		}
+		j.printStats(describe(j.path, h), s, top)
+		return nil
+	}))
 	cmd.Flags().UintVar(&top, "top", 10, "how many of the largest groups to list; JSON has all")
 	return cmd
 }
@@ -174,21 +172,19 @@ func (t *tool) tree() *cobra.Command {
 		Short: "Show the saved groups, each under the group of its owner",
 		Long: `Show the saved groups, each under the group of its owner. A child group whose
 owner was never touched stands alone, since only the game's content says where that is.`,
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error {
-			nodes, err := p.Tree(j.ctx)
-			if err != nil {
-				return err
-			}
-			if j.json {
-				return j.encode(nodes)
-			}
-			const maxIndent = 32
-			j.row("GROUP", "ITEMS", "STORED", "OWNER")
-			for _, n := range nodes {
-				j.row(strings.Repeat("  ", min(n.Depth, maxIndent))+n.Key.String(), n.Items, storedSize(n.Summary), n.Owner)
-			}
-			return nil
-		})
-	})
+	}, reading(func(j *job, p *inspect.Profile) error {
+		nodes, err := p.Tree(j.ctx)
+		if err != nil {
+			return err
+		}
+		if j.json {
+			return j.encode(nodes)
+		}
+		const maxIndent = 32
+		j.row("GROUP", "ITEMS", "STORED", "OWNER")
+		for _, n := range nodes {
+			j.row(strings.Repeat("  ", min(n.Depth, maxIndent))+n.Key.String(), n.Items, storedSize(n.Summary), n.Owner)
+		}
+		return nil
+	}))
 }

@@ -1,3 +1,4 @@
+// Package inspectcmd is the command line of package inspect.
 package inspectcmd
 
 import (
@@ -5,13 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect"
-	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/store/bolt"
 )
+
+// DefaultProfile is the save slot that commands use when none is named.
+const DefaultProfile = "default"
+
+// ResolveProfile returns the file that a --profile flag means, which need not
+// exist. A bare name is a slot in the game's save folder; anything with a
+// separator or an extension is a path.
+func ResolveProfile(game, nameOrPath string) (path string, err error) {
+	if strings.ContainsAny(nameOrPath, "./"+string(filepath.Separator)) {
+		return nameOrPath, nil
+	}
+	return bolt.ProfilePath(game, nameOrPath)
+}
 
 // New returns the inspect command, for a game whose save folder has that name.
 // Pass the errors of its subcommands to ExitCode.
@@ -73,7 +88,7 @@ func (t *tool) command(cmd *cobra.Command, run func(*job) error) *cobra.Command 
 			err = run(j)
 		}
 		if err = errors.Join(err, j.close()); err != nil {
-			return &ExitError{ExitCode(err), printable{err}}
+			return &ExitError{ExitCode(err), err}
 		}
 		return nil
 	}
@@ -82,14 +97,13 @@ func (t *tool) command(cmd *cobra.Command, run func(*job) error) *cobra.Command 
 
 func (t *tool) resolve(nameOrPath string) (string, error) { return ResolveProfile(t.game, nameOrPath) }
 
-// printable is an error that may quote a profile or a file.
-type printable struct{ error }
-
-func (e printable) Error() string { return plain.Lines(e.error.Error()) }
-func (e printable) Unwrap() error { return e.error }
-
-func exitf(code int, format string, args ...any) error {
-	return &ExitError{code, fmt.Errorf(format, args...)}
+// report writes v with --json, and otherwise calls printText.
+func (j *job) report(v any, printText func()) error {
+	if j.json {
+		return j.encode(v)
+	}
+	printText()
+	return nil
 }
 
 // snapshot opens a private copy of a profile.
@@ -109,6 +123,13 @@ func (j *job) inspector(s *bolt.Store) *inspect.Profile {
 		p.Problems.Add(inspect.Problem{Class: inspect.Damage, Text: err.Error()})
 	}
 	return p
+}
+
+// reading returns a subcommand that only reads the profile.
+func reading(use func(*job, *inspect.Profile) error) func(*job) error {
+	return func(j *job) error {
+		return j.read(func(p *inspect.Profile) error { return use(j, p) })
+	}
 }
 
 // read calls use with a copy of the profile. If that turns out to be damaged, so that the

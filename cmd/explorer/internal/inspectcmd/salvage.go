@@ -43,11 +43,7 @@ its owner drops to the ground. The damaged file is not changed.`,
 		if err != nil {
 			return errors.Join(err, os.Remove(to))
 		}
-		if j.json {
-			err = j.encode(s)
-		} else {
-			j.printSalvaged(s)
-		}
+		err = j.report(s, func() { j.printSalvaged(s) })
 		switch {
 		case s.NewHeader:
 			return exitf(ExitDamaged, `the header was lost, so no game will open %s yet: export it, copy "world", "chunkSize" and "levels" `+

@@ -17,9 +17,7 @@ func (t *tool) export() *cobra.Command {
 		Long: `Write the whole profile as JSON Lines on standard output. Every saved item has
 exactly one line, with the keys id, kind and group. All other lines have a type instead.`,
 		Example: "  explorer inspect export --profile slot1 > slot1.jsonl",
-	}, func(j *job) error {
-		return j.read(func(p *inspect.Profile) error { return p.Export(j.ctx, j.out) })
-	})
+	}, reading(func(j *job, p *inspect.Profile) error { return p.Export(j.ctx, j.out) }))
 }
 
 func (t *tool) importing() *cobra.Command {
