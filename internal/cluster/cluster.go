@@ -51,13 +51,12 @@ type Node struct {
 	Err error
 	// Backups counts the times that its profile has lost a merge.
 	Backups int
-	// Past has the totals of its earlier runs.
-	Past coop.Stats
 
 	cluster *Cluster
 	key     session.Key
 	socket  *simnet.Node
 	sent    uint64
+	past    coop.Stats // the totals of its earlier runs
 	resume  func() (struct{}, bool)
 	stop    func()
 	yield   func(struct{}) bool
@@ -206,14 +205,14 @@ func (n *Node) Crash() {
 	if n.World != nil {
 		n.World.Abandon()
 	}
-	n.Past = n.Totals()
+	n.past = n.Totals()
 	n.inside, n.World, n.Peer = false, nil, nil
 	n.resume, n.stop, n.yield = nil, nil, nil // they would keep its world in memory
 }
 
 // Totals returns its figures over all its runs.
 func (n *Node) Totals() coop.Stats {
-	t := n.Past
+	t := n.past
 	if n.Peer != nil {
 		s := n.Peer.Stats()
 		t.Handovers, t.Transfers, t.Merges, t.Epochs = t.Handovers+s.Handovers, t.Transfers+s.Transfers, t.Merges+s.Merges, t.Epochs+s.Epochs

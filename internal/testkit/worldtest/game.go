@@ -3,6 +3,7 @@ package worldtest
 import (
 	"cmp"
 	"context"
+	"os"
 	"sync"
 	"testing"
 
@@ -224,4 +225,12 @@ func Saved(t testing.TB, s store.Store, kind string) map[world.ID]world.StackIte
 		return err
 	}))
 	return items
+}
+
+// Runs returns how often to repeat a seeded test: usual, or soak if HINTERLAND_SOAK is set.
+func Runs(usual, soak int) int {
+	if os.Getenv("HINTERLAND_SOAK") != "" {
+		return soak
+	}
+	return usual
 }
