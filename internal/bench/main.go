@@ -51,6 +51,12 @@ func main() {
 				}
 				defer pprof.StopCPUProfile()
 			}
+			dir, err := os.MkdirTemp("", "hinterland-bench-")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(dir)
+			options.Dir = dir
 			options.Progress = func(phase string) { fmt.Fprintln(cmd.ErrOrStderr(), phase) }
 			figures, err := suites[args[0]](options)
 			if err != nil {

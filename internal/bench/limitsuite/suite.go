@@ -3,10 +3,7 @@
 package limitsuite
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,11 +14,6 @@ import (
 
 // Run measures the suite.
 func Run(o measure.Options) ([]measure.Figure, error) {
-	dir, err := os.MkdirTemp("", "hinterland-bench-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
 	var figures []measure.Figure
 	for _, c := range []struct {
 		name   string
@@ -33,7 +25,11 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	} {
 		o.Progress(c.name)
 		t := &trial{Options: o, name: c.name}
-		if err := t.run(filepath.Join(dir, c.name), c.config, c.play); err != nil {
+		err := o.Play(c.name, c.config, func(w *world.World, saves *bolt.Store) error {
+			t.w, t.saves = w, saves
+			return c.play(t)
+		})
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
 		figures = append(figures, t.figures...)
@@ -48,18 +44,6 @@ type trial struct {
 	w       *world.World
 	saves   *bolt.Store
 	figures []measure.Figure
-}
-
-func (t *trial) run(path string, config world.Config, play func(*trial) error) (err error) {
-	if t.saves, err = bolt.Open(path); err != nil {
-		return err
-	}
-	defer t.saves.Close()
-	config.Store = t.saves
-	if t.w, err = world.Open(config); err != nil {
-		return err
-	}
-	return errors.Join(play(t), t.w.Close())
 }
 
 func (t *trial) note(key string, value float64) {

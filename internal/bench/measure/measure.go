@@ -3,9 +3,12 @@
 package measure
 
 import (
+	"errors"
+	"path/filepath"
 	"runtime"
 	"slices"
 
+	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
 )
 
@@ -17,6 +20,8 @@ type Options struct {
 	Progress func(phase string)
 	// Plot, if set, names a file for the suite's picture.
 	Plot string
+	// Dir is an empty folder for the suite's profiles.
+	Dir string
 }
 
 // Rounds returns how many times to repeat each measurement.
@@ -33,6 +38,21 @@ func (o Options) Size(n int) int {
 		return max(n/20, 1)
 	}
 	return n
+}
+
+// Play opens a world on a bbolt profile in Dir, and closes it after play.
+func (o Options) Play(profile string, cfg world.Config, play func(*world.World, *bolt.Store) error) error {
+	saves, err := bolt.Open(filepath.Join(o.Dir, profile))
+	if err != nil {
+		return err
+	}
+	defer saves.Close()
+	cfg.Store = saves
+	w, err := world.Open(cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(play(w, saves), w.Close())
 }
 
 // Figure is one result.

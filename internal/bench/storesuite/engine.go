@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
@@ -60,9 +61,9 @@ func blobs(chunks int) *workload {
 	return l
 }
 
-func (l *workload) run(path string) (r result, err error) {
-	ctx := context.Background()
-	err = l.with(path, func(w *world.World, saves *bolt.Store) error {
+func (l *workload) run(o measure.Options, profile string) (r result, err error) {
+	ctx, cfg := context.Background(), world.Config{Kinds: l.kinds, Budget: -1, Autosave: -1}
+	err = o.Play(profile, cfg, func(w *world.World, saves *bolt.Store) error {
 		if err := errors.Join(w.Flush(ctx), l.loadAll(w)); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func (l *workload) run(path string) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
-	err = l.with(path, func(w *world.World, _ *bolt.Store) error {
+	err = o.Play(profile, cfg, func(w *world.World, _ *bolt.Store) error {
 		r.load, err = timed(func() error {
 			err := l.loadAll(w)
 			for item := range w.All() {
@@ -99,19 +100,6 @@ func (l *workload) run(path string) (r result, err error) {
 		return err
 	})
 	return r, err
-}
-
-func (l *workload) with(path string, play func(*world.World, *bolt.Store) error) error {
-	saves, err := bolt.Open(path)
-	if err != nil {
-		return err
-	}
-	defer saves.Close()
-	w, err := world.Open(world.Config{Store: saves, Kinds: l.kinds, Budget: -1, Autosave: -1})
-	if err != nil {
-		return err
-	}
-	return errors.Join(play(w, saves), w.Close())
 }
 
 // loadAll pins the chunks, and waits until they are in.

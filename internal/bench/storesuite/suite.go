@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -77,18 +76,12 @@ func makeItems(count int) [][]plainItem {
 }
 
 // Run measures the suite.
-func Run(o measure.Options) ([]measure.Figure, error) {
-	dir, err := os.MkdirTemp("", "hinterland-bench-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
+func Run(o measure.Options) (figures []measure.Figure, err error) {
 	groups := makeItems(o.Size(1000))
-	var figures []measure.Figure
 	samples := make(map[string][]float64)
 	for round := range o.Rounds() {
 		o.Progress(fmt.Sprint("round ", round+1))
-		figures, err = runRound(filepath.Join(dir, fmt.Sprint(round)), groups, o.Size(400))
+		figures, err = runRound(o, fmt.Sprint(round), groups)
 		if err != nil {
 			return nil, err
 		}
@@ -100,11 +93,11 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	return figures, nil
 }
 
-func runRound(path string, groups [][]plainItem, blobChunks int) ([]measure.Figure, error) {
-	base, err1 := runBaseline(path+"-baseline", groups)
-	ours, err2 := creatures(groups, true).run(path + "-tracked")
-	untracked, err3 := creatures(groups, false).run(path + "-untracked")
-	luanti, err4 := blobs(blobChunks).run(path + "-blobs")
+func runRound(o measure.Options, name string, groups [][]plainItem) ([]measure.Figure, error) {
+	base, err1 := runBaseline(filepath.Join(o.Dir, name+"-baseline"), groups)
+	ours, err2 := creatures(groups, true).run(o, name+"-tracked")
+	untracked, err3 := creatures(groups, false).run(o, name+"-untracked")
+	luanti, err4 := blobs(o.Size(400)).run(o, name+"-blobs")
 	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}

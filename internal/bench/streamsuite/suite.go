@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/bench/measure"
@@ -18,16 +17,11 @@ const density = 28
 
 // Run measures the suite.
 func Run(o measure.Options) ([]measure.Figure, error) {
-	dir, err := os.MkdirTemp("", "hinterland-bench-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
 	s := &suite{Options: o, demo: assets.New(assets.Options{Seed: 1, Density: float64(o.Size(density))})}
-	small, large := filepath.Join(dir, "small.db"), filepath.Join(dir, "large.db")
+	const small, large = "small.db", "large.db"
 
 	o.Progress("walking")
-	if err := s.with(filepath.Join(dir, "walk.db"), stillKinds(), s.walk); err != nil {
+	if err := s.with("walk.db", stillKinds(), s.walk); err != nil {
 		return nil, err
 	}
 	o.Progress("filling the profiles")
@@ -42,20 +36,20 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	s.noteTravel(long)
 	o.Progress("fast travel in each profile")
 	millis, heap := make(map[string]float64), make(map[string]float64)
-	for _, path := range []string{small, large, large, small} { // so that a drift in the machine's speed cancels
-		t, err := s.travel(path, shortTrip)
+	for _, profile := range []string{small, large, large, small} { // so that a drift in the machine's speed cancels
+		t, err := s.travel(profile, shortTrip)
 		if err != nil {
 			return nil, err
 		}
-		millis[path] += measure.Sum(t.millis())
-		heap[path] += t.heap
+		millis[profile] += measure.Sum(t.millis())
+		heap[profile] += t.heap
 	}
 	s.note("scale_time_ratio", millis[large]/millis[small], "≤ 1.15")
 	s.note("scale_heap_ratio", heap[large]/heap[small], "≤ 1.15")
-	if o.Plot != "" {
-		err = os.WriteFile(o.Plot, plot(long.frames, long.budget), 0o666)
+	if o.Plot == "" {
+		return s.figures, nil
 	}
-	return s.figures, err
+	return s.figures, os.WriteFile(o.Plot, plot(long.frames, long.budget), 0o666)
 }
 
 type suite struct {
@@ -69,25 +63,17 @@ func (s *suite) note(key string, value float64, target string) {
 }
 
 // with plays on a profile, with the default budget and an autosave every second.
-func (s *suite) with(path string, kinds []world.Kind, play func(w *world.World, heapBefore float64) error) error {
+func (s *suite) with(profile string, kinds []world.Kind, play func(w *world.World, heapBefore float64) error) error {
 	before := measure.LiveHeap()
-	saves, err := bolt.Open(path)
-	if err != nil {
-		return err
-	}
-	defer saves.Close()
-	w, err := world.Open(world.Config{Source: s.demo, Store: saves, Kinds: kinds, Autosave: 60})
-	if err != nil {
-		return err
-	}
-	return errors.Join(play(w, before), w.Close())
+	cfg := world.Config{Source: s.demo, Kinds: kinds, Autosave: 60}
+	return s.Play(profile, cfg, func(w *world.World, _ *bolt.Store) error { return play(w, before) })
 }
 
 // fill saves items that have index rows, a hundred to a chunk, in rows of chunks
 // from the route outwards. So profiles of any size agree on what lies along it.
-func (s *suite) fill(path string, items int) error {
+func (s *suite) fill(profile string, items int) error {
 	const perChunk, rowLength = 100, 64
-	return s.with(path, assets.Kinds(), func(w *world.World, _ float64) error {
+	return s.with(profile, assets.Kinds(), func(w *world.World, _ float64) error {
 		for i := range items {
 			chunk := i / perChunk
 			row := (chunk/rowLength + 1) / 2 * (chunk/rowLength%2*2 - 1)

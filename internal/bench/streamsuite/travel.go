@@ -66,9 +66,9 @@ func (s *suite) noteTravel(t trip) {
 	s.note("streamed_items_per_s", t.streamed*60/frames, "")
 }
 
-func (s *suite) travel(path string, ticks int) (t trip, err error) {
+func (s *suite) travel(profile string, ticks int) (t trip, err error) {
 	kinds := append(assets.Kinds(), world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
-	err = s.with(path, kinds, func(w *world.World, heapBefore float64) error {
+	err = s.with(profile, kinds, func(w *world.World, heapBefore float64) error {
 		v, err := w.AddViewer("traveller", world.Pos{})
 		if err = errors.Join(err, w.Settle(context.Background())); err != nil {
 			return err
@@ -118,11 +118,10 @@ func (s *suite) setOut(w *world.World, v *world.Viewer) (flock []world.Item, err
 
 // record plays at 60 ticks a second.
 func (t *trip) record(w *world.World, v *world.Viewer, ticks int) error {
-	pace := time.NewTicker(time.Second / 60)
-	defer pace.Stop()
+	pace := time.Tick(time.Second / 60)
 	late := w.Stats().LateGroups
 	for range ticks {
-		<-pace.C
+		<-pace
 		start := time.Now()
 		if err := w.Update(); err != nil {
 			return err
