@@ -21,8 +21,9 @@ type bot struct {
 	rand          *rand.Rand
 	partyRun      *partyRun // nil unless it is one of a party
 	createsRelics bool      // it creates the relics
-	// newTimeout returns a function that says when a wait has gone on too long.
-	newTimeout func() (expired func() bool)
+	// A wait is too long once the clock now has moved on by timeout.
+	now     func() time.Time
+	timeout time.Duration
 
 	stops int
 	// disruptions counts the failed actions and changes of host or owner, any of which may undo what it did.
@@ -70,8 +71,8 @@ func (b *bot) wait(ticks int) {
 
 // until waits for something that must happen. A timeout is a violation.
 func (b *bot) until(what string, happened func() bool) {
-	for expired := b.newTimeout(); !b.done && !happened(); b.wait(1) {
-		if expired() {
+	for deadline := b.now().Add(b.timeout); !b.done && !happened(); b.wait(1) {
+		if b.now().After(deadline) {
 			b.report.violate("tick %d: gave up waiting until %s", b.w.Tick(), what)
 			return
 		}
@@ -81,11 +82,4 @@ func (b *bot) until(what string, happened func() bool) {
 func (b *bot) untilAnswered() {
 	b.until("every action is answered", func() bool { return len(b.pending) == 0 })
 	b.wait(2) // for the actions that those have sent
-}
-
-func wallTimeout(d time.Duration) func() func() bool {
-	return func() func() bool {
-		deadline := time.Now().Add(d)
-		return func() bool { return time.Now().After(deadline) }
-	}
 }

@@ -17,6 +17,9 @@ import (
 // MaxPlayers bounds a Party.
 const MaxPlayers = 32
 
+// partyTimeout bounds a wait, in simulated time.
+const partyTimeout = 5 * time.Minute
+
 // Party describes a tour of several players on a simulated network.
 type Party struct {
 	Players int
@@ -116,7 +119,8 @@ func (t *partyRun) play(n *cluster.Node) error {
 	}
 	defer b.stop()
 	defer delete(t.bots, n)
-	t.bots[n], b.stops, b.partyRun, b.newTimeout = b, t.stops[n], t, t.newTimeout
+	t.bots[n], b.stops, b.partyRun = b, t.stops[n], t
+	b.now, b.timeout = t.Net.Now, partyTimeout
 	for {
 		b.step()
 		if err := n.Next(); err != nil {
@@ -124,11 +128,6 @@ func (t *partyRun) play(n *cluster.Node) error {
 		}
 		b.check()
 	}
-}
-
-func (t *partyRun) newTimeout() func() bool {
-	deadline := t.Steps + int(5*time.Minute/cluster.Tick)
-	return func() bool { return t.Steps > deadline }
 }
 
 // meeting returns where a stop is, if it is one that everybody makes.
@@ -185,8 +184,8 @@ func (t *partyRun) maybeCrash() {
 func (t *partyRun) leaveAll() {
 	first := t.Nodes[0]
 	until := func(what string, step func(), done func() bool) {
-		for expired := t.newTimeout(); !done() && t.report.Violations == 0; step() {
-			if expired() {
+		for deadline := t.Net.Now().Add(partyTimeout); !done() && t.report.Violations == 0; step() {
+			if t.Net.Now().After(deadline) {
 				t.report.violate("step %d: gave up waiting until %s", t.Steps, what)
 			}
 		}

@@ -11,12 +11,12 @@ import (
 
 // pace returns a function that waits for the next of 60 ticks a second, and
 // reports whether ctx has yet to end.
-func pace(ctx context.Context) (next func() bool, stop func()) {
-	ticker := time.NewTicker(time.Second / 60)
+func pace(ctx context.Context) (next func() bool) {
+	ticks := time.Tick(time.Second / 60)
 	return func() bool {
-		<-ticker.C
+		<-ticks
 		return ctx.Err() == nil
-	}, ticker.Stop
+	}
 }
 
 // Serve is a dedicated host, with no player of its own, until ctx ends. It first
@@ -35,10 +35,8 @@ func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, er
 		return err
 	}
 	defer w.Abandon()
-	next, stop := pace(ctx)
-	defer stop()
 	ready()
-	for next() {
+	for next := pace(ctx); next(); {
 		if err := w.Update(); err != nil {
 			return err
 		}
@@ -63,9 +61,7 @@ func seedRelics(ctx context.Context, cfg world.Config) error {
 // negative number of Stops goes on until ctx ends. The relics are not counted,
 // since the profile is the host's.
 func Visit(ctx context.Context, o Options, player string) (*Report, error) {
-	next, stop := pace(ctx)
-	defer stop()
-	r, err := playOne(ctx, o, player, next)
+	r, err := playOne(ctx, o, player, pace(ctx))
 	if errors.Is(err, coop.ErrCutOff) && r != nil {
 		r.Warnings = append(r.Warnings, "the last changes were not saved: "+err.Error())
 		return r, nil

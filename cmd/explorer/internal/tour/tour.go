@@ -96,7 +96,8 @@ func playOne(ctx context.Context, o Options, player string, next func() bool) (*
 		return nil, err
 	}
 	defer b.stop()
-	b.createsRelics, b.newTimeout = o.Config.Coop == nil, wallTimeout(2*time.Minute)
+	b.createsRelics = o.Config.Coop == nil
+	b.now, b.timeout = time.Now, 2*time.Minute
 	for ; next() && b.step(); r.Ticks++ {
 		if err := w.Update(); err != nil {
 			return nil, err
