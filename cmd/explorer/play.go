@@ -7,12 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/internal/plain"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/store/bolt"
 )
 
@@ -110,5 +113,30 @@ func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Opti
 func warnOfDamage(cmd *cobra.Command, saves *bolt.Store) {
 	if damage := saves.Damage(); damage != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Text(damage.Error()))
+	}
+}
+
+// slowDisk is a Store with a switch that makes it slow enough to watch.
+type slowDisk struct {
+	store.Store
+	slow atomic.Bool
+}
+
+func (d *slowDisk) Read(ctx context.Context, keys []string) ([]store.Entry, error) {
+	d.sleep(ctx, 120*time.Millisecond)
+	return d.Store.Read(ctx, keys)
+}
+
+func (d *slowDisk) Commit(ctx context.Context, writes []store.Write) error {
+	d.sleep(ctx, time.Second)
+	return d.Store.Commit(ctx, writes)
+}
+
+func (d *slowDisk) sleep(ctx context.Context, delay time.Duration) {
+	if d.slow.Load() {
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
 	}
 }

@@ -30,9 +30,8 @@ func watch(ctx context.Context, flags worldFlags, c content) func() (world.Sourc
 }
 
 func watchFile(ctx context.Context, flags worldFlags, current content, saved chan<- reloadResult) {
-	ticker := time.NewTicker(time.Second / 2)
-	defer ticker.Stop()
-	for lastError := ""; ctx.Err() == nil; <-ticker.C {
+	ticks := time.Tick(time.Second / 2)
+	for lastError := ""; ctx.Err() == nil; <-ticks {
 		if !current.file.Changed() {
 			continue
 		}

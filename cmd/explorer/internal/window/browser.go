@@ -92,15 +92,14 @@ func itemRow(item inspect.Item) row {
 
 // listing is a scrolling list whose rows are read from the store on a goroutine.
 type listing[T any] struct {
-	reading *reading[T]
-	cancel  context.CancelFunc
-	rows    []T
-	status  string // shown while there are no rows
-	top     int
+	result chan readResult[T]
+	cancel context.CancelFunc
+	rows   []T
+	status string // shown while there are no rows
+	top    int
 }
 
-type reading[T any] struct {
-	done chan struct{}
+type readResult[T any] struct {
 	rows []T
 	err  error
 }
@@ -120,26 +119,22 @@ func (l *listing[T]) read(g *game, list func(*inspect.Profile, context.Context) 
 		return
 	}
 	ctx, cancel := context.WithCancel(g.ctx)
-	r := &reading[T]{done: make(chan struct{})}
-	*l = listing[T]{reading: r, cancel: cancel, status: "Reading…"}
+	result := make(chan readResult[T], 1)
+	*l = listing[T]{result: result, cancel: cancel, status: "Reading…"}
 	g.workers.Go(func() {
-		defer close(r.done)
 		defer cancel()
-		r.rows, r.err = list(inspect.New(g.opts.Store), ctx)
+		rows, err := list(inspect.New(g.opts.Store), ctx)
+		result <- readResult[T]{rows, err}
 	})
 }
 
 func (l *listing[T]) collect() {
-	if l.reading == nil {
-		return
-	}
 	select {
-	case <-l.reading.done:
-		l.rows, l.status = l.reading.rows, "Nothing is saved here."
-		if l.reading.err != nil {
-			l.status = l.reading.err.Error()
+	case r := <-l.result:
+		l.rows, l.status = r.rows, "Nothing is saved here."
+		if r.err != nil {
+			l.status = r.err.Error()
 		}
-		l.reading = nil
 	default:
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"maps"
 	"math"
+	"sync/atomic"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -22,35 +23,28 @@ const (
 // overview is the demo land as seen from far above, whether loaded or not. A
 // goroutine paints its square tiles as they are asked for.
 type overview struct {
-	tiles   map[tileKey]*overviewTile
-	wanted  chan tileKey
-	painted chan paintedTile
+	tiles  map[tileKey]*overviewTile
+	wanted chan *overviewTile
 }
 
 // tileKey places a tile whose pixels are each grain units wide.
 type tileKey struct{ x, y, grain float64 }
 
 type overviewTile struct {
-	image *ebiten.Image // nil while it is being painted
-	used  int64         // the tick at which it was last drawn
-}
-
-type paintedTile struct {
 	key    tileKey
-	pixels *image.NRGBA
+	pixels atomic.Pointer[image.NRGBA] // the painter's result, until it becomes the image
+	image  *ebiten.Image
+	used   int64 // the tick at which it was last in view
 }
 
 func newOverview(ctx context.Context, demo *assets.Demo) *overview {
 	const queue = 16
-	c := &overview{make(map[tileKey]*overviewTile), make(chan tileKey, queue), make(chan paintedTile, queue)}
+	c := &overview{make(map[tileKey]*overviewTile), make(chan *overviewTile, queue)}
 	go func() {
 		for {
 			select {
-			case key := <-c.wanted:
-				select {
-				case c.painted <- paintedTile{key, paintTile(demo, key)}:
-				case <-ctx.Done():
-				}
+			case t := <-c.wanted:
+				t.pixels.Store(paintTile(demo, t.key))
 			case <-ctx.Done():
 				return
 			}
@@ -71,7 +65,7 @@ func paintTile(demo *assets.Demo, key tileKey) *image.NRGBA {
 
 // draw shows the tiles that are ready, tinted, and asks for the others.
 func (c *overview) draw(canvas *ui.Canvas, cam camera, grain float64, tint ebiten.ColorScale) {
-	c.collect()
+	c.evict()
 	area, side := cam.area(), grain*tilePixels
 	for y := math.Floor(area.Min.Y/side) * side; y < area.Max.Y; y += side {
 		for x := math.Floor(area.Min.X/side) * side; x < area.Max.X; x += side {
@@ -88,29 +82,30 @@ func (c *overview) draw(canvas *ui.Canvas, cam camera, grain float64, tint ebite
 	}
 }
 
+// tile returns nil until the tile has been painted.
 func (c *overview) tile(key tileKey) *ebiten.Image {
-	if s := c.tiles[key]; s != nil {
-		s.used = ebiten.Tick()
-		return s.image
+	t := c.tiles[key]
+	if t == nil {
+		t = &overviewTile{key: key}
+		select {
+		case c.wanted <- t:
+			c.tiles[key] = t
+		default:
+		}
 	}
-	select {
-	case c.wanted <- key:
-		c.tiles[key] = &overviewTile{}
-	default:
+	if pixels := t.pixels.Swap(nil); pixels != nil {
+		t.image = ebiten.NewImageFromImage(pixels)
 	}
-	return nil
+	t.used = ebiten.Tick()
+	return t.image
 }
 
-func (c *overview) collect() {
-	for len(c.painted) > 0 {
-		p := <-c.painted
-		c.tiles[p.key].image = ebiten.NewImageFromImage(p.pixels)
-	}
+func (c *overview) evict() {
 	if len(c.tiles) > maxTiles {
-		maps.DeleteFunc(c.tiles, func(_ tileKey, s *overviewTile) bool {
-			stale := s.image != nil && ebiten.Tick()-s.used > ebiten.DefaultTPS
-			if stale {
-				s.image.Deallocate()
+		maps.DeleteFunc(c.tiles, func(_ tileKey, t *overviewTile) bool {
+			stale := ebiten.Tick()-t.used > ebiten.DefaultTPS
+			if stale && t.image != nil {
+				t.image.Deallocate()
 			}
 			return stale
 		})

@@ -59,17 +59,16 @@ func (p *Party) hostSimulation(ctx context.Context) error {
 
 func (p *Party) invite(ctx context.Context) (err error) {
 	o, addr := coop.Options{Wait: p.waiter(ctx, &p.Me), Patience: 5 * time.Second}, hostAddr
+	o.Session = session.Config{Code: p.link.code, Name: companionName}
 	var socket transport.Transport
-	if p.Networked() {
-		socket, addr = p.opts.Network.Dial()
+	if n := p.opts.Network; n != nil {
+		socket, addr = n.Dial()
+		o.Session.Code, o.Session.Session = n.Options.Session.Code, n.Options.Session.Session
 	} else {
 		socket, o.Now = p.link.net.Listen(companionName), p.link.net.Now
 	}
 	p.link.socket = lag.Wrap(socket, 1, o.Now)
-	o.Session = session.Config{Transport: p.link.socket, Code: p.code(), Name: companionName}
-	if p.Networked() {
-		o.Session.Session = p.opts.Network.Options.Session.Session
-	}
+	o.Session.Transport = p.link.socket
 	c, cfg := &p.Companion, p.opts.Config
 	if c.Peer, err = coop.Join(addr, o); err != nil {
 		return err
@@ -81,7 +80,8 @@ func (p *Party) invite(ctx context.Context) (err error) {
 	if c.World, err = world.Open(cfg); err != nil {
 		return err
 	}
-	if err := c.enter(ctx, p.companionPlayer()); err != nil {
+	// The ID is the same for a player every time, so that the avatar lasts.
+	if err := c.enter(ctx, p.Me.Viewer.Name()+"-companion"); err != nil {
 		return err
 	}
 	const aside = 24

@@ -141,14 +141,3 @@ func (p *Party) Abandon() {
 	p.dropCompanion()
 	p.Me.World.Abandon()
 }
-
-// code returns the join code of the session that the player is or would be in.
-func (p *Party) code() string {
-	if p.Networked() {
-		return p.opts.Network.Options.Session.Code
-	}
-	return p.link.code
-}
-
-// companionPlayer is the same for a player every time, so that the avatar lasts.
-func (p *Party) companionPlayer() string { return p.Me.Viewer.Name() + "-companion" }
