@@ -10,6 +10,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -29,6 +30,12 @@ type options struct {
 	bots        int
 	added       transport.Conditions
 	pairing
+}
+
+// pairing is the flags for playing peer to peer.
+type pairing struct {
+	code, listen, peers, name string
+	fanOut                    int
 }
 
 func main() {
@@ -74,8 +81,14 @@ func (o options) check(args []string) error {
 		return fmt.Errorf("-jitter must be from 0 to %v", worstJitter)
 	case !(c.Loss >= 0 && c.Loss <= worstLoss):
 		return fmt.Errorf("-loss must be from 0 to %v", worstLoss)
+	case o.code == "" && o.pairing != pairing{}:
+		return errors.New("-listen, -peers, -name and -fanout need -pair")
+	case o.code != "" && o.serve+o.join != "":
+		return errors.New("-pair cannot go with -serve or -join")
+	case o.peers != "" && o.listen == "":
+		return errors.New("-peers needs -listen, so that the others can reach you")
 	}
-	return o.pairing.check(o)
+	return nil
 }
 
 func run(ctx context.Context, o options) error {
@@ -85,16 +98,12 @@ func run(ctx context.Context, o options) error {
 	if o.join != "" {
 		return play(ctx, quic.NewClient(), o.join, o.added)
 	}
-	addr := o.serve
-	if addr == "" {
-		addr = "127.0.0.1:0"
-	}
-	endpoint, err := quic.Listen(addr)
+	endpoint, err := quic.Listen(cmp.Or(o.serve, "127.0.0.1:0"))
 	if err != nil {
 		return err
 	}
 	defer endpoint.Close()
-	addr = endpoint.Addr()
+	addr := endpoint.Addr()
 	fmt.Println("Serving at", addr)
 	if o.serve != "" {
 		return serve(ctx, endpoint, o.bots)

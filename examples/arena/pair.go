@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -15,24 +14,6 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport/lag"
 	"github.com/hinterland/hinterland/netcode/transport/quic"
 )
-
-// pairing is the flags for playing peer to peer.
-type pairing struct {
-	code, listen, peers, name string
-	fanOut                    int
-}
-
-func (p pairing) check(o options) error {
-	switch {
-	case p.code == "" && p != pairing{}:
-		return errors.New("-listen, -peers, -name and -fanout need -pair")
-	case p.code != "" && o.serve+o.join != "":
-		return errors.New("-pair cannot go with -serve or -join")
-	case p.peers != "" && p.listen == "":
-		return errors.New("-peers needs -listen, so that the others can reach you")
-	}
-	return nil
-}
 
 // pair plays with whoever has the same code. It finds them at the addresses
 // given, or else by multicast DNS, unless it listens on loopback alone.
