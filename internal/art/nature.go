@@ -9,7 +9,6 @@ import (
 
 // The variants of Bush and Rock that are placed on purpose.
 const (
-	BushGreen  = 0
 	BushBerry  = 1
 	BushRose   = 2
 	BushRusset = 3
