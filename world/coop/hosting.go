@@ -25,7 +25,7 @@ func (l *link) startHosting() {
 			m, _ := l.session.Member(id)
 			return m.Addr != ""
 		},
-		Queued: func(id session.PeerID) int { return l.conn(id).lanes.Queued() },
+		Queued: func(id session.PeerID) int { return l.Backlog(id).Bulk },
 	})
 	l.host, l.profile = role, host.NewProfile(l.setup.Store, now)
 	l.carryOut(effects)

@@ -218,7 +218,7 @@ func (l *link) close(orderly bool) {
 
 // unsent reports whether a successor or this peer's own store has yet to get all that it should.
 func (l *link) unsent() bool {
-	return l.disk.Busy() || l.host != nil && slices.ContainsFunc(l.conns, func(c *peerConn) bool { return c.lanes.Queued()+l.session.Queued(c.id) > 0 })
+	return l.disk.Busy() || l.host != nil && slices.ContainsFunc(l.conns, func(c *peerConn) bool { return !c.lanes.Idle() || c.Unacked() > 0 })
 }
 
 func (l *link) warn(err error) { l.world.Tell(seam.News{Kind: seam.Warning, Err: err}) }

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,12 +13,16 @@ import (
 
 // peerConn is this peer's connection to one member, from its joining to its leaving.
 type peerConn struct {
-	id    session.PeerID
-	lanes wire.Lanes
-	name  string
+	session *session.Session
+	id      session.PeerID
+	lanes   wire.Lanes
+	name    string
 	// hello came while this peer was not the host. Its sender may have heard of an election first.
 	hello *wire.Hello
 }
+
+func (c *peerConn) Send(piece []byte) error { return c.session.Send(c.id, transport.Reliable, piece) }
+func (c *peerConn) Unacked() int            { return c.session.Queued(c.id) }
 
 func (l *link) conn(id session.PeerID) *peerConn {
 	if i := slices.IndexFunc(l.conns, func(c *peerConn) bool { return c.id == id }); i >= 0 {
@@ -39,12 +44,19 @@ func (l *link) SendDatagram(to session.PeerID, data []byte) {
 	_ = l.session.Send(to, transport.Unreliable, data) // one that cannot be sent is as good as lost
 }
 
+// Backlog returns what waits to be sent to a member.
+func (l *link) Backlog(to session.PeerID) wire.Backlog { return l.conn(to).lanes.Backlog() }
+
+// flush sends what each connection has room for, and gives up a member that has fallen too far behind.
 func (l *link) flush() {
+	now := l.opts.Now()
 	for _, c := range l.conns {
-		c.lanes.Flush(
-			func() int { return l.session.Queued(c.id) },
-			func(piece []byte) error { return l.session.Send(c.id, transport.Reliable, piece) },
-		)
+		err := c.lanes.Flush(now, c)
+		if err != nil && l.host != nil {
+			l.reject(c.id, err)
+		} else if err != nil {
+			l.world.Fail(fmt.Errorf("co-op: peer %q: %w", c.name, err))
+		}
 	}
 }
 
@@ -72,8 +84,7 @@ func (l *link) read(from session.PeerID, data []byte) {
 func (l *link) route(from session.PeerID, m wire.Message) error {
 	switch m := m.(type) {
 	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change:
-		l.owner.Handle(from, m)
-		return l.visitor.Handle(from, m)
+		return errors.Join(l.owner.Handle(from, m), l.visitor.Handle(from, m))
 	case *wire.Grant:
 		if l.member.Hears(from) {
 			l.visitor.Grant(m)

@@ -47,7 +47,7 @@ func (l *link) hear(e *session.Event) {
 }
 
 func (l *link) join(id session.PeerID, name string) {
-	l.conns = append(l.conns, &peerConn{id: id, name: name})
+	l.conns = append(l.conns, &peerConn{session: l.session, id: id, name: name})
 	l.owner.Join(id)
 	l.visitor.Join(id, name)
 	if l.host != nil {

@@ -24,8 +24,8 @@ const (
 
 	pieceSize  = 16 << 10
 	pieceCost  = 48 // added to each size, so that empty messages count too
-	window     = 512 << 10
-	ackBytes   = window / 8
+	window     = 2 << 20
+	ackBytes   = pieceSize
 	ackAfter   = 100 * time.Millisecond
 	probeAfter = 300 * time.Millisecond
 )

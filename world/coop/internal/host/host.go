@@ -9,6 +9,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,6 +21,10 @@ import (
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
+
+// maxRequests is how many of one member's claims may wait for the disk. Past that its
+// epoch ends, and it asks for nothing more until the disk has caught up.
+const maxRequests = 1 << 14
 
 // Config describes a host.
 type Config struct {
@@ -83,13 +88,16 @@ type Role struct {
 type guest struct {
 	id   session.PeerID
 	name string
+	// requests counts its hellos and claims whose jobs have yet to be done.
+	requests int
 	attempt
 }
 
 // attempt is what follows from a member's latest hello.
 type attempt struct {
-	hello *wire.Hello
-	epoch ownership.Epoch // 0 while it has none
+	hello      *wire.Hello
+	epoch      ownership.Epoch // 0 while it has none
+	committing bool            // its last commit has no receipt yet
 	// uploading is set while its profile is on its way, and upload is what has come.
 	uploading bool
 	upload    store.Store
@@ -139,6 +147,9 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) (_ Effects, err error
 	g := r.guest(from)
 	if g == nil {
 		return Effects{}, nil
+	}
+	if g.requests > 2*maxRequests {
+		return Effects{}, errors.New("it keeps asking without waiting for answers")
 	}
 	switch m := m.(type) {
 	case *wire.Hello:
@@ -200,6 +211,16 @@ func (r *Role) sendInEpoch(e ownership.Epoch, m wire.Message) {
 // sendAfterJobs is sendInEpoch, once all that has been decided so far is durable.
 func (r *Role) sendAfterJobs(e ownership.Epoch, m wire.Message) {
 	r.queue(nil, func() { r.sendInEpoch(e, m) })
+}
+
+// answer is sendAfterJobs, for one of a member's requests.
+func (r *Role) answer(g *guest, m wire.Message) {
+	e := g.epoch
+	g.requests++
+	r.queue(nil, func() {
+		g.requests--
+		r.sendInEpoch(e, m)
+	})
 }
 
 // nextHeader returns the header of the next commit.

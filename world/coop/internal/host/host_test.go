@@ -102,6 +102,20 @@ func TestCommitWithoutALeaseEndsTheEpoch(t *testing.T) {
 	assert.ErrorIs(t, r.Warnings[0], ownership.ErrNotOwner)
 }
 
+func TestRequestsCannotPileUpBehindAStalledDisk(t *testing.T) {
+	r := newRig(t)
+	for range 2 * maxRequests {
+		r.say(ada, &wire.Claim{Group: den, Visit: true})
+	}
+	assert.Len(t, r.Jobs, maxRequests)
+	assert.Equal(t, []Send{{ada, &wire.Restart{Attempt: 1}}}, r.Sends)
+	assert.Len(t, r.Warnings, 1)
+
+	r.say(bob, &wire.Commit{Number: 1})
+	_, err := r.role.Handle(bob, &wire.Commit{Number: 2})
+	assert.ErrorContains(t, err, "before the receipt")
+}
+
 func TestAnswersAreNotSentIntoALaterEpoch(t *testing.T) {
 	r := newRig(t)
 	r.say(ada, &wire.Claim{Token: 1, Group: den})

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -16,6 +17,11 @@ import (
 func (r *Role) claim(from *guest, c *wire.Claim) {
 	e := from.epoch
 	if e == 0 {
+		return
+	}
+	if from.requests >= maxRequests {
+		r.warn("%q must rejoin, since %d of its claims are waiting for the disk", from.name, maxRequests)
+		r.restart(from)
 		return
 	}
 	var owner ownership.Epoch
@@ -33,7 +39,7 @@ func (r *Role) claim(from *guest, c *wire.Claim) {
 	if owner == e {
 		r.queue(func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored) }, nil)
 	}
-	r.sendAfterJobs(e, grant)
+	r.answer(from, grant)
 }
 
 // announce tells visitors that their groups have changed owners.
@@ -54,6 +60,9 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 	e := from.epoch
 	if err != nil || e == 0 {
 		return err
+	}
+	if from.committing {
+		return errors.New("it has sent a commit before the receipt for its last")
 	}
 	handovers, err := r.table.Commit(e, c.Number, batch.Groups(), c.Releases)
 	if err != nil {
@@ -76,13 +85,19 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 	r.forward(e, c)
 	r.findCycles(batch.Groups())
 
+	from.committing = true
 	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups))}
 	r.queue(func(ctx context.Context, p *Profile) error {
 		for i, id := range c.Lookups {
 			receipt.Answers[i] = p.find(ctx, id)
 		}
 		return nil
-	}, func() { r.sendInEpoch(e, receipt) })
+	}, func() {
+		if from.epoch == e {
+			from.committing = false
+			r.send(from, receipt)
+		}
+	})
 	return nil
 }
 

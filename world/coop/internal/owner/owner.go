@@ -7,6 +7,7 @@
 package owner
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hinterland/hinterland/netcode"
@@ -27,10 +28,24 @@ type World interface {
 	SetVisitors([]worlditem.Pos)
 }
 
+// Network is how an owner reaches its visitors.
+type Network interface {
+	wire.Sender
+	Backlog(to session.PeerID) wire.Backlog
+}
+
+const (
+	// maxBacklog is how many bytes of changes may wait for a visitor. Past that it is
+	// sent none, and gets its groups afresh once it has caught up.
+	maxBacklog = 8 << 20
+	// maxWatches bounds the groups that one visitor watches.
+	maxWatches = 1 << 18
+)
+
 // Role is one peer as an owner.
 type Role struct {
 	world    World
-	net      wire.Sender
+	net      Network
 	tickRate int
 	minReach float64
 
@@ -55,7 +70,7 @@ type visitor struct {
 }
 
 // New returns an owner that has no visitors.
-func New(w World, net wire.Sender, tickRate int, chunkSize float64) *Role {
+func New(w World, net Network, tickRate int, chunkSize float64) *Role {
 	return &Role{
 		world: w, net: net, tickRate: tickRate, minReach: wire.MinReach(chunkSize),
 		sender:  netcode.NewSender(wire.GhostSchema(), netcode.SenderConfig{}),
@@ -92,16 +107,19 @@ func (r *Role) visitor(id session.PeerID) *visitor {
 	return nil
 }
 
-// Handle acts on a visitor's message.
-func (r *Role) Handle(from session.PeerID, m wire.Message) {
+// Handle acts on a visitor's message. An error means that no correct peer would have sent it.
+func (r *Role) Handle(from session.PeerID, m wire.Message) error {
 	v := r.visitor(from)
 	if v == nil {
-		return
+		return nil
 	}
 	switch m := m.(type) {
 	case *wire.Sight:
 		v.sight = m.Sight
 	case *wire.Watch:
+		if len(v.watches) >= maxWatches {
+			return fmt.Errorf("it watches over %d groups", maxWatches)
+		}
 		if v.link == nil {
 			v.link = r.sender.NewLink()
 		}
@@ -115,6 +133,7 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) {
 		delete(v.synced, m.Group)
 		r.unwatchIfUnseen(m.Group)
 	}
+	return nil
 }
 
 // mirrored reports whether any visitor has a group's state.
@@ -157,6 +176,11 @@ func (r *Role) Update(frame int64) {
 	}
 	r.frame = frame
 	_ = r.sender.Begin(frame) // frames never go back
+	for _, v := range r.visitors {
+		if r.net.Backlog(v.id).Changes > maxBacklog {
+			r.suspend(v)
+		}
+	}
 	r.sendChanges()
 	r.eyes = r.eyes[:0]
 	for _, v := range r.visitors {
@@ -175,6 +199,15 @@ func (r *Role) Update(frame int64) {
 	_ = r.history.Record(frame) // it is later than the last
 	if frame%wire.SnapshotEvery == 0 {
 		r.sendSnapshots()
+	}
+}
+
+// suspend stops the changes to a visitor, which must then be sent each group's state again.
+func (r *Role) suspend(v *visitor) {
+	for _, key := range wire.SortedKeys(v.synced) {
+		delete(v.synced, key)
+		v.waiting = append(v.waiting, key)
+		r.unwatchIfUnseen(key)
 	}
 }
 
@@ -209,12 +242,15 @@ func (r *Role) sendChange(v *visitor, c wire.Change) {
 	}
 }
 
-// sendStates answers the watches of groups that are now in use here.
+// sendStates answers the watches of groups that are now in use here, as fast as the visitor takes them.
 func (r *Role) sendStates(v *visitor) {
 	v.waiting = slices.DeleteFunc(v.waiting, func(key wigroup.Key) bool {
 		token, watched := v.watches[key]
 		if !watched || v.synced[key] {
 			return true
+		}
+		if r.net.Backlog(v.id).Play > maxBacklog/8 {
+			return false
 		}
 		now, ok := r.world.Snapshot(key)
 		if !ok {

@@ -26,12 +26,15 @@ type rig struct {
 	watched   bool
 	sent      []wire.Message
 	snapshots int
+	backlog   wire.Backlog
 }
 
 func (r *rig) Unwatch(wigroup.Key)                   { r.watched = false }
 func (r *rig) SetVisitors([]worlditem.Pos)           {}
 func (r *rig) Send(_ session.PeerID, m wire.Message) { r.sent = append(r.sent, m) }
 func (r *rig) SendDatagram(session.PeerID, []byte)   { r.snapshots++ }
+
+func (r *rig) Backlog(session.PeerID) wire.Backlog { return r.backlog }
 
 func (r *rig) Snapshot(wigroup.Key) (seam.Grant, bool) {
 	r.watched = true
@@ -51,8 +54,8 @@ func TestChangedItemIsAGhostUntilItRests(t *testing.T) {
 	r := new(rig)
 	role := New(r, r, 60, 256)
 	role.Join(ada)
-	role.Handle(ada, &wire.Sight{Sight: seam.Sight{Eyes: []worlditem.Pos{{}}}})
-	role.Handle(ada, &wire.Watch{Token: 7, Group: den})
+	require.NoError(t, role.Handle(ada, &wire.Sight{Sight: seam.Sight{Eyes: []worlditem.Pos{{}}}}))
+	require.NoError(t, role.Handle(ada, &wire.Watch{Token: 7, Group: den}))
 	role.Update(1)
 	require.Equal(t, []wire.Message{&wire.State{Token: 7, Group: den}}, r.sent)
 
@@ -69,4 +72,22 @@ func TestChangedItemIsAGhostUntilItRests(t *testing.T) {
 
 	role.Leave(ada)
 	assert.False(t, r.watched)
+}
+
+func TestVisitorThatFallsBehindGetsAFreshStateInPlaceOfChanges(t *testing.T) {
+	r := new(rig)
+	role := New(r, r, 60, 256)
+	role.Join(ada)
+	require.NoError(t, role.Handle(ada, &wire.Watch{Token: 7, Group: den}))
+	role.Update(1)
+
+	r.sent, r.backlog = nil, wire.Backlog{Play: maxBacklog + 1, Changes: maxBacklog + 1}
+	r.changes = []seam.ItemChange{{ID: worlditem.AuthoredID("wolf"), From: den, Destroyed: true}}
+	role.Update(2)
+	assert.Empty(t, r.sent)
+	assert.False(t, r.watched)
+
+	r.backlog = wire.Backlog{}
+	role.Update(3)
+	assert.Equal(t, []wire.Message{&wire.State{Token: 7, Group: den}}, r.sent)
 }

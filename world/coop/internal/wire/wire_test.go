@@ -2,10 +2,12 @@ package wire
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -38,22 +40,42 @@ func TestFalseLengthsAndDeepNestingAreRefused(t *testing.T) {
 	}
 }
 
+// pipe is a Channel that delivers at once.
+type pipe struct {
+	to  Lanes
+	got []Message
+}
+
+func (*pipe) Unacked() int { return 0 }
+
+func (p *pipe) Send(piece []byte) error {
+	data, whole, err := p.to.Receive(piece)
+	if whole {
+		var m Message
+		m, err = Decode(data)
+		p.got = append(p.got, m)
+	}
+	return err
+}
+
 func TestPlayOvertakesACopyOfTheProfile(t *testing.T) {
-	var from, to Lanes
-	part := &Part{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}
+	var from Lanes
+	part, change := &Part{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}, &Change{Tile: new(record.TileEdit)}
 	from.Push(part)
-	from.Push(&Restart{Attempt: 1})
-	var got []Message
-	from.Flush(func() int { return 0 }, func(piece []byte) error {
-		data, whole, err := to.Receive(piece)
-		require.NoError(t, err)
-		if whole {
-			m, err := Decode(data)
-			require.NoError(t, err)
-			got = append(got, m)
-		}
-		return nil
-	})
-	assert.Equal(t, []Message{&Restart{Attempt: 1}, part}, got)
-	assert.Zero(t, from.Queued())
+	from.Push(change)
+	assert.Equal(t, len(Encode(change)), from.Backlog().Changes)
+	p := new(pipe)
+	require.NoError(t, from.Flush(time.Time{}, p))
+	assert.Equal(t, []Message{change, part}, p.got)
+	assert.Zero(t, from.Backlog())
+}
+
+func TestFullLaneDropsEverythingAndFails(t *testing.T) {
+	var from Lanes
+	from.lanes[playLane].size = maxQueued + 1
+	for range 2 {
+		from.Push(new(Restart))
+	}
+	assert.True(t, from.Idle())
+	assert.ErrorIs(t, from.Flush(time.Time{}, new(pipe)), ErrFull)
 }
