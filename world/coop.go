@@ -1,9 +1,13 @@
 package world
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/mirror"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -18,6 +22,40 @@ func NewCoop(link seam.Link) *Coop { return &Coop{link} }
 // content describes all that peers must agree on.
 func (w *World) content() []string {
 	return slices.Concat([]string{fmt.Sprintf("the world %q", w.info.ID)}, w.catalog.Describe(), []string{fmt.Sprintf("%d ticks a second", w.cfg.TickRate)})
+}
+
+// join waits to be admitted to a session, and takes the grid of the host's profile.
+func (w *World) join(link seam.Link, header record.Header, durable bool) error {
+	w.wire(authority.NewRemote(link), new(journal.Batch), header, link.Random())
+	side := &peerSide{w.mirrors, w}
+	err := link.Attach(side, seam.Setup{
+		Store: w.cfg.Store, Durable: durable, Header: header, Content: w.content(), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
+	})
+	if err != nil {
+		return err
+	}
+	err = w.runUntil(context.Background(), false, func() (done, idle bool, err error) { return link.Grid().Levels > 0, true, nil })
+	if err == nil && link.Grid() != w.catalog.Grid {
+		err = side.regrid(link, header)
+	}
+	if err != nil {
+		w.Abandon()
+	}
+	return err
+}
+
+// regrid makes the parts again on the host's grid. Nothing may be loaded yet.
+func (p *peerSide) regrid(link seam.Link, header record.Header) error {
+	w, cells, tick := p.w, link.Grid(), p.Tick()
+	kinds, err := newCatalog(w.cfg.Kinds, cells)
+	if err != nil {
+		return fmt.Errorf("take the host's grid: %w", err)
+	}
+	w.catalog, header.ChunkSize, header.Levels = kinds, cells.Size, cells.Levels
+	w.wire(w.authority, new(journal.Batch), header, link.Random())
+	p.Mirrors = w.mirrors
+	p.Reset(tick)
+	return nil
 }
 
 // peerSide implements seam.World. Most of that is about mirrors.

@@ -23,7 +23,6 @@ import (
 	"github.com/hinterland/hinterland/world/internal/load"
 	"github.com/hinterland/hinterland/world/internal/mirror"
 	"github.com/hinterland/hinterland/world/internal/save"
-	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/internal/worker"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -80,6 +79,9 @@ func Open(cfg Config) (*World, error) {
 		return nil, err
 	}
 	header.Levels = w.catalog.Grid.Levels
+	for _, text := range w.info.Warnings {
+		w.log.Warn(errors.New(text))
+	}
 	if err := w.begin(profile, header, durable); err != nil {
 		w.workers.Stop()
 		return nil, err
@@ -122,20 +124,16 @@ func worldName(title, id string) string {
 // begin chooses the authority. It is the only place that asks whether this is co-op.
 func (w *World) begin(profile *journal.Profile, header record.Header, durable bool) error {
 	w.workers = worker.NewPool(w.cfg.Synchronous)
-	changes := new(journal.Batch)
-	if w.cfg.Coop == nil {
-		if len(header.Branches) > 0 {
-			header.Fork(record.BranchName(rand.Uint64()))
-		}
-		// The commit number keeps a seeded run from minting the IDs of the one before.
-		w.wire(authority.NewLocal(profile, w.workers, changes), changes, header, uint64(header.Commit))
-		return nil
+	if w.cfg.Coop != nil {
+		return w.join(w.cfg.Coop.link, header, durable)
 	}
-	link := w.cfg.Coop.link
-	w.wire(authority.NewRemote(link), changes, header, link.Random())
-	return link.Attach(peerSide{w.mirrors, w}, seam.Setup{
-		Store: w.cfg.Store, Durable: durable, Header: header, Content: w.content(), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
-	})
+	if len(header.Branches) > 0 {
+		header.Fork(record.BranchName(rand.Uint64()))
+	}
+	// The commit number keeps a seeded run from minting the IDs of the one before.
+	changes := new(journal.Batch)
+	w.wire(authority.NewLocal(profile, w.workers, changes), changes, header, uint64(header.Commit))
+	return nil
 }
 
 // wire makes the parts. Changes is where they note what the next commit must hold.
@@ -165,10 +163,6 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	const consentRetry = 5 // frames that an unloader rests after a refusal
 	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader, w.saver.Unloading))
 	w.unloaders.Pause, w.unloaders.Retry = cfg.UnloadPause, consentRetry
-
-	for _, text := range w.info.Warnings {
-		log.Warn(errors.New(text))
-	}
 }
 
 // Info returns the Source's description of itself.

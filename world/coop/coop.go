@@ -23,8 +23,8 @@ import (
 
 // Errors from a world in co-op, to be tested with [errors.Is].
 var (
-	// ErrOtherContent stops a world whose host has another source, other kinds, another
-	// grid or another tick rate. The error names the first difference.
+	// ErrOtherContent stops a world whose host has another source, other kinds or another
+	// tick rate, or another grid than the world is already open with. The error names the first difference.
 	ErrOtherContent = member.ErrOtherContent
 	// ErrCutOff ends a blocking call, such as [world.Open] or [world.World.Close],
 	// that has reached no host, or none that can save, within [Options.Patience].

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -52,7 +53,7 @@ func samples() []wire.Message {
 			Results: []seam.Result{outcome}, Releases: []wigroup.Key{wigroup.ChildKey(id, "bed")}, Lookups: []world.ID{id},
 		},
 		&wire.Copied{Attempt: 1, Whole: true},
-		&wire.Welcome{Attempt: 1, Tick: 600},
+		&wire.Welcome{Attempt: 1, Tick: 600, Grid: grid.Grid{Size: 256, Levels: 3}},
 		&wire.Refusal{Reason: "it has other kinds", OtherContent: true},
 		&wire.Restart{Attempt: 1},
 		&wire.MergeRequest{Attempt: 1},

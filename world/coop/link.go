@@ -119,15 +119,17 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 	l.world, l.setup, l.connectedAt = w, setup, l.opts.Now()
 	l.disk = disk.NewQueue(setup.Synchronous, int64(setup.TickRate/2), func(err error) { w.Tell(seam.News{Kind: seam.StoreFailed, Err: err}) })
 	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Begin: l.beginEpoch, Backup: l.opts.Backup})
-	l.owner = owner.New(w, l, setup.TickRate, setup.Header.ChunkSize)
-	l.visitor = visitor.New(visitor.Config{Self: l.self, Name: l.opts.Session.Name, TickRate: setup.TickRate, ChunkSize: setup.Header.ChunkSize, World: w, Net: l})
+	l.owner = owner.New(w, l, setup.TickRate)
+	l.visitor = visitor.New(visitor.Config{Self: l.self, Name: l.opts.Session.Name, TickRate: setup.TickRate, World: w, Net: l})
 	return nil
 }
 
 func (l *link) beginEpoch(tick int64) {
 	l.epochs++
-	l.owner.Reset()
-	l.visitor.Reset()
+	cells := l.member.Grid()
+	l.setup.Header.ChunkSize, l.setup.Header.Levels = cells.Size, cells.Levels // in case this peer becomes the host
+	l.owner.Reset(cells.Size)
+	l.visitor.Reset(cells.Size)
 	l.world.Reset(tick)
 }
 

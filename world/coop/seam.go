@@ -3,6 +3,7 @@ package coop
 import (
 	"context"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
@@ -20,6 +21,7 @@ func (w worldLink) Wait(ctx context.Context) error               { return w.l.wa
 func (w worldLink) Close(orderly bool)                           { w.l.close(orderly) }
 func (w worldLink) Name() string                                 { return w.l.self.String() }
 func (w worldLink) Random() uint64                               { return w.l.random() }
+func (w worldLink) Grid() grid.Grid                              { return w.l.member.Grid() }
 func (w worldLink) Players() []string                            { return w.l.visitor.Players() }
 func (w worldLink) Seen(key wigroup.Key) float64                 { return w.l.visitor.Seen(key) }
 

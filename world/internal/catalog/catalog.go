@@ -49,6 +49,8 @@ type Kind struct {
 	// Table has the scripts of its live items, at rows that only package live knows.
 	Table   *state.Table
 	Actions map[string]Handler
+
+	declaredRadius float64 // 0 for the grid's default
 }
 
 // New compiles the kinds, and adds levels to g until they all fit.
@@ -72,6 +74,7 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	if err := errors.Join(checkKindName(k.Name), worlditem.CheckRadius(k.Radius), k.Look.Check()); err != nil {
 		return err
 	}
+	k.declaredRadius = k.Radius
 	k.Radius, k.Reach, k.Declared = cmp.Or(k.Radius, c.defaultRadius()), ReachOf(&k.Look), true
 	for k.Radius > c.MaxRadius() && c.Grid.Levels < grid.MaxLevels {
 		c.Grid.Levels++
@@ -106,14 +109,14 @@ func (c *Catalog) Undeclared(name string) *Kind {
 	return &Kind{Name: name, Radius: c.defaultRadius(), Table: table}
 }
 
-// Describe returns a line for each kind and one for the grid, which peers must agree on.
+// Describe returns a line for each kind, which peers must agree on. It does not depend on the grid.
 func (c *Catalog) Describe() (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.kinds)) {
 		k := c.kinds[name]
 		parts := append(k.Table.Describe(), slices.Sorted(maps.Keys(k.Actions))...)
-		lines = append(lines, fmt.Sprintf("the kind %q (radius %g; %s)", name, k.Radius, strings.Join(parts, ", ")))
+		lines = append(lines, fmt.Sprintf("the kind %q (radius %g; %s)", name, k.declaredRadius, strings.Join(parts, ", ")))
 	}
-	return append(lines, fmt.Sprintf("%d levels of chunks from %g", c.Grid.Levels, c.Grid.Size))
+	return lines
 }
 
 func (c *Catalog) defaultRadius() float64 { return c.Grid.Size / 4 }

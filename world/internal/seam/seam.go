@@ -5,6 +5,7 @@ package seam
 import (
 	"context"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -26,6 +27,9 @@ type Link interface {
 	Wait(ctx context.Context) error
 	// Close leaves the session. If it is orderly, what is on its way is given time to arrive.
 	Close(orderly bool)
+
+	// Grid returns that of the host's profile. It is zero until a host has admitted this peer.
+	Grid() grid.Grid
 
 	// Name is this peer's ID. Random is its source of numbers that no other peer has.
 	Name() string
@@ -106,7 +110,7 @@ type Setup struct {
 	Durable bool
 	// Header is the store's, or that which a new profile begins with.
 	Header record.Header
-	// Content describes the source, the grid and each kind, a line for each.
+	// Content describes the source, the tick rate and each kind, a line for each.
 	// Peers must agree on it.
 	Content     []string
 	TickRate    int

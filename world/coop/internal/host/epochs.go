@@ -32,7 +32,7 @@ func (r *Role) admit(g *guest) {
 	}
 	g.epoch = r.table.Begin(g.id == r.cfg.Self)
 	r.byEpoch[g.epoch] = g
-	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick()})
+	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: gridOf(r.header)})
 }
 
 // header returns that of the guest's own store, which is zero if that is empty.

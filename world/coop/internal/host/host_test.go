@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -20,6 +21,7 @@ import (
 
 var (
 	ada, bob = session.PeerID{1}, session.PeerID{2}
+	cells    = grid.Grid{Size: 256, Levels: 1}
 	den      = wigroup.ChunkKey("", 0, 0, 0)
 	gem      = worlditem.AuthoredID("gem")
 )
@@ -41,7 +43,7 @@ func newRig(t *testing.T) *rig {
 		role.Join(id, id.String())
 		r.say(id, &wire.Hello{Attempt: 1})
 	}
-	require.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 1}}, {bob, &wire.Welcome{Attempt: 1}}}, r.runJobs())
+	require.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 1, Grid: cells}}, {bob, &wire.Welcome{Attempt: 1, Grid: cells}}}, r.runJobs())
 	return r
 }
 
@@ -120,5 +122,5 @@ func TestAnswersAreNotSentIntoALaterEpoch(t *testing.T) {
 	r := newRig(t)
 	r.say(ada, &wire.Claim{Token: 1, Group: den})
 	r.say(ada, &wire.Hello{Attempt: 2})
-	assert.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 2}}}, r.runJobs())
+	assert.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 2, Grid: cells}}}, r.runJobs())
 }

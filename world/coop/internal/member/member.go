@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -49,6 +50,7 @@ type Role struct {
 	host     session.PeerID // zero while there is none
 	attempt  uint64
 	welcomed bool
+	grid     grid.Grid
 
 	commits   uint64
 	committed func([]journal.Found) // for the commit in flight
@@ -64,6 +66,9 @@ func New(cfg Config) *Role { return &Role{cfg: cfg} }
 
 // Host returns the peer that was last greeted.
 func (r *Role) Host() session.PeerID { return r.host }
+
+// Grid returns that of the first host to welcome it, or else zero.
+func (r *Role) Grid() grid.Grid { return r.grid }
 
 // Welcomed reports whether the member has an epoch.
 func (r *Role) Welcomed() bool { return r.welcomed }
@@ -107,9 +112,7 @@ func (r *Role) Handle(m wire.Message) error {
 	switch m := m.(type) {
 	case *wire.Welcome:
 		if m.Attempt == r.attempt {
-			r.welcomed, r.commits, r.clock = true, 0, netcode.Clock{}
-			r.cfg.Begin(m.Tick)
-			r.cfg.World.Tell(seam.News{Kind: seam.HostChanged, Peer: r.host.String()})
+			r.begin(m)
 		}
 	case *wire.Refusal:
 		if m.OtherContent {
@@ -143,6 +146,18 @@ func (r *Role) Handle(m wire.Message) error {
 		}
 	}
 	return nil
+}
+
+// begin starts an epoch. The world takes the grid of its first host, and cannot change it once it is open.
+func (r *Role) begin(w *wire.Welcome) {
+	if r.grid.Levels > 0 && r.grid != w.Grid {
+		r.cfg.World.Fail(fmt.Errorf("%w: it has %d levels of chunks from %g, and this world is already open with %d from %g; open it again to join",
+			ErrOtherContent, w.Grid.Levels, w.Grid.Size, r.grid.Levels, r.grid.Size))
+		return
+	}
+	r.grid, r.welcomed, r.commits, r.clock = w.Grid, true, 0, netcode.Clock{}
+	r.cfg.Begin(w.Tick)
+	r.cfg.World.Tell(seam.News{Kind: seam.HostChanged, Peer: r.host.String()})
 }
 
 // Commit sends c to the host, and calls done once it is durable, unless the epoch ends first.

@@ -70,9 +70,9 @@ type visitor struct {
 }
 
 // New returns an owner that has no visitors.
-func New(w World, net Network, tickRate int, chunkSize float64) *Role {
+func New(w World, net Network, tickRate int) *Role {
 	return &Role{
-		world: w, net: net, tickRate: tickRate, minReach: wire.MinReach(chunkSize),
+		world: w, net: net, tickRate: tickRate,
 		sender:  netcode.NewSender(wire.GhostSchema(), netcode.SenderConfig{}),
 		history: lagcomp.New[worlditem.ID](lagcomp.Config{Ticks: rewindLimit}),
 		byID:    make(map[worlditem.ID]*ghost),
@@ -160,7 +160,8 @@ func (r *Role) Release(key wigroup.Key) {
 }
 
 // Reset releases every group, as an epoch begins.
-func (r *Role) Reset() {
+func (r *Role) Reset(chunkSize float64) {
+	r.minReach = wire.MinReach(chunkSize)
 	for _, v := range r.visitors {
 		for _, key := range wire.SortedKeys(v.synced) {
 			r.Release(key)

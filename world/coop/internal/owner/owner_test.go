@@ -52,7 +52,7 @@ func (r *rig) Describe(worlditem.ID, seam.Form) (seam.Description, bool) {
 
 func TestChangedItemIsAGhostUntilItRests(t *testing.T) {
 	r := new(rig)
-	role := New(r, r, 60, 256)
+	role := New(r, r, 60)
 	role.Join(ada)
 	require.NoError(t, role.Handle(ada, &wire.Sight{Sight: seam.Sight{Eyes: []worlditem.Pos{{}}}}))
 	require.NoError(t, role.Handle(ada, &wire.Watch{Token: 7, Group: den}))
@@ -76,7 +76,7 @@ func TestChangedItemIsAGhostUntilItRests(t *testing.T) {
 
 func TestVisitorThatFallsBehindGetsAFreshStateInPlaceOfChanges(t *testing.T) {
 	r := new(rig)
-	role := New(r, r, 60, 256)
+	role := New(r, r, 60)
 	role.Join(ada)
 	require.NoError(t, role.Handle(ada, &wire.Watch{Token: 7, Group: den}))
 	role.Update(1)

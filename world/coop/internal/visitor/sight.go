@@ -31,7 +31,7 @@ func (r *Role) Announce(frame int64) {
 			r.cfg.Net.Send(p.id, &wire.Sight{Sight: now})
 		}
 		for i, id := range p.sight.Players {
-			reach := 1.5 * wire.MinReach(r.cfg.ChunkSize)
+			reach := 1.5 * wire.MinReach(r.chunkSize)
 			if slices.Contains(r.neighbours, id) {
 				reach *= 1.5
 			}
@@ -50,7 +50,7 @@ func (r *Role) Announce(frame int64) {
 // The farther away it is, the less it needs to know.
 func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
 	const every = 6 // frames
-	told, chunk := &p.told, r.cfg.ChunkSize
+	told, chunk := &p.told, r.chunkSize
 	if len(told.Eyes) != len(now.Eyes) || told.ViewDistance != now.ViewDistance || !slices.Equal(told.Players, now.Players) {
 		return true
 	}

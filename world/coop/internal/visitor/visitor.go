@@ -29,21 +29,21 @@ type World interface {
 
 // Config is what a visitor works with.
 type Config struct {
-	Self      session.PeerID
-	Name      string
-	TickRate  int
-	ChunkSize float64
-	World     World
-	Net       wire.Sender
+	Self     session.PeerID
+	Name     string
+	TickRate int
+	World    World
+	Net      wire.Sender
 }
 
 // Role is one peer as a visitor.
 type Role struct {
-	cfg    Config
-	peers  []*peer // oldest first
-	token  uint64
-	claims map[wigroup.Key]*claim
-	retry  []wigroup.Key // to be claimed again soon
+	cfg       Config
+	chunkSize float64
+	peers     []*peer // oldest first
+	token     uint64
+	claims    map[wigroup.Key]*claim
+	retry     []wigroup.Key // to be claimed again soon
 
 	// listings has each mirror group that lists an item. Owners speak in no
 	// common order, so for a moment two may.
@@ -113,7 +113,8 @@ func (r *Role) peer(id session.PeerID) *peer {
 }
 
 // Reset forgets every claim, as an epoch begins.
-func (r *Role) Reset() {
+func (r *Role) Reset(chunkSize float64) {
+	r.chunkSize = chunkSize
 	clear(r.listings)
 	for _, key := range wire.SortedKeys(r.claims) {
 		r.Release(key)

@@ -79,6 +79,7 @@ func check(m Message) (err error) {
 			err = checkPost(&m.Posts[i])
 		}
 	case *Welcome:
+		err = m.Grid.Check()
 		if m.Tick < 0 || m.Tick > netcode.MaxTick {
 			err = fmt.Errorf("tick %d is out of range", m.Tick)
 		}

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
@@ -72,6 +73,8 @@ type (
 	Welcome struct {
 		Attempt uint64
 		Tick    int64
+		// Grid is that of the host's profile.
+		Grid grid.Grid
 	}
 	// Refusal turns a peer away for good.
 	Refusal struct {
