@@ -21,6 +21,7 @@ const (
 // builder fills an empty file with entries in order of key.
 type builder struct {
 	db     *bbolt.DB
+	size   pages.Size
 	totals totals
 
 	// batch ends with the entry whose link is not settled yet.
@@ -32,13 +33,13 @@ type builder struct {
 
 type builtEntry struct{ key, value []byte }
 
-func newBuilder(f *os.File) (*builder, error) {
-	db, err := openDB(f, 0)
+func newBuilder(f *os.File, size pages.Size) (*builder, error) {
+	db, err := openDB(f, pages.Meta{Size: size})
 	if err != nil {
 		return nil, err
 	}
 	db.NoSync, db.NoGrowSync = true, true
-	return &builder{db: db, batch: []builtEntry{{[]byte(manifestKey), manifest{}.value()}}}, nil
+	return &builder{db: db, size: size, batch: []builtEntry{{[]byte(manifestKey), manifest{}.value(size)}}}, nil
 }
 
 // add takes over a stored key and value.
@@ -76,7 +77,7 @@ func (b *builder) flush() error {
 					return err
 				}
 			}
-			return putManifest(bucket, manifest{uint64(tx.ID()), b.totals})
+			return putManifest(bucket, manifest{uint64(tx.ID()), b.totals}, b.size)
 		})
 	})
 }
@@ -90,7 +91,7 @@ func (b *builder) abandon() { _ = b.db.Close() }
 
 // copy adds every entry of r. What is damaged or lost there stays so here.
 func (b *builder) copy(ctx context.Context, r *reader, progress Progress) error {
-	m := meter{progress: progress, total: r.tree.End.Offset()}
+	m := meter{progress: progress, total: r.tree.Bytes()}
 	err := r.walk(ctx, nil, func(e *pages.Element) error {
 		old, _, err := r.tree.Value(e)
 		if err != nil {

@@ -31,7 +31,7 @@ func (f *file) commit(ctx context.Context, writes []store.Write) error {
 	if err != nil {
 		return err
 	}
-	f.db.AllocSize = int(min(tx.Size()/8/pages.Size*pages.Size, 16<<20)) // bbolt's own 16 MB would dwarf a small save
+	f.db.AllocSize = int(min(tree.Offset(tree.End/8), 16<<20)) // bbolt's own 16 MB would dwarf a small save
 	err = guard(func() error {
 		ed := editor{old: newReader(tree), bucket: tx.Bucket([]byte(bucketName)), tx: uint64(tx.ID())}
 		ed.bucket.FillPercent = fill
@@ -46,7 +46,7 @@ func (f *file) commit(ctx context.Context, writes []store.Write) error {
 	meta, err := f.newest()
 	if err == nil {
 		f.tx.Store(meta.Tx)
-		f.size.Store(meta.End.Offset())
+		f.size.Store(meta.Bytes())
 	}
 	return err
 }
@@ -71,7 +71,7 @@ func (f *file) checkUnchanged() error {
 	if meta.Tx != f.tx.Load() {
 		return pages.Damagef("the file is at commit %d, not %d", meta.Tx, f.tx.Load())
 	}
-	return pages.File{ReaderAt: f.os, End: meta.End}.CheckFreeList(meta)
+	return pages.FileOf(f.os, meta).CheckFreeList(meta)
 }
 
 // editor merges writes into the chain of entries, in order of key.
@@ -106,12 +106,12 @@ func (ed *editor) apply(ctx context.Context, writes []store.Write) error {
 	if err := ed.flushOpen(ed.open.next); err != nil {
 		return err
 	}
-	return putManifest(ed.bucket, manifest{ed.tx, ed.totals})
+	return putManifest(ed.bucket, manifest{ed.tx, ed.totals}, ed.old.tree.Size)
 }
 
 // putManifest replaces the manifest, and keeps its link.
-func putManifest(b *bbolt.Bucket, s manifest) error {
-	value := s.value()
+func putManifest(b *bbolt.Bucket, s manifest, size pages.Size) error {
+	value := s.value(size)
 	copy(value[:sumAt], b.Get([]byte(manifestKey)))
 	return b.Put([]byte(manifestKey), value)
 }

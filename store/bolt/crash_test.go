@@ -3,6 +3,7 @@ package bolt
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/store/bolt/internal/pages"
@@ -141,38 +143,107 @@ func TestCrashWhileASlotIsOverwrittenLeavesTheOldOrTheNew(t *testing.T) {
 	}
 }
 
-// A commit writes its pages, syncs, writes a meta page, and syncs again. Power
-// that fails before the first sync leaves any of the sectors written, or torn.
-func TestPowerLossLeavesAWholeAcknowledgedCommit(t *testing.T) {
-	const sector, metas = 512, 2 * pages.Size
-	s, crashed, rng := mustOpen(t, tempPath(t)), tempPath(t), rand.New(rand.NewPCG(7, 0))
-	for n := 1; n <= rounds(15, 300); n++ {
+// powerLoss returns a file as power failing in the commit from old to fresh may leave it.
+// A commit writes its pages, syncs, writes a meta page, and syncs again. Each sector that it
+// was writing is left old, new or garbled, along with anything else in that sector.
+func powerLoss(rng *rand.Rand, old, fresh []byte, size pages.Size, sector int, inMeta bool) []byte {
+	metas := 2 * int(size)
+	image, from, to := make([]byte, len(fresh)), metas, len(fresh)
+	copy(image, old)
+	if inMeta {
+		copy(image[metas:], fresh[metas:])
+		from, to = 0, metas
+	}
+	for at := from; at < to; at += sector {
+		was, now := image[at:min(at+sector, to)], fresh[at:min(at+sector, to)]
+		switch fate := rng.IntN(5); {
+		case bytes.Equal(was, now) || fate < 2:
+		case fate == 2:
+			for i := range was {
+				was[i] = byte(rng.Uint32())
+			}
+		default:
+			copy(was, now)
+		}
+	}
+	if !inMeta && rng.IntN(3) == 0 {
+		return image[:len(old)]
+	}
+	return image
+}
+
+// losePower plays on a file, and returns what was wrong after each loss of power that did harm.
+func losePower(t *testing.T, size pages.Size, sector, turns int) (harm []error) {
+	s, crashed, rng := mustOpen(t, emptyProfile(t, size)), tempPath(t), rand.New(rand.NewPCG(7, 0))
+	for n := 1; n <= turns; n++ {
 		old := readFile(t, s.Path())
 		play(t, s, n, n)
 		fresh := readFile(t, s.Path())
 		for try := range 8 {
-			image, from, to := make([]byte, len(fresh)), metas, len(fresh)
-			copy(image, old)
-			if try >= 6 {
-				copy(image[metas:], fresh[metas:])
-				from, to = 0, metas
-			}
-			for at := from; at < to; at += sector {
-				switch now, fate := fresh[at:at+sector], rng.IntN(5); {
-				case bytes.Equal(image[at:at+sector], now) || fate < 2:
-				case fate == 2 && at >= metas:
-					copy(image[at:], bytes.Repeat([]byte{byte(rng.Uint32())}, sector))
-				default:
-					copy(image[at:], now)
-				}
-			}
-			if try < 2 {
-				image = image[:len(old)]
-			}
-			writeFile(t, crashed, image)
-			if got := requireWholeTurn(t, crashed, n-1); try < 6 {
-				require.Equal(t, n-1, got)
+			inMeta := try >= 5
+			writeFile(t, crashed, powerLoss(rng, old, fresh, size, sector, inMeta))
+			if err := checkCrashed(t, crashed, n, inMeta); err != nil {
+				harm = append(harm, fmt.Errorf("turn %d, try %d: %w", n, try, err))
 			}
 		}
+	}
+	return harm
+}
+
+// checkCrashed wants a file whole at the turn before n, or at n if the meta page was being written.
+func checkCrashed(t *testing.T, path string, n int, inMeta bool) error {
+	s, err := OpenReadOnly(path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	damaged, err := compare(t.Context(), s, after(n-1))
+	if err != nil && inMeta {
+		damaged, err = compare(t.Context(), s, after(n))
+	}
+	if damaged > 0 {
+		return fmt.Errorf("%d keys are damaged", damaged)
+	}
+	if !inMeta {
+		return cmp.Or(err, s.Damage())
+	}
+	return err
+}
+
+func TestPowerLossLeavesAWholeAcknowledgedCommit(t *testing.T) {
+	assert.Empty(t, losePower(t, pages.NewSize, 4096, rounds(10, 300)))
+	assert.Empty(t, losePower(t, pages.NewSize, 512, rounds(4, 300)))
+	assert.Empty(t, losePower(t, pages.OldSize, 512, rounds(4, 300)))
+}
+
+func TestPagesSmallerThanASectorDoNotSurvivePowerLoss(t *testing.T) {
+	turns := rounds(6, 300)
+	harm := losePower(t, pages.OldSize, 4096, turns)
+	t.Logf("%d of %d losses of power did harm", len(harm), 8*turns)
+	assert.NotEmpty(t, harm)
+}
+
+func TestAGameSavesOnAfterItsMetaPageIsGarbled(t *testing.T) {
+	for _, n := range []int{5, 6} { // one for each meta page
+		path := played(t, n-1)
+		old := readFile(t, path)
+		s := mustOpen(t, path)
+		play(t, s, n, n)
+		require.NoError(t, s.Close())
+		image, at := readFile(t, path), 0
+		if bytes.Equal(old[:pageSize], image[:pageSize]) {
+			at = pageSize
+		}
+		copy(image[at:], bytes.Repeat([]byte{0xA5}, pageSize))
+		writeFile(t, path, image)
+
+		snapshot, err := OpenSnapshot(t.Context(), path, nil)
+		require.NoError(t, err)
+		assert.Equal(t, n, turnOf(t, snapshot))
+		require.NoError(t, snapshot.Close())
+		s = mustOpen(t, path)
+		assert.ErrorContains(t, s.Damage(), "found whole")
+		play(t, s, n+1, n+1)
+		requireSound(t, s, after(n+1))
 	}
 }

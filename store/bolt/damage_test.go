@@ -42,8 +42,8 @@ func flipped(image []byte, bit int) []byte {
 
 // someBit favours the starts of pages, where the structure is.
 func (v victim) someBit(rng *rand.Rand) int {
-	page := rng.IntN(len(v.image) / pages.Size)
-	return 8*page*pages.Size + rng.IntN(8*[]int{32, 256, pages.Size}[rng.IntN(3)])
+	page := rng.IntN(len(v.image) / pageSize)
+	return 8*page*pageSize + rng.IntN(8*[]int{32, 256, pageSize}[rng.IntN(3)])
 }
 
 // suffer requires a damaged image to be refused, or to give no wrong answer.
@@ -106,7 +106,7 @@ func TestNoFlipInAPageHeaderKeepsTheProfileShut(t *testing.T) {
 	for page := range meta.End {
 		// The root page is the one way in, so it is always tried.
 		for bit := 0; bit < 8*56 && (soaking || page == meta.Root); bit++ {
-			bit := 8*int(page.Offset()) + bit
+			bit := 8*int(meta.Offset(page)) + bit
 			require.NotEqual(t, -1, v.suffer(t, flipped(v.image, bit), false, fmt.Sprint("bit ", bit)), "bit %d", bit)
 		}
 	}
@@ -115,7 +115,7 @@ func TestNoFlipInAPageHeaderKeepsTheProfileShut(t *testing.T) {
 // A flip in a page number can lead to an old page, whose checksums are all good.
 func TestFlipInABranchOrTheFreeListLosesNothing(t *testing.T) {
 	v, tried := newVictim(t), 0
-	for at := 2 * pages.Size; at < len(v.image); at += pages.Size {
+	for at := 2 * pageSize; at < len(v.image); at += pageSize {
 		page := v.image[at:]
 		first, stride := map[byte]int{0x01: 24, 0x10: 16}[page[8]], map[byte]int{0x01: 16, 0x10: 8}[page[8]]
 		for i := 0; first > 0 && i < int(page[10]); i += rounds(5, 1) {
@@ -141,7 +141,7 @@ func TestOffsetIntoAnOldLeafIsNotFollowed(t *testing.T) {
 	image := readFile(t, s.Path())
 	live, old := bytes.Index(image, []byte("third")), bytes.Index(image, []byte("other"))
 	require.Greater(t, old, live)
-	offset := image[live/pages.Size*pages.Size+36:] // of the second element
+	offset := image[live/pageSize*pageSize+36:] // of the second element
 	binary.NativeEndian.PutUint32(offset, binary.NativeEndian.Uint32(offset)+uint32(old-live))
 	assert.Positive(t, v.suffer(t, image, false, "moved offset"))
 }
@@ -150,27 +150,32 @@ func TestFlipInAMetaPageDoesNotLoseTheLastCommit(t *testing.T) {
 	v := newVictim(t)
 	for bit := 0; bit < 8*80; bit += rounds(13, 1) {
 		for page := range 2 {
-			require.Zero(t, v.suffer(t, flipped(v.image, 8*page*pages.Size+bit), soaking, fmt.Sprint("bit ", bit)))
+			require.Zero(t, v.suffer(t, flipped(v.image, 8*page*pageSize+bit), soaking, fmt.Sprint("bit ", bit)))
 		}
 	}
 }
 
-func TestWorseDamageToTheNewestMetaPageIsRefused(t *testing.T) {
+func TestWorseDamageToAMetaPageNeverRollsBackTheLastCommit(t *testing.T) {
 	v := newVictim(t)
-	var outcomes []int
+	var metas pages.Metas
+	require.NoError(t, metas.Read(bytes.NewReader(v.image)))
+	meta, _, _ := metas.Newest()
 	for page := range 2 {
 		image := bytes.Clone(v.image)
-		copy(image[page*pages.Size+32:], "scribble")
-		outcomes = append(outcomes, v.suffer(t, image, true, "scribble"))
+		copy(image[page*pageSize+32:], "scribble")
+		assert.Zero(t, v.suffer(t, image, true, "scribble"))
+		if page == int(meta.Tx%2) {
+			clear(image[meta.Offset(meta.Root):][:pageSize])
+			assert.Equal(t, -1, v.suffer(t, image, true, "scribble, and no root"))
+		}
 	}
-	assert.ElementsMatch(t, []int{-1, 0}, outcomes)
 }
 
 func TestLostPageCostsOnlyItsOwnKeys(t *testing.T) {
 	v := newVictim(t)
-	for at := 2 * pages.Size; at < len(v.image); at += pages.Size {
+	for at := 2 * pageSize; at < len(v.image); at += pageSize {
 		image := bytes.Clone(v.image)
-		clear(image[at:][:pages.Size])
+		clear(image[at:][:pageSize])
 		damaged := v.suffer(t, image, soaking, fmt.Sprint("zeros at ", at))
 		require.True(t, damaged >= 0 && damaged < len(gameKeys)/4, "zeros at %d cost %d keys", at, damaged)
 	}
@@ -192,11 +197,11 @@ func TestPageOfAnOlderCommitIsNoticed(t *testing.T) {
 
 // spoilt returns the victim with the page of a live index row zeroed.
 func (v victim) spoilt(t *testing.T) (image []byte, damaged int) {
-	for at := 2 * pages.Size; ; at += pages.Size {
+	for at := 2 * pageSize; ; at += pageSize {
 		image = bytes.Clone(v.image)
-		clear(image[at:][:pages.Size])
+		clear(image[at:][:pageSize])
 		damaged = v.suffer(t, image, false, "zeros")
-		if damaged > 20 && bytes.Contains(v.image[at:][:pages.Size], []byte("i/000")) {
+		if damaged > 20 && bytes.Contains(v.image[at:][:pageSize], []byte("i/000")) {
 			return image, damaged
 		}
 	}
@@ -235,7 +240,7 @@ func TestDamageWhileOpenGivesErrorsAndNoCrash(t *testing.T) {
 		case 1:
 			_, err = f.WriteAt(make([]byte, 3000), at)
 		case 2:
-			_, err = f.WriteAt([]byte{0xFF, 0xFF}, at/pages.Size*pages.Size+10+2*rng.Int64N(8))
+			_, err = f.WriteAt([]byte{0xFF, 0xFF}, at/pageSize*pageSize+10+2*rng.Int64N(8))
 		}
 		require.NoError(t, errors.Join(err, f.Close()))
 		if _, err := compare(t.Context(), s, v.want); err != nil {

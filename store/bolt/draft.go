@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/hinterland/hinterland/store/bolt/internal/disk"
+	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
 // draft is a new profile under a temporary name beside its target. Nothing in
@@ -35,7 +36,7 @@ func newDraft(path string, fill func(*draft) error) (*draft, error) {
 			d.discard()
 		}
 	}()
-	if d.builder, err = newBuilder(f); err != nil {
+	if d.builder, err = newBuilder(f, pages.NewSize); err != nil {
 		disk.Release(f)
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (d *draft) finish() error {
 	if err := cmp.Or(err, x.flaw); err != nil {
 		return err
 	}
-	return errors.Join(f.Truncate(x.meta.End.Offset()), f.Sync())
+	return errors.Join(f.Truncate(x.meta.Bytes()), f.Sync())
 }
 
 // discard removes whatever is left under the temporary name.

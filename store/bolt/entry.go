@@ -85,8 +85,6 @@ func linked(e *pages.Element, next []byte) bool {
 const (
 	manifestKey   = "\x00"
 	formatVersion = 1
-	// manifestSize is padded so that bbolt always gives the bucket pages of its own.
-	manifestSize = pages.Size / 4
 )
 
 type manifest struct {
@@ -102,8 +100,9 @@ func (t *totals) remove(value []byte) { t.count--; t.sums -= uint64(word(value, 
 
 func isManifest(key []byte) bool { return string(key) == manifestKey }
 
-func (s manifest) value() []byte {
-	data := make([]byte, manifestSize)
+// value pads the manifest to a quarter of a page, so that bbolt always gives the bucket pages of its own.
+func (s manifest) value(size pages.Size) []byte {
+	data := make([]byte, size/4)
 	for i, n := range [...]uint64{formatVersion, s.tx, s.count, s.sums} {
 		binary.LittleEndian.PutUint64(data[8*i:], n)
 	}
@@ -115,7 +114,7 @@ func decodeManifest(data []byte) (manifest, error) {
 	switch {
 	case len(data) >= 8 && u64(data) > formatVersion:
 		return manifest{}, fmt.Errorf("%w: its file format is version %d, and this build reads up to version %d", ErrNewer, u64(data), formatVersion)
-	case len(data) != manifestSize:
+	case len(data) < 32:
 		return manifest{}, pages.Damagef("the manifest is unreadable")
 	}
 	return manifest{tx: u64(data[8:]), totals: totals{count: u64(data[16:]), sums: u64(data[24:])}}, nil

@@ -31,21 +31,68 @@ func examine(ctx context.Context, r io.ReaderAt, size int64) (examined, error) {
 		return examined{}, err
 	}
 	meta, flaw, err := metas.Newest()
+	if pages.IsDamage(err) && meta.End > 0 {
+		return examineNext(ctx, pages.File{ReaderAt: r, Size: meta.Size, End: meta.Span(size)}, meta.Tx+1, err)
+	}
 	if err != nil {
 		return examined{}, err
 	}
-	if size < meta.End.Offset() {
+	if size < meta.Bytes() {
 		return examined{}, truncated(size, meta)
 	}
-	if err := prefetch(ctx, r, meta.End.Offset()); err != nil {
+	if err := prefetch(ctx, r, meta.Bytes()); err != nil {
 		return examined{}, err
 	}
-	x, err := examineCommit(ctx, pages.File{ReaderAt: r, End: meta.End}, meta)
+	x, err := examineCommit(ctx, pages.FileOf(r, meta), meta)
 	if err == nil && x.tree.Empty() {
 		return x, fmt.Errorf("%w, or nothing is left of it", ErrNotProfile)
 	}
 	x.flaw = cmp.Or(flaw, x.flaw)
 	return x, cmp.Or(err, x.stale)
+}
+
+// examineNext finds commit tx without its meta page, which power loss can garble as it is
+// written. The commit's other pages were synced first. Unless exactly one whole tree has that
+// number, it returns the flaw as its error.
+func examineNext(ctx context.Context, f pages.File, tx uint64, flaw error) (examined, error) {
+	roots, err := f.Roots(ctx, bucketName)
+	if err != nil {
+		return examined{}, err
+	}
+	var found pages.ID
+	for _, root := range roots {
+		entries, _ := f.Bucket(root, bucketName) // Roots has read it.
+		if entries == found || !isWholeCommit(ctx, pages.Tree{File: f, Root: entries}, tx) {
+			continue
+		}
+		if found != 0 {
+			return examined{}, flaw
+		}
+		found = entries
+	}
+	if found == 0 {
+		return examined{}, cmp.Or(ctx.Err(), flaw)
+	}
+	return examined{
+		tree: pages.Tree{File: f, Root: found}, meta: pages.Meta{End: f.End, Tx: tx, Size: f.Size},
+		flaw: pages.Damagef("a meta page is unreadable, and commit %d was found whole without it", tx),
+	}, nil
+}
+
+// isWholeCommit reports whether t has the manifest of commit tx, and every value that it counts.
+func isWholeCommit(ctx context.Context, t pages.Tree, tx uint64) bool {
+	r := newReader(t)
+	want, err := r.manifest()
+	if err != nil || want.tx != tx {
+		return false
+	}
+	var found totals
+	err = r.walk(ctx, nil, func(e *pages.Element) error {
+		found.add(e.Head)
+		entry, err := r.entry("", e)
+		return cmp.Or(err, entry.Err)
+	}, func(*GapError) error { return nil }) // Gaps may be older than the commit; a lost page shows in the totals.
+	return err == nil && found == want.totals
 }
 
 // prefetch reads a file in order, which on a cold disk is far quicker than the tree's order.
@@ -60,7 +107,7 @@ func prefetch(ctx context.Context, r io.ReaderAt, size int64) error {
 }
 
 func truncated(size int64, meta pages.Meta) error {
-	return pages.Damagef("the file is cut short, at %d of %d bytes", size, meta.End.Offset())
+	return pages.Damagef("the file is cut short, at %d of %d bytes", size, meta.Bytes())
 }
 
 func examineCommit(ctx context.Context, f pages.File, meta pages.Meta) (x examined, err error) {

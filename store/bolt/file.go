@@ -45,9 +45,9 @@ func load(ctx context.Context, f *os.File, writable bool) (_ *file, err error) {
 	x.survey = nil // Only Salvage needs it, and it grows with the file.
 	loaded := &file{os: f, opened: x}
 	loaded.tx.Store(x.meta.Tx)
-	loaded.size.Store(x.meta.End.Offset())
+	loaded.size.Store(x.meta.Bytes())
 	if writable && x.flaw == nil {
-		loaded.db, err = openDB(f, x.meta.End.Offset())
+		loaded.db, err = openDB(f, x.meta)
 	}
 	return loaded, err
 }
@@ -60,15 +60,15 @@ func examineFile(ctx context.Context, f *os.File) (examined, error) {
 	return examine(ctx, f, info.Size())
 }
 
-func openDB(f *os.File, size int64) (db *bbolt.DB, err error) {
+func openDB(f *os.File, meta pages.Meta) (db *bbolt.DB, err error) {
 	options := &bbolt.Options{
-		Timeout: 1, PageSize: pages.Size, NoStatistics: true,
+		Timeout: 1, PageSize: int(meta.Size), NoStatistics: true,
 		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return f, nil },
 	}
 	// To map more of the file, a commit must wait for every reader. Address space
 	// is free, except on Windows, where the file would grow to fill it.
 	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
-		options.InitialMmapSize = int(max(1<<30, 2*size))
+		options.InitialMmapSize = int(max(1<<30, 2*meta.Bytes()))
 	}
 	disk.HandOverLock(f)
 	err = guard(func() (err error) {
@@ -151,7 +151,7 @@ func (f *file) withReader(tx uint64, tree func() (pages.Tree, error), use func(*
 
 // treeOf returns the entries as they stood when tx began.
 func (f *file) treeOf(tx *bbolt.Tx) (pages.Tree, error) {
-	return f.tree(pages.ID(tx.Cursor().Bucket().Root()), pages.ID(tx.Size()/pages.Size))
+	return f.tree(pages.ID(tx.Cursor().Bucket().Root()), f.opened.meta.Span(tx.Size()))
 }
 
 // lastTree returns the entries that the meta pages lead to.
@@ -164,7 +164,7 @@ func (f *file) lastTree() (pages.Tree, error) {
 }
 
 func (f *file) tree(buckets, end pages.ID) (pages.Tree, error) {
-	file := pages.File{ReaderAt: f.os, End: end}
+	file := pages.File{ReaderAt: f.os, Size: f.opened.meta.Size, End: end}
 	root, err := file.Bucket(buckets, bucketName)
 	return pages.Tree{File: file, Root: root}, err
 }

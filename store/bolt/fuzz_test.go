@@ -11,14 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
 // patched changes a byte of image for every three of patch: a page, a place near its start, and a mask.
 func patched(image, patch []byte) []byte {
 	image = bytes.Clone(image)
 	for ; len(patch) >= 3; patch = patch[3:] {
-		image[(int(patch[0])*pages.Size+int(patch[1]))%len(image)] ^= patch[2]
+		image[(int(patch[0])*pageSize+int(patch[1]))%len(image)] ^= patch[2]
 	}
 	return image
 }

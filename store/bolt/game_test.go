@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
 var soaking = os.Getenv("HINTERLAND_SOAK") == "1"
@@ -82,6 +83,18 @@ func after(n int) model {
 }
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "slot.profile") }
+
+const pageSize = 4096
+
+// emptyProfile returns the path of a new profile with the given page size.
+func emptyProfile(t testing.TB, size pages.Size) string {
+	f, err := os.Create(tempPath(t))
+	require.NoError(t, err)
+	b, err := newBuilder(f, size)
+	require.NoError(t, err)
+	require.NoError(t, b.finish())
+	return f.Name()
+}
 
 func mustOpen(t testing.TB, path string) *Store {
 	t.Helper()

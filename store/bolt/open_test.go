@@ -41,8 +41,8 @@ func TestUnusableFileIsRefusedByNameAndLeftAlone(t *testing.T) {
 		"cut short":               {readFile(t, played(t, 5))[:9000], store.ErrDamaged, "cut short, at 9000"},
 		"text":                    {[]byte("dear diary\n"), ErrNotProfile, "not a Hinterland profile"},
 		"zeros":                   {make([]byte, 1<<16), ErrNotProfile, "start is destroyed"},
-		"other database":          {edited(t, tempPath(t), 4096, otherBucket), ErrNotProfile, ""},
-		"other, same page size":   {edited(t, tempPath(t), pages.Size, otherBucket), ErrNotProfile, ""},
+		"other database":          {edited(t, tempPath(t), 8192, otherBucket), ErrNotProfile, ""},
+		"other, same page size":   {edited(t, tempPath(t), pageSize, otherBucket), ErrNotProfile, ""},
 		"from a later Hinterland": {edited(t, played(t, 5), 0, laterSeal), ErrNewer, "version 7"},
 	} {
 		path := tempPath(t)
@@ -205,4 +205,35 @@ func TestFirstFormatStillOpens(t *testing.T) {
 	requireSound(t, s, after(6))
 	play(t, s, 7, 7)
 	requireSound(t, s, after(7))
+}
+
+func TestSmallPagesAreReadByEveryToolAndRewrittenAsLargeOnes(t *testing.T) {
+	sizeOf := func(path string) pages.Size {
+		requireSoundFile(t, path, after(6))
+		x, err := examine(t.Context(), bytes.NewReader(readFile(t, path)), int64(len(readFile(t, path))))
+		require.NoError(t, err)
+		return x.meta.Size
+	}
+	old, image := tempPath(t), readFile(t, "testdata/format1.profile")
+	writeFile(t, old, image)
+	require.Equal(t, pages.OldSize, sizeOf(old))
+
+	snapshot, err := OpenSnapshot(t.Context(), old, nil)
+	require.NoError(t, err)
+	defer snapshot.Close()
+	copied := tempPath(t)
+	require.NoError(t, snapshot.CopyTo(t.Context(), copied, nil))
+	assert.Equal(t, pages.NewSize, sizeOf(copied))
+
+	kept, err := Compact(t.Context(), old, nil)
+	require.NoError(t, err)
+	assert.Equal(t, pages.NewSize, sizeOf(old))
+	assert.Equal(t, image, readFile(t, kept))
+
+	clear(image[:2*pages.OldSize])
+	writeFile(t, old, image)
+	salvaged := tempPath(t)
+	_, err = Salvage(t.Context(), old, salvaged, nil)
+	require.NoError(t, err)
+	assert.Equal(t, pages.NewSize, sizeOf(salvaged))
 }

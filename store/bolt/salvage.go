@@ -74,9 +74,10 @@ func (s *salvage) examine(ctx context.Context, r io.ReaderAt, size int64) (err e
 	if err := metas.Read(r); err != nil {
 		return err
 	}
-	file := pages.File{ReaderAt: r, End: pages.ID((size + pages.Size - 1) / pages.Size)}
 	meta, flaw, unknown := metas.Newest()
+	file := pages.FileOf(r, meta)
 	if unknown != nil {
+		file = pages.GuessFile(r, size)
 		if meta, err = guessCommit(ctx, file); err != nil {
 			return err
 		}
@@ -85,10 +86,10 @@ func (s *salvage) examine(ctx context.Context, r io.ReaderAt, size int64) (err e
 		}
 		flaw = pages.Damagef("the meta pages do not say which commit is the last, so the newest in the file was taken")
 	}
-	if size < meta.End.Offset() {
+	if size < meta.Bytes() {
 		flaw = truncated(size, meta)
 	}
-	file.End = min(file.End, cmp.Or(meta.End, file.End))
+	file.End = min(file.End, file.Span(size))
 	s.examined, err = examineCommit(ctx, file, meta)
 	s.report.problem(cmp.Or(flaw, s.flaw))
 	s.report.problem(s.stale)
@@ -109,7 +110,7 @@ func guessCommit(ctx context.Context, f pages.File) (newest pages.Meta, err erro
 
 // copy adds the sound entries of the commit.
 func (s *salvage) copy(ctx context.Context, b *builder, progress Progress) error {
-	m := meter{progress: progress, total: s.tree.End.Offset()}
+	m := meter{progress: progress, total: s.tree.Bytes()}
 	return m.finish(newReader(s.tree).scan(ctx, "", func(e store.Entry) error {
 		s.report.count(e)
 		m.add(len(e.Key), len(e.Value))

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/store/bolt/internal/pages"
 )
 
 // salvaged returns what Salvage makes of an image, which must be a sound profile.
@@ -53,7 +52,7 @@ func TestSalvageDropsOnlyWhatIsLostAndSaysWhere(t *testing.T) {
 
 func TestSalvageFindsTheLastCommitWithoutTheMetaPages(t *testing.T) {
 	v := newVictim(t)
-	clear(v.image[:2*pages.Size])
+	clear(v.image[:2*pageSize])
 	got, report := salvaged(t, v.image)
 	assert.Equal(t, v.want, got)
 	assert.NotZero(t, report.Damaged)
@@ -62,7 +61,7 @@ func TestSalvageFindsTheLastCommitWithoutTheMetaPages(t *testing.T) {
 func TestSalvageOfACutFileKeepsTheNewestValueThatSurvives(t *testing.T) {
 	v := newVictim(t)
 	for _, quarters := range []int{1, 2, 3} {
-		image := v.image[:len(v.image)*quarters/4/pages.Size*pages.Size]
+		image := v.image[:len(v.image)*quarters/4/pageSize*pageSize]
 		got, report := salvaged(t, image)
 		assert.ErrorContains(t, report.Problems[0], "cut short")
 		for key, value := range v.want {
@@ -85,7 +84,7 @@ func TestSalvageOverwritesNothingAndMakesNoEmptyProfile(t *testing.T) {
 	_, err := Salvage(t.Context(), from, from, nil)
 	assert.ErrorIs(t, err, fs.ErrExist)
 
-	require.NoError(t, os.Truncate(from, 2*pages.Size))
+	require.NoError(t, os.Truncate(from, 2*pageSize))
 	_, err = Salvage(t.Context(), from, to, nil)
 	assert.ErrorIs(t, err, store.ErrDamaged)
 	writeFile(t, from, []byte("dear diary"))

@@ -55,7 +55,7 @@ func (s *Store) Verify(ctx context.Context, progress Progress) (report Report, e
 		return Report{}, withPath(s.path, err)
 	}
 	err = s.read(ctx, func(pooled *reader) error {
-		m := meter{progress: progress, total: pooled.tree.End.Offset()}
+		m := meter{progress: progress, total: pooled.tree.Bytes()}
 		// A new reader holds no pages, so each comes from the file.
 		return m.finish(newReader(pooled.tree).scan(ctx, "", func(e store.Entry) error {
 			report.count(e)

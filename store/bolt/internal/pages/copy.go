@@ -12,7 +12,7 @@ import (
 
 const (
 	// copyRun is how many pages are copied between looks at the meta pages.
-	copyRun = 256
+	copyRun = 128
 	// maxPasses bounds the work that a writer can cause by outrunning the copy.
 	maxPasses = 1000
 )
@@ -32,7 +32,7 @@ type Source interface {
 // free list of each commit as it appears, and goes round again for the pages
 // that have come back into use. If it misses a commit it starts afresh.
 func Copy(ctx context.Context, dst *os.File, src Source, progress func(done, total int64)) error {
-	c := copier{src: src, dst: dst, buf: make([]byte, copyRun*Size)}
+	c := copier{src: src, dst: dst, buf: make([]byte, copyRun*NewSize)}
 	for pass := range maxPasses {
 		if err := c.follow(); err != nil {
 			return err
@@ -51,14 +51,14 @@ func Copy(ctx context.Context, dst *os.File, src Source, progress func(done, tot
 					return err
 				}
 				if pass == 0 {
-					progress(min(id+n, c.end).Offset(), c.end.Offset())
+					progress(c.offset(min(id+n, c.end)), c.offset(c.end))
 				}
 			}
 			id += max(n, 1)
 		}
 		if settled {
-			_, err := dst.WriteAt(c.metas[:], 0)
-			return errors.Join(err, dst.Truncate(min(c.size, c.end.Offset())))
+			_, err := dst.WriteAt(c.metas.bytes(), 0)
+			return errors.Join(err, dst.Truncate(min(c.size, c.offset(c.end))))
 		}
 	}
 	return errOutrun
@@ -80,8 +80,10 @@ type copier struct {
 	good set // pages whose copy belongs to that commit
 }
 
+func (c *copier) offset(id ID) int64 { return c.metas.size.Offset(id) }
+
 func (c *copier) copy(first, n ID) error {
-	got, err := c.src.ReadAt(c.buf[:n.Offset()], first.Offset())
+	got, err := c.src.ReadAt(c.buf[:c.offset(n)], c.offset(first))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -90,7 +92,7 @@ func (c *copier) copy(first, n ID) error {
 			c.good.add(id)
 		}
 	}
-	_, err = c.dst.WriteAt(c.buf[:got], first.Offset())
+	_, err = c.dst.WriteAt(c.buf[:got], c.offset(first))
 	return err
 }
 
@@ -113,11 +115,11 @@ func (c *copier) advance(now *Metas) (err error) {
 	if c.size, err = c.src.Seek(0, io.SeekEnd); err != nil {
 		return err
 	}
-	c.end, c.free = spanOf(c.size), nil
+	c.end, c.free = now.size.Span(c.size), nil
 	meta, _, err := now.Newest()
 	if err == nil {
 		c.end = min(c.end, meta.End)
-		if c.free, _, err = (File{c.src, c.end}).freeList(meta.Free); err != nil && !IsDamage(err) {
+		if c.free, _, err = (File{c.src, now.size, c.end}).freeList(meta.Free); err != nil && !IsDamage(err) {
 			return err
 		}
 	}

@@ -13,18 +13,28 @@ import (
 	"github.com/hinterland/hinterland/store"
 )
 
-// Size is the page size of every profile. bbolt pads each pair of large values
-// to whole pages, so a small page wastes less.
-const Size = 2048
+// Size is a file's page size, in bytes.
+type Size int64
+
+const (
+	// NewSize is that of new files. It is a drive's sector, so a write that power
+	// loss garbles cannot harm a page of an earlier commit.
+	NewSize Size = 4096
+	// OldSize is that of the files that the first release made.
+	OldSize Size = 2048
+)
+
+// Offset returns where a page starts.
+func (s Size) Offset(id ID) int64 { return int64(id) * int64(s) }
+
+// Span returns how many pages hold so many bytes.
+func (s Size) Span(bytes int64) ID { return ID((bytes + int64(s) - 1) / int64(s)) }
 
 // ErrForeign reports a file that never was a profile.
 var ErrForeign = errors.New("file is not a Hinterland profile")
 
 // ID is a page's position in the file.
 type ID uint64
-
-// Offset returns where the page starts.
-func (id ID) Offset() int64 { return int64(id) * Size }
 
 // Pages 0 and 1 take turns to describe the last commit. After the page header,
 // in the machine's byte order:
@@ -38,7 +48,7 @@ const (
 	metaMagic   = 0xED0CDAED
 	metaVersion = 2
 	firstPage   = 2
-	maxPages    = 1 << 40 / Size
+	maxPages    = 1 << 29
 )
 
 // Meta describes one commit.
@@ -46,22 +56,49 @@ type Meta struct {
 	// Root lists the buckets, Free lists the unused pages, and End follows the last page.
 	Root, Free, End ID
 	Tx              uint64
+	Size
 }
 
+// Bytes returns the length of the file that the commit spans.
+func (m Meta) Bytes() int64 { return m.Offset(m.End) }
+
 // Metas holds both meta pages.
-type Metas [firstPage * Size]byte
+type Metas struct {
+	raw  [NewSize + headerSize + metaSize]byte
+	size Size
+}
 
 // Read fills m from the start of a file, with zeros past its end.
 func (m *Metas) Read(r io.ReaderAt) error {
-	n, err := r.ReadAt(m[:], 0)
-	clear(m[n:])
+	n, err := r.ReadAt(m.raw[:], 0)
+	clear(m.raw[n:])
+	m.size = m.findSize()
+	clear(m.raw[len(m.bytes()):]) // with small pages, this is the start of a third
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-func (m *Metas) fields(page int) []byte { return m[page*Size+headerSize:][:metaSize] }
+// findSize goes by what the first meta page says, and if that is damaged, by where the second starts.
+func (m *Metas) findSize() Size {
+	first := m.raw[headerSize:][:metaSize]
+	saysNew := Size(u32(first[8:])) == NewSize
+	startsAt := func(s Size) bool { return u32(m.raw[s+headerSize:]) == metaMagic }
+	switch {
+	case validMeta(first) && saysNew:
+		return NewSize
+	case validMeta(first), startsAt(OldSize):
+		return OldSize
+	case startsAt(NewSize), saysNew:
+		return NewSize
+	}
+	return OldSize // so that Copy takes every page but the first two, whatever their size
+}
+
+func (m *Metas) bytes() []byte { return m.raw[:min(m.size.Offset(firstPage), int64(len(m.raw)))] }
+
+func (m *Metas) fields(page int) []byte { return m.raw[m.size.Offset(ID(page))+headerSize:][:metaSize] }
 
 // Usable reports whether bbolt would accept either page.
 func (m *Metas) Usable() bool { return validMeta(m.fields(0)) || validMeta(m.fields(1)) }
@@ -81,8 +118,8 @@ func (m *Metas) Newest() (newest Meta, flaw, err error) {
 				continue
 			}
 		}
-		meta := Meta{Root: ID(u64(b[16:])), Free: ID(u64(b[32:])), End: ID(u64(b[40:])), Tx: u64(b[48:])}
-		if u32(b[8:]) != Size || meta.End > maxPages || meta.End <= firstPage {
+		meta := Meta{Root: ID(u64(b[16:])), Free: ID(u64(b[32:])), End: ID(u64(b[40:])), Tx: u64(b[48:]), Size: m.size}
+		if Size(u32(b[8:])) != m.size || meta.End > maxPages || meta.End <= firstPage {
 			return Meta{}, nil, ErrForeign
 		}
 		if meta.Tx >= newest.Tx {

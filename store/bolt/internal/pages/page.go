@@ -18,7 +18,6 @@ import (
 const (
 	headerSize  = 16
 	elementSize = 16
-	maxElements = (Size - headerSize) / elementSize
 
 	branchKind = 0x01
 	leafKind   = 0x02
@@ -41,8 +40,17 @@ const (
 // File is the pages of one commit.
 type File struct {
 	io.ReaderAt
+	Size
 	End ID
 }
+
+// FileOf returns the pages of the commit that m describes.
+func FileOf(r io.ReaderAt, m Meta) File { return File{r, m.Size, m.End} }
+
+// Bytes returns the length of the pages.
+func (f File) Bytes() int64 { return f.Offset(f.End) }
+
+func (f File) maxElements() int { return (int(f.Size) - headerSize) / elementSize }
 
 func (f File) read(b []byte, at int64) error {
 	_, err := f.ReadAt(b, at)
@@ -91,7 +99,7 @@ func (p *Page) Load(f File, id ID) error {
 		return err
 	}
 	kind, count := u16(p.buf[8:]), int(u16(p.buf[10:]))
-	if ID(u64(p.buf)) != id || kind != leafKind && kind != branchKind || count > maxElements || p.span > f.End-id {
+	if ID(u64(p.buf)) != id || kind != leafKind && kind != branchKind || count > f.maxElements() || p.span > f.End-id {
 		return Damagef("page %d has a bad header", id)
 	}
 	p.leaf = kind == leafKind
@@ -105,12 +113,12 @@ func (p *Page) Load(f File, id ID) error {
 		if err := p.element(f, i, p.span, e); err != nil {
 			return err
 		}
-		if e.at-int64(len(e.Key)) != id.Offset()+next || i > 0 && bytes.Compare(p.Elements[i-1].Key, e.Key) >= 0 {
+		if e.at-int64(len(e.Key)) != f.Offset(id)+next || i > 0 && bytes.Compare(p.Elements[i-1].Key, e.Key) >= 0 {
 			return Damagef("element %d of page %d is out of place", i, id)
 		}
 		next += int64(len(e.Key)) + int64(e.size)
 	}
-	if spanOf(next) != p.span || count == 0 && !p.leaf {
+	if f.Span(next) != p.span || count == 0 && !p.leaf {
 		return Damagef("page %d has the wrong length", id)
 	}
 	return nil
@@ -130,7 +138,7 @@ func (p *Page) Recover(f File, id ID, validKey func(before, e, after *Element) b
 	count := max(int(u16(p.buf[10:])), int(u32(p.buf[headerSize+4:])/elementSize))
 	p.found = append(p.found[:0], Element{}) // with an empty element at each end
 	var last int64
-	for i := range min(count, maxElements) {
+	for i := range min(count, f.maxElements()) {
 		var e Element
 		if err := p.element(f, i, f.End-id, &e); IsDamage(err) {
 			continue
@@ -139,7 +147,7 @@ func (p *Page) Recover(f File, id ID, validKey func(before, e, after *Element) b
 		}
 		// Beyond the page lie old leaves, where a wrong offset can find an old
 		// entry. Only one that follows on from the last may outrun the header.
-		if start := e.at - int64(len(e.Key)); start < (id+p.span).Offset() || start == last {
+		if start := e.at - int64(len(e.Key)); start < f.Offset(id+p.span) || start == last {
 			p.found, last = append(p.found, e), e.at+int64(e.size)
 		}
 	}
@@ -159,20 +167,20 @@ func (p *Page) start(f File, id ID) error {
 	if id < firstPage || id >= f.End {
 		return Damagef("page %d is outside the file", id)
 	}
-	p.buf = slices.Grow(p.buf[:0], Size)[:Size]
-	err := f.read(p.buf, id.Offset())
+	p.buf = slices.Grow(p.buf[:0], int(f.Size))[:f.Size]
+	err := f.read(p.buf, f.Offset(id))
 	p.span = ID(u32(p.buf[12:])) + 1
 	return err
 }
 
 // readRest reads the further pages of one that is small enough to be read whole.
 func (p *Page) readRest(f File) error {
-	size := int(min(p.span.Offset(), eagerSize+1))
-	if size == Size || size > eagerSize || p.span > f.End-p.id {
+	have, size := len(p.buf), int(min(f.Offset(p.span), eagerSize+1))
+	if size == have || size > eagerSize || p.span > f.End-p.id {
 		return nil
 	}
-	p.buf = slices.Grow(p.buf, size-Size)[:size]
-	return f.read(p.buf[Size:], p.id.Offset()+Size)
+	p.buf = slices.Grow(p.buf, size-have)[:size]
+	return f.read(p.buf[have:], f.Offset(p.id+1))
 }
 
 // element decodes the ith element, which must lie within span pages.
@@ -189,23 +197,20 @@ func (p *Page) element(f File, i int, span ID, e *Element) error {
 	}
 	start := int64(place) + offset
 	end := start + keySize + int64(e.size)
-	if keySize == 0 || keySize > maxKeySize || e.size > maxValueSize || end > span.Offset() {
+	if keySize == 0 || keySize > maxKeySize || e.size > maxValueSize || end > f.Offset(span) {
 		return Damagef("element %d of page %d is out of bounds", i, p.id)
 	}
 	if end <= int64(len(p.buf)) {
 		b = p.buf[start:end:end]
 	} else {
 		b = make([]byte, keySize+int64(min(e.size, HeadSize)))
-		if err := f.read(b, p.id.Offset()+start); err != nil {
+		if err := f.read(b, f.Offset(p.id)+start); err != nil {
 			return err
 		}
 	}
-	e.Key, e.Head, e.at = b[:keySize:keySize], b[keySize:], p.id.Offset()+start+keySize
+	e.Key, e.Head, e.at = b[:keySize:keySize], b[keySize:], f.Offset(p.id)+start+keySize
 	return nil
 }
-
-// spanOf returns how many pages size bytes need.
-func spanOf(size int64) ID { return ID((size + Size - 1) / Size) }
 
 // Bucket returns the root of the one bucket that a commit's root page lists.
 func (f File) Bucket(root ID, name string) (ID, error) {

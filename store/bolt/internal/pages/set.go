@@ -37,11 +37,11 @@ func (f File) freeList(id ID) (free set, span ID, err error) {
 		count, start = u64(p.buf[headerSize:]), headerSize+8
 	}
 	if ID(u64(p.buf)) != id || u16(p.buf[8:]) != freeKind || p.span > f.End-id ||
-		count > uint64(f.End) || spanOf(start+8*int64(count)) > p.span {
+		count > uint64(f.End) || f.Span(start+8*int64(count)) > p.span {
 		return nil, 0, Damagef("the free list at page %d has a bad header", id)
 	}
 	ids := make([]byte, 8*count)
-	if err := f.read(ids, id.Offset()+start); err != nil {
+	if err := f.read(ids, f.Offset(id)+start); err != nil {
 		return nil, 0, err
 	}
 	for last := ID(firstPage - 1); len(ids) > 0; ids = ids[8:] {

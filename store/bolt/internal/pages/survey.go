@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 )
 
 // Survey is what a walk over a commit found. Without a Flaw, every page is well
@@ -121,6 +122,25 @@ func (s *Survey) Orphans(ctx context.Context) (leaves []ID, err error) {
 		}
 	}
 	return leaves, nil
+}
+
+// GuessFile returns all the pages of a file whose meta pages are lost. Each page starts
+// with its own number, so the right size is the one that most pages agree with.
+func GuessFile(r io.ReaderAt, length int64) File {
+	best, most := NewSize, 0
+	for _, size := range [...]Size{NewSize, OldSize} {
+		matches := 0
+		var number [8]byte
+		for id := ID(firstPage); id < min(size.Span(length), 1<<16); id++ {
+			if _, err := r.ReadAt(number[:], size.Offset(id)); err == nil && ID(u64(number[:])) == id {
+				matches++
+			}
+		}
+		if matches > most {
+			best, most = size, matches
+		}
+	}
+	return File{r, best, best.Span(length)}
 }
 
 // Roots returns every page that may once have been the root page of a commit.
