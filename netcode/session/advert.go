@@ -11,7 +11,8 @@ import (
 // Discovery is how peers find each other: see [Addresses], and packages mdns
 // and simlan. It is called during Update and must not wait.
 //
-// The interface is final.
+// The interface is final. One that can fail also has the method Err() error,
+// which the session reports as [DiscoveryFailed].
 type Discovery interface {
 	// Advertise replaces this peer's advert. The zero Advert withdraws it.
 	Advertise(Advert)

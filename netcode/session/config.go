@@ -29,7 +29,8 @@ type Config struct {
 	Transport transport.Transport
 	// Discovery finds other peers. Pair needs one.
 	Discovery Discovery
-	// Code is the secret that every member knows: see [NewCode].
+	// Code is the secret that every member knows. Use [NewCode]: one that a person
+	// chose can be guessed offline, if slowly.
 	Code string
 	// Key is who this peer is: see [LoadKey]. The zero Key makes a new peer.
 	Key Key
@@ -56,9 +57,13 @@ type Config struct {
 	// this peer as host. Otherwise, until that is called, every member may.
 	NamedSuccessors bool
 
-	// Timeout is how long a neighbour may be silent: 2 s if zero. Heartbeats,
+	// Timeout is how long a neighbour's process may be silent: 2 s if zero. Heartbeats,
 	// handshakes and elections are paced by it, so give every peer the same.
 	Timeout time.Duration
+	// MaxStall is how long a neighbour whose process is alive may go without calling
+	// Update, as while it loads a level: 30 s if zero, and at least the Timeout.
+	// Meanwhile it is [Busy]. Give every peer the same.
+	MaxStall time.Duration
 	// Grace is how long the host keeps a member whose link is lost, so that it
 	// can come back with nothing missed: twice the Timeout if zero.
 	Grace time.Duration
@@ -103,7 +108,7 @@ func (c *Config) check() error {
 			len(c.Code), len(c.Version), wire.MaxText)
 	case c.FanOut < 0, c.FanOut > MaxMembers, c.MaxMembers < 0, c.MaxMembers > MaxMembers:
 		return fmt.Errorf("FanOut is %d and MaxMembers %d, and each must be from 0 to %d", c.FanOut, c.MaxMembers, MaxMembers)
-	case min(c.Timeout, c.Grace, c.Patience) < 0, c.Timeout > time.Hour:
+	case min(c.Timeout, c.MaxStall, c.Grace, c.Patience) < 0, c.Timeout > time.Hour:
 		return errors.New("a duration is negative, or the Timeout is over an hour")
 	case c.OnHostLoss > Leave:
 		return fmt.Errorf("OnHostLoss is %d, which is no Choice", c.OnHostLoss)
@@ -117,12 +122,14 @@ func (c *Config) check() error {
 }
 
 func (c *Config) fillDefaults() {
+	c.Code = plainCode(c.Code)
 	c.FanOut = cmp.Or(c.FanOut, 16)
 	if c.Transport.Addr() == "" {
 		c.FanOut = 0
 	}
 	c.MaxMembers = cmp.Or(c.MaxMembers, 64)
 	c.Timeout = cmp.Or(c.Timeout, 2*time.Second)
+	c.MaxStall = max(cmp.Or(c.MaxStall, 30*time.Second), c.Timeout)
 	c.Grace = cmp.Or(c.Grace, 2*c.Timeout)
 	c.Patience = cmp.Or(c.Patience, 15*c.Timeout)
 }
@@ -132,6 +139,7 @@ func (c *Config) fillDefaults() {
 func (c *Config) heartbeatEvery() time.Duration { return c.Timeout / 12 }    // 167 ms
 func (c *Config) round() time.Duration          { return c.Timeout / 8 }     // 250 ms between searches
 func (c *Config) statsEvery() time.Duration     { return c.Timeout / 2 }     // 1 s
+func (c *Config) busyAfter() time.Duration      { return c.Timeout / 2 }     // 1 s without Update
 func (c *Config) confirmLoss() time.Duration    { return c.Timeout / 2 }     // 1 s for a lost host to answer
 func (c *Config) seniorWait() time.Duration     { return c.Timeout * 3 / 4 } // 1.5 s for a senior to answer
 func (c *Config) handshake() time.Duration      { return c.Timeout * 2 }     // 4 s, and as much again to join

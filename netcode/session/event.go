@@ -50,12 +50,20 @@ const (
 	// Refused says that the peer at Addr refused this one or was refused, and Err
 	// why. Peer is zero unless it proved who it was.
 	Refused
+	// Busy says that Peer's process is alive, but its game has stopped calling Update.
+	// It keeps its place, and messages wait for it, for up to Config.MaxStall.
+	Busy
+	// Resumed says that Peer, which was Busy, runs again. One that does not has Left.
+	Resumed
+	// DiscoveryFailed says that the Discovery has begun to fail, and Err why. The
+	// session goes on asking it.
+	DiscoveryFailed
 )
 
 // String names the kind.
 func (k EventKind) String() string {
 	return nameOf(k-1, "message", "datagram", "joined", "left", "replaced",
-		"host changed", "host lost", "host back", "merged", "mode changed", "refused")
+		"host changed", "host lost", "host back", "merged", "mode changed", "refused", "busy", "resumed", "discovery failed")
 }
 
 // Cause is why the host changed.
@@ -93,7 +101,7 @@ type Event struct {
 	Mode  Mode
 	Cause Cause
 	Peer  PeerID
-	// Name is Peer's display name, for Joined, Left and Replaced.
+	// Name is Peer's display name, for Joined, Left, Replaced, Busy and Resumed.
 	Name   string
 	Former PeerID // the host before
 	Addr   string

@@ -19,14 +19,14 @@ const maxReferrals = 3
 // whether it has room, and the dialler sends a Join or hangs up.
 
 func (s *Session) onConnected(id transport.Link, l *link) {
+	info, ok := s.cfg.Transport.Info(id)
 	if l != nil {
-		if l.stage == dialling {
-			l.stage, l.hello = awaitingHello, s.nonce()
-			s.sendControl(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
+		if ok && l.stage == dialling {
+			l.stage, l.hello, l.inProcess = helloDue, s.nonce(), info.InProcess
+			s.sendHello(l)
 		}
 		return
 	}
-	info, ok := s.cfg.Transport.Info(id)
 	if !ok || !info.Inbound || s.state == stopped {
 		s.cfg.Transport.Disconnect(id, "not in a session")
 		return
@@ -41,7 +41,28 @@ func (s *Session) onConnected(id transport.Link, l *link) {
 	if len(waiting) >= maxHandshakes {
 		s.close(waiting[0], ErrBusy)
 	}
-	s.addLink(&link{id: id, stage: awaitingHello, inbound: true, addr: info.Remote, hello: s.nonce()})
+	s.addLink(&link{id: id, stage: awaitingHello, inbound: true, addr: info.Remote, hello: s.nonce(), inProcess: info.InProcess})
+}
+
+// sendHellos goes on with the handshakes that were waiting for the stretched code.
+func (s *Session) sendHellos() {
+	for _, l := range s.links {
+		if l.stage == helloDue {
+			s.sendHello(l)
+		}
+	}
+}
+
+// sendHello waits for the stretched code, so that it is at hand for the proofs that follow.
+func (s *Session) sendHello(l *link) {
+	if s.codeKey(l) == nil {
+		return
+	}
+	l.stage = awaitingHello
+	if l.inbound {
+		l.stage = awaitingProof
+	}
+	s.sendControl(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
 }
 
 func (s *Session) onHandshake(l *link, message wire.Message) error {
@@ -71,12 +92,13 @@ func (s *Session) onHello(l *link, m *wire.Hello) error {
 		return s.prove(l)
 	}
 	l.transcript = trust.Transcript(m.Nonce, l.hello, info.Binding)
-	s.sendControl(l, &wire.Hello{Protocol: wire.Protocol, Key: s.keys.Public, Nonce: l.hello})
+	l.stage = helloDue
+	s.sendHello(l)
 	return nil
 }
 
 func (s *Session) prove(l *link) error {
-	ofCode, ofKey, err := s.keys.Prove(l.key, l.transcript)
+	ofCode, ofKey, err := s.keys.Prove(s.codeKey(l), l.key, l.transcript)
 	if err != nil {
 		return malformed(err)
 	}
@@ -95,11 +117,28 @@ func (s *Session) prove(l *link) error {
 	return nil
 }
 
-func (s *Session) onProof(l *link, m *wire.Proof) error {
-	if err := s.keys.Verify(l.key, l.transcript, m.OfCode, m.OfKey); errors.Is(err, ErrCode) {
-		return err
-	} else if err != nil || m.Advert.ID != trust.IDOf(l.key) {
+// checkProof does not even look at the code from an address that has had too many wrong.
+func (s *Session) checkProof(l *link, m *wire.Proof) error {
+	if l.inbound && !s.guesses.allows(l.addr, s.now) {
+		return errThrottled
+	}
+	err := s.keys.Verify(s.codeKey(l), l.key, l.transcript, m.OfCode, m.OfKey)
+	switch {
+	case err == nil && m.Advert.ID == trust.IDOf(l.key):
+		return nil
+	case !errors.Is(err, ErrCode):
 		return malformed(trust.ErrKey)
+	}
+	s.guesses.noteWrong(l.addr, s.now)
+	if m.Advert.Session != s.cfg.Session { // which salts the code
+		return fmt.Errorf("%w: %q is not %q", ErrSession, m.Advert.Session, s.cfg.Session)
+	}
+	return err
+}
+
+func (s *Session) onProof(l *link, m *wire.Proof) error {
+	if err := s.checkProof(l, m); err != nil {
+		return err
 	}
 	l.stage, l.peer = proven, m.Advert.ID
 	// The reply goes first, so that the dialler can name a mismatch too.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/hinterland/hinterland/netcode/session/internal/trust"
 	"github.com/hinterland/hinterland/netcode/session/internal/wire"
@@ -83,34 +82,4 @@ func (k *Key) UnmarshalText(text []byte) error {
 	}
 	*k = KeyFrom([32]byte(secret))
 	return nil
-}
-
-// NewCode returns a random join code of 100 bits, such as "7K3QD-M9XWB-04TZH-R6NCE".
-func NewCode() string {
-	const digits = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-	code := make([]byte, 23)
-	rand.Read(code)
-	for i, b := range code {
-		code[i] = digits[b%32]
-		if i%6 == 5 {
-			code[i] = '-'
-		}
-	}
-	return string(code)
-}
-
-// plainCode forgives what changes when a code is read out or pasted: case,
-// spaces, dashes, invisible marks, and letters that look like digits.
-func plainCode(code string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf):
-			return -1
-		case r == 'O':
-			return '0'
-		case r == 'I', r == 'L':
-			return '1'
-		}
-		return r
-	}, strings.ToUpper(code))
 }

@@ -44,6 +44,9 @@ func (s *Session) inTerm(t wire.Ticket) bool {
 func (s *Session) fromParent(l *link, message wire.Message) error {
 	switch m := message.(type) {
 	case *wire.Update:
+		for i := range m.Put {
+			m.Put[i].Addr = l.localAddr(m.Put[i].Addr)
+		}
 		return s.onUpdate(l, m)
 	case *wire.Invite:
 		return s.onInvite(l, m)
@@ -163,8 +166,13 @@ func (s *Session) onMove(m *wire.Move) {
 		s.sendDown(m.Serial, m)
 		return
 	}
+	s.moveTo(s.roster.BySerial(m.Parent))
+}
+
+// moveTo dials a member to make it our parent, unless a move is under way.
+func (s *Session) moveTo(to *roster.Member) {
 	dialling := slices.ContainsFunc(s.links, func(l *link) bool { return !l.inbound && l != s.parent })
-	if to := s.roster.BySerial(m.Parent); to != nil && to.Addr != "" && s.state == attached && !dialling {
+	if to != nil && to.Addr != "" && s.state == attached && !dialling {
 		s.dial(to.Addr)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ type stage uint8
 const (
 	dialling stage = iota
 	awaitingHello
+	helloDue // we owe a Hello, which waits for the stretched code
 	awaitingProof
 	proven
 	toParent // we have sent a Join on it; it is, or may become, our parent
@@ -40,10 +42,13 @@ type link struct {
 	inbound  bool
 	addr     string
 	deadline time.Duration // for its present stage, or zero
-	heard    time.Duration
-	target   *target // what we dialled it for
+	heard    time.Duration // when the peer's session last sent anything
+	alive    time.Duration // when its transport last did
+	packets  uint64        // of Info, at the last heartbeat
+	target   *target       // what we dialled it for
 
 	hello      wire.Nonce // ours
+	inProcess  bool
 	transcript []byte
 	key        wire.Key
 	peer       PeerID // zero until proven
@@ -59,6 +64,17 @@ type link struct {
 }
 
 func (l *link) isChild() bool { return l.stage >= invited && l.stage <= admitted }
+
+// localAddr converts an address that l's peer gave us. An IPv6 zone names one of the
+// sender's interfaces, so it is replaced by the one through which we reach that peer.
+func (l *link) localAddr(addr string) string {
+	theirs, _ := netip.ParseAddrPort(addr) // one that does not parse has no zone
+	via, _ := netip.ParseAddrPort(l.addr)
+	if theirs.Addr().Zone() == "" || via.Addr().Zone() == "" {
+		return addr
+	}
+	return netip.AddrPortFrom(theirs.Addr().WithZone(via.Addr().Zone()), theirs.Port()).String()
+}
 
 func (s *Session) addLink(l *link) *link {
 	l.deadline, l.heard = s.now+s.cfg.handshake(), s.now
@@ -200,7 +216,7 @@ func (s *Session) sendHeartbeats() {
 	s.buf = wire.Append(s.buf[:0], &wire.Heartbeat{})
 	for _, l := range s.links {
 		beats := l.stage == toParent || l.isChild()
-		if l.deadline > 0 && s.now >= l.deadline || beats && s.now-l.heard >= s.cfg.Timeout {
+		if l.deadline > 0 && s.now >= l.deadline || beats && !s.checkAlive(l) {
 			s.close(l, transport.ErrTimeout)
 			continue
 		}

@@ -25,6 +25,8 @@ type Member struct {
 	// about once a second.
 	RTT            time.Duration
 	Sent, Received uint64
+	// Busy is set from a [Busy] event until [Resumed].
+	Busy bool
 }
 
 // ID returns this peer's ID.
@@ -78,7 +80,7 @@ func (s *Session) Member(id PeerID) (Member, bool) {
 
 func (s *Session) describe(m *roster.Member) Member {
 	d := Member{
-		ID: m.ID, Name: m.Name, Addr: m.Addr, Depth: -1, Mode: modeOf(m),
+		ID: m.ID, Name: m.Name, Addr: m.Addr, Depth: -1, Mode: modeOf(m), Busy: m.Stats.Busy,
 		RTT: time.Duration(m.Stats.Micros) * time.Microsecond, Sent: m.Stats.Sent, Received: m.Stats.Received,
 	}
 	if m.Up != nil {
@@ -153,6 +155,7 @@ func (s *Session) measure(l *link) {
 func (s *Session) onStats(l *link, stats *wire.Stats) {
 	for _, row := range stats.Rows {
 		if m := s.roster.BySerial(row.Serial); m != nil && s.reachedVia(l, m) {
+			s.setBusy(m, row.Busy)
 			m.Stats = row
 		}
 	}

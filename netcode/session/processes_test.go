@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
 	"sync"
 	"syscall"
@@ -53,6 +54,7 @@ type status struct {
 	Mode             session.Mode
 	Members, Greeted int // Greeted counts the members whose greeting has arrived
 	Depth            int
+	Busy, Upsets     int // members that are busy; Left and HostLost events so far
 }
 
 func bePeer() (err error) {
@@ -93,12 +95,21 @@ func bePeer() (err error) {
 func playUntilInputEnds(s *session.Session, addr string) error {
 	ended := make(chan error)
 	go func() { _, err := io.Copy(io.Discard, os.Stdin); ended <- err }()
+	stall := make(chan os.Signal, 1)
+	signal.Notify(stall, syscall.SIGUSR1)
 	var last status
+	upsets := 0
 	greeted := map[session.PeerID]bool{}
 	for frames := time.Tick(16 * ms); ; {
 		select {
 		case err := <-ended:
 			return err
+		case <-stall: // until the next signal
+			select {
+			case <-stall:
+			case err := <-ended:
+				return err
+			}
 		case <-frames:
 		}
 		for _, ev := range s.Update(time.Now()) {
@@ -109,11 +120,15 @@ func playUntilInputEnds(s *session.Session, addr string) error {
 				greeted[ev.Peer] = true
 			case session.Left:
 				delete(greeted, ev.Peer)
+				upsets++
+			case session.HostLost:
+				upsets++
 			}
 		}
 		host, _ := s.Member(s.Host())
 		me, _ := s.Member(s.ID())
-		if now := (status{addr, host.Name, s.Mode(), len(s.Members()), len(greeted), me.Depth}); now != last {
+		busy := slices.DeleteFunc(s.Members(), func(m session.Member) bool { return !m.Busy })
+		if now := (status{addr, host.Name, s.Mode(), len(s.Members()), len(greeted), me.Depth, len(busy), upsets}); now != last {
 			last = now
 			if err := json.NewEncoder(os.Stdout).Encode(now); err != nil {
 				return err
@@ -232,4 +247,21 @@ func TestRealProcessesPairRelayAndOutliveTheirServer(t *testing.T) {
 
 	start(first)
 	assert.Equal(t, second, c.unite(), "the old server comes back as a member")
+}
+
+func TestARealProcessThatStallsIsBusyAndOneThatIsStoppedIsLost(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.start("ann", nil, func(int) orders { return orders{Listen: "127.0.0.1:0"} })
+	c.start("bob", nil, func(int) orders { return orders{Listen: "127.0.0.1:0", Known: session.Addresses{c.status["ann"].Addr}} })
+	host := c.unite()
+	guest := map[string]string{"ann": "bob", "bob": "ann"}[host]
+
+	require.NoError(t, c.procs[host].Process.Signal(syscall.SIGUSR1))
+	c.await("the host to be busy", func() bool { return c.status[guest].Busy == 1 })
+	require.NoError(t, c.procs[host].Process.Signal(syscall.SIGSTOP))
+	stopped := time.Now()
+	c.await("the host to be lost", func() bool { return c.status[guest].Upsets > 0 })
+	t.Logf("the host was lost %v after SIGSTOP", time.Since(stopped))
+	c.kill(host)
 }

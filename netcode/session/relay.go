@@ -26,6 +26,7 @@ func (s *Session) fromChild(l *link, message wire.Message) error {
 	switch m := message.(type) {
 	case *wire.Join:
 		if s.reachedVia(l, s.roster.BySerial(m.Parent)) {
+			m.Addr = l.localAddr(m.Addr)
 			s.passJoin(m)
 		}
 	case *wire.Gone:
@@ -33,7 +34,7 @@ func (s *Session) fromChild(l *link, message wire.Message) error {
 			s.reportGone(gone, m.Via, m.Left)
 		}
 	case *wire.Rival:
-		s.onRival(m)
+		s.onRival(&wire.Rival{Addr: l.localAddr(m.Addr)})
 	case *wire.Stats:
 		s.onStats(l, m)
 	default:

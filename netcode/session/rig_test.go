@@ -38,11 +38,12 @@ type room struct {
 
 type peer struct {
 	*session.Session
-	name   string
-	node   *simnet.Node
-	advert session.Advert // what it advertises now
-	browse int            // how often it has browsed
-	events []session.Event
+	name    string
+	node    *simnet.Node
+	advert  session.Advert // what it advertises now
+	stalled bool           // its process is alive, but its game calls no Update
+	browse  int            // how often it has browsed
+	events  []session.Event
 	session.Discovery
 }
 
@@ -145,7 +146,7 @@ func (r *room) step() {
 	r.Advance(r.tick)
 	now := r.Now()
 	for _, p := range r.peers {
-		if !p.node.Running() {
+		if !p.node.Running() || p.stalled {
 			continue
 		}
 		events := p.Update(now)

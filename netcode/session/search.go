@@ -88,6 +88,7 @@ func (s *Session) browse() {
 	}
 	if s.cfg.Discovery != nil && s.state != seeking {
 		s.search.found = s.cfg.Discovery.Browse(s.search.found[:0])
+		s.checkDiscovery()
 		for _, a := range s.search.found {
 			if a.ID.IsZero() {
 				s.search.remember(a.Addr, soon)
@@ -99,6 +100,19 @@ func (s *Session) browse() {
 		}
 	}
 	s.search.prune(s.now)
+}
+
+// checkDiscovery reports a Discovery's failure, once until it has worked again.
+func (s *Session) checkDiscovery() {
+	d, canFail := s.cfg.Discovery.(interface{ Err() error })
+	if !canFail {
+		return
+	}
+	err := d.Err()
+	if err != nil && !s.search.failing {
+		s.emit(Event{Kind: DiscoveryFailed, Err: err})
+	}
+	s.search.failing = err != nil
 }
 
 func (s *Session) worthDialling(t *target) bool {
@@ -193,7 +207,7 @@ func (s *Session) onDialAnswer(l *link, theirs *Advert, m *wire.Proof) error {
 	case m.Availability == wire.Full:
 		s.outage.newHost = theirs.leader()
 		for _, addr := range m.Referrals[:min(len(m.Referrals), maxReferrals)] {
-			s.search.refer(addr, s.now+s.cfg.handshake())
+			s.search.refer(l.localAddr(addr), s.now+s.cfg.handshake())
 		}
 		s.search.lastErr = fmt.Errorf("%w: no member that can be reached has room", ErrFull)
 		if !t.finished {

@@ -2,8 +2,8 @@
 // members, and messages between any two of them.
 //
 // Members form a tree with the host at its root, and the session repairs the tree
-// as they come and go. It starts no goroutine and reads no clock, so on a
-// simulated network a seed replays exactly. A Session belongs to one goroutine.
+// as they come and go. It reads no clock, and on a simulated network starts no
+// goroutine, so a seed replays exactly. A Session belongs to one goroutine.
 package session
 
 import (
@@ -40,6 +40,9 @@ type Session struct {
 	keys    *trust.Keyring
 	random  *rand.ChaCha8
 	process wire.Nonce // tells this process from another with the same key
+
+	stretched stretchedCode
+	guesses   throttle
 
 	clock                          time.Time     // as last given to Update
 	now                            time.Duration // since the first Update, less any stalls
@@ -91,10 +94,10 @@ func New(cfg Config) (*Session, error) {
 	}
 	s := &Session{
 		cfg: cfg, id: cfg.Key.ID(), addr: cfg.Transport.Addr(), choice: cfg.OnHostLoss,
-		keys: trust.New(cfg.Key.private, plainCode(cfg.Code)), random: rand.NewChaCha8([32]byte(seed[:32])),
+		keys: trust.New(cfg.Key.private), random: rand.NewChaCha8([32]byte(seed[:32])),
 		roster: &roster.Roster{}, byID: map[transport.Link]*link{}, channels: map[*roster.Member]*channel{},
 	}
-	s.process = s.nonce()
+	s.process, s.guesses = s.nonce(), throttle{}
 	return s, nil
 }
 
@@ -161,6 +164,7 @@ func (s *Session) Update(now time.Time) []Event {
 		s.handleClosed()
 	}
 	clear(s.polled)
+	s.sendHellos()
 	if s.now >= s.heartbeatAt {
 		s.heartbeatAt = max(s.heartbeatAt+s.cfg.heartbeatEvery(), s.now) // keeps the pace when frames do not divide it
 		s.sendHeartbeats()
@@ -172,6 +176,7 @@ func (s *Session) Update(now time.Time) []Event {
 		s.updateHost()
 		s.checkHostLoss()
 		s.searchRound()
+		s.leaveStalledRelay()
 		s.handleClosed()
 		s.advertise()
 	}

@@ -28,11 +28,14 @@ type storm struct {
 	start   func(*peer)
 	views   map[*peer]map[session.PeerID]*conversation
 	history hash.Hash64
-	counts  [session.Refused + 1]int
+	counts  [session.DiscoveryFailed + 1]int
 }
 
 // conversation numbers the messages of one membership, from one side.
-type conversation struct{ sent, received uint64 }
+type conversation struct {
+	sent, received uint64
+	busy           bool
+}
 
 func emptyStorm(seed uint64) *storm {
 	return &storm{
@@ -85,6 +88,11 @@ func (s *storm) check(p *peer, ev session.Event) {
 		if ok {
 			c.received++
 		}
+	case session.Busy, session.Resumed:
+		ok = c != nil && c.busy != (ev.Kind == session.Busy)
+		if ok {
+			c.busy = !c.busy
+		}
 	case session.Refused:
 		ok = false
 	case session.ModeChanged:
@@ -104,7 +112,7 @@ func (s *storm) chat(d time.Duration) {
 		// Between neighbours in the list, so that each conversation is a long one.
 		i := s.rng.IntN(len(s.peers))
 		from, to := s.peers[i], s.peers[(i+1)%len(s.peers)].ID()
-		if c := s.views[from][to]; c != nil && from.node.Running() {
+		if c := s.views[from][to]; c != nil && from.node.Running() && !from.stalled {
 			if err := from.Send(to, transport.Reliable, binary.BigEndian.AppendUint64(nil, c.sent)); err != nil {
 				s.t.Fatal(err)
 			}
@@ -118,7 +126,7 @@ func (s *storm) fault() {
 	if above := []*peer{nil, s.byID(victim.Host()), s.parentOf(victim)}[s.rng.IntN(3)]; above != nil {
 		victim = above
 	}
-	switch s.rng.IntN(10) {
+	switch s.rng.IntN(13) {
 	case 0, 1:
 		victim.node.Crash()
 	case 2:
@@ -139,6 +147,8 @@ func (s *storm) fault() {
 		s.SetConditions(transport.Conditions{
 			Delay: time.Duration(s.rng.IntN(100)) * ms, Jitter: 30 * ms, Loss: 0.3 * s.rng.Float64(), Duplicate: 0.05, Reorder: 0.1,
 		})
+	default:
+		victim.stalled = !victim.stalled
 	}
 }
 
@@ -172,6 +182,9 @@ func (s *storm) settled(group []*peer) error {
 			if p != q && (s.views[q][p.ID()] == nil || s.views[p][q.ID()].sent != s.views[q][p.ID()].received) {
 				return fmt.Errorf("%s lacks messages from %s", q.name, p.name)
 			}
+			if p != q && s.views[q][p.ID()].busy {
+				return fmt.Errorf("%s thinks that %s is busy", q.name, p.name)
+			}
 		}
 	}
 	return flat(group[0].Members(), s.fanOut)
@@ -188,6 +201,7 @@ func (s *storm) rage() {
 	s.SetConditions(transport.Conditions{Delay: 20 * ms, Jitter: 10 * ms})
 	for _, p := range s.peers {
 		p.node.Resume()
+		p.stalled = false
 	}
 }
 
@@ -230,7 +244,7 @@ func TestEveryConnectedGroupSettlesOnOneServer(t *testing.T) {
 		seeds = 20_000
 	}
 	var times []time.Duration
-	var counts [session.Refused + 1]int
+	var counts [session.DiscoveryFailed + 1]int
 	largest := 0
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
@@ -247,7 +261,7 @@ func TestEveryConnectedGroupSettlesOnOneServer(t *testing.T) {
 	slices.Sort(times)
 	t.Logf("%d seeds of up to %d peers settled in %v at the median, %v at the 99th percentile and %v at worst",
 		seeds, largest, times[seeds/2], times[seeds*99/100], times[seeds-1])
-	for _, kind := range []session.EventKind{session.Message, session.Replaced, session.HostLost, session.HostBack, session.Merged} {
+	for _, kind := range []session.EventKind{session.Message, session.Replaced, session.HostLost, session.HostBack, session.Merged, session.Resumed} {
 		t.Logf("%s: %d", kind, counts[kind])
 		assert.Positive(t, counts[kind], "the faults never caused: %s", kind)
 	}

@@ -93,8 +93,8 @@ func TestAJoinThatCannotWorkSaysWhy(t *testing.T) {
 func TestAnotherProtocolVersionIsRefusedByNumber(t *testing.T) {
 	r := newRoom(t)
 	node, link := r.bare(r.serve("ann"))
-	r.inject(node, link, &wire.Hello{Protocol: 2})
-	assert.EqualError(t, node.Poll(nil)[0].Err, `closed by the peer: "different protocol version: 2 is not 1"`)
+	r.inject(node, link, &wire.Hello{Protocol: 1})
+	assert.EqualError(t, node.Poll(nil)[0].Err, `closed by the peer: "different protocol version: 1 is not 2"`)
 }
 
 func TestTheGameCanVetoConnectingAndAccepting(t *testing.T) {
@@ -189,8 +189,8 @@ func privateKeyOf(t *testing.T, name string) *ecdh.PrivateKey {
 func TestKnowingTheCodeIsNotEnoughToShakeHandsAsAnother(t *testing.T) {
 	r := newRoom(t, func(c *session.Config) { c.Code = "ABC" })
 	p := r.party("ann", "bob")
-	impostor := trust.New(privateKeyOf(t, "eve"), "ABC")
-	impostor.Public = trust.New(privateKeyOf(t, "bob"), "").Public
+	impostor := trust.New(privateKeyOf(t, "eve"))
+	impostor.Public = trust.New(privateKeyOf(t, "bob")).Public
 
 	node, link := r.bare(p[0])
 	r.inject(node, link, &wire.Hello{Protocol: wire.Protocol, Key: impostor.Public})
@@ -198,7 +198,7 @@ func TestKnowingTheCodeIsNotEnoughToShakeHandsAsAnother(t *testing.T) {
 	require.NoError(t, err)
 	hello := reply.(*wire.Hello)
 	info, _ := node.Info(link)
-	ofCode, ofKey, err := impostor.Prove(hello.Key, trust.Transcript(wire.Nonce{}, hello.Nonce, info.Binding))
+	ofCode, ofKey, err := impostor.Prove([]byte("ABC"), hello.Key, trust.Transcript(wire.Nonce{}, hello.Nonce, info.Binding))
 	require.NoError(t, err)
 	r.inject(node, link, &wire.Proof{OfCode: ofCode, OfKey: ofKey, Advert: wire.Advert{ID: p[1].ID(), Session: "game"}})
 	assert.ErrorIs(t, p[0].errOf(session.Refused), trust.ErrKey)

@@ -33,6 +33,7 @@ type target struct {
 type search struct {
 	targets []*target
 	byAddr  map[string]*target
+	failing bool // the Discovery's error has been reported
 	found   []Advert
 
 	joinAddr string

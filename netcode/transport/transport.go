@@ -127,4 +127,11 @@ type Info struct {
 	// Sent and Received count the bytes of messages and datagrams, without the
 	// transport's own framing and repeats.
 	Sent, Received uint64
+	// Packets rises whenever the peer's transport is heard from, even if only to
+	// acknowledge a datagram while its game is not calling Poll. By it a session
+	// tells a busy peer from a dead one.
+	Packets uint64
+	// InProcess says that the link is simulated, so that nobody outside this
+	// process can be at its other end. Both ends must agree.
+	InProcess bool
 }

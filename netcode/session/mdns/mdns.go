@@ -23,10 +23,7 @@ import (
 )
 
 const (
-	queryEvery = time.Second
 	queryWait  = 250 * time.Millisecond
-	// There are no goodbyes, so an advert lasts until it has missed three queries.
-	advertLife = 3*queryEvery + queryWait
 	maxAdverts = 2 * session.MaxMembers
 )
 
@@ -34,14 +31,16 @@ const (
 type Discovery struct {
 	servers []*mdns.Server
 	quiet   *log.Logger
-	wanted  chan struct{} // Browse has been called
+	wanted  chan struct{} // Browse or Advertise has been called
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	advert session.Advert
-	seen   []seenAdvert
-	err    error
+	mu       sync.Mutex
+	advert   session.Advert
+	changed  bool // the advert has changed since it was last announced
+	schedule schedule
+	seen     []seenAdvert
+	err      error
 }
 
 var _ session.Discovery = (*Discovery)(nil)
@@ -88,7 +87,7 @@ func New(addr string) (*Discovery, error) {
 		stop()
 		return nil, errors.Join(failures...)
 	}
-	d.running.Go(func() { d.browse(ctx, networks) })
+	d.running.Go(func() { d.run(ctx, networks) })
 	return d, nil
 }
 
@@ -122,19 +121,26 @@ func networksAt(ip netip.Addr) ([]network, error) {
 func (d *Discovery) Advertise(a session.Advert) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.advert = a
+	d.advert, d.changed = a, true
+	d.wake()
 }
 
-// Browse implements [session.Discovery]. The network is asked once a second,
-// for as long as Browse keeps being called.
-func (d *Discovery) Browse(found []session.Advert) []session.Advert {
+func (d *Discovery) wake() {
 	select {
 	case d.wanted <- struct{}{}:
 	default:
 	}
+}
+
+// Browse implements [session.Discovery]. For as long as it keeps being called the
+// network is asked, at intervals that double from 1 s to 16 s. They start again
+// from 1 s when any peer's advert changes.
+func (d *Discovery) Browse(found []session.Advert) []session.Advert {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.seen = slices.DeleteFunc(d.seen, func(s seenAdvert) bool { return time.Since(s.at) > advertLife })
+	d.schedule.browse(time.Now())
+	d.wake()
+	d.seen = slices.DeleteFunc(d.seen, func(s seenAdvert) bool { return time.Since(s.at) > d.schedule.advertLife() })
 	for _, s := range d.seen {
 		found = append(found, s.advert)
 	}
@@ -142,7 +148,8 @@ func (d *Discovery) Browse(found []session.Advert) []session.Advert {
 }
 
 // Err returns why the latest query failed on every interface, or nil. Queries
-// go on regardless, since the network may come back.
+// go on regardless, since the network may come back. A session reports it
+// as [session.DiscoveryFailed].
 func (d *Discovery) Err() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -160,31 +167,54 @@ func (d *Discovery) Close() error {
 	return errors.Join(errs...)
 }
 
-func (d *Discovery) browse(ctx context.Context, networks []network) {
+// run announces and queries as needed, at most once in each minInterval.
+func (d *Discovery) run(ctx context.Context, networks []network) {
 	for {
 		select {
 		case <-d.wanted:
 		case <-ctx.Done():
 			return
 		}
-		errs := make([]error, len(networks))
-		var queries sync.WaitGroup
-		for i, n := range networks {
-			queries.Go(func() { errs[i] = d.query(n) })
-		}
-		queries.Wait()
+		next := time.After(minInterval)
 		d.mu.Lock()
-		d.err = nil
-		if !slices.Contains(errs, nil) {
-			d.err = errors.Join(errs...)
-		}
+		changed, due := d.changed, d.schedule.take(time.Now())
+		d.changed = false
 		d.mu.Unlock()
+		if changed {
+			_ = onEach(networks, d.announce) // the others' next query will do instead
+		}
+		if due {
+			err := onEach(networks, d.query)
+			d.mu.Lock()
+			d.err = err
+			d.mu.Unlock()
+		}
 		select {
-		case <-time.After(queryEvery - queryWait):
+		case <-next:
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// onEach calls f for all the networks at once, and fails only if every call does.
+func onEach(networks []network, f func(network) error) error {
+	errs := make([]error, len(networks))
+	var calls sync.WaitGroup
+	for i, n := range networks {
+		calls.Go(func() { errs[i] = f(n) })
+	}
+	calls.Wait()
+	if slices.Contains(errs, nil) {
+		return nil
+	}
+	return errors.Join(errs...)
+}
+
+// announce prompts the others to query again. The library cannot send an answer
+// unasked, so this is a query for a name that nobody has.
+func (d *Discovery) announce(n network) error {
+	return mdns.Query(&mdns.QueryParam{Service: changedService, Timeout: time.Millisecond, Interface: n.iface, DisableIPv6: true, Logger: d.quiet})
 }
 
 func (d *Discovery) query(n network) error {

@@ -19,6 +19,8 @@ import (
 const (
 	service = "_hinterland._udp"
 	txtKey  = "a="
+	// changedService is asked for by a peer whose advert has changed.
+	changedService = "changed._sub." + service
 )
 
 // zone answers for our advert at one address.
@@ -31,6 +33,9 @@ type zone struct {
 func (z zone) Records(q dns.Question) []dns.RR {
 	z.discovery.mu.Lock()
 	a := z.discovery.advert
+	if q.Name == changedService+".local." {
+		z.discovery.schedule.reset()
+	}
 	z.discovery.mu.Unlock()
 	data, err := a.MarshalBinary()
 	if err != nil || a.ID.IsZero() {

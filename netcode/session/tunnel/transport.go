@@ -38,6 +38,8 @@ func (t *Tunnel) Dial(addr string) transport.Link {
 		t.end(l, net.ErrClosed)
 	case !member && peer != t.session.ID():
 		t.end(l, session.ErrNoMember)
+	case len(t.unsent) >= maxLinks:
+		t.end(l, transport.ErrFull)
 	default:
 		t.unsent = append(t.unsent, control{route: l.route, kind: open})
 		t.flush()
@@ -77,7 +79,7 @@ func (t *Tunnel) Poll(events []transport.Event) []transport.Event {
 		if l == nil {
 			continue
 		}
-		l.announced = true
+		l.announced, l.unpolledBytes, l.unpolledDatagrams = true, 0, 0
 		l.received += uint64(len(ev.Data))
 		if ev.Kind == transport.Disconnected {
 			delete(t.links, ev.Link)

@@ -19,7 +19,15 @@ import (
 
 const (
 	maxInbound = 64 // links that one member may have dialled to us at once
-	maxLooped  = 4 * transport.MaxMessage
+	// maxLinks bounds the links, counting ended ones that Poll has yet to report, and the unsent controls.
+	maxLinks  = maxInbound * session.MaxMembers
+	maxLooped = 4 * transport.MaxMessage
+
+	// The session has already acknowledged what a link holds for Poll, so its sender
+	// cannot be made to wait. Past these, datagrams are lost and a message ends the link.
+	maxUnpolledDatagrams = 256
+	maxUnpolledBytes     = 16 * transport.MaxMessage
+	messageCost          = 64 // added to each size, so that empty messages count too
 )
 
 // Each message and datagram of the session starts with a kind, in one byte, and
@@ -70,6 +78,8 @@ type link struct {
 	connected      bool
 	announced      bool // Poll has said so
 	sent, received uint64
+
+	unpolledBytes, unpolledDatagrams int
 }
 
 // control is an open, accept or goodbye, which waits if the session has no room.
@@ -121,7 +131,8 @@ func (t *Tunnel) receive(ev session.Event) {
 	l := t.routes[r]
 	switch {
 	case ev.Kind == session.Datagram:
-		if l != nil && l.connected && kind == data {
+		if l != nil && l.connected && kind == data && l.unpolledDatagrams < maxUnpolledDatagrams {
+			l.unpolledDatagrams++
 			l.report(transport.Datagram, body)
 		}
 	case l == nil && kind == open && r.inbound:
@@ -131,7 +142,7 @@ func (t *Tunnel) receive(ev session.Event) {
 		l.connected = true
 		l.report(transport.Connected, nil)
 	case kind == data && l.connected && len(body) <= transport.MaxMessage:
-		l.report(transport.Message, body)
+		t.deliver(l, body)
 	case kind == goodbye:
 		t.end(l, &transport.ClosedError{Reason: string(body[:min(len(body), transport.MaxReason)])})
 	default:
@@ -139,10 +150,21 @@ func (t *Tunnel) receive(ev session.Event) {
 	}
 }
 
+var errNotPolled = fmt.Errorf("%w: the receiver has not polled %d MiB of messages", transport.ErrFull, maxUnpolledBytes>>20)
+
+func (t *Tunnel) deliver(l *link, message []byte) {
+	l.unpolledBytes += len(message) + messageCost
+	if l.unpolledBytes > maxUnpolledBytes {
+		t.drop(l, errNotPolled)
+		return
+	}
+	l.report(transport.Message, message)
+}
+
 func (t *Tunnel) answer(r route) {
 	inbound := slices.DeleteFunc(t.linksTo(r.peer), func(l *link) bool { return !l.inbound })
-	if t.listener.closed || len(inbound) >= maxInbound {
-		if len(t.unsent) < maxInbound*session.MaxMembers {
+	if t.listener.closed || len(inbound) >= maxInbound || max(len(t.links), len(t.unsent)) >= maxLinks {
+		if len(t.unsent) < maxLinks {
 			t.unsent = append(t.unsent, control{r, goodbye, "not accepting links"})
 		}
 		return
@@ -192,9 +214,14 @@ func (t *Tunnel) endLinksTo(peer session.PeerID, why error) {
 
 func (t *Tunnel) dropMalformed(peer session.PeerID) {
 	for _, l := range t.linksTo(peer) {
-		t.end(l, transport.ErrMalformed)
-		t.unsent = append(t.unsent, control{l.route, goodbye, transport.ErrMalformed.Error()})
+		t.drop(l, transport.ErrMalformed)
 	}
+}
+
+// drop ends a link, and tells both ends why.
+func (t *Tunnel) drop(l *link, why error) {
+	t.end(l, why)
+	t.unsent = append(t.unsent, control{l.route, goodbye, why.Error()})
 }
 
 func (t *Tunnel) send(r route, how transport.Delivery, kind byte, body []byte) error {
@@ -217,9 +244,9 @@ func (t *Tunnel) loop(how transport.Delivery) error {
 	if how == transport.Reliable {
 		ev.Kind = session.Message
 	}
-	if t.loopedSize+len(t.buf) <= maxLooped {
+	if size := t.loopedSize + len(t.buf) + messageCost; size <= maxLooped {
 		ev.Data = slices.Clone(t.buf)
-		t.looped, t.loopedSize = append(t.looped, ev), t.loopedSize+len(t.buf)
+		t.looped, t.loopedSize = append(t.looped, ev), size
 	} else if how == transport.Reliable {
 		return transport.ErrFull
 	}

@@ -136,3 +136,23 @@ func FuzzFeed(f *testing.F) {
 		}
 	})
 }
+
+func TestALinkThatIsFedButNeverPolledEndsAndSaysWhy(t *testing.T) {
+	c := newChain(t)
+	server := c.add()
+	player := server.Client()
+	link := player.Dial(server.Addr())
+	c.run(2)
+	player.Poll(nil)
+	for range 300 {
+		require.NoError(t, player.Send(link, transport.Unreliable, nil))
+	}
+	for range 20 {
+		require.NoError(t, player.Send(link, transport.Reliable, make([]byte, transport.MaxMessage)))
+		c.run(1)
+	}
+	got := server.Poll(nil)
+	require.Len(t, got, 1+256+15+1)
+	assert.ErrorIs(t, got[len(got)-1].Err, transport.ErrFull)
+	assert.ErrorContains(t, player.Poll(nil)[0].Err, "has not polled 16 MiB")
+}

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	maxQueued = 4 * transport.MaxMessage  // bytes held on their way out, for each link
-	maxHeld   = 16 * transport.MaxMessage // bytes held on their way in, in all
-	itemCost  = 64                        // added to each size, so that empty data counts too
+	maxQueued    = 4 * transport.MaxMessage  // bytes held on their way out, for each link
+	maxHeld      = 16 * transport.MaxMessage // bytes held on their way in, in all
+	maxDatagrams = 4096                      // held on their way out, for each link; more are lost
+	itemCost     = 64                        // added to each size, so that empty data counts too
 )
 
 // Transport delays, loses and repeats what passes through it, in both
@@ -46,6 +47,7 @@ type link struct {
 	announced      bool
 	backlog        []packet // due, but refused by the inner transport so far
 	queued         int
+	datagrams      int // held on their way out
 	sent, received uint64
 }
 
@@ -102,8 +104,9 @@ func (t *Transport) Send(id transport.Link, how transport.Delivery, data []byte)
 		return transport.ErrFull
 	case how == transport.Reliable:
 		t.hold(l.out.Message(t.conditions, t.rng, now, len(data)), packet{l, transport.Message, slices.Clone(data)})
-	default:
+	case l.datagrams < maxDatagrams:
 		at, copies := l.out.Datagram(t.conditions, t.rng, now, len(data))
+		l.datagrams += copies
 		for _, at := range at[:copies] {
 			t.outgoing.Push(at, packet{l, transport.Datagram, slices.Clone(data)})
 		}
@@ -122,6 +125,7 @@ func (t *Transport) hold(until time.Duration, p packet) {
 func (t *Transport) release(now time.Duration) {
 	for p := range t.outgoing.Due(now) {
 		if p.kind == transport.Datagram {
+			p.link.datagrams--
 			_ = t.inner.Send(p.link.id, transport.Unreliable, p.data) // a datagram may be lost
 			continue
 		}

@@ -35,6 +35,7 @@ func quicConfig() *quicgo.Config {
 		MaxStreamReceiveWindow:     2 * transport.MaxMessage,
 		MaxConnectionReceiveWindow: 2 * transport.MaxMessage,
 		EnableDatagrams:            true,
+		InitialPacketSize:          1200, // the default of 1,280 never gets through some tunnels
 	}
 }
 
@@ -69,7 +70,10 @@ func selfSignedCertificate() (tls.Certificate, error) {
 
 // admit counts a connection from its first packet to its end.
 func (e *Endpoint) admit(ctx context.Context, _ *quicgo.ClientInfo) (context.Context, error) {
-	if e.inbound.Add(1) > maxInbound {
+	e.mu.Lock()
+	links := len(e.links)
+	e.mu.Unlock()
+	if e.inbound.Add(1) > maxInbound || links >= maxLinks {
 		e.inbound.Add(-1)
 		return nil, errors.New("too many peers")
 	}
@@ -150,12 +154,14 @@ func resolve(ctx context.Context, addr string) (*net.UDPAddr, error) {
 	if port == 0 {
 		return nil, errors.New("the port is missing or zero")
 	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", cmp.Or(host, "0.0.0.0"))
+	ips, err := net.DefaultResolver.LookupIPAddr(ctx, cmp.Or(host, "0.0.0.0")) // LookupNetIP would drop a zone
 	if err != nil {
 		return nil, err
 	}
-	firstIPv4 := slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() })
-	ip := ips[max(firstIPv4, 0)].Unmap()
+	firstIPv4 := slices.IndexFunc(ips, func(a net.IPAddr) bool { return a.IP.To4() != nil })
+	found := ips[max(firstIPv4, 0)]
+	ip, _ := netip.AddrFromSlice(found.IP)
+	ip = ip.Unmap().WithZone(found.Zone)
 	if ip.IsUnspecified() { // the Addr of an endpoint on this machine
 		ip = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	}

@@ -27,6 +27,9 @@ const (
 	// maxInbound is how many peers may have dialled in at once, counting those
 	// still shaking hands. Any more are refused.
 	maxInbound = 1024
+	// maxLinks also counts links that have ended since the last Poll, and so
+	// bounds the inbox of a game that has stalled. Past it no peer can dial in.
+	maxLinks = 2 * maxInbound
 
 	linger      = 2 * time.Second // for a goodbye to get through
 	closeLinger = 500 * time.Millisecond
@@ -157,7 +160,7 @@ func (e *Endpoint) Info(id transport.Link) (transport.Info, bool) {
 		return transport.Info{}, false
 	}
 	info, stats := l.info, l.conn.ConnectionStats()
-	info.RTT, info.Window = stats.SmoothedRTT, int(stats.CongestionWindow)
+	info.RTT, info.Window, info.Packets = stats.SmoothedRTT, int(stats.CongestionWindow), stats.PacketsReceived
 	return info, true
 }
 

@@ -30,10 +30,11 @@ type lan struct {
 	t     *testing.T
 	hosts byte
 	down  atomic.Bool
+	mtu   int // if set, longer packets are lost
 }
 
 func (n *lan) SendPacket(p wires.Packet) error {
-	if !n.down.Load() {
+	if !n.down.Load() && (n.mtu == 0 || len(p.Data) <= n.mtu) {
 		_ = n.PerfectRouter.SendPacket(p) // a packet for nobody is lost
 	}
 	return nil
@@ -240,5 +241,36 @@ func TestTheLongestDatagramFitsANewLink(t *testing.T) {
 		a, b := n.listen(), n.listen()
 		require.NoError(t, a.Send(connect(t, a, b), transport.Unreliable, make([]byte, transport.MaxDatagram)))
 		assert.Len(t, next(t, b, transport.Datagram).Data, transport.MaxDatagram)
+	})
+}
+
+func TestAPathThatCarriesOnly1200BytesTakesTheLongestDatagram(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := &lan{t: t, mtu: 1200}
+		a, b := n.listen(), n.listen()
+		require.NoError(t, a.Send(connect(t, a, b), transport.Unreliable, make([]byte, transport.MaxDatagram)))
+		assert.Len(t, next(t, b, transport.Datagram).Data, transport.MaxDatagram)
+	})
+}
+
+func TestResolvingKeepsAZoneAndTakesAWildcardForThisMachine(t *testing.T) {
+	for addr, want := range map[string]string{"[fe80::1%eth0]:7": "[fe80::1%eth0]:7", ":7": "127.0.0.1:7", "[::]:7": "127.0.0.1:7"} {
+		got, err := resolve(t.Context(), addr)
+		require.NoError(t, err)
+		assert.Equal(t, want, got.String())
+	}
+}
+
+func TestLinksThatEndUnpolledStillCountAgainstNewOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := &lan{t: t}
+		a, b := n.listen(), n.listen()
+		for range maxLinks {
+			b.Dial("no port")
+		}
+		a.Dial(b.Addr())
+		assert.ErrorIs(t, next(t, a, transport.Disconnected).Err, transport.ErrUnreachable)
+		b.Poll(nil)
+		connect(t, a, b)
 	})
 }

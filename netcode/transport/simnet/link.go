@@ -27,7 +27,9 @@ type end struct {
 	path           netem.Path
 	stream         []segment // reliable and not yet delivered
 	queued         int
-	unpolled       int // datagrams in the node's inbox
+	inFlight       int     // datagrams that it has sent
+	unpolled       int     // datagrams in the node's inbox
+	acks           float64 // of its datagrams, less the share that the way back loses
 	sent, received uint64
 }
 
@@ -66,10 +68,11 @@ func (n *Network) sendReliably(e *end, k kind, data []byte) {
 }
 
 func (n *Network) sendDatagram(e *end, data []byte) {
-	if n.blocked(e) {
+	if n.blocked(e) || e.inFlight >= maxDatagramsInFlight {
 		return
 	}
 	at, copies := e.path.Datagram(n.conditions(e.node.addr, e.remote), n.rng, n.now, len(data))
+	e.inFlight += copies
 	for _, at := range at[:copies] {
 		n.inFlight.Push(at, packet{datagram, e, slices.Clone(data)})
 	}
@@ -81,10 +84,7 @@ func (n *Network) arrive(p packet) {
 	e := p.from
 	switch {
 	case p.kind == datagram:
-		if to := e.peer; to.established && !to.gone && !n.blocked(e) && to.unpolled < maxUnpolledDatagrams {
-			to.unpolled++
-			to.report(transport.Datagram, p.data, nil)
-		}
+		n.deliverDatagram(e, p.data)
 	case e.gone:
 	case p.kind == flush:
 		n.flush(e)
@@ -96,10 +96,30 @@ func (n *Network) arrive(p packet) {
 	}
 }
 
+func (n *Network) deliverDatagram(from *end, data []byte) {
+	from.inFlight--
+	to := from.peer
+	if !to.established || to.gone || n.blocked(from) {
+		return
+	}
+	if !to.node.suspended && !n.blocked(to) {
+		from.acks += max(1-n.conditions(from.remote, from.node.addr).Loss, 0)
+	}
+	if to.unpolled < maxUnpolledDatagrams {
+		to.unpolled++
+		to.report(transport.Datagram, data, nil)
+	}
+}
+
+func (n *Network) accepts(addr string) bool {
+	node := n.nodes[addr]
+	return node != nil && len(node.links) < maxLinks
+}
+
 func (n *Network) flush(e *end) {
 	for !e.gone && len(e.stream) > 0 {
 		next := e.stream[0]
-		if next.at <= n.now && (n.blocked(e) || next.kind == dial && n.nodes[e.remote] == nil) {
+		if next.at <= n.now && (n.blocked(e) || next.kind == dial && !n.accepts(e.remote)) {
 			next.at = n.now + retryEvery
 		}
 		if next.at > n.now {

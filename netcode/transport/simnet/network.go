@@ -22,6 +22,8 @@ const (
 	// and not yet polled by the peer.
 	maxQueued = 4 * transport.MaxMessage
 
+	maxLinks             = 2048 // of one node, counting ended ones that it has not polled; a dial waits for room
+	maxDatagramsInFlight = 4096 // on one link; more are lost
 	maxUnpolledDatagrams = 256
 	retryEvery           = 100 * time.Millisecond
 	messageCost          = 16 // counted against maxQueued, so that empty messages fill it too
@@ -127,10 +129,14 @@ func (n *Network) Reaches(from, to string) bool {
 
 // checkLinks starts or stops each link's countdown to its Timeout.
 func (n *Network) checkLinks() {
-	n.ends = slices.DeleteFunc(n.ends, func(e *end) bool { return e.gone })
+	n.dropGoneEnds()
 	for _, e := range n.ends {
 		n.checkLink(e)
 	}
+}
+
+func (n *Network) dropGoneEnds() {
+	n.ends = slices.DeleteFunc(n.ends, func(e *end) bool { return e.gone })
 }
 
 func (n *Network) checkLink(e *end) {

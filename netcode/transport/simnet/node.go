@@ -43,9 +43,10 @@ func (n *Node) Crash() {
 	n.net.checkLinks()
 }
 
-// Suspend freezes the node with its links open: they never time out, and Poll
-// reports nothing until Resume. A test should stop stepping a node that is not
-// Running.
+// Suspend freezes the node with its links open: they never time out, it
+// acknowledges nothing, and Poll reports nothing until Resume. A test should stop
+// stepping a node that is not Running. To stall a game whose process is alive,
+// stop stepping it without Suspend.
 func (n *Node) Suspend() { n.suspended = true }
 
 // Resume undoes Suspend. The next Poll reports what arrived meanwhile, with at
@@ -74,6 +75,9 @@ func (n *Node) newEnd(remote string) *end {
 	n.lastLink++
 	e := &end{node: n, id: n.lastLink, remote: remote}
 	n.links[e.id] = e
+	if len(n.net.ends) == cap(n.net.ends) {
+		n.net.dropGoneEnds()
+	}
 	n.net.ends = append(n.net.ends, e)
 	return e
 }
@@ -149,7 +153,7 @@ func (n *Node) Info(link transport.Link) (transport.Info, bool) {
 	return transport.Info{
 		Remote: e.remote, Inbound: e.inbound, Binding: e.binding,
 		RTT:    out.Delay + back.Delay + (out.Jitter+back.Jitter)/2,
-		Queued: e.queued, Sent: e.sent, Received: e.received,
+		Queued: e.queued, Sent: e.sent, Received: e.received, Packets: uint64(e.acks), InProcess: true,
 	}, true
 }
 

@@ -30,6 +30,9 @@ type Member struct {
 // Full reports whether m can take no more children.
 func (m *Member) Full() bool { return m.Children >= m.FanOut }
 
+// blocked reports whether m, or a relay above it, is busy.
+func (m *Member) blocked() bool { return m.Up != nil && (m.Stats.Busy || m.Up.blocked()) }
+
 // Below returns the child of top that m is, or is beneath, or else nil.
 func (m *Member) Below(top *Member) *Member {
 	for ; m != nil; m = m.Up {
@@ -194,11 +197,11 @@ func (r *Roster) link() {
 }
 
 // WithRoom returns the rooted members with room for a child, nearest the
-// server first.
+// server first. It leaves out those that a stalled game has cut off.
 func (r *Roster) WithRoom() []*Member {
 	var open []*Member
 	for _, m := range r.Members {
-		if m.Rooted && !m.Full() {
+		if m.Rooted && !m.Full() && !m.blocked() {
 			open = append(open, m)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 	"errors"
 	"slices"
 
+	"golang.org/x/crypto/argon2"
+
 	"github.com/hinterland/hinterland/netcode/session/internal/wire"
 )
 
@@ -36,16 +38,18 @@ func IDOf(key wire.Key) wire.ID {
 type Keyring struct {
 	Public  wire.Key
 	private *ecdh.PrivateKey
-	code    []byte
 	secrets map[wire.Key][]byte
 }
 
 // New returns the keyring of a peer.
-func New(private *ecdh.PrivateKey, code string) *Keyring {
-	return &Keyring{
-		Public: wire.Key(private.PublicKey().Bytes()), private: private,
-		code: []byte(code), secrets: map[wire.Key][]byte{},
-	}
+func New(private *ecdh.PrivateKey) *Keyring {
+	return &Keyring{Public: wire.Key(private.PublicKey().Bytes()), private: private, secrets: map[wire.Key][]byte{}}
+}
+
+// Stretch makes a join code slow to guess: Argon2id, with 3 passes over 32 MiB.
+// The salt is the session's name, which is all that peers share before they meet.
+func Stretch(code, session string) []byte {
+	return argon2.IDKey([]byte(code), []byte("hinterland code\x00"+session), 3, 32<<10, 1, 32)
 }
 
 func (k *Keyring) secret(peer wire.Key) ([]byte, error) {
@@ -82,19 +86,19 @@ func Transcript(dialler, listener wire.Nonce, binding []byte) []byte {
 }
 
 // Prove returns our proofs, for a peer, of the join code and of our key.
-func (k *Keyring) Prove(peer wire.Key, transcript []byte) (ofCode, ofKey wire.MAC, err error) {
+func (k *Keyring) Prove(code []byte, peer wire.Key, transcript []byte) (ofCode, ofKey wire.MAC, err error) {
 	secret, err := k.secret(peer)
-	return mac(k.code, "code", k.Public, peer, transcript), mac(secret, "key", k.Public, peer, transcript), err
+	return mac(code, "code", k.Public, peer, transcript), mac(secret, "key", k.Public, peer, transcript), err
 }
 
 // Verify checks a peer's proofs. The code comes first, so that a stranger costs
 // us no curve arithmetic.
-func (k *Keyring) Verify(peer wire.Key, transcript []byte, ofCode, ofKey wire.MAC) error {
+func (k *Keyring) Verify(code []byte, peer wire.Key, transcript []byte, ofCode, ofKey wire.MAC) error {
 	// With our own key at both ends, our proof could be sent back to us.
 	if peer == k.Public {
 		return ErrKey
 	}
-	if !equal(ofCode, mac(k.code, "code", peer, k.Public, transcript)) {
+	if !equal(ofCode, mac(code, "code", peer, k.Public, transcript)) {
 		return ErrCode
 	}
 	if secret, err := k.secret(peer); err != nil || !equal(ofKey, mac(secret, "key", peer, k.Public, transcript)) {

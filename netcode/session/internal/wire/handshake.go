@@ -1,7 +1,7 @@
 package wire
 
 // Protocol is the version of these layouts.
-const Protocol = 1
+const Protocol = 2
 
 // The kinds of message.
 const (

@@ -105,6 +105,7 @@ type Row struct {
 	Serial         uint64
 	Micros         int // the round trip to its parent
 	Sent, Received uint64
+	Busy           bool // its process answers, but its game does not
 }
 
 // MaxMicros is the longest round trip that a Row can hold.
@@ -117,6 +118,7 @@ func (m *Stats) code(c *coder) {
 		bounded(c, &r.Micros, MaxMicros)
 		c.number(&r.Sent)
 		c.number(&r.Received)
+		c.flag(&r.Busy)
 	})
 }
 

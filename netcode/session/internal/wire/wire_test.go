@@ -25,15 +25,15 @@ func samples() []Message {
 		&Move{3, 2},
 		&Detached{true, false},
 		&Rival{"a:1"},
-		&Stats{[]Row{{2, 20_000, 1 << 40, 7}}},
+		&Stats{[]Row{{2, 20_000, 1 << 40, 7, true}}},
 		&Heartbeat{},
 		&Sealed{2, 3, 1000, []byte("box")},
 		&advert,
 	}
 }
 
-func TestTheLayoutOfProtocolOneStands(t *testing.T) {
-	recorded, err := os.ReadFile("testdata/protocol1.txt")
+func TestTheLayoutOfProtocolTwoStands(t *testing.T) {
+	recorded, err := os.ReadFile("testdata/protocol2.txt")
 	require.NoError(t, err)
 	fields := strings.Fields(string(recorded)) // a label, then the bytes
 	require.Len(t, fields, 2*len(samples()))
@@ -44,6 +44,21 @@ func TestTheLayoutOfProtocolOneStands(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, m, back)
 	}
+}
+
+func TestAPeerOfProtocolOneIsKnownByItsHelloAndItsAdvert(t *testing.T) {
+	recorded, err := os.ReadFile("testdata/protocol1.txt")
+	require.NoError(t, err)
+	fields := strings.Fields(string(recorded))
+	decode := func(text string) Message {
+		b, err := hex.DecodeString(text)
+		require.NoError(t, err)
+		m, err := Decode(b)
+		require.NoError(t, err)
+		return m
+	}
+	assert.Equal(t, &Hello{Protocol: 1}, decode(fields[1]))
+	assert.Equal(t, samples()[len(samples())-1], decode(fields[len(fields)-1]))
 }
 
 func TestAMessageCutShortOrPaddedIsRefused(t *testing.T) {
