@@ -66,6 +66,7 @@ type peerSide struct {
 
 func (p peerSide) Tick() int64          { return p.w.clock.Tick }
 func (p peerSide) Skip(tick int64)      { p.w.clock.Tick = max(p.w.clock.Tick, tick) }
+func (p peerSide) ExtendDeadlines()     { p.w.actions.ExtendDeadlines() }
 func (p peerSide) Reclaim(key GroupKey) { p.w.loader.Reclaim(key) }
 func (p peerSide) Answer(r seam.Result) { p.w.actions.Answer(r) }
 func (p peerSide) Fail(err error)       { p.w.log.Fail(err) }
@@ -77,7 +78,7 @@ func (p peerSide) Tell(n seam.News) {
 		return
 	}
 	types := [...]event.Type{
-		seam.PeerJoined: event.PeerJoined, seam.PeerLeft: event.PeerLeft,
+		seam.PeerJoined: event.PeerJoined, seam.PeerLeft: event.PeerLeft, seam.PeerBusy: event.PeerBusy, seam.PeerResumed: event.PeerResumed,
 		seam.HostLost: event.HostLost, seam.HostChanged: event.HostChanged, seam.StoreFailed: event.SaveFailed,
 	}
 	p.w.log.Emit(event.Event{Type: types[n.Kind], Peer: n.Peer, Err: n.Err})

@@ -49,12 +49,16 @@ const (
 	HostLost
 	// HostChanged tells that a host has been reached: a new one, or the same again.
 	HostChanged
+	// PeerBusy tells that a member's game has stalled, as while it loads a level. It keeps
+	// its groups, which stand still. PeerResumed follows, or else PeerLeft.
+	PeerBusy
+	PeerResumed
 )
 
 var eventNames = [...]string{
 	"ItemAdded", "ItemRemoved", "ItemStateChanged", "GroupLoaded", "GroupUnloaded", "LoadFailed",
 	"Saved", "SaveFailed", "StreamingPaused", "StreamingResumed", "ActionDone", "Warning",
-	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged",
+	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged", "PeerBusy", "PeerResumed",
 }
 
 // String returns the constant's name.

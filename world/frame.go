@@ -26,7 +26,7 @@ type frame struct {
 // commit. A load or save that fails is an Event instead.
 //
 // A guest keeps to its host's clock: an Update may run no tick or two, and Tick
-// may leap when it joins.
+// may leap when it joins. In co-op it also leaps over a stall of a second or more.
 func (w *World) Update() error { return w.runFrame(true) }
 
 // Stream is Update without the tick, for pauses and loading screens. Groups load

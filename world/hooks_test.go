@@ -199,7 +199,7 @@ func TestItemInAnActionSurvivesACrash(t *testing.T) {
 
 // The public constants are converted from the parts' own, so the two lists must agree.
 func TestEventTypesAreThoseOfTheLog(t *testing.T) {
-	assert.EqualValues(t, event.HostChanged, world.HostChanged)
+	assert.EqualValues(t, event.PeerResumed, world.PeerResumed)
 	assert.EqualValues(t, event.Warning, world.Warning)
 	assert.EqualValues(t, event.Destroyed, world.Destroyed)
 }

@@ -30,7 +30,7 @@ type coopFlags struct {
 	tourFlags
 	role                     role
 	addr, listen, code, name string
-	headless                 bool
+	headless, madeCode       bool
 }
 
 func newHost() *cobra.Command {
@@ -66,11 +66,13 @@ so that it can take over if the host is lost; a save of another game is left alo
 func newPair() *cobra.Command {
 	f := &coopFlags{role: pairing}
 	return f.guestCommand(&cobra.Command{
-		Use:   "pair --code CODE",
+		Use:   "pair [--code CODE]",
 		Short: "Find others with the same code on the local network, and play with them",
 		Long: `Pair listens on the local network, and looks there for others by multicast DNS.
-Until it finds any it plays on its own profile.`,
-		Example: "  explorer pair --code our-long-secret --name Ada",
+Until it finds any it plays on its own profile. With no --code it makes one and
+prints it, for the others to give. That is safer than a code of your own, which
+anyone on the network can try to guess.`,
+		Example: "  explorer pair --name Ada\n  explorer pair --code 7K3QD-M9XWB-04TZH-R6NCE --name Ben",
 		Args:    cobra.NoArgs,
 	}, "(default: a free port, on every interface)")
 }
@@ -95,13 +97,14 @@ func (f *coopFlags) guestCommand(cmd *cobra.Command, listen string) *cobra.Comma
 // resolve checks the flags, and fills in those whose defaults depend on others.
 func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
 	switch {
-	case f.role != hosting && strings.TrimSpace(f.code) == "":
+	case f.role == joining && strings.TrimSpace(f.code) == "":
 		return errors.New("--code is needed: every player of a session gives the same one")
 	case f.name == "" || len(f.name) > maxName:
 		return fmt.Errorf("--name has %d bytes, and must have from 1 to %d", len(f.name), maxName)
 	case !f.headless && (cmd.Flags().Changed("stops") || f.json):
 		return errors.New("--stops and --json describe a tour, and need --headless")
 	}
+	f.madeCode = f.code == ""
 	f.code = cmp.Or(f.code, session.NewCode())
 	if f.role == joining {
 		f.addr = args[0]

@@ -107,6 +107,9 @@ func (l *peerSetup) announce(cmd *cobra.Command) {
 	} else {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Listening at %s\n", addr)
 	}
+	if l.flags.role == pairing && l.flags.madeCode {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Others can join with: explorer pair --code %s\n", l.flags.code)
+	}
 }
 
 // addAdvice adds to an error what the user can do about it.

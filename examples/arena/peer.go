@@ -82,10 +82,12 @@ func (p *peer) rejoin(host session.PeerID) (err error) {
 
 func headline(ev session.Event) string {
 	switch ev.Kind {
-	case session.Joined, session.Left, session.Replaced:
+	case session.Joined, session.Left, session.Replaced, session.Busy, session.Resumed:
 		return fmt.Sprintf("%s: %s", ev.Kind, ev.Name)
 	case session.HostLost, session.HostBack, session.Merged:
 		return ev.Kind.String()
+	case session.DiscoveryFailed:
+		return ev.Err.Error()
 	case session.Refused:
 		return fmt.Sprintf("%s: %v", ev.Addr, ev.Err)
 	}

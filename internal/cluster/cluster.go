@@ -60,6 +60,7 @@ type Node struct {
 	resume  func() (struct{}, bool)
 	stop    func()
 	yield   func(struct{}) bool
+	stalled bool
 	inside  bool // its coroutine is running
 	busy    bool // a blocking call was made on it from outside
 }
@@ -89,7 +90,7 @@ func (c *Cluster) Step() {
 	c.Steps++
 	c.Net.Advance(Tick)
 	for _, n := range c.Nodes {
-		if n.Up() && !n.busy && n.socket.Running() {
+		if n.Up() && !n.busy && !n.stalled && n.socket.Running() {
 			n.inside = true
 			_, more := n.resume()
 			n.inside = false
@@ -127,6 +128,13 @@ func (n *Node) Up() bool { return n.resume != nil }
 // Socket returns its end of the network, to suspend or resume.
 func (n *Node) Socket() *simnet.Node { return n.socket }
 
+// Stall stops stepping the node's game, as while it loads a level. Its process stays
+// alive, unlike one whose Socket is suspended.
+func (n *Node) Stall() { n.stalled = true }
+
+// Resume undoes Stall.
+func (n *Node) Resume() { n.stalled = false }
+
 // Sent returns the bytes that it has sent, in all its runs.
 func (n *Node) Sent() uint64 {
 	if n.Up() {
@@ -147,7 +155,7 @@ func (n *Node) Join(via *Node) {
 func (n *Node) Start(connect func(coop.Options) (*coop.Peer, error)) {
 	n.Crash()
 	c := n.cluster
-	n.socket = c.Net.Listen(n.Name)
+	n.socket, n.stalled = c.Net.Listen(n.Name), false
 	cfg, options := c.config, coop.Options{
 		Session: session.Config{Transport: n.socket, Code: "simulated-join-code", Key: n.key, Name: n.Name, Rand: c.random},
 		Now:     c.Net.Now, Wait: n.wait,

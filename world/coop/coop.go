@@ -48,6 +48,7 @@ type Options struct {
 	// the store is left as it is, and this peer cannot be a successor.
 	Backup func(context.Context) error
 	// Patience is how long a blocking call waits with no host. The default is 30 s.
+	// It does not run while a member is busy: see the Session's MaxStall.
 	Patience time.Duration
 
 	// Now and Wait replace the real clock in a simulation. Wait is called between

@@ -59,6 +59,7 @@ type link struct {
 
 	frame       int64 // the time of ghosts and pings
 	framedAt    time.Time
+	lastFrameAt time.Time // counted or not
 	hostLost    bool
 	connectedAt time.Time // when it last was
 	committedAt time.Time // when the commit in flight left
@@ -117,6 +118,7 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 		return err
 	}
 	l.world, l.setup, l.connectedAt = w, setup, l.opts.Now()
+	l.lastFrameAt = l.connectedAt
 	l.disk = disk.NewQueue(setup.Synchronous, int64(setup.TickRate/2), func(err error) { w.Tell(seam.News{Kind: seam.StoreFailed, Err: err}) })
 	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Begin: l.beginEpoch, Backup: l.opts.Backup})
 	l.owner = owner.New(w, l, setup.TickRate)
@@ -146,6 +148,7 @@ func (l *link) connected() bool { return l.member != nil && l.member.Welcomed() 
 // beginFrame hears the network, and returns how many ticks the world is to run.
 func (l *link) beginFrame(ticking bool) (ticks int) {
 	now := l.opts.Now()
+	l.allowForStalls(now)
 	if ticking || now.Sub(l.framedAt) >= time.Second/time.Duration(l.setup.TickRate) {
 		l.frame++
 		l.framedAt = now

@@ -17,6 +17,7 @@ type peerConn struct {
 	id      session.PeerID
 	lanes   wire.Lanes
 	name    string
+	busy    bool // its game has stalled
 	// hello came while this peer was not the host. Its sender may have heard of an election first.
 	hello *wire.Hello
 }

@@ -30,6 +30,14 @@ func (l *link) hear(e *session.Event) {
 	case session.Joined, session.Replaced:
 		l.leave(c, session.ErrReplaced)
 		l.join(e.Peer, e.Name)
+	case session.Busy:
+		c.busy = true
+		l.world.Tell(seam.News{Kind: seam.PeerBusy, Peer: e.Peer.String()})
+	case session.Resumed:
+		c.busy = false
+		l.world.Tell(seam.News{Kind: seam.PeerResumed, Peer: e.Peer.String()})
+	case session.DiscoveryFailed:
+		l.warn(fmt.Errorf("cannot look for other players: %w", e.Err))
 	case session.HostLost:
 		l.hostLost = true
 		l.rememberAddrs()

@@ -107,6 +107,13 @@ func (q *Actions) Answer(result seam.Result) {
 	q.runner.cfg.Log.Emit(done)
 }
 
+// ExtendDeadlines gives every request one more frame.
+func (q *Actions) ExtendDeadlines() {
+	for i := range q.requests {
+		q.requests[i].due++
+	}
+}
+
 // Expire fails the requests that are overdue.
 func (q *Actions) Expire() {
 	for ; len(q.requests) > 0 && q.requests[0].due <= q.runner.cfg.Clock.Frame; q.requests = q.requests[1:] {

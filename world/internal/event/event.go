@@ -35,6 +35,8 @@ const (
 	PeerLeft
 	HostLost
 	HostChanged
+	PeerBusy
+	PeerResumed
 )
 
 // Cause is world.Cause.

@@ -57,6 +57,8 @@ type World interface {
 	Tick() int64
 	// Skip moves the clock on to a later tick.
 	Skip(tick int64)
+	// ExtendDeadlines gives the actions that await an answer one more frame.
+	ExtendDeadlines()
 	// Reset begins an epoch: all that is not durable is discarded, and every group is claimed again.
 	Reset(tick int64)
 	// Reclaim has a mirror claimed again, since its owner has changed.
@@ -223,6 +225,8 @@ const (
 	PeerLeft
 	HostLost
 	HostChanged
+	PeerBusy
+	PeerResumed
 	StoreFailed
 	Warning
 )

@@ -118,6 +118,8 @@ func (s *pane) drawSession() {
 		trip := fmt.Sprintf("%d ms", row.RTT.Milliseconds())
 		if row.Depth < 0 {
 			trip = "cut off"
+		} else if row.Busy {
+			trip = "busy"
 		} else if row.Depth == 0 {
 			trip = "host"
 		}

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 
@@ -40,8 +41,24 @@ func (r *Role) ReadPong(frame int64, pong []byte) {
 	if sent < 0 || sent > frame || tick < 0 || tick > netcode.MaxTick {
 		return
 	}
+	if r.isHeldUp(sent, frame) {
+		return
+	}
 	if r.clock.Synced() && math.Abs(r.clock.Remote((sent+frame)/2)-float64(tick)) > maxDrift {
 		r.clock = netcode.Clock{} // the host has paused, or this peer has
 	}
 	r.clock.Observe(sent, tick, frame)
+}
+
+// isHeldUp reports whether a ping took far longer than usual. A stalled host or relay answers
+// all its old pings at once, and they would set the clock ahead by half the stall. If pings
+// stay slow, it is the network that has changed, and they count again.
+func (r *Role) isHeldUp(sent, frame int64) bool {
+	const lasting = 120 // frames
+	if !r.clock.Synced() || float64(frame-sent) <= r.clock.RTT()+maxDrift {
+		r.slowSince = 0
+		return false
+	}
+	r.slowSince = cmp.Or(r.slowSince, frame)
+	return frame-r.slowSince < lasting
 }

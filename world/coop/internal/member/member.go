@@ -56,9 +56,10 @@ type Role struct {
 	committed func([]journal.Found) // for the commit in flight
 	lookups   int
 
-	clock    netcode.Clock
-	pingedAt int64
-	replica  replica
+	clock     netcode.Clock
+	pingedAt  int64
+	slowSince int64 // the frame from which pings have been slow, or zero
+	replica   replica
 }
 
 // New returns a member that has no host.

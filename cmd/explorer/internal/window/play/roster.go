@@ -73,6 +73,10 @@ func (c *Roster) Observe(peer *coop.Peer, events []world.Event, notices *Notices
 			notices.Say(name + " is here")
 		case ev.Type == world.PeerLeft:
 			notices.Say(name + " has left")
+		case ev.Type == world.PeerBusy:
+			notices.Say(name + " is busy, and what they own stands still")
+		case ev.Type == world.PeerResumed:
+			notices.Say(name + " is back")
 		case ev.Type == world.HostLost:
 			notices.Warn("The host, " + name + ", cannot be reached. What you do now may be undone.")
 		case ev.Type != world.HostChanged:
