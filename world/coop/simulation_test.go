@@ -117,7 +117,9 @@ func (s *simulation) act(pl *player) {
 }
 
 func (s *simulation) mishap() {
-	switch pl := s.players[s.rand.IntN(len(s.players))]; s.rand.IntN(8) {
+	switch pl := s.players[s.rand.IntN(len(s.players))]; s.rand.IntN(10) {
+	case 8, 9:
+		pl.Stall()
 	case 0:
 		pl.Crash()
 	case 1:
@@ -151,6 +153,7 @@ func (s *simulation) heal() {
 	for _, pl := range s.players {
 		if pl.Up() {
 			pl.Socket().Resume()
+			pl.Resume()
 		}
 	}
 }

@@ -21,6 +21,7 @@ func TestAStallOf25SecondsLosesNothingAndHoldsNobodyElseUp(t *testing.T) {
 			p.tune = func(_ *world.Config, o *coop.Options) { o.Session.FanOut = 1 }
 			host, relay, leaf := p.arrive("host", camp), p.arrive("relay", far), p.arrive("leaf", den)
 			host.goTo(den)
+			leaf.setGold(leaf.me.Avatar().ID(), 5)
 			p.run(60)
 			stalled, asker := p.players[i], host
 			if stalled == host {
@@ -32,7 +33,7 @@ func TestAStallOf25SecondsLosesNothingAndHoldsNobodyElseUp(t *testing.T) {
 			ticksBehind := p.Steps - int(asker.World.Tick())
 			p.run(25 * 60)
 			stalled.Resume()
-			require.NoError(t, asker.await(request).Err)
+			require.EqualValues(t, 5, asker.await(request).Result)
 			p.run(120)
 
 			assert.InDelta(t, p.Steps-ticksBehind, asker.World.Tick(), 10, "the clock has neither paused nor leapt")
