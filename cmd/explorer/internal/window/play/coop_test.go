@@ -186,12 +186,17 @@ func TestCompanyShowsTheTreeAndItsTraffic(t *testing.T) {
 	assert.InDelta(t, 200, rows[1].RTT.Milliseconds(), 40)
 	assert.Positive(t, rows[1].Up)
 
-	p.Companion.World.Abandon()
-	for range 600 {
-		p.Advance(time.Second / 60)
-		require.NoError(t, p.Me.World.Update())
-		p.roster.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
+	runHostAlone := func(seconds int) {
+		for range seconds * 60 {
+			p.Advance(time.Second / 60)
+			require.NoError(t, p.Me.World.Update())
+			p.roster.Observe(p.Me.Peer, p.Me.World.Events(), p.host.notices)
+		}
 	}
+	runHostAlone(2)
+	assert.True(t, p.roster.Rows[1].Busy)
+	assert.Contains(t, p.host.notices.List[len(p.host.notices.List)-1].Text, "Companion is busy")
+	runHostAlone(33)
 	assert.Len(t, p.roster.Rows, 1)
 	assert.Equal(t, "Companion has left", p.host.notices.List[len(p.host.notices.List)-1].Text)
 }
