@@ -115,6 +115,9 @@ type Spec struct {
 	Scripts []any
 	// Tracked lets World.Lookup find the item from the start; see Item.Ref.
 	Tracked bool
+	// DefaultTile gives a Look that has no Tile the kind's, and the kind's Bounds
+	// too if its own are empty. The Tiled and LDtk Sources set it.
+	DefaultTile bool
 }
 
 // The data types of package worlditem, so that most games import only this one.

@@ -196,6 +196,9 @@ func (s *source) layer(key layerKey) *tile.Layer {
 	layer.Order, layer.Props = layer.Order+key.part.Raise, key.part.props(layer.Props)
 	if key.moved {
 		layer.Grid.Origin = world.Vec{X: layer.Grid.Origin.X + key.part.At.X, Y: layer.Grid.Origin.Y + key.part.At.Y}
+		if p := &layer.Parallax; *p != (tile.Parallax{}) {
+			p.Origin = key.part.At.Add(p.Origin.X, p.Origin.Y).Vec()
+		}
 	}
 	s.layers[key] = &layer
 	return &layer

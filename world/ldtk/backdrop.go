@@ -8,6 +8,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/hinterland/hinterland/world/internal/mapfile/colors"
+
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
@@ -40,11 +42,11 @@ func (p *project) readBackdrop(src *levelJSON, lv *level, hex string) (backdrop,
 		return backdrop{}, nil
 	}
 	b := backdrop{extent: extent}
-	b.color, _ = mapfile.ParseColor(hex)
+	b.color, _ = colors.Parse(hex)
 	if src.BgRelPath == "" {
 		return b, nil
 	}
-	if _, err := mapfile.Resolve(p.fsys, p.dir, src.BgRelPath); err != nil {
+	if _, err := p.images.Size(mapfile.Image{Dir: p.dir, Path: src.BgRelPath}); err != nil {
 		p.warnf("background image %v", err)
 	}
 	b.repeat, b.pivot = src.BgMode == "Repeat", world.Vec{X: src.BgPivotX, Y: src.BgPivotY}

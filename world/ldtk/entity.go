@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/layerlook"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -44,12 +46,20 @@ func (p *project) readEntityDefs(doc *projectJSON) error {
 }
 
 func (r *layerReader) readEntities(l *layer) error {
+	if l.parallax != (tile.Parallax{}) {
+		r.markers = append(r.markers, layerlook.Marker(l.kind.Identifier, l.kind.order, l.parallax))
+	}
 	for i := range l.EntityInstances {
 		e := &l.EntityInstances[i]
+		if r.entities[e.DefUID] == nil {
+			r.warnf("entities %.80q are left out: the project defines no entity with UID %d", e.Identifier, e.DefUID)
+			continue
+		}
 		spec, err := r.readEntity(l, e)
 		if err != nil {
 			return fmt.Errorf("entity %.80q (%.80q): %w", e.Identifier, cmp.Or(e.IID, fmt.Sprint("number ", i+1)), err)
 		}
+		layerlook.Look{Parallax: l.parallax}.AddTo(&spec)
 		r.items = append(r.items, spec)
 	}
 	return nil
@@ -58,8 +68,6 @@ func (r *layerReader) readEntities(l *layer) error {
 func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err error) {
 	kind := r.entities[e.DefUID]
 	switch {
-	case kind == nil:
-		return spec, fmt.Errorf("the project defines no entity with UID %d", e.DefUID)
 	case len(e.Px) != 2:
 		return spec, errors.New(`"px" is not a pair of numbers`)
 	case kind.Identifier == "":
@@ -69,10 +77,11 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 		return spec, err
 	}
 	spec = world.Spec{
-		ID:      r.assignID(l, e),
-		Kind:    kind.Identifier,
-		Pos:     l.origin.Add(e.Px[0], e.Px[1]),
-		Tracked: kind.referred && r.level.file != "",
+		ID:          r.assignID(l, e),
+		Kind:        kind.Identifier,
+		Pos:         l.origin.Add(e.Px[0], e.Px[1]),
+		Tracked:     kind.referred && r.level.file != "",
+		DefaultTile: true,
 	}
 	if spec.Look, err = r.look(l, e, kind); err != nil {
 		return spec, err

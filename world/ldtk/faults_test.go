@@ -55,8 +55,8 @@ func TestWhatIsUnsupportedGivesOneWarningEach(t *testing.T) {
 	odd := func(name string) string {
 		return level(name, 0, 0, "", layer("Roofs", "Voxels", 1, `"x":0`), things(chest(name, 0, 0, field("a", "Rune", "[1]"))))
 	}
-	r := load(t, strings.NewReplacer("1.5.3", "2.0.0", `"uid":1,`, `"uid":1,"parallaxFactorX":0.5,`).Replace(project("Spiral", odd("A"), odd("B"))))
-	want := []string{"newer than", "parallax", `"Spiral"`, `"Rune"`, `"Voxels"`}
+	r := load(t, strings.Replace(project("Spiral", odd("A"), odd("B")), "1.5.3", "2.0.0", 1))
+	want := []string{"newer than", `"Spiral"`, `"Rune"`, `"Voxels"`}
 	require.Len(t, r.Warnings, len(want))
 	for i, warning := range r.Warnings {
 		assert.Contains(t, warning, want[i])
@@ -71,15 +71,15 @@ func TestErrorsNameTheFileTheLayerAndTheEntity(t *testing.T) {
 		{"line 2, column 1: not valid JSON", "{\n]"},
 		{"exceeded max depth", strings.Repeat("[", 20000)},
 		{"too few to describe them", `{"defs":{},"levels":[` + strings.Repeat("{},", 100000) + "{}]}"},
+		{`"levels.pxWid" cannot be a JSON string`, strings.Replace(with(), `"pxWid":48`, `"pxWid":"48"`, 1)},
+		{`"levels.layerInstances.layerDefUid" cannot be a JSON number 3.5`, with(walls(`"__cHei":2.0,"layerDefUid":3.5`))},
 		{"not an LDtk project", "{}"},
 		{"open the .ldtk project", furnished},
 		{"older than 0.5", strings.Replace(with(), "1.5.3", "0.2.0", 1)},
 		{`level "A": its size is 2000000000`, strings.Replace(with(), `"pxWid":48`, `"pxWid":2e9`, 1)},
-		{`level "A": "levels/A.ldtkl": file does not exist`, project("Free", apart("A", 0))},
 		{`level "A": "p.ldtk": this is not a level file`, strings.Replace(project("Free", apart("A", 0)), "levels/A.ldtkl", "p.ldtk", 1)},
 		{`layer "Walls": it has 2 values for 3 by 2 cells`, with(walls(`"intGridCsv":[1,1]`))},
 		{`layer "Walls": it has 60000 by 60000 cells`, with(walls(`"__cWid":60000,"__cHei":60000,"intGridCsv":[1]`))},
-		{`layer "Walls": the project defines no tileset with UID 4`, with(walls(`"__tilesetDefUid":4,"gridTiles":[{}]`))},
 		{`layer "Things": entity "Chest" ("c"): field "gold": "\"much\"" is not a value of type "Int"`, with(things(chest("c", 0, 0, field("gold", "Int", `"much"`))))},
 		{`entity "Chest" ("c"): field "ActiveRadius": radius -1`, with(things(chest("c", 0, 0, field("ActiveRadius", "Int", "-1"))))},
 	} {

@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"slices"
 
+	"github.com/hinterland/hinterland/world/internal/mapfile/colors"
+
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
@@ -31,13 +33,11 @@ func (p *project) readLayerDefs(doc *projectJSON) error {
 			checkRange("its grid size", 1, maxSize, def.GridSize),
 			checkRange("its offset", -maxSize, maxSize, def.PxOffsetX, def.PxOffsetY),
 			checkRange("its tile pivot", 0, 1, def.TilePivotX, def.TilePivotY),
+			checkRange("its parallax", -maxSize, maxSize, def.ParallaxFactorX, def.ParallaxFactorY),
 			mapfile.CheckName("its name", def.Identifier),
 		)
 		if err != nil {
 			return fmt.Errorf("layer %.80q: %w", def.Identifier, err)
-		}
-		if def.ParallaxFactorX != 0 || def.ParallaxFactorY != 0 {
-			p.warnf("layer %.80q has parallax, which is not applied", def.Identifier)
 		}
 		p.layers[def.UID] = newLayerKind(def, int32(zero-i))
 	}
@@ -56,7 +56,7 @@ func newLayerKind(def *layerDef, order int32) *layerKind {
 	names, palette := world.Props{}, map[int32]color.NRGBA{}
 	for i, v := range def.IntGridValues {
 		value := cmp.Or(v.Value, int32(i+1))
-		palette[value], _ = mapfile.ParseColor(v.Color)
+		palette[value], _ = colors.Parse(v.Color)
 		if v.Identifier != "" {
 			names[v.Identifier] = int64(value)
 		}
@@ -68,13 +68,34 @@ func newLayerKind(def *layerDef, order int32) *layerKind {
 	return kind
 }
 
+// shrink is how much smaller than its size the editor draws the layer.
+func (k *layerKind) shrink() float64 {
+	if !k.ParallaxScaling {
+		return 0
+	}
+	return min(k.ParallaxFactorX, 0.99)
+}
+
+// parallaxIn follows the editor: a scaled layer is anchored at its level's corner, and any other at the middle.
+func (k *layerKind) parallaxIn(level world.Rect) tile.Parallax {
+	follow := world.Vec{X: k.ParallaxFactorX, Y: k.ParallaxFactorY}
+	switch {
+	case follow == world.Vec{}:
+		return tile.Parallax{}
+	case k.ParallaxScaling:
+		return tile.Parallax{Follow: follow, Origin: level.Min, Shrink: k.shrink()}
+	}
+	return tile.Parallax{Follow: follow, Origin: level.Center()}
+}
+
 // layerKey is all that can differ between the instances of a layer. Levels
 // whose grids line up share one tile.Layer, as one continuous layer.
 type layerKey struct {
-	kind   *layerKind
-	grid   tile.Grid
-	fade   float32
-	hidden bool
+	kind     *layerKind
+	grid     tile.Grid
+	fade     float32
+	hidden   bool
+	parallax tile.Parallax
 }
 
 func (p *project) sharedLayer(key layerKey) *tile.Layer {
@@ -84,7 +105,7 @@ func (p *project) sharedLayer(key layerKey) *tile.Layer {
 	if layer == nil {
 		layer = &tile.Layer{
 			Name: key.kind.Identifier, Order: key.kind.order, Palette: key.kind.palette, Props: key.kind.props,
-			Grid: key.grid, Fade: key.fade, Hidden: key.hidden,
+			Grid: key.grid, Fade: key.fade, Hidden: key.hidden, Parallax: key.parallax,
 		}
 		p.shared[key] = layer
 	}
@@ -100,23 +121,27 @@ type layerReader struct {
 
 	tileLayers []*tileLayer
 	items      []world.Spec
+	markers    []*tile.Layer
 }
 
 // layer is one instance of a layer while it is being read.
 type layer struct {
 	*layerJSON
-	kind   *layerKind
-	origin world.Pos
+	kind     *layerKind
+	origin   world.Pos
+	parallax tile.Parallax
 }
 
 func (l *layer) hidden() bool { return l.Visible != nil && !*l.Visible }
 
 func (r *layerReader) read(src *layerJSON) error {
 	corner := r.level.Bounds.Min
-	l := &layer{src, r.layers[src.LayerDefUID], world.Pos{Space: r.level.Space, X: corner.X + src.OffsetX, Y: corner.Y + src.OffsetY}}
+	l := &layer{layerJSON: src, kind: r.layers[src.LayerDefUID], origin: world.Pos{Space: r.level.Space, X: corner.X + src.OffsetX, Y: corner.Y + src.OffsetY}}
 	if l.kind == nil {
-		return fmt.Errorf("the project defines no layer with UID %d", src.LayerDefUID)
+		r.warnf("layer %.80q is left out: the project defines no layer with UID %d", src.Identifier, src.LayerDefUID)
+		return nil
 	}
+	l.parallax = l.kind.parallaxIn(r.level.Bounds)
 	err := cmp.Or(
 		checkRange("its grid size", 1, maxSize, src.GridSize),
 		checkRange("its offset", -maxSize, maxSize, src.OffsetX, src.OffsetY),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -32,6 +33,7 @@ type level struct {
 type content struct {
 	tileLayers []*tileLayer // lowest first
 	items      *mapfile.Index[world.Spec]
+	markers    []*tile.Layer // of the entity layers that have a parallax
 	warnings   mapfile.Warnings
 }
 
@@ -64,8 +66,11 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 			return err
 		}
 		lv.reach = lv.content.bounds()
+		if lv.content.markers != nil {
+			lv.reach = lv.reach.Union(lv.Bounds)
+		}
 	case src.ExternalRelPath != "":
-		lv.file, lv.reach = src.ExternalRelPath, lv.Bounds.Grow(p.margin())
+		lv.file, lv.reach = src.ExternalRelPath, p.scaledBounds(lv).Grow(p.margin())
 	default:
 		return errors.New(`it has neither "layerInstances" nor "externalRelPath"`)
 	}
@@ -73,6 +78,16 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	p.spaces[space] = append(p.spaces[space], lv)
 	p.levelKey[lv.key] = lv
 	return nil
+}
+
+// scaledBounds holds a level's layers. One that is drawn smaller has more cells, to fill the level.
+func (p *project) scaledBounds(lv *level) world.Rect {
+	var shrink float64
+	for _, kind := range p.layers {
+		shrink = max(shrink, kind.shrink())
+	}
+	size := lv.Bounds.Size()
+	return worlditem.XYWH(lv.Bounds.Min.X, lv.Bounds.Min.Y, size.X/(1-shrink), size.Y/(1-shrink))
 }
 
 // margin says how far content may lie outside a level that has not been opened.
@@ -95,6 +110,10 @@ func (p *project) contentOf(lv *level) (*content, error) {
 		return lv.content, nil
 	}
 	c, err := p.files.Get(lv.key, func() (*content, int, error) { return p.readLevelFile(lv) })
+	if mapfile.Unusable(err) {
+		warning := fmt.Sprintf("%q: level %.80q is left empty: %v", p.name, lv.Name, err)
+		return &content{items: mapfile.NewItemIndex(nil), warnings: mapfile.Warnings{warning}}, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("LDtk project %q: level %.80q: %w", p.name, lv.Name, err)
 	}
@@ -137,7 +156,7 @@ func (p *project) readContent(lv *level, layers []layerJSON, ids *idRegistry, wa
 			return nil, fmt.Errorf("layer %.80q: %w", layers[i].Identifier, err)
 		}
 	}
-	return &content{tileLayers: r.tileLayers, items: mapfile.NewItemIndex(r.items)}, nil
+	return &content{tileLayers: r.tileLayers, markers: r.markers, items: mapfile.NewItemIndex(r.items)}, nil
 }
 
 func (c *content) bounds() world.Rect {

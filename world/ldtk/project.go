@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hinterland/hinterland/world/internal/mapfile/colors"
+
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
@@ -99,7 +101,7 @@ func (p *project) describe(doc *projectJSON) {
 	title := strings.TrimSuffix(path.Base(p.name), path.Ext(p.name))
 	p.info = world.Info{ID: "ldtk/" + cmp.Or(doc.IID, strings.ToLower(title)), Title: title, Warnings: p.warnings}
 	p.info.Start = p.start()
-	p.info.Background, _ = mapfile.ParseColor(doc.BgColor)
+	p.info.Background, _ = colors.Parse(doc.BgColor)
 	for _, lv := range p.levels {
 		p.info.Areas = append(p.info.Areas, lv.Area)
 	}

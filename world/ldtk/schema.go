@@ -128,6 +128,7 @@ type layerDef struct {
 	PxOffsetX, PxOffsetY             float64
 	TilePivotX, TilePivotY           float64
 	ParallaxFactorX, ParallaxFactorY float64
+	ParallaxScaling                  bool
 	TilesetDefUID                    *int64
 	AutoTilesetDefUID                *int64 // before 1.0
 	IntGridValues                    []struct {

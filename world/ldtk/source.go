@@ -18,7 +18,7 @@ import (
 // and images that it refers to must be in fsys too.
 //
 // Nothing is read yet. Describe reads the project afresh each time; a separate
-// level file is read when a chunk needs it, and an image when it is drawn.
+// level file is read when a chunk needs it, and an image's pixels when it is drawn.
 func Source(fsys fs.FS, name string) world.Source {
 	return &mapfile.Source{FS: fsys, Name: name, Format: "LDtk project", Open: readProject}
 }
@@ -47,6 +47,11 @@ func (p *project) Chunk(ctx context.Context, req world.Request) (world.Content, 
 			return world.Content{}, err
 		}
 		c.addTo(&out, req)
+		if req.TakesTiles() && lv.Bounds.Overlaps(req.Bounds) {
+			for _, marker := range c.markers {
+				out.Tiles = mapfile.AddCells(out.Tiles, marker, nil)
+			}
+		}
 	}
 	return out, nil
 }

@@ -2,7 +2,6 @@ package ldtk
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -34,7 +33,7 @@ func (r *layerReader) readTileLayer(l *layer) error {
 	col, row := math.Floor(l.origin.X/size), math.Floor(l.origin.Y/size)
 	grid := tile.Grid{Origin: world.Vec{X: l.origin.X - col*size, Y: l.origin.Y - row*size}, CellSize: world.Vec{X: size, Y: size}}
 	s := &tileLayer{
-		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden()}),
+		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden(), l.parallax}),
 		extent: image.Rect(0, 0, int(l.Cols), int(l.Rows)).Add(image.Pt(int(col), int(row))),
 	}
 	if err := s.readValues(l); err != nil {
@@ -77,13 +76,11 @@ func (r *layerReader) readTiles(l *layer, s *tileLayer) ([]tile.Cell, error) {
 		return nil, nil
 	}
 	uid := cmp.Or(l.TilesetUID, l.kind.TilesetDefUID, l.kind.AutoTilesetDefUID)
-	if uid == nil {
-		return nil, errors.New("it has tiles but no tileset")
+	if uid == nil || r.tilesets[*uid] == nil { // the editor keeps the tiles of a deleted tileset
+		r.warnf("layer %.80q has tiles of a tileset that the project lacks, which are left out", l.kind.Identifier)
+		return nil, nil
 	}
 	set := r.tilesets[*uid]
-	if set == nil {
-		return nil, fmt.Errorf("the project defines no tileset with UID %d", *uid)
-	}
 	if set.RelPath == "" {
 		r.warnf("%v", set.errNoImage())
 	}

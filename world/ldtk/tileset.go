@@ -60,7 +60,7 @@ func (p *project) readTilesets(doc *projectJSON) error {
 		if def.RelPath == "" {
 			continue
 		}
-		if _, err := mapfile.Resolve(p.fsys, p.dir, def.RelPath); err != nil {
+		if _, err := p.images.Size(mapfile.Image{Dir: p.dir, Path: def.RelPath}); err != nil {
 			p.warnf("tileset %.80q: %v", def.Identifier, err)
 		}
 	}

@@ -30,7 +30,7 @@ type Picture struct {
 	Offset worlditem.Vec
 	Fit    Fit
 	// Frames, if any, are shown in a loop instead of this picture. The Frames of
-	// their own pictures are ignored.
+	// their own pictures are ignored. The animation stops on a frame of no Duration.
 	Frames []Frame
 	// A picture with a Size is a box of that size in which Pieces, and not Rect,
 	// are drawn in order. They crop, scale and repeat a Sheet without copying it.

@@ -35,6 +35,8 @@ type Layer struct {
 	// Palette has the editor's colour for each Value, on a layer without pictures.
 	Palette map[int32]color.NRGBA
 	Props   worlditem.Props
+	// Parallax moves the layer's picture with the camera. Its cells stay where they are for queries.
+	Parallax Parallax
 }
 
 // Fill is what a cell holds. The zero Fill is an empty cell.

@@ -43,8 +43,8 @@ func TestWhatIsMissingOrUnsupportedGivesOneWarningEach(t *testing.T) {
 		<object id="1"><text>a</text><properties><property name="a" type="object" value="44"/><property name="b" type="rune" value="r"/></properties></object>
 		<object id="2"><text>b</text></object></objectgroup>`)}.FS(), "m.tmx"))
 	want := []string{
-		`classes lack their defaults`, `image "ground.png": file does not exist`, "built into the editor", "blend mode", "parallax", `"hologram"`,
-		"the path is absolute", "a tint", "text objects", `"rune"`, "object 44",
+		`classes lack their defaults`, `image "ground.png": file does not exist`, "built into the editor", "blend mode", `"hologram"`,
+		"the path is absolute", `"rune"`, "object 44",
 	}
 	require.Len(t, r.Warnings, len(want), strings.Join(r.Warnings, "\n"))
 	for i, warning := range r.Warnings {
@@ -75,7 +75,6 @@ func TestErrorsNameTheFileTheLayerAndTheObject(t *testing.T) {
 		{"this is not a Tiled map", `{"name":"a package"}`},
 		{`"tilewidth" is missing`, `<map width="1" height="1"/>`},
 		{`"orientation" is "round"`, tmx(strings.Replace(plainMap, "orthogonal", "round", 1), "")},
-		{`tileset "gone.tsx": "gone.tsx": file does not exist`, body(`<tileset firstgid="9" source="gone.tsx"/>`)},
 		{"leads outside the file system", body(`<tileset firstgid="9" source="../up.tsx"/>`)},
 		{`layer "L": its data ends in row 2 of 2 by 2 cells`, body(csv("L", "1,1,1"))},
 		{`layer "L": its data holds more than its 2 by 2 cells`, body(csv("L", "1,1,1,1,1"))},
@@ -86,14 +85,11 @@ func TestErrorsNameTheFileTheLayerAndTheObject(t *testing.T) {
 		{`layer "L": the end of its data is damaged`, data(`encoding="base64" compression="gzip"`, zipped[:len(zipped)-8]+"AAAAAAAA")},
 		{`layer "Things": object 7 ("rat"): "x" is "NaN"`, body(things(`<object id="7" name="rat" x="NaN"/>`))},
 		{`layer "Things": object number 2: the point "1"`, body(things(`<object/><object><polygon points="1"/></object>`))},
-		{`object 7: template "gone.tx": file does not exist`, body(things(`<object id="7" template="gone.tx"/>`))},
 		{`object 7 ("rat"): property "hp": "1,5" is not a value of type float`, property(`<property name="hp" type="float" value="1,5"/>`)},
 		{`object 7 ("rat"): property "ActiveRadius" is "-1"`, property(`<property name="ActiveRadius" type="int" value="-1"/>`)},
-		{`map "gone.tmx": file does not exist`, `{"maps":[{"fileName":"gone.tmx"}]}`},
-		{`map "gone.tmx": file does not exist`, `{"maps":[{"fileName":"ok.tmx"},{"fileName":"gone.tmx","width":9,"height":9}]}`},
 		{"must capture two numbers", `{"patterns":[{"regexp":"(\\d)"}]}`},
 	} {
-		_, err := maptest.Try(t, tiled.Source(files{"m.tmx": c[1], "ok.tmx": body("")}.FS(), "m.tmx"))
+		_, err := maptest.Try(t, tiled.Source(files{"m.tmx": c[1]}.FS(), "m.tmx"))
 		assert.ErrorContains(t, err, c[0])
 		assert.ErrorContains(t, err, `Tiled file "m.tmx": `)
 	}

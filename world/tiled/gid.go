@@ -38,6 +38,9 @@ func (proj *project) readTilesets(doc document, owner string) (table gidTable, e
 		entry := gidRange{first: uint32(f.whole("firstgid", required, 1, gidBits))}
 		if ref != "" {
 			entry.set, err = proj.externalTileset(doc.dir, ref)
+			if mapfile.Unusable(err) {
+				entry.set, err = proj.lostTileset(doc.dir, ref, err), nil
+			}
 		} else {
 			entry.set, err = proj.readTileset(owner+"#"+uniqueName(named, n.get("name")), document{n, doc.file, doc.dir})
 		}
@@ -88,6 +91,13 @@ func (proj *project) externalTileset(dir, ref string) (*tileset, error) {
 		s, err := proj.readTileset(proj.relative(file), doc)
 		return s, 0, err
 	})
+}
+
+// lostTileset stands in for one that cannot be read. Its tiles keep their names, and so their saved edits.
+func (proj *project) lostTileset(dir, ref string, cause error) *tileset {
+	s := &tileset{name: proj.relative(filePath(dir, ref)), lost: true}
+	s.warnings.Addf("tileset %v; its tiles have no pictures or properties", cause)
+	return s
 }
 
 // template is an object that others start from. Its GID counts in its own tilesets.

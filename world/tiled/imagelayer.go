@@ -11,6 +11,9 @@ import (
 	"github.com/hinterland/hinterland/world/tile"
 )
 
+// halfScreen is how far from the middle of the screen a repeating image with a parallax reaches, at least.
+const halfScreen = 2048
+
 // backdrop is an image layer, cut into cells. It is the tile.Set of those cells.
 type backdrop struct {
 	name             string
@@ -35,7 +38,7 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 	if err != nil || b.picture == nil {
 		return err
 	}
-	if err := b.measure(r.project); err != nil {
+	if err := b.picture.measure(b.images); err != nil {
 		r.warnf("layer %.80q is left out: image %v", l.name, err)
 		return nil
 	}
@@ -43,20 +46,16 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 	return nil
 }
 
-// measure reads the image only if the map does not give its size.
-func (b *backdrop) measure(proj *project) error {
-	if b.picture.size.X > 0 && b.picture.size.Y > 0 {
-		return b.picture.find(proj)
-	}
-	sheet, err := b.images.Load(b.picture.Image)
-	if err == nil {
-		b.picture.size = sheet.Bounds().Size()
-	}
-	return err
-}
-
 // layOut decides what the image covers. One that repeats stops at the map's bounds.
 func (b *backdrop) layOut(bounds world.Rect) (ok bool) {
+	if p := b.layer.Parallax; p != (tile.Parallax{}) {
+		// It must fill the screen from every part of the map.
+		seenFrom := func(v world.Vec) world.Rect {
+			m := p.At(v)
+			return world.Rect{}.Grow(halfScreen).Add(world.Vec{X: v.X - m[2], Y: v.Y - m[5]})
+		}
+		bounds = seenFrom(bounds.Min).Union(seenFrom(bounds.Max))
+	}
 	origin := b.layer.Grid.Origin
 	bounds = bounds.Add(world.Vec{X: -origin.X, Y: -origin.Y})
 	b.covers = geom.RectOf(image.Rectangle{Max: b.picture.size})
@@ -79,11 +78,5 @@ func (b *backdrop) Picture(index int32) (tile.Picture, error) {
 	}
 	cell, own := mapfile.BackdropBox(b.extent, index), geom.RectOf(sheet.Bounds())
 	shown := geom.Intersect(cell, b.covers)
-	if !b.repeatX { // the image may have shrunk since the map was saved
-		shown.Max.X = min(shown.Max.X, own.Max.X)
-	}
-	if !b.repeatY {
-		shown.Max.Y = min(shown.Max.Y, own.Max.Y)
-	}
 	return mapfile.Within(cell, sheet, mapfile.Repeat(nil, own, shown, world.Vec{})), nil
 }

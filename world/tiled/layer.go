@@ -76,6 +76,11 @@ func (r *mapReader) flatten(group *layer) error {
 
 func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 	f := fields{node: n}
+	tint := cmp.Or(f.color("tintcolor"), white)
+	if text := n.get("tintcolor"); text != "" && text[0] != '#' {
+		r.warnf(`layer %.80q has a "tintcolor" without a "#", which the editor ignores too`, n.get("name"))
+		tint = white
+	}
 	l := &layer{
 		node: n, name: n.get("name"), group: group.group,
 		offset: world.Vec{X: group.offset.X + f.offset("offsetx"), Y: group.offset.Y + f.offset("offsety")},
@@ -84,7 +89,7 @@ func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 			Y: group.parallax.Y * f.number("parallaxy", 1, -maxPlace, maxPlace),
 		},
 		opacity: group.opacity * f.opacity(),
-		tint:    multiply(group.tint, cmp.Or(f.color("tintcolor"), white)),
+		tint:    multiply(group.tint, tint),
 		hidden:  !f.flag("visible", true) || group.hidden,
 	}
 	if n.name == "imagelayer" && !n.has("offsetx") && !n.has("offsety") { // before Tiled 0.15
@@ -92,9 +97,6 @@ func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 	}
 	if mode := n.get("mode"); mode != "" && mode != "normal" {
 		r.warnf("layer %.80q has the blend mode %.40q, which is not applied", l.name, mode)
-	}
-	if l.parallax != group.parallax {
-		r.warnf("layer %.80q has parallax, which is not applied", l.name)
 	}
 	own, err := r.props.read(n.get("class"), r.document(n))
 	l.props = own
@@ -162,7 +164,8 @@ func (r *mapReader) describe(l *layer, grid tile.Grid) *tile.Layer {
 	grid.Origin = world.Vec{X: grid.Origin.X + l.offset.X, Y: grid.Origin.Y + l.offset.Y}
 	out := &tile.Layer{
 		Name: l.name, Order: l.order, Grid: grid,
-		Fade: float32(1 - l.opacity), Hidden: l.hidden, Props: r.props.withMetadata(l.props, l.metadata()),
+		Fade: float32(1 - l.opacity), Hidden: l.hidden, Parallax: r.parallaxOf(l),
+		Props: r.props.withMetadata(l.props, l.metadata()),
 	}
 	if l.tint != white {
 		out.Tint = l.tint
@@ -171,6 +174,13 @@ func (r *mapReader) describe(l *layer, grid tile.Grid) *tile.Layer {
 		out.Fade = 1
 	}
 	return out
+}
+
+func (r *mapReader) parallaxOf(l *layer) tile.Parallax {
+	if l.parallax == (world.Vec{X: 1, Y: 1}) {
+		return tile.Parallax{}
+	}
+	return tile.Parallax{Follow: world.Vec{X: 1 - l.parallax.X, Y: 1 - l.parallax.Y}, Origin: r.parallaxOrigin}
 }
 
 func vecProps(v world.Vec) world.Props { return world.Props{"X": v.X, "Y": v.Y} }

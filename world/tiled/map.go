@@ -16,6 +16,7 @@ type content struct {
 	tilesets   gidTable
 	tileLayers []*tileLayer // lowest first
 	backdrops  []*backdrop
+	markers    []*tile.Layer // of the object layers that have a parallax
 	index      *mapfile.Index[world.Spec]
 	bounds     world.Rect // its frame or, if it is infinite, its tiles
 	background color.NRGBA
@@ -32,13 +33,14 @@ type mapReader struct {
 	key       string
 	id        world.ID // of which its objects' are Subs
 
-	props    propReader
-	decoder  cellDecoder
-	layers   []*layer
-	cells    int64
-	items    []world.Spec
-	referred map[world.ID]int64
-	noted    map[*tileset]bool
+	props          propReader
+	decoder        cellDecoder
+	layers         []*layer
+	parallaxOrigin world.Vec
+	cells          int64
+	items          []world.Spec
+	referred       map[world.ID]int64
+	noted          map[*tileset]bool
 }
 
 func (r *mapReader) warnf(format string, args ...any) {
@@ -85,6 +87,7 @@ func (r *mapReader) read(doc document, corner world.Vec) (err error) {
 	}
 	f := fields{node: doc.node}
 	r.background = f.color("backgroundcolor")
+	r.parallaxOrigin = world.Vec{X: corner.X + f.offset("parallaxoriginx"), Y: corner.Y + f.offset("parallaxoriginy")}
 	if f.err != nil {
 		return f.err
 	}
@@ -163,14 +166,22 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 	if !req.TakesTiles() {
 		return
 	}
+	inMap := c.bounds.Overlaps(req.Bounds)
 	for _, s := range c.tileLayers {
-		if cells := s.cut(req.Bounds, c.fill); cells != nil || c.bounds.Overlaps(req.Bounds) {
+		if cells := s.cut(req.Bounds, c.fill); cells != nil || inMap {
 			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}
 	}
 	for _, b := range c.backdrops {
-		if cells := mapfile.BackdropCells(b.layer.Grid, b.extent, b.name, req.Bounds); len(cells) > 0 {
+		// With a parallax, it may be on screen from anywhere in the map.
+		cells := mapfile.BackdropCells(b.layer.Grid, b.extent, b.name, req.Bounds)
+		if len(cells) > 0 || inMap && b.layer.Parallax != (tile.Parallax{}) {
 			out.Tiles = mapfile.AddCells(out.Tiles, b.layer, cells)
+		}
+	}
+	if inMap {
+		for _, marker := range c.markers {
+			out.Tiles = mapfile.AddCells(out.Tiles, marker, nil)
 		}
 	}
 }

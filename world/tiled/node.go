@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hinterland/hinterland/world/internal/mapfile/colors"
+
 	"github.com/hinterland/hinterland/world/internal/mapfile"
 )
 
@@ -66,12 +68,13 @@ func readDocument(fsys fs.FS, dir, ref string) (document, error) {
 		root, err = parseXML(text)
 	case start[0] == '{':
 		root, err = parseJSON(text)
-	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
-		err = errors.New("this is a Git LFS pointer; fetch the file that it stands for")
 	default:
 		err = errors.New("this is neither XML nor a JSON object")
 	}
 	if err != nil {
+		if !errors.Is(err, errTooDeep) && !errors.Is(err, errTooMany) {
+			err = mapfile.Malformed(err)
+		}
 		return document{}, fmt.Errorf("%q: %w", name, err)
 	}
 	return document{root, name, path.Dir(name)}, nil
@@ -201,7 +204,7 @@ func (f *fields) flag(name string, fallback bool) bool {
 
 // color returns the zero colour if there is none.
 func (f *fields) color(name string) color.NRGBA {
-	c, ok := mapfile.ParseColor(f.get(name))
+	c, ok := colors.Parse(f.get(name))
 	if !ok && f.get(name) != "" {
 		f.fail(name, "a colour")
 	}

@@ -3,13 +3,16 @@ package tiled
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/internal/layerlook"
 	"github.com/hinterland/hinterland/world/internal/mapfile"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -22,12 +25,14 @@ type object struct {
 	template *template
 }
 
-// holder returns the object if it has an attribute, and otherwise its template.
+// holder returns the object if it overrides an attribute, and otherwise its template.
+// To the editor, an empty name or size overrides nothing.
 func (o *object) holder(name string) *node {
-	if o.own.has(name) {
-		return o.own.node
+	value, has := o.own.lookup(name)
+	if !has || name == "name" && value == "" || (name == "width" || name == "height") && value == "0" {
+		return o.template.object.node
 	}
-	return o.template.object.node
+	return o.own.node
 }
 
 // merged has the attributes of both, the object's own first.
@@ -42,8 +47,12 @@ func (o *object) merged() *node {
 }
 
 func (r *mapReader) readObjects(l *layer) error {
-	if l.tint.R&l.tint.G&l.tint.B != 255 {
-		r.warnf("layer %.80q has a tint, which is not applied to objects", l.name)
+	look := layerlook.Look{Parallax: r.parallaxOf(l)}
+	if tint := (color.NRGBA{l.tint.R, l.tint.G, l.tint.B, 255}); tint != white { // its alpha is in each Fade
+		look.Tint = tint
+	}
+	if look.Parallax != (tile.Parallax{}) {
+		r.markers = append(r.markers, layerlook.Marker(l.name, l.order, look.Parallax))
 	}
 	count, order, inOrder := 0, l.order, l.drawsInOrder()
 	for n := range l.all("object") {
@@ -56,6 +65,7 @@ func (r *mapReader) readObjects(l *layer) error {
 		if inOrder {
 			order++
 		}
+		look.AddTo(&spec)
 		r.items = append(r.items, spec)
 	}
 	return nil
@@ -76,8 +86,14 @@ func objectLabel(n *node, count int) string {
 func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	o := object{r.document(n), &template{}}
 	if ref := n.get("template"); ref != "" {
-		if o.template, err = r.project.template(r.dir, ref); err != nil {
+		t, err := r.project.template(r.dir, ref)
+		switch {
+		case mapfile.Unusable(err):
+			r.warnf("template %v; its objects have only what the map says of them", err)
+		case err != nil:
 			return spec, fmt.Errorf("template %w", err)
+		default:
+			o.template = t
 		}
 		r.noteTilesets(o.template.tilesets)
 	}
@@ -102,6 +118,7 @@ func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	if err != nil {
 		return spec, err
 	}
+	spec.DefaultTile = metadata["Shape"] != "text"
 	class := cmp.Or(n.class(), o.template.object.class(), def.class)
 	if spec.Props, err = r.props.read(class, def.document, o.template.object, o.own); err != nil {
 		return spec, err
@@ -122,9 +139,6 @@ func (r *mapReader) readLook(o *object, size world.Vec, look *world.Look, metada
 	}
 	if gid&gidBits == 0 {
 		look.Bounds, err = r.readShape(cmp.Or(shapeOf(o.own.node), shapeOf(o.template.object.node)), size, metadata, &r.props)
-		if metadata["Shape"] == "text" {
-			r.warnf("text objects are loaded with their text, but have no picture")
-		}
 		return &tileDef{}, err
 	}
 	table := r.tilesets
@@ -135,7 +149,7 @@ func (r *mapReader) readLook(o *object, size world.Vec, look *world.Look, metada
 	if err != nil {
 		return nil, err
 	}
-	if !set.holds(index) {
+	if set.lacks(index) {
 		r.warnf("objects use tile %d of tileset %.80q, which has no such tile", index, set.name)
 	}
 	metadata["Shape"] = "tile"

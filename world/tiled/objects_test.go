@@ -163,7 +163,7 @@ func TestAProjectGivesClassesTheirDefaults(t *testing.T) {
 			{"id":1,"type":"Chest","properties":[{"name":"lock","type":"class","propertytype":"Lock","value":{"key":2,"wear":1}}]}]}]}`,
 	})
 	chest, key := r.Item("Chest"), r.Item("Key")
-	assert.Equal(t, world.Props{"gold": int64(10), "size": "S", "lock": world.Props{"key": key.ID, "pins": int64(5), "wear": 1.0}, "Tiled": facts(chest)}, chest.Props)
+	assert.Equal(t, world.Props{"gold": int64(10), "size": "S", "lock": world.Props{"key": key.ID, "pins": int64(3), "wear": 1.0}, "Tiled": facts(chest)}, chest.Props)
 	assert.Equal(t, int64(4), key.Props["teeth"])
 }
 

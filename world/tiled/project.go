@@ -43,16 +43,6 @@ type project struct {
 	layers map[string][]*tile.Layer
 }
 
-// placement is a map's place in the world.
-type placement struct {
-	ref    string // the file, from the project's folder
-	key    string // what the IDs of its objects and the names of its tilesets derive from
-	corner world.Vec
-	bounds world.Rect
-	reach  world.Rect // where its content is looked for
-	only   *content   // if it is the only map
-}
-
 // mapKey is the same for a map in either format, on any operating system.
 func mapKey(ref string) string {
 	name := path.Clean(strings.ReplaceAll(ref, `\`, "/"))
@@ -95,7 +85,8 @@ func (proj *project) readOnlyMap(doc document) (err error) {
 	if p.only, err = proj.readMap(doc, p); err != nil {
 		return err
 	}
-	p.bounds, p.reach = p.only.bounds, p.only.bounds.Union(p.only.extent())
+	p.bounds = p.only.bounds
+	p.setReach(p.bounds.Union(p.only.extent()))
 	proj.places = []*placement{p}
 	proj.info.Areas = []world.Area{{Name: proj.info.Title, Bounds: p.bounds, Props: p.only.own}}
 	proj.startIn(p.only)
@@ -119,6 +110,7 @@ func (proj *project) contentOf(p *placement) (*content, error) {
 		if err != nil {
 			return nil, 0, err
 		}
+		p.opened(c)
 		return c, c.bytes, nil
 	})
 }

@@ -26,8 +26,9 @@ type propReader struct {
 	classes classes
 	warnf   func(format string, args ...any)
 	// ref turns the number of an object into a value. It is nil outside a map.
-	ref    func(object int64) world.ID
-	values int
+	ref           func(object int64) world.ID
+	values        int
+	warnedOfClass bool
 }
 
 func (r *propReader) countValues(values int) error {
@@ -64,7 +65,7 @@ func (r *propReader) overlay(props world.Props, class string, holder document, d
 		r.values += list.searchCost()
 		for p := range list.all("property") {
 			name := p.get("name")
-			v, err := r.value(document{p, holder.file, holder.dir}, r.classes[class].members[name], props[name], depth)
+			v, err := r.value(document{p, holder.file, holder.dir}, r.classes[class].members[name], depth)
 			switch {
 			case err != nil && depth > 0 && (errors.Is(err, errClassCycle) || errors.Is(err, errTooManyValues)):
 				return nil, err // the outermost name is enough
@@ -80,8 +81,8 @@ func (r *propReader) overlay(props world.Props, class string, holder document, d
 }
 
 // value reads one property or list item. Member is its declaration in a class,
-// if it has one, and old is the value that it overrides.
-func (r *propReader) value(p document, member *node, old any, depth int) (any, error) {
+// if it has one.
+func (r *propReader) value(p document, member *node, depth int) (any, error) {
 	typ, class := p.get("type"), p.get("propertytype")
 	if guess := p.get("guessedtype"); guess != "" {
 		typ, class = cmp.Or(member.get("type"), guess), member.get("propertytype")
@@ -95,11 +96,11 @@ func (r *propReader) value(p document, member *node, old any, depth int) (any, e
 	}
 	switch typ {
 	case "class":
-		return r.classValue(p, class, old, depth+1)
+		return r.classValue(p, class, depth+1)
 	case "list":
 		list := []any{}
 		for item := range p.all("item") {
-			v, err := r.value(document{item, p.file, p.dir}, nil, nil, depth+1)
+			v, err := r.value(document{item, p.file, p.dir}, nil, depth+1)
 			if err != nil {
 				return nil, err
 			}
@@ -121,12 +122,16 @@ func (r *propReader) value(p document, member *node, old any, depth int) (any, e
 	return text, nil
 }
 
-func (r *propReader) classValue(p document, class string, old any, depth int) (props world.Props, err error) {
-	props, _ = old.(world.Props)
-	if props == nil {
-		if props, err = r.defaults(class, depth); err != nil {
-			return nil, err
-		}
+// classValue fills in from the class's defaults. It replaces any inherited value whole, as in the editor.
+func (r *propReader) classValue(p document, class string, depth int) (world.Props, error) {
+	if _, known := r.classes[class]; !known && class != "" && !r.warnedOfClass {
+		r.warnedOfClass = true
+		r.warnf("the types of class properties, such as %.80q, are unknown, so members lack their defaults and, in JSON, their types; "+
+			"put the .tiled-project that defines them in the file system, in or above the map's folder", class)
+	}
+	props, err := r.defaults(class, depth)
+	if err != nil {
+		return nil, err
 	}
 	if props == nil {
 		props = world.Props{}

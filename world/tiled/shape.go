@@ -133,19 +133,20 @@ func (g *geometry) tileBounds(set *tileset, index int32, size world.Vec) world.R
 }
 
 // readCollision describes one of a tile's collision shapes, from its picture's top-left corner.
-func readCollision(doc document, r *propReader) (world.Props, error) {
+func readCollision(doc document, g *geometry, r *propReader) (world.Props, error) {
 	f := fields{node: doc.node}
 	class := doc.class()
 	size := world.Vec{X: f.offset("width"), Y: f.offset("height")}
+	at := g.place(world.Vec{X: f.offset("x"), Y: f.offset("y")}, world.Vec{})
 	metadata := world.Props{
-		"Name": doc.get("name"), "Class": class, "X": f.offset("x"), "Y": f.offset("y"),
+		"Name": doc.get("name"), "Class": class, "X": at.X, "Y": at.Y,
 		"Width": size.X, "Height": size.Y, "Rotation": radians(f.offset("rotation")),
 	}
 	props, badProps := r.read(class, doc)
 	if props != nil {
 		metadata["Props"] = props
 	}
-	_, badShape := new(geometry).readShape(shapeOf(doc.node), size, metadata, r)
+	_, badShape := g.readShape(shapeOf(doc.node), size, metadata, r)
 	return metadata, cmp.Or(f.err, badProps, badShape)
 }
 

@@ -19,7 +19,7 @@ import (
 // fsys too.
 //
 // Nothing is read yet. Describe reads the file afresh each time; a world's
-// other maps are read when a chunk needs them, and an image when it is drawn.
+// other maps are read when a chunk needs them, and an image's pixels when it is drawn.
 func Source(fsys fs.FS, name string) world.Source {
 	return &mapfile.Source{FS: fsys, Name: name, Format: "Tiled file", Open: openProject}
 }
@@ -36,19 +36,25 @@ func (proj *project) Chunk(ctx context.Context, req world.Request) (out world.Co
 		return out, nil
 	}
 	for _, p := range proj.places {
-		if !p.reach.Overlaps(req.Bounds) {
+		if !p.reach.Load().Overlaps(req.Bounds) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return world.Content{}, err
 		}
 		c, err := proj.contentOf(p)
-		if err != nil {
+		switch {
+		case err != nil && !p.expected.Overlaps(req.Bounds):
+			continue // it was opened only in case it had grown
+		case mapfile.Unusable(err):
+			out.Warnings = append(out.Warnings, proj.leftOut(err))
+			continue
+		case err != nil:
 			return world.Content{}, fmt.Errorf("Tiled file %q: map %w", proj.file, err) //nolint:staticcheck // a proper name
 		}
-		if p.only == nil && p.reach.Union(c.extent()) != p.reach {
+		if p.only == nil && p.expected.Union(c.tileExtent()).Union(c.index.Bounds()) != p.expected {
 			out.Warnings = append(out.Warnings, fmt.Sprintf(
-				"%q: map %.80q has content far outside its place in the world, which may not be loaded; remove its width and height there", proj.file, p.ref))
+				"%q: map %.80q has content far outside its place in the world, which may load late; save the world again in Tiled, or remove its width and height there", proj.file, p.ref))
 		}
 		c.addTo(&out, req)
 	}

@@ -114,7 +114,7 @@ func (r *mapReader) checkRow(l *layer, row []uint32) error {
 		if err != nil {
 			return err
 		}
-		if !l.warnedOfTile && !set.holds(index) {
+		if !l.warnedOfTile && set.lacks(index) {
 			l.warnedOfTile = true
 			r.warnf("layer %.80q uses tile %d of tileset %.80q, which has no such tile", l.name, index, set.name)
 		}

@@ -16,17 +16,18 @@ import (
 type tileset struct {
 	name   string // as Tiles have it
 	images *mapfile.Images
+	lost   bool // its file cannot be read
 
 	sheet           *picture // nil for a collection
 	size            image.Point
 	margin, spacing int
-	columns, count  int // 0 if the file does not say
 	tiles           map[int32]*tileDef
 
 	offset    world.Vec
 	fit       tile.Fit
-	keepShape bool // on an object of other proportions
-	alignment int  // an index in alignments
+	keepShape bool      // on an object of other proportions
+	isoGrid   world.Vec // the size of a cell, if its collision shapes are isometric
+	alignment int       // an index in alignments
 	props     world.Props
 	warnings  mapfile.Warnings
 }
@@ -42,10 +43,11 @@ type tileDef struct {
 	rect  image.Rectangle
 }
 
-// picture is an image, and its size if the file says.
+// picture is an image and its size, which is as the file records it unless it is measured.
 type picture struct {
 	mapfile.Image
-	size image.Point
+	size     image.Point
+	measured bool
 }
 
 // alignments lists the points of a tile that an object's position can mean, in rows of three.
@@ -55,8 +57,8 @@ var alignments = []string{"unspecified", "topleft", "top", "topright", "left", "
 func readPicture(n *node, dir, label string) (p *picture, err error) {
 	f := fields{node: n}
 	p = &picture{
-		mapfile.Image{Dir: dir, Path: n.get("source"), Clear: f.color("trans")},
-		image.Pt(f.whole("width", 0, -1, maxSize), f.whole("height", 0, -1, maxSize)),
+		Image: mapfile.Image{Dir: dir, Path: n.get("source"), Clear: f.color("trans")},
+		size:  image.Pt(f.whole("width", 0, -1, maxSize), f.whole("height", 0, -1, maxSize)),
 	}
 	if data := n.child("data"); p.Path == "" && data != nil {
 		p.Path = label
@@ -71,10 +73,11 @@ func readPicture(n *node, dir, label string) (p *picture, err error) {
 	return p, nil
 }
 
-// find returns an error if the image's file is missing, without reading it.
-func (p *picture) find(proj *project) (err error) {
-	if p != nil && p.Data == nil {
-		_, err = mapfile.Resolve(proj.fsys, p.Dir, p.Path)
+// measure replaces the size that the file records, which goes stale, with the image's own.
+func (p *picture) measure(images *mapfile.Images) error {
+	size, err := images.Size(p.Image)
+	if err == nil {
+		p.size, p.measured = size, true
 	}
 	return err
 }
@@ -85,7 +88,6 @@ func (proj *project) readTileset(name string, doc document) (*tileset, error) {
 		name: name, images: proj.images, tiles: map[int32]*tileDef{},
 		size:   image.Pt(f.whole("tilewidth", 0, 0, maxSize), f.whole("tileheight", 0, 0, maxSize)),
 		margin: f.whole("margin", 0, 0, maxSize), spacing: f.whole("spacing", 0, 0, maxSize),
-		columns: f.whole("columns", 0, -1, maxSize), count: f.whole("tilecount", 0, -1, gidBits),
 		offset:    world.Vec{X: offset.offset("x"), Y: offset.offset("y")},
 		keepShape: f.choice("fillmode", "stretch", "preserve-aspect-fit") == 1,
 		alignment: f.choice("objectalignment", alignments...),
@@ -96,6 +98,10 @@ func (proj *project) readTileset(name string, doc document) (*tileset, error) {
 			s.fit = tile.Contain
 		}
 	}
+	grid := fields{node: doc.child("grid")}
+	if grid.get("orientation") == "isometric" {
+		s.isoGrid = world.Vec{X: cmp.Or(grid.number("width", 0, 0, maxSize), float64(s.size.X)), Y: cmp.Or(grid.number("height", 0, 0, maxSize), float64(s.size.Y))}
+	}
 	warnf := func(format string, args ...any) {
 		s.warnings.Addf("%q: tileset %.80q: %s", doc.file, doc.get("name"), fmt.Sprintf(format, args...))
 	}
@@ -103,32 +109,35 @@ func (proj *project) readTileset(name string, doc document) (*tileset, error) {
 	var badImage, badProps error
 	s.sheet, badImage = readPicture(doc.child("image"), doc.dir, name)
 	s.props, badProps = props.read(doc.get("class"), doc)
-	if err := cmp.Or(f.err, offset.err, badImage, badProps, mapfile.CheckName("its name", name)); err != nil {
+	if err := cmp.Or(f.err, offset.err, grid.err, badImage, badProps, mapfile.CheckName("its name", name)); err != nil {
 		return nil, err
 	}
 	if s.sheet != nil && min(s.size.X, s.size.Y) < 1 {
 		return nil, errors.New(`it has an image, but no "tilewidth" or "tileheight"`)
 	}
-	missing := s.sheet.find(proj)
-	for n := range doc.all("tile") {
-		def, err := s.readTile(document{n, doc.file, doc.dir}, props)
-		if err != nil {
-			return nil, fmt.Errorf("tile %.20q: %w", n.get("id"), err)
+	causes := map[string]bool{} // a collection may have a thousand images with one fault
+	measure := func(p *picture) {
+		if p == nil {
+			return
 		}
-		if missing == nil {
-			missing = def.image.find(proj)
+		if err := p.measure(s.images); err != nil && !causes[errors.Unwrap(err).Error()] {
+			causes[errors.Unwrap(err).Error()] = true
+			warnf("image %v", err)
 		}
 	}
-	if missing != nil {
-		warnf("image %v", missing)
+	measure(s.sheet)
+	for n := range doc.all("tile") {
+		if err := s.readTile(document{n, doc.file, doc.dir}, props, measure); err != nil {
+			return nil, fmt.Errorf("tile %.20q: %w", n.get("id"), err)
+		}
 	}
 	return s, nil
 }
 
-func (s *tileset) readTile(doc document, r *propReader) (def *tileDef, err error) {
+func (s *tileset) readTile(doc document, r *propReader, measure func(*picture)) (err error) {
 	f := fields{node: doc.node}
 	id := int32(f.whole("id", required, 0, gidBits))
-	def = &tileDef{document: doc, class: doc.class()}
+	def := &tileDef{document: doc, class: doc.class()}
 	def.rect.Min = image.Pt(f.whole("x", 0, 0, maxSize), f.whole("y", 0, 0, maxSize))
 	def.rect.Max = def.rect.Min.Add(image.Pt(f.whole("width", 0, 0, maxSize), f.whole("height", 0, 0, maxSize)))
 	for f.node = range doc.child("animation").all("frame") {
@@ -139,33 +148,57 @@ func (s *tileset) readTile(doc document, r *propReader) (def *tileDef, err error
 	}
 	def.image, err = readPicture(doc.child("image"), doc.dir, fmt.Sprintf("%s#%d", s.name, id))
 	if err := cmp.Or(f.err, err); err != nil {
-		return nil, err
+		return err
 	}
-	if def.props, err = r.read(def.class, doc); err != nil {
-		return nil, err
+	measure(def.image)
+	s.tiles[id] = def
+	// Before Tiled 1.1, the group of its collision shapes could have properties too.
+	shapes := document{doc.child("objectgroup"), doc.file, doc.dir}
+	if def.props, err = r.read(def.class, shapes, doc); err != nil {
+		return err
 	}
 	metadata := world.Props{}
 	if def.class != "" {
 		metadata["Class"] = def.class
 	}
-	for n := range doc.child("objectgroup").all("object") {
-		shape, err := readCollision(document{n, doc.file, doc.dir}, r)
+	for n := range shapes.all("object") {
+		shape, err := readCollision(document{n, doc.file, doc.dir}, s.collisionGeometry(id), r)
 		if err != nil {
-			return nil, fmt.Errorf("collision shape %.20q: %w", n.get("id"), err)
+			return fmt.Errorf("collision shape %.20q: %w", n.get("id"), err)
 		}
-		shapes, _ := metadata["Shapes"].([]any)
-		metadata["Shapes"] = append(shapes, shape)
+		list, _ := metadata["Shapes"].([]any)
+		metadata["Shapes"] = append(list, shape)
 	}
 	def.props = r.withMetadata(def.props, metadata)
-	s.tiles[id] = def
-	return def, nil
+	return nil
 }
 
-func (s *tileset) holds(index int32) bool {
-	if s.sheet == nil {
-		return s.tiles[index] != nil
+// collisionGeometry is the map of one cell on which the editor draws a tile's
+// collision shapes. An isometric cell lies at the bottom left of the picture.
+func (s *tileset) collisionGeometry(index int32) *geometry {
+	if s.isoGrid.X == 0 || s.isoGrid.Y == 0 {
+		return &geometry{}
 	}
-	return s.count <= 0 || int(index) < s.count
+	return &geometry{
+		orientation: isometric, size: image.Pt(1, 1), grid: tile.Grid{CellSize: s.isoGrid},
+		corner: world.Vec{Y: s.sizeOf(index).Y - s.isoGrid.Y},
+	}
+}
+
+// gridOf returns the columns and rows of whole tiles in an image. As in the
+// editor, the file's own "columns" and "tilecount" do not count.
+func (s *tileset) gridOf(size image.Point) (columns, rows int) {
+	fit := func(side, tile int) int { return max((side-s.margin+s.spacing)/(tile+s.spacing), 1) }
+	return fit(size.X, s.size.X), fit(size.Y, s.size.Y)
+}
+
+// lacks reports whether a tile is known not to exist.
+func (s *tileset) lacks(index int32) bool {
+	if s.sheet == nil {
+		return !s.lost && s.tiles[index] == nil
+	}
+	columns, rows := s.gridOf(s.sheet.size)
+	return s.sheet.measured && int(index) >= columns*rows && (s.tiles[index] == nil || s.tiles[index].image == nil)
 }
 
 // sizeOf returns a tile's size as far as the file tells it.
@@ -195,13 +228,13 @@ func (s *tileset) Props(index int32) world.Props {
 func (s *tileset) Picture(index int32) (tile.Picture, error) {
 	def := cmp.Or(s.tiles[index], &tileDef{})
 	from := cmp.Or(def.image, s.sheet)
-	if from == nil || index < 0 {
+	if from == nil || index < 0 || s.lacks(index) {
 		return tile.Picture{}, fmt.Errorf("tileset %.80q has no image for a tile that is used", s.name)
 	}
 	p, err := s.images.Picture(from.Image, func(bounds image.Rectangle) image.Rectangle {
 		switch {
 		case def.image == nil:
-			return s.box(int(index), bounds.Dx())
+			return s.box(int(index), bounds.Size())
 		case def.rect.Empty():
 			return bounds
 		}
@@ -214,11 +247,8 @@ func (s *tileset) Picture(index int32) (tile.Picture, error) {
 	return p, nil
 }
 
-func (s *tileset) box(index, sheetWidth int) image.Rectangle {
-	step, columns := s.size.Add(image.Pt(s.spacing, s.spacing)), s.columns
-	if columns <= 0 {
-		columns = max((sheetWidth-s.margin+s.spacing)/step.X, 1)
-	}
-	corner := image.Pt(s.margin+index%columns*step.X, s.margin+index/columns*step.Y)
+func (s *tileset) box(index int, sheet image.Point) image.Rectangle {
+	columns, _ := s.gridOf(sheet)
+	corner := image.Pt(s.margin+index%columns*(s.size.X+s.spacing), s.margin+index/columns*(s.size.Y+s.spacing))
 	return image.Rectangle{corner, corner.Add(s.size)}
 }

@@ -20,9 +20,6 @@ import (
 )
 
 const (
-	// outsideMargin is how far outside an unopened map its content is looked for.
-	outsideMargin = 512
-
 	// An object with a large radius is loaded from afar, which means opening
 	// every map that might hold one. A world says how large radii may be.
 	maxRadiusProperty = "MaxActiveRadius"
@@ -32,37 +29,75 @@ const (
 )
 
 // readWorld places a world's maps. It opens the first, where play starts, and
-// any whose size the world does not give.
+// any whose size the world does not give. It leaves out those that are unusable.
 func (proj *project) readWorld(doc document, warnings *mapfile.Warnings) error {
 	if err := proj.listMaps(doc, warnings); err != nil {
 		return fmt.Errorf("%q: %w", doc.file, err)
 	}
-	if len(proj.places) == 0 {
-		warnings.Addf("%q: the world has no maps", doc.file)
-		return nil
-	}
-	first, err := proj.contentOf(proj.places[0])
-	if err != nil {
-		return fmt.Errorf("%q: map %w", doc.file, err)
-	}
-	proj.startIn(first)
-	for i, p := range proj.places {
+	var first *content
+	var usable []*placement
+	folders := map[string][]fs.DirEntry{}
+	for _, p := range proj.places {
+		var c *content
+		var err error
+		if first == nil || p.bounds.Empty() {
+			c, err = proj.contentOf(p)
+		} else if p.listed {
+			err = proj.findMap(p.ref, folders)
+		}
+		if mapfile.Unusable(err) {
+			warnings.Addf("%s", proj.leftOut(err))
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("%q: map %w", doc.file, err)
+		}
 		area := world.Area{Name: stem(path.Clean(strings.ReplaceAll(p.ref, `\`, "/")))}
-		if i == 0 || p.bounds.Empty() {
-			c, err := proj.contentOf(p)
-			if err != nil {
-				return fmt.Errorf("%q: map %w", doc.file, err)
-			}
-			p.bounds, p.reach, area.Props = c.bounds, c.extent(), c.own
+		if c != nil {
+			p.bounds, p.expected, area.Props = c.bounds, c.extent(), c.own
+		}
+		if first == nil {
+			first = c
+			proj.startIn(c)
 		}
 		margin := float64(outsideMargin)
 		if first.infinite { // such a map's size is listed, but not on which side of its corner it lies
 			margin += max(p.bounds.Size().X, p.bounds.Size().Y)
 		}
-		p.reach, area.Bounds = p.reach.Union(p.bounds.Grow(margin)), p.bounds
-		proj.info.Areas = append(proj.info.Areas, area)
+		p.expected, area.Bounds = p.expected.Union(p.bounds.Grow(margin)), p.bounds
+		usable, proj.info.Areas = append(usable, p), append(proj.info.Areas, area)
 	}
+	if len(proj.places) == 0 {
+		warnings.Addf("%q: the world has no maps", doc.file)
+	}
+	proj.places = usable
+	guessReach(usable)
 	return nil
+}
+
+func (proj *project) leftOut(err error) string {
+	return fmt.Sprintf("%q: map %v; it is left out", proj.file, err)
+}
+
+// findMap returns an error if a map's file is missing. Listing each folder once
+// is quicker than asking after every file of a large world.
+func (proj *project) findMap(ref string, folders map[string][]fs.DirEntry) error {
+	file := filePath(proj.dir, ref)
+	dir := path.Dir(file)
+	entries, listed := folders[dir]
+	if !listed && mapfile.Reaches(proj.fsys, dir) && !path.IsAbs(dir) {
+		entries, _ = fs.ReadDir(proj.fsys, dir) // Resolve says what is wrong
+		folders[dir] = entries
+	}
+	byName := func(e fs.DirEntry, name string) int { return cmp.Compare(e.Name(), name) }
+	if _, found := slices.BinarySearchFunc(entries, path.Base(file), byName); found {
+		return nil
+	}
+	_, err := mapfile.Resolve(proj.fsys, proj.dir, ref)
+	if mapfile.Unusable(err) {
+		return err
+	}
+	return nil // any other fault shows when the map is needed
 }
 
 func (proj *project) listMaps(doc document, warnings *mapfile.Warnings) error {
@@ -82,7 +117,7 @@ func (proj *project) listMaps(doc document, warnings *mapfile.Warnings) error {
 			return fmt.Errorf(`map number %d has no "fileName"`, len(list.places)+1)
 		}
 		bounds := worlditem.XYWH(f.offset("x"), f.offset("y"), f.offset("width"), f.offset("height"))
-		if err := cmp.Or(f.err, list.add(ref, bounds)); err != nil {
+		if err := cmp.Or(f.err, list.add(ref, bounds, true)); err != nil {
 			return fmt.Errorf("map %.80q: %w", ref, err)
 		}
 	}
@@ -111,12 +146,12 @@ type mapList struct {
 
 func fileKey(ref string) string { return mapKey(ref) + strings.ToLower(path.Ext(ref)) }
 
-func (l *mapList) add(ref string, bounds world.Rect) error {
+func (l *mapList) add(ref string, bounds world.Rect, listed bool) error {
 	if len(l.places) == maxMaps {
 		return fmt.Errorf("the world has more than %d maps", maxMaps)
 	}
 	l.files[fileKey(ref)] = true
-	l.places = append(l.places, &placement{ref: ref, key: uniqueName(l.keys, mapKey(ref)), corner: bounds.Min, bounds: bounds})
+	l.places = append(l.places, &placement{ref: ref, key: uniqueName(l.keys, mapKey(ref)), corner: bounds.Min, bounds: bounds, listed: listed})
 	return mapfile.CheckName("its path", ref)
 }
 
@@ -153,7 +188,7 @@ func (l *mapList) match(fsys fs.FS, dir string, pattern *node) (matches int, err
 		if errX != nil || errY != nil || max(math.Abs(bounds.Min.X), math.Abs(bounds.Min.Y)) > maxPlace {
 			return 0, fmt.Errorf("the name %q does not give a position within ±%d", name, maxPlace)
 		}
-		if err := l.add(name, bounds); err != nil {
+		if err := l.add(name, bounds, false); err != nil {
 			return 0, err
 		}
 	}

@@ -22,6 +22,8 @@ type Spec struct {
 	Props   worlditem.Props
 	Scripts []any
 	Tracked bool
+
+	DefaultTile bool
 }
 
 // Build turns a Spec into an item that is not yet live. Unfilled says which of
@@ -43,12 +45,28 @@ func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (unfilled, err error
 		}
 	}
 	if k := c.kinds[spec.Kind]; k != nil {
+		if spec.DefaultTile {
+			s.Look = k.withDefaultTile(s.Look)
+		}
 		s.State, unfilled, err = k.Table.Starting(spec.Scripts, s.Props)
 	}
 	if unfilled != nil {
 		unfilled = fmt.Errorf("kind %q: %w", spec.Kind, unfilled)
 	}
 	return unfilled, err
+}
+
+// withDefaultTile returns own, or a copy that has the kind's picture if own has none.
+func (k *Kind) withDefaultTile(own *worlditem.Look) *worlditem.Look {
+	if own == nil || !own.Tile.IsZero() || k.Look.Tile.IsZero() {
+		return own
+	}
+	look := *own
+	look.Tile = k.Look.Tile
+	if look.Bounds.Empty() {
+		look.Bounds = k.Look.Bounds
+	}
+	return &look
 }
 
 // CheckStack returns an error unless s can become live.

@@ -73,8 +73,11 @@ func findEntry(fsys fs.FS, dir, want string) (string, error) {
 	return "", fs.ErrNotExist
 }
 
-// fileError names the file once, quoted: a PathError would repeat it raw.
+// fileError names the file once, quoted: a PathError would repeat it raw. It returns nil for nil.
 func fileError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

@@ -1,8 +1,11 @@
 package mapscan_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,4 +117,25 @@ func TestAReportSendsATerminalOnlyText(t *testing.T) {
 	require.NoError(t, r.WriteText(&out))
 	assert.Contains(t, out.String(), "objects  2\n")
 	assert.False(t, strings.ContainsAny(out.String(), "\x1b\r\x07"), out.String())
+}
+
+func TestAScanWarnsOnceOfEachImageThatCannotBeDrawn(t *testing.T) {
+	var whole bytes.Buffer
+	require.NoError(t, png.Encode(&whole, image.NewRGBA(image.Rect(0, 0, 32, 16))))
+	const bmpHeader = "BM\x00\x00\x00\x00\x00\x00\x00\x00\x36\x00\x00\x00\x28\x00\x00\x00\x20\x00\x00\x00\x10\x00\x00\x00\x01\x00\x10\x00"
+	for want, data := range map[string]string{
+		"export it as PNG": "<svg/>",
+		"Git LFS pointer":  "version https://git-lfs.github.com/spec/v1\n",
+		"this kind of BMP": bmpHeader + strings.Repeat("\x00", 24),
+		"not enough pixel": whole.String()[:50],
+	} {
+		dir := t.TempDir()
+		write(t, dir, "art/s.tsx", tileset, "art/s.png", data, "a/b/m.tmx", village,
+			"p.ldtk", strings.Replace(island, `"pxWid"`, `"bgRelPath":"art/s.png","bgPos":"Repeat","pxWid"`, 1))
+		for _, name := range []string{"a/b/m.tmx", "p.ldtk"} {
+			_, r := scan(t, filepath.Join(dir, name))
+			require.Len(t, r.Warnings, 1, "%s: %s", name, want)
+			assert.Contains(t, r.Warnings[0], want)
+		}
+	}
 }

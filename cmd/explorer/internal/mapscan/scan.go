@@ -2,9 +2,12 @@ package mapscan
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
@@ -25,7 +28,7 @@ func Scan(ctx context.Context, src world.Source) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	s := scanner{src: src, ids: map[world.ID]bool{}, warned: map[string]bool{}, report: Report{
+	s := scanner{src: src, ids: map[world.ID]bool{}, warned: map[string]bool{}, drawn: map[world.Tile]bool{}, report: Report{
 		Title: info.Title, Levels: len(info.Areas), Kinds: map[string]int{}, Bounds: []Bounds{}, Warnings: []string{},
 	}}
 	s.warn(info.Warnings...)
@@ -51,6 +54,7 @@ type scanner struct {
 	report Report
 	ids    map[world.ID]bool
 	warned map[string]bool
+	drawn  map[world.Tile]bool
 }
 
 // visit quarters a square until it is a chunk. One that no area touches is
@@ -95,20 +99,45 @@ func (s *scanner) load(ctx context.Context, space string, square world.Rect) err
 			s.warn(fmt.Sprintf("items of kind %.80q have the IDs of other items; the world keeps one of each", item.Kind))
 		}
 		s.ids[item.ID] = true
+		if item.Look != nil {
+			s.tryPicture(item.Look.Tile)
+		}
 		s.report.Objects++
 		s.report.Kinds[item.Kind]++
 	}
 	for _, patch := range content.Tiles {
-		if patch.Layer.Backdrop {
-			continue
-		}
 		for _, cell := range patch.Cells {
-			if !cell.Tile.IsZero() && square.Contains(patch.Layer.Grid.Center(cell.Col, cell.Row)) {
+			if patch.Layer.Backdrop {
+				s.tryPicture(world.Tile{Set: cell.Tile.Set}) // all its cells are of one image
+			} else if !cell.Tile.IsZero() && square.Contains(patch.Layer.Grid.Center(cell.Col, cell.Row)) {
+				s.tryPicture(cell.Tile)
 				s.report.Tiles++
 			}
 		}
 	}
 	return nil
+}
+
+// tryPicture decodes a tile's image. The readers look only at headers, so they
+// miss an image that is damaged further in.
+func (s *scanner) tryPicture(t world.Tile) {
+	t.Flip = 0
+	if t.IsZero() || s.drawn[t] {
+		return
+	}
+	s.drawn[t] = true
+	set := s.src.Tileset(t.Set)
+	if set == nil {
+		return
+	}
+	_, err := set.Picture(t.Index)
+	cause := errors.Unwrap(err) // nil if the tile has no image, which the readers warn of
+	if cause == nil || errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if !slices.ContainsFunc(s.report.Warnings, func(w string) bool { return strings.Contains(w, cause.Error()) }) {
+		s.warn(err.Error())
+	}
 }
 
 func (s *scanner) warn(warnings ...string) {
