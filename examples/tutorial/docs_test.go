@@ -32,6 +32,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/sessions.md":   {"netcode/session/example_test.go"},
 		"docs/transport.md":  {"netcode/transport/example_test.go"},
 		"docs/tiled.md":      {"world/tiled/example_test.go", "world/compose/example_test.go"},
+		"docs/drawing.md":    {"world/ebitenview/example_test.go"},
 		"docs/ldtk.md":       {"world/ldtk/example_test.go"},
 		"docs/coop.md":       {"world/coop/example_test.go"},
 	} {

@@ -25,22 +25,53 @@ type Sprite struct {
 }
 
 // collectSprites lists the frame's sprites in drawing order.
-func (v *View) collectSprites(space string, area world.Rect, own []Sprite) {
+func (v *View) collectSprites(camera Camera, area world.Rect, own []Sprite) {
 	clear(v.sprites)
 	v.sprites = v.sprites[:0]
-	for _, item := range v.picker.choose(v.w, space, area, v.options.MaxSprites) {
-		if pos := item.Pos(); item.Live() && pos.Space == space {
-			v.sprites = append(v.sprites, Sprite{Pos: pos.Vec(), Look: item.Look()})
-			if v.options.Style != nil {
-				v.options.Style(item, &v.sprites[len(v.sprites)-1])
-			}
+	zoom := camera.Zoom()
+	for _, item := range v.picker.choose(v.w, camera.Space, area, v.options.MaxSprites) {
+		if item.Live() && item.Pos().Space == camera.Space {
+			v.addItem(item, nil, zoom)
 		}
+	}
+	for _, p := range v.planes {
+		if v.planeWith(p.parallax) != p {
+			continue // the first has its items
+		}
+		for item := range v.w.Items(camera.Space, p.area) {
+			if len(v.sprites) >= 2*v.options.MaxSprites {
+				break
+			}
+			v.addItem(item, p, zoom)
+		}
+	}
+	for _, p := range v.planes {
+		v.sprites = append(v.sprites, p.sprite(affine(camera.GeoM)))
 	}
 	v.sprites = slices.DeleteFunc(append(v.sprites, own...), func(s Sprite) bool {
 		return s.Hidden || s.Draw == nil && (s.Look.Tile.IsZero() || s.Look.Fade >= 1)
 	})
 	if !slices.IsSortedFunc(v.sprites, compareSprites) {
 		slices.SortStableFunc(v.sprites, compareSprites)
+	}
+}
+
+// addItem adds an item's sprite if it belongs on a plane, which is nil for those without a parallax.
+func (v *View) addItem(item world.Item, on *plane, zoom float64) {
+	extra := v.extras.of(item)
+	if extra == nil && on != nil || extra != nil && v.planeWith(extra.Parallax) != on {
+		return
+	}
+	v.sprites = append(v.sprites, Sprite{Pos: item.Pos().Vec(), Look: item.Look()})
+	s := &v.sprites[len(v.sprites)-1]
+	if extra != nil {
+		extra.apply(s, zoom)
+	}
+	if on != nil {
+		on.place(s)
+	}
+	if v.options.Style != nil {
+		v.options.Style(item, s)
 	}
 }
 

@@ -2,8 +2,8 @@
 // own camera. A [View] draws tiles and items, and an [Overlay] shows what
 // streaming is doing and why.
 //
-// Neither reads input or changes the world. Like the World, they belong to the
-// game's goroutine.
+// Neither reads input or changes an item or a tile. Like the World, they belong
+// to the game's goroutine.
 package ebitenview
 
 import (
@@ -14,7 +14,10 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/ground"
+	"github.com/hinterland/hinterland/world/ebitenview/internal/label"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/internal/geom"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -28,6 +31,9 @@ type Options struct {
 	// Style, if set, may change how each item in view is drawn, on every frame.
 	// The Sprite starts with the item's position and look.
 	Style func(item world.Item, s *Sprite)
+	// StyleLayer, if set, may change how each tile layer is drawn, on every frame.
+	// A change has the layer's ground painted again, at PaintRate. The layer is only to read.
+	StyleLayer func(layer *tile.Layer, s *LayerStyle)
 	// MaxSprites bounds the items drawn in a frame; past it, the smallest are
 	// left out. The default is 4,000.
 	MaxSprites int
@@ -64,14 +70,46 @@ type View struct {
 	picker  spritePicker
 	sprites []Sprite
 	bands   []ground.Band
+	layers  layerStyles
+	planes  []*plane // in drawing order
+	extras  itemExtras
+	// painted counts for the planes, which come and go.
+	painted int
 }
 
 // New returns a View of w.
 func New(w *world.World, options Options) *View {
 	options.MaxSprites = cmp.Or(max(options.MaxSprites, 0), defaultMaxSprites)
 	options.PaintRate = cmp.Or(max(options.PaintRate, 0), defaultPaintRate)
-	library := paint.NewLibrary(w.Source().Tileset, options.Warn)
-	return &View{w: w, options: options, library: library, ground: ground.New(w, library)}
+	v := &View{w: w, options: options, layers: layerStyles{restyle: options.StyleLayer, styled: map[*tile.Layer]*tile.Layer{}}}
+	v.extras.texts = map[string]*label.Label{}
+	v.library = paint.NewLibrary(v.tileset, options.Warn)
+	v.ground = v.newGround(func(l *tile.Layer) bool { return l.Parallax == tile.Parallax{} })
+	return v
+}
+
+func (v *View) tileset(name string) tile.Set {
+	if text := v.extras.texts[name]; text != nil {
+		return text
+	}
+	return v.w.Source().Tileset(name)
+}
+
+// newGround returns a cache of the layers that it takes, once they are styled.
+func (v *View) newGround(takes func(*tile.Layer) bool) *ground.Cache {
+	return ground.New(v.w, v.library, func(l *tile.Layer) *tile.Layer {
+		if l := v.layers.of(l); !l.Hidden && takes(l) {
+			return l
+		}
+		return nil
+	})
+}
+
+func (v *View) restyle(l *tile.Layer) {
+	v.ground.Restyle(l)
+	for _, p := range v.planes {
+		p.ground.Restyle(l)
+	}
 }
 
 // Draw draws what is loaded over dst, with any sprites of the game's own sorted
@@ -79,18 +117,31 @@ func New(w *world.World, options Options) *View {
 //
 // Tiles lie under the sprites whose layer equals their Order. Animations follow
 // World.PlayTime; those of the ground stand still at a zoom below a half.
+//
+// A layer with a parallax shows another part of the world than the camera's. The
+// View pins that part, and draws it once Updates have loaded it.
 func (v *View) Draw(dst *ebiten.Image, camera Camera, own ...Sprite) {
 	area, m := camera.Area(dst.Bounds()), affine(camera.GeoM)
 	if area.Empty() {
 		return
 	}
-	v.collectSprites(camera.Space, area, own)
+	rate := v.options.PaintRate
+	v.layers.refresh(v.restyle)
+	v.ground.Aim(camera.Space, area, camera.Zoom(), rate)
+	v.updatePlanes(camera.Space, area)
+	v.collectSprites(camera, area, own)
 	for i, s := range v.sprites {
 		if i == 0 || s.Look.Layer != v.sprites[i-1].Look.Layer {
 			v.ground.Split(s.Look.Layer)
 		}
 	}
-	v.ground.Refresh(camera.Space, area, camera.Zoom(), v.options.PaintRate)
+	v.ground.Paint(area.Center(), rate)
+	for _, p := range v.planes {
+		p.ground.Painted = 0
+		p.ground.Aim(camera.Space, p.area, camera.Zoom()*geom.Zoom(p.toWorld), rate)
+		p.ground.Paint(p.area.Center(), rate)
+		v.painted += p.ground.Painted
+	}
 
 	sprites := v.sprites
 	v.bands = v.ground.Bands(v.bands[:0])
@@ -123,14 +174,22 @@ func (v *View) DrawTile(dst *ebiten.Image, t worlditem.Tile, box world.Rect) {
 
 // Stats returns the figures as they stand.
 func (v *View) Stats() Stats {
-	return Stats{
-		Sprites: len(v.sprites), Omitted: v.picker.omitted,
-		Images: v.ground.Images(), Painted: v.ground.Painted, Pending: v.ground.Pending,
+	s := Stats{
+		Sprites: len(v.sprites) - len(v.planes), Omitted: v.picker.omitted,
+		Images: v.ground.Images(), Painted: v.ground.Painted + v.painted, Pending: v.ground.Pending,
 	}
+	for _, p := range v.planes {
+		s.Images, s.Pending = s.Images+p.ground.Images(), s.Pending+p.ground.Pending
+	}
+	return s
 }
 
-// Close frees the View's images now, rather than when it is collected.
+// Close frees the View's images now, rather than when it is collected, and releases what it has pinned.
 func (v *View) Close() {
+	for _, p := range v.planes {
+		p.close()
+	}
+	v.planes, v.sprites = nil, nil
 	v.ground.Clear()
 	v.library.Close()
 	v.batch.Close()

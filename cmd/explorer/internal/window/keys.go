@@ -69,6 +69,7 @@ func bindings() []binding {
 		{watching, "F", "Frame cost against the budget", keys(ebiten.KeyF), show(ebitenview.Cost)},
 		{watching, "L", "Legend", keys(ebiten.KeyL), show(ebitenview.Legend)},
 		{watching, "N", "Names of things with no picture", keys(ebiten.KeyN), show(ebitenview.Markers)},
+		{watching, "K", "Show and hide tile layers", keys(ebiten.KeyK), func(s *pane, _ press) { toggle(s, newLayerList) }},
 		{watching, "[  ]", "View distance", keys(ebiten.KeyBracketLeft, ebiten.KeyBracketRight), (*pane).changeViewDistance},
 
 		{slowing, "P", "Pause", keys(ebiten.KeyP, ebiten.KeySpace), func(s *pane, _ press) { s.game.clock.Paused = !s.game.clock.Paused }},

@@ -38,6 +38,7 @@ type pane struct {
 	scene       *scene
 	overlay     *ebitenview.Overlay
 
+	layers layerSwitches
 	dialog dialog // or nil
 	slot   int    // the chosen stack of the bag
 	place  string
@@ -51,7 +52,7 @@ type pane struct {
 type dialog interface{ draw(s *pane) }
 
 func newPane(g *game, m party.Member) *pane {
-	s := &pane{game: g, zoomControl: zoomControl{step: streetStep}, canvas: ui.NewCanvas(g.fonts)}
+	s := &pane{game: g, zoomControl: zoomControl{step: streetStep}, canvas: ui.NewCanvas(g.fonts), layers: layerSwitches{}}
 	if g.opts.Demo == nil {
 		s.zoomControl.turn(-1)
 	}
@@ -82,7 +83,7 @@ func (s *pane) enter(m party.Member) {
 	} else if arrived {
 		overlay.Show &^= ebitenview.Groups
 	}
-	s.player, s.overlay, s.scene, s.dialog = player, overlay, newScene(g, player, &s.notices), nil
+	s.player, s.overlay, s.scene, s.dialog = player, overlay, newScene(g, player, &s.notices, s.layers), nil
 	s.canvas.Forget()
 	s.tint()
 }

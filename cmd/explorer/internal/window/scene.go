@@ -44,9 +44,11 @@ type walkState struct {
 	tick    int64
 }
 
-func newScene(g *game, player *play.Player, notices *play.Notices) *scene {
+func newScene(g *game, player *play.Player, notices *play.Notices, layers layerSwitches) *scene {
 	s := &scene{game: g, player: player, walkStates: make(map[uint32]*walkState)}
-	s.view = ebitenview.New(player.World, ebitenview.Options{Style: s.style, Warn: func(err error) { notices.Warn(err.Error()) }})
+	s.view = ebitenview.New(player.World, ebitenview.Options{
+		Style: s.style, StyleLayer: layers.style, Warn: func(err error) { notices.Warn(err.Error()) },
+	})
 	return s
 }
 
@@ -107,6 +109,8 @@ func (s *scene) style(item world.Item, sprite *ebitenview.Sprite) {
 	sprite.Pos = item.SmoothPos(s.game.clock.Fraction()).Vec()
 	inView := s.roof.lifted > 0
 	switch room := play.Indoors(item); {
+	case item.Kind() == assets.Player && item.ID().Authored(): // a map's start marker, which has taken the hero's picture
+		sprite.Hidden = true
 	case !room.IsZero():
 		sprite.Hidden = !inView || room != s.roof.house.ID()
 	case what >= art.Hero:

@@ -184,6 +184,14 @@ func TestWindowPlaysAMapFileAndKeepsChangesOverAReload(t *testing.T) {
 	h.keep("mapfile")
 	assert.True(t, stoneAt(224, 96))
 	assert.False(t, stoneAt(32, 96))
+	for _, shown := range []bool{false, true} {
+		h.press(ebiten.KeyK)
+		h.keep("layers")
+		list := h.canvas.Centered(300, 420)
+		h.click(ui.Vec{X: h.canvas.Bounds().Max.X - 150, Y: list.Min.Y + 44 + rowHeight/2}, false)
+		h.press(ebiten.KeyK)
+		assert.Equal(t, shown, stoneAt(224, 96))
+	}
 	h.approach("Key", 4)
 	h.press(ebiten.KeyE, ebiten.KeyC)
 	h.hold(input{move: world.Vec{X: 1}}, 200)

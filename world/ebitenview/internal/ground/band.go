@@ -44,7 +44,7 @@ func (b *bands) addSprites(layer int32) bool {
 	return slices.ContainsFunc(b.tiles, func(order int32) bool { return b.of(order) == Band(layer) })
 }
 
-// Split makes room between the tile layers for sprites on a layer. Call it before Refresh.
+// Split makes room between the tile layers for sprites on a layer. Call it before Paint.
 func (c *Cache) Split(layer int32) {
 	if c.bands.addSprites(layer) {
 		for _, known := range c.chunks {

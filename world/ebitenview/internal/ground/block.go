@@ -26,12 +26,12 @@ type drawnCell struct {
 	box     world.Rect
 }
 
-// drawnCells yields a chunk's visible cells, in drawing order.
-func (c *Cache) drawnCells(key world.GroupKey) iter.Seq[drawnCell] {
+// drawnCells yields the visible cells of a chunk's patches.
+func (c *Cache) drawnCells(patches []tile.Patch) iter.Seq[drawnCell] {
 	return func(yield func(drawnCell) bool) {
-		for _, patch := range c.w.Patches(key) {
-			l, tint := patch.Layer, paint.White
-			if l.Hidden {
+		for _, patch := range patches {
+			l, tint := c.style(patch.Layer), paint.White
+			if l == nil {
 				continue
 			}
 			if l.Tint != (color.NRGBA{}) {
@@ -60,7 +60,7 @@ func (c *Cache) cellsIn(box world.Rect) []drawnCell {
 		if known := c.chunks[near.Key]; known == nil || !known.extent.Overlaps(box) {
 			continue
 		}
-		for m := range c.drawnCells(near.Key) {
+		for m := range c.drawnCells(c.w.Patches(near.Key)) {
 			if m.box.Overlaps(box) {
 				cells = append(cells, m)
 			}

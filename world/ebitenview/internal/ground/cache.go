@@ -20,6 +20,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
+	"github.com/hinterland/hinterland/world/tile"
 )
 
 const (
@@ -61,6 +62,7 @@ func (p point) square(side float64) world.Rect {
 type Cache struct {
 	w       *world.World
 	library *paint.Library
+	style   func(*tile.Layer) *tile.Layer
 	batch   paint.Batch
 	frame   int
 
@@ -80,18 +82,17 @@ type Cache struct {
 	cells   []drawnCell
 
 	// Painted counts the blocks painted so far, and Pending the chunks and blocks
-	// in view that the last Refresh left for later.
+	// in view that the last frame left for later.
 	Painted, Pending int
 }
 
-// New returns an empty Cache.
-func New(w *world.World, library *paint.Library) *Cache {
-	return &Cache{w: w, library: library, pages: map[point]*page{}, chunks: map[world.GroupKey]*chunk{}}
+// New returns an empty Cache. Style returns a layer as it is to be drawn, or nil to leave it out.
+func New(w *world.World, library *paint.Library, style func(*tile.Layer) *tile.Layer) *Cache {
+	return &Cache{w: w, library: library, style: style, pages: map[point]*page{}, chunks: map[world.GroupKey]*chunk{}}
 }
 
-// Refresh brings the pages of an area up to date, from the middle outwards. It
-// paints about quota blocks, but at level 0 as many as it takes to leave no hole.
-func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) {
+// Aim starts a frame that shows an area, and takes note of the chunks that have changed.
+func (c *Cache) Aim(space string, area world.Rect, zoom float64, quota int) {
 	c.frame++
 	c.Pending = 0
 	if block := c.blockSideFor(zoom); space != c.space || block != c.block {
@@ -109,8 +110,6 @@ func (c *Cache) Refresh(space string, area world.Rect, zoom float64, quota int) 
 		c.rescale()
 	}
 	c.syncChunks(area.Center(), 2*quota) // ahead of the painting, which needs each block's neighbours
-	c.listVisiblePages()
-	c.repaint(area.Center(), quota)
 	if c.blockSideFor(zoom) != c.block {
 		c.Pending++
 	}
@@ -153,7 +152,10 @@ func (c *Cache) drop(at point) {
 	delete(c.pages, at)
 }
 
-func (c *Cache) repaint(middle world.Vec, quota int) {
+// Paint brings the pages in view up to date, from the middle outwards. It paints
+// about quota blocks, but at level 0 as many as it takes to leave no hole.
+func (c *Cache) Paint(middle world.Vec, quota int) {
+	c.listVisiblePages()
 	type job struct {
 		page  *page
 		block point

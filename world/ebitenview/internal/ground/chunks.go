@@ -2,6 +2,7 @@ package ground
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
@@ -11,7 +12,9 @@ import (
 
 // chunk is what is known of a loaded chunk.
 type chunk struct {
-	revision uint64
+	revision uint64 // 0 if it must be measured again
+	bounds   world.Rect
+	layers   []*tile.Layer // drawn or not
 	// extent is the box around its pictures.
 	extent world.Rect
 	seen   int
@@ -21,9 +24,8 @@ type chunk struct {
 // blocks that are out of date.
 func (c *Cache) syncChunks(middle world.Vec, quota int) {
 	var changed []world.Chunk
-	// A chunk that is not yet known may have tall tiles too.
-	area := c.area.Grow(max(c.reach, c.w.ChunkSize()))
-	for now := range c.w.Chunks(c.space, area) {
+	// A distant chunk may have a tile that is large enough to reach the view.
+	for now := range c.w.Chunks(c.space, c.area.Grow(maxReach)) {
 		known := c.chunks[now.Key]
 		if known != nil {
 			known.seen = c.frame
@@ -39,12 +41,12 @@ func (c *Cache) syncChunks(middle world.Vec, quota int) {
 		}
 	}
 	slices.SortStableFunc(changed, func(a, b world.Chunk) int { return cmp.Compare(a.Bounds.Dist(middle), b.Bounds.Dist(middle)) })
-	for i, now := range changed {
-		if c.level > 0 && quota <= 0 {
-			c.Pending += len(changed) - i
-			break
-		}
-		if c.measure(now) {
+	near := c.area.Grow(max(c.reach, c.w.ChunkSize()))
+	for _, now := range changed {
+		urgent := c.level == 0 && now.Bounds.Overlaps(near)
+		if quota <= 0 && !urgent {
+			c.Pending++
+		} else if c.measure(now) && !urgent {
 			quota--
 		}
 	}
@@ -57,7 +59,8 @@ func (c *Cache) measure(now world.Chunk) bool {
 		c.invalidate(old.extent)
 	}
 	var extent world.Rect
-	for m := range c.drawnCells(now.Key) {
+	patches := c.w.Patches(now.Key)
+	for m := range c.drawnCells(patches) {
 		extent = extent.Union(m.box)
 		c.bands.addLayer(m.layer.Order)
 		if p, cell := m.picture, m.layer.Grid.CellSize; p != nil && p.Fit != tile.Unscaled {
@@ -69,9 +72,35 @@ func (c *Cache) measure(now world.Chunk) bool {
 		b := now.Bounds
 		c.reach = max(c.reach, b.Min.X-extent.Min.X, b.Min.Y-extent.Min.Y, extent.Max.X-b.Max.X, extent.Max.Y-b.Max.Y)
 	}
-	c.chunks[now.Key] = &chunk{now.Revision, extent, c.frame}
+	known := &chunk{revision: now.Revision, bounds: now.Bounds, extent: extent, seen: c.frame}
+	for _, patch := range patches {
+		known.layers = append(known.layers, patch.Layer)
+	}
+	c.chunks[now.Key] = known
 	c.invalidate(extent)
 	return !extent.Empty()
+}
+
+// Restyle has the chunks with a layer painted again, because its style has changed.
+func (c *Cache) Restyle(layer *tile.Layer) {
+	for _, known := range c.chunks {
+		if slices.Contains(known.layers, layer) {
+			known.revision = 0
+		}
+	}
+}
+
+// Layers yields, with repeats, those of the chunks that touch an area, as of the last Aim.
+func (c *Cache) Layers(area world.Rect) iter.Seq[*tile.Layer] {
+	return func(yield func(*tile.Layer) bool) {
+		for _, known := range c.chunks {
+			for _, l := range known.layers {
+				if known.bounds.Overlaps(area) && !yield(l) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // invalidate marks the blocks under r as out of date, on the pages that exist.

@@ -29,6 +29,8 @@ type Picture struct {
 	parts  []part
 	frames []frame
 	period time.Duration
+	// last is the frame of no duration on which the animation stops, if it has one.
+	last *Picture
 }
 
 // part is a rectangle of a texture or, without one, of plain colour.
@@ -48,6 +50,9 @@ func (p *Picture) Animated() bool { return p.period > 0 }
 
 // At returns the frame that shows at a time.
 func (p *Picture) At(now time.Duration) *Picture {
+	if p.last != nil && now >= p.period {
+		return p.last
+	}
 	for _, f := range p.frames {
 		if now%p.period < f.until {
 			return f.picture
@@ -61,6 +66,9 @@ func (p *Picture) Extent(g tile.Grid, c tile.Cell) worlditem.Rect {
 	box := geom.Around(p.Box(), p.InCell(g, c))
 	for _, f := range p.frames {
 		box = box.Union(geom.Around(f.picture.Box(), f.picture.InCell(g, c)))
+	}
+	if p.last != nil {
+		box = box.Union(p.last.Extent(g, c))
 	}
 	return box
 }
@@ -92,7 +100,11 @@ func (l *Library) Picture(t worlditem.Tile) *Picture {
 	}
 	p := l.load(t.Set, t.Index)
 	for _, f := range p.Frames {
-		if f.Duration > 0 && p.period+f.Duration > 0 {
+		if f.Duration <= 0 {
+			p.last = l.load(t.Set, f.Index)
+			break
+		}
+		if p.period+f.Duration > 0 {
 			p.period += f.Duration
 			p.frames = append(p.frames, frame{l.load(t.Set, f.Index), p.period})
 		}
