@@ -59,7 +59,7 @@ func (r *layerReader) readEntities(l *layer) error {
 		if err != nil {
 			return fmt.Errorf("entity %.80q (%.80q): %w", e.Identifier, cmp.Or(e.IID, fmt.Sprint("number ", i+1)), err)
 		}
-		layerlook.Look{Parallax: l.parallax}.AddTo(&spec)
+		spec.Props = layerlook.Look{Parallax: l.parallax}.AddTo(spec.Props, spec.Pos.Space)
 		r.items = append(r.items, spec)
 	}
 	return nil

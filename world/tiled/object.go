@@ -65,7 +65,7 @@ func (r *mapReader) readObjects(l *layer) error {
 		if inOrder {
 			order++
 		}
-		look.AddTo(&spec)
+		spec.Props = look.AddTo(spec.Props, "")
 		r.items = append(r.items, spec)
 	}
 	return nil
