@@ -3,31 +3,31 @@ package world
 import (
 	"errors"
 
-	"github.com/hinterland/hinterland/world/internal/catalog"
-	"github.com/hinterland/hinterland/world/internal/live"
-	"github.com/hinterland/hinterland/world/internal/save"
-	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/world/internal/fault"
 )
 
-// Errors that calls and events wrap. Of an error from another peer only the text
-// comes, so errors.Is matches it to any error whose text it contains.
+// Errors that calls and events wrap. An action's error from another peer matches, by
+// errors.Is, any error with the same type and text as one that it wrapped there.
 var (
 	// ErrStale reports an Item that has unloaded, or been taken or destroyed.
-	ErrStale = live.ErrStale
+	ErrStale = fault.ErrStale
 	// ErrNotLoaded reports an item, group or tile that must be in memory and is not.
-	ErrNotLoaded = live.ErrNotLoaded
+	ErrNotLoaded = fault.ErrNotLoaded
 	// ErrNoScript reports an item that lacks the script or action asked for.
-	ErrNoScript = catalog.ErrNoScript
+	ErrNoScript = fault.ErrNoScript
 	// ErrOtherWorld reports a profile that was played on another Source.
 	ErrOtherWorld = errors.New("the profile belongs to another world")
 	// ErrBacklog reports a change refused because the store has fallen far behind.
-	ErrBacklog = save.ErrBacklog
+	ErrBacklog = fault.ErrBacklog
 	// ErrMirror reports a change to what another player owns, or one made by a mirror's hook.
-	ErrMirror = live.ErrMirror
+	ErrMirror = fault.ErrMirror
 	// ErrInterrupted reports a save or an action in co-op whose outcome is not known,
 	// because a peer was lost or did not answer in 20 s. It happens whole or not at
 	// all, and at most once, but may yet: look at the target before sending it again.
-	ErrInterrupted = seam.ErrInterrupted
+	ErrInterrupted = fault.ErrInterrupted
+	// ErrCycle reports an item that would end up inside itself: in one of its own
+	// child groups, or in a container that stands in one.
+	ErrCycle = fault.ErrCycle
 	// ErrPlayerTaken reports a player ID that is in the world already, here or on another peer.
 	ErrPlayerTaken = errors.New("the player is in the world already")
 	// ErrClosed reports a World that has been closed.

@@ -175,8 +175,8 @@ func (i Item) ChildGroup(name string) GroupKey { return wigroup.ChildKey(i.id, n
 // Ref returns a reference to keep in a script. From now on the profile tracks
 // the item, so that World.Lookup can tell where it is, or that it is gone.
 func (i Item) Ref() Ref {
-	if it, err := i.writable(); err == nil {
-		i.w.items.Track(it)
+	if it := i.live(); it != nil && i.w.items.Frozen() == nil {
+		i.w.actions.Track(it)
 	}
 	return Ref{ID: i.id}
 }
@@ -219,13 +219,20 @@ func (i Item) MoveTo(pos Pos) error {
 }
 
 // MoveInto moves the item to another group, where it stands. Any chunk's key,
-// or the zero key, means the ground: the chunk that suits the item.
+// or the zero key, means the ground: the chunk that suits the item. A group that
+// lies within the item is refused with ErrCycle.
 func (i Item) MoveInto(key GroupKey) error {
 	it, err := i.removable()
 	if err != nil {
 		return err
 	}
-	return i.w.items.MoveInto(it, key)
+	if err := i.w.items.MoveInto(it, key); err != nil {
+		return err
+	}
+	if owner := i.w.items.Find(key.Owner); owner != nil {
+		i.w.actions.Track(owner) // so that destroying it takes its groups along
+	}
+	return nil
 }
 
 // String returns its name and ID, for people.

@@ -77,15 +77,15 @@ func (w *World) place(key GroupKey, s *StackItem, cause event.Cause) (Item, erro
 	if live.OnGround(key) {
 		key = w.catalog.ChunkFor(s)
 	}
-	owner, err := w.items.OwnerOf(key)
-	if err = cmp.Or(w.items.Frozen(), err, w.items.CheckNoCycle(s.ID, key)); err != nil {
+	owner, err := w.items.CheckEntry(s.ID, key)
+	if err = cmp.Or(w.items.Frozen(), err); err != nil {
 		return Item{}, err
 	}
 	if w.saver.Backlog() > 2*w.cfg.MaxBacklog && w.items.Receiving(key) == nil {
 		return Item{}, fmt.Errorf("send an item to %v, which is not loaded: %w", key, ErrBacklog)
 	}
 	if owner != nil {
-		w.items.Track(owner)
+		w.actions.Track(owner) // so that destroying it takes its groups along
 	}
 	if it := w.scripts.Put(key, s, cause); it != nil {
 		return w.itemOf(it), nil

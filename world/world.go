@@ -145,13 +145,13 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.viewers = viewers{grid: w.catalog.Grid, distance: cfg.ViewDistance}
 	w.authority = auth
 
-	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, Owns: auth.Owns, Check: cfg.Check})
+	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Check: cfg.Check})
 	w.ground = ground.New(w.catalog.Grid, changes)
 	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, NewCtx: w.newCtx, Post: auth.Post})
 	w.actions = behaviour.NewActions(w.scripts, changes, auth, &w.minter)
 	w.saver = save.New(save.Config{
 		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
-		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
+		Changes: changes, Header: header, OwnerDestroyed: w.scripts.DestroyContents, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
 	})
 	w.loader = load.New(load.Config{
 		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
@@ -221,7 +221,7 @@ func (w *World) stop(orderly bool) {
 // Verify checks the engine's own invariants, and returns those that are broken.
 // It looks at every item, and is for tests and tools, between Updates.
 func (w *World) Verify() error {
-	problems := []error{w.items.VerifyCounts(), w.scripts.Verify()}
+	problems := []error{w.items.VerifyCounts(), w.items.VerifyNesting(), w.scripts.Verify()}
 	for g := range w.items.Groups() {
 		err := w.items.Verify(g, w.loader.Loading(g))
 		topmost := g.Parent() == nil || !g.Parent().Leaving()

@@ -21,19 +21,19 @@ type Cover struct {
 	grace   int64
 	view    View
 	plans   []plan
-	leases  map[wigroup.Key]*lease
-	expiry  int64 // no lease ends before this frame
+	chunks  map[wigroup.Key]*held
+	expiry  int64 // no hold ends before this frame
 	samples []worlditem.Pos
 }
 
-// plan is one level's leases, and the path that they were chosen for.
+// plan is one level's chunks, and the path that they were chosen for.
 type plan struct {
 	made     bool
 	from, to worlditem.Pos
-	leases   []*lease
+	chunks   []*held
 }
 
-type lease struct {
+type held struct {
 	key  wigroup.Key
 	hold *wigroup.Hold
 	ends int64 // never, while it is needed
@@ -43,7 +43,7 @@ const never = math.MaxInt64
 
 // NewCover returns a Cover that takes holds through a function. Grace is in frames.
 func NewCover(g Grid, grace int64, hold func(wigroup.Key) *wigroup.Hold) *Cover {
-	return &Cover{grid: g, hold: hold, grace: grace, plans: make([]plan, g.Levels), leases: make(map[wigroup.Key]*lease), expiry: never}
+	return &Cover{grid: g, hold: hold, grace: grace, plans: make([]plan, g.Levels), chunks: make(map[wigroup.Key]*held), expiry: never}
 }
 
 // Update follows a viewer. Its path starts where it is, and goes on to where it
@@ -69,14 +69,14 @@ func (c *Cover) replan(frame int64, level uint8, path []worlditem.Pos, reach flo
 	for _, pos := range c.samples {
 		// Half the extra covers the slack in Update; half gives the chunk time to load.
 		for key := range c.grid.Within(pos, level, reach+side/4) {
-			if c.leases[key] == nil {
-				l := &lease{key, c.hold(key), never}
-				c.leases[key], p.leases = l, append(p.leases, l)
+			if c.chunks[key] == nil {
+				l := &held{key, c.hold(key), never}
+				c.chunks[key], p.chunks = l, append(p.chunks, l)
 			}
 		}
 	}
 	keep := reach*worlditem.Hysteresis + side/2
-	for _, l := range p.leases {
+	for _, l := range p.chunks {
 		if c.near(l.key, keep) {
 			l.ends = never
 		} else if l.ends == never {
@@ -123,12 +123,12 @@ func (c *Cover) near(key wigroup.Key, dist float64) bool {
 func (c *Cover) expire(frame int64) {
 	c.expiry = never
 	for i := range c.plans {
-		c.plans[i].leases = slices.DeleteFunc(c.plans[i].leases, func(l *lease) bool {
+		c.plans[i].chunks = slices.DeleteFunc(c.plans[i].chunks, func(l *held) bool {
 			if l.ends > frame {
 				c.expiry = min(c.expiry, l.ends)
 				return false
 			}
-			delete(c.leases, l.key)
+			delete(c.chunks, l.key)
 			l.hold.Release()
 			return true
 		})
@@ -146,7 +146,7 @@ func (c *Cover) InView(pos worlditem.Pos) iter.Seq[*wigroup.Group] {
 	return func(yield func(*wigroup.Group) bool) {
 		for i, p := range c.plans {
 			reach := c.grid.Reach(uint8(i), c.view)
-			for _, l := range p.leases {
+			for _, l := range p.chunks {
 				if l.key.Name == pos.Space && c.grid.Bounds(l.key).Dist(pos.Vec()) <= reach && !yield(l.hold.Group()) {
 					return
 				}
@@ -163,7 +163,7 @@ func (c *Cover) Follows(pos worlditem.Pos, view View) bool {
 // Lingers returns the frame at which a hold of this Cover's will be released,
 // if its chunk is out of reach and only the grace period keeps it.
 func (c *Cover) Lingers(h *wigroup.Hold) (until int64, ok bool) {
-	l := c.leases[h.Group().Key()]
+	l := c.chunks[h.Group().Key()]
 	if l == nil || l.hold != h || l.ends == never {
 		return 0, false
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -37,7 +38,7 @@ func samples() []wire.Message {
 		ID: id.Sub(3), Target: id, Name: "loot", Args: []byte{0x80},
 		Origin: record.Origin{Peer: "ada", Sender: id.Sub(4), Group: bag, Script: "purse", Seen: 2.5, Hops: 1},
 	}}
-	outcome := seam.Result{Peer: "ada", Request: id.Sub(3), Value: []byte{9}, Failed: "it is empty"}
+	outcome := seam.Result{Peer: "ada", Request: id.Sub(3), Value: []byte{9}, Failure: fault.ToRemote(errors.New("it is empty"))}
 	var batch journal.Batch
 	batch.Put(bag, id, row)
 	batch.Remove(chunk, id, journal.Removal{Native: true, Indexed: true})
@@ -57,9 +58,9 @@ func samples() []wire.Message {
 		&wire.Refusal{Reason: "it has other kinds", OtherContent: true},
 		&wire.Restart{Attempt: 1},
 		&wire.MergeRequest{Attempt: 1},
-		&wire.Grant{Token: 2, Group: chunk, Owner: session.PeerID{1, 2, 3}, Record: group.Append(nil), Untouched: ids, Damage: "a bad checksum"},
+		&wire.Grant{Token: 2, Group: chunk, Owner: session.PeerID{1, 2, 3}, Record: group.Append(nil), Untouched: ids, Damage: fault.ToRemote(errors.New("a bad checksum"))},
 		&wire.Handover{Group: chunk},
-		&wire.Receipt{Answers: []wire.Answer{{Place: record.Place{Group: bag, Fate: record.Destroyed}, Item: row, Err: "a failed read"}}},
+		&wire.Receipt{Answers: []wire.Answer{{Place: record.Place{Group: bag, Fate: record.Destroyed}, Item: row, Err: fault.ToRemote(errors.New("a failed read"))}}},
 		&wire.Post{Post: action},
 		&wire.Result{Result: outcome},
 		&wire.Part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "kept", Value: []byte{1}}, {Key: "deleted"}}},

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 )
 
@@ -109,12 +110,13 @@ func (c *Container) Add(item world.StackItem) error {
 	return nil
 }
 
-// Collect takes a live item in. If there is no room, the item is left as it is.
+// Collect takes a live item in. If there is no room, or the container lies within
+// the item, that is left as it is.
 func (c *Container) Collect(ctx *world.Ctx, item world.Item) error {
-	switch {
-	case item == ctx.Item():
-		return errors.New("a container cannot hold itself")
-	case !c.Fits(item.Kind()):
+	if err := checkOutside(ctx.Item(), item); err != nil {
+		return err
+	}
+	if !c.Fits(item.Kind()) {
 		return ErrFull
 	}
 	s, err := item.Take()
@@ -126,6 +128,25 @@ func (c *Container) Collect(ctx *world.Ctx, item world.Item) error {
 		return errors.Join(err, errPlace)
 	}
 	return nil
+}
+
+// checkOutside returns an error unless a container is known not to be an item, nor to lie within it.
+func checkOutside(container, item world.Item) error {
+	for range world.MaxDepth + 1 {
+		if container == item {
+			break
+		}
+		group := container.Group()
+		if group.Class != wigroup.Child {
+			return nil
+		}
+		owner, live := container.World().Item(group.Owner)
+		if !live { // it may be stacked in the item
+			return fmt.Errorf("the owner of group %v is %w", group, world.ErrNotLoaded)
+		}
+		container = owner
+	}
+	return fmt.Errorf("%s: %w", item.Name(), world.ErrCycle)
 }
 
 // Find returns one of its items.
@@ -207,6 +228,9 @@ func (*Portable) pickUp(ctx *world.Ctx, a PickUp) (world.ID, error) {
 			return self.ID(), fmt.Errorf("%s has no container to put it in: %w", taker.Name(), world.ErrNoScript)
 		} else if !c.Fits(self.Kind()) {
 			return self.ID(), ErrFull
+		}
+		if err := checkOutside(taker, self); err != nil {
+			return self.ID(), err
 		}
 	}
 	item, err := self.Take()

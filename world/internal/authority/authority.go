@@ -22,8 +22,8 @@ type Authority interface {
 
 // Leases are how a world comes to own groups.
 type Leases interface {
-	// Owns reports whether a group is this world's without being claimed.
-	Owns(wigroup.Key) bool
+	// AlwaysOurs reports whether a group is this world's without being claimed.
+	AlwaysOurs(wigroup.Key) bool
 	// Fetch returns the grant of such a group, or else the zero Grant.
 	Fetch(wigroup.Key) Grant
 	// Claim asks for any group. A later claim of the group, its Release or a Reset may leave done uncalled.

@@ -67,6 +67,13 @@ func TestAClaimWaitsUntilTheGroupsReleaseIsDurable(t *testing.T) {
 	r.Commit(Commit{}, func([]journal.Found, error) {})
 	assert.Equal(t, []wigroup.Key{home}, h.commits[0].Releases)
 	assert.Zero(t, h.claims+r.Queued())
+
+	r.Release(home) // it has come and gone again, since its Source failed
+	r.Claim(seam.Claim{Group: home}, nil)
+	h.durable(nil)
+	assert.Zero(t, h.claims)
+	r.Cut(new(journal.Batch))
+	r.Commit(Commit{}, func([]journal.Found, error) {})
 	h.durable(nil)
 	assert.Equal(t, 1, h.claims)
 }

@@ -26,8 +26,8 @@ func NewLocal(profile *journal.Profile, workers *worker.Pool, open *journal.Batc
 	return &Local{profile: profile, workers: workers, commits: workers.Queue(1, 1), open: open}
 }
 
-// Owns implements Leases.
-func (*Local) Owns(wigroup.Key) bool { return true }
+// AlwaysOurs implements Leases.
+func (*Local) AlwaysOurs(wigroup.Key) bool { return true }
 
 // Fetch implements Leases. The grant has the changes that are not yet durable too.
 func (l *Local) Fetch(key wigroup.Key) Grant {

@@ -1,6 +1,7 @@
 package authority
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,9 +21,9 @@ type Remote struct {
 
 	outbox, cut seam.Commit // what leaves with the next cut, and with the last
 	queued      int
-	// releasing are the groups that have unloaded, but not yet by a durable commit.
-	// A claim of one waits, or its grant would lack that commit's changes.
-	releasing map[wigroup.Key]bool
+	// releasing counts each group's releases that are not yet in a durable commit.
+	// A claim of such a group waits, or its grant would lack that commit's changes.
+	releasing map[wigroup.Key]int
 	waiting   []claim
 }
 
@@ -33,18 +34,18 @@ type claim struct {
 
 // NewRemote returns the authority behind a link.
 func NewRemote(link seam.Link) *Remote {
-	return &Remote{Link: link, releasing: make(map[wigroup.Key]bool)}
+	return &Remote{Link: link, releasing: make(map[wigroup.Key]int)}
 }
 
-// Owns implements Leases.
-func (*Remote) Owns(wigroup.Key) bool { return false }
+// AlwaysOurs implements Leases.
+func (*Remote) AlwaysOurs(wigroup.Key) bool { return false }
 
 // Fetch implements Leases.
 func (*Remote) Fetch(wigroup.Key) Grant { return Grant{} }
 
 // Claim implements Leases.
 func (r *Remote) Claim(c seam.Claim, done func(Grant)) {
-	if r.releasing[c.Group] {
+	if r.releasing[c.Group] > 0 {
 		r.waiting = append(r.waiting, claim{c, done})
 		return
 	}
@@ -57,9 +58,7 @@ func (r *Remote) Claim(c seam.Claim, done func(Grant)) {
 
 func decodeGrant(g *seam.Grant, authored []worlditem.ID) (s Saved) {
 	s.Group, s.Damage = record.DecodeGroup(g.Record)
-	if g.Damage != "" {
-		s.Damage = seam.RemoteError(g.Damage)
-	}
+	s.Damage = cmp.Or(g.Damage.Err(), s.Damage)
 	untouched := slices.SortedFunc(slices.Values(g.Untouched), worlditem.ID.Compare)
 	s.Untouched = make([]bool, len(authored))
 	for i, id := range authored {
@@ -71,7 +70,7 @@ func decodeGrant(g *seam.Grant, authored []worlditem.ID) (s Saved) {
 // Release implements Leases.
 func (r *Remote) Release(key wigroup.Key) {
 	r.waiting = slices.DeleteFunc(r.waiting, func(c claim) bool { return c.Group == key })
-	r.releasing[key] = true
+	r.releasing[key]++
 	r.outbox.Releases = append(r.outbox.Releases, key)
 	r.queued += entrySize
 	r.Link.Release(key)
@@ -98,7 +97,10 @@ func (r *Remote) Commit(c Commit, done func([]journal.Found, error)) {
 	r.cut, sent.Lookups = seam.Commit{}, c.Lookups
 	r.Link.Commit(sent, func(answers []journal.Found) {
 		for _, key := range sent.Releases {
-			delete(r.releasing, key)
+			r.releasing[key]--
+			if r.releasing[key] == 0 {
+				delete(r.releasing, key)
+			}
 		}
 		waiting := r.waiting
 		r.waiting = nil

@@ -13,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
@@ -70,7 +71,7 @@ func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
 		a.Args, a.err = t.Codec.Append(nil, value.UnsafePointer())
 	} else {
 		a.Args, _ = codec.AppendValue(nil, args) // only to find the items in it
-		a.err = fmt.Errorf("no kind has an action that takes a %T: %w", args, catalog.ErrNoScript)
+		a.err = fmt.Errorf("no kind has an action that takes a %T: %w", args, fault.ErrNoScript)
 	}
 	if r := pack.NewReader(a.Args); r.Raw() == nil {
 		a.Args = pack.Nil(nil)
@@ -97,13 +98,20 @@ func (q *Actions) enqueue(a action) {
 	q.queue = append(q.queue, a)
 }
 
-func (q *Actions) dequeue(a *action) {
-	if !a.savedIn.IsZero() {
-		q.changes.Delivered(a.savedIn, a.ID)
-		if g := q.items.Group(a.savedIn); g != nil {
-			g.NoteLeft(a.ID)
-		}
+// unsave takes an action out of the record that has it, if any.
+func (q *Actions) unsave(a *action) {
+	if a.savedIn.IsZero() {
+		return
 	}
+	q.changes.Delivered(a.savedIn, a.ID)
+	if g := q.items.Group(a.savedIn); g != nil {
+		g.NoteLeft(a.ID)
+	}
+	a.savedIn = wigroup.Key{}
+}
+
+func (q *Actions) dequeue(a *action) {
+	q.unsave(a)
 	q.awaiting[a.target]--
 	if q.awaiting[a.target] <= 0 {
 		delete(q.awaiting, a.target)
@@ -123,6 +131,10 @@ func (q *Actions) SavedIn(key wigroup.Key) bool {
 func (q *Actions) Save() {
 	kept := q.queue[:0]
 	for _, a := range q.queue {
+		// This commit may delete such a group. It would drop the action's items, and so would the delivery.
+		if !q.items.Rooted(a.savedIn) {
+			q.unsave(&a)
+		}
 		if a.savedIn.IsZero() && !q.save(&a) {
 			q.dequeue(&a)
 		} else {
@@ -136,7 +148,7 @@ func (q *Actions) Save() {
 // save reports whether the action is still this world's to deliver.
 func (q *Actions) save(a *action) bool {
 	key := wigroup.SharedKey()
-	if it := q.items.Find(a.Target); it != nil {
+	if it := q.items.Find(a.Target); it != nil && q.items.Rooted(it.Group().Key()) {
 		key = it.Group().Key()
 	}
 	switch {
@@ -159,13 +171,31 @@ func (q *Actions) Deliver() {
 		q.dequeue(&a)
 		switch {
 		case q.forward(&a):
-		case a.Name == "" && a.err == nil: // it only carries items back
-			q.giveBack(&a, q.items.Find(a.Target), a.Origin.Script)
+		case a.Name == "" && a.err == nil:
+			q.deliverUnnamed(&a)
 		default:
 			q.deliver(&a)
 		}
 	}
 	q.queue = paged.DropFirst(q.queue, n)
+}
+
+// deliverUnnamed runs one of the engine's own actions, from bounce or from Track.
+func (q *Actions) deliverUnnamed(a *action) {
+	if it := q.items.Find(a.Target); it != nil && len(carried(a)) == 0 {
+		q.items.Track(it)
+	} else {
+		q.giveBack(a, it, a.Origin.Script)
+	}
+}
+
+// Track gives an item a row in the profile's index, by asking its owner if need be.
+func (q *Actions) Track(it *live.Item) {
+	if key, remote := q.remoteGroup(it.ID()); remote && !it.Indexed() {
+		ask := record.Action{ID: q.minter.Next(), Target: it.ID(), Args: pack.Nil(nil), Origin: record.Origin{Hops: 1}}
+		q.runner.cfg.Post(seam.Post{Group: key, Action: ask})
+	}
+	q.items.Track(it)
 }
 
 func (q *Actions) deliver(a *action) {
@@ -197,13 +227,16 @@ func (q *Actions) perform(a *action) (result any, err error) {
 	case a.err != nil:
 		return nil, a.err
 	case it == nil:
-		return nil, fmt.Errorf("action %q: item %v is %w", a.Name, a.Target, live.ErrNotLoaded)
+		return nil, fmt.Errorf("action %q: item %v is %w", a.Name, a.Target, fault.ErrNotLoaded)
 	case it.Mirror():
 		return nil, fmt.Errorf("action %q on %s: it has changed owner too often to be reached", a.Name, it.Kind().Name)
 	}
 	h, ok := it.Kind().Actions[a.Name]
 	if !ok || !it.Runs(h.Script) {
-		return nil, fmt.Errorf("action %q on %s: %w", a.Name, it.Kind().Name, catalog.ErrNoScript)
+		return nil, fmt.Errorf("action %q on %s: %w", a.Name, it.Kind().Name, fault.ErrNoScript)
+	}
+	if err := q.items.CheckCargo(it, a.Args); err != nil {
+		return nil, fmt.Errorf("action %q on %s: %w", a.Name, it.Kind().Name, err)
 	}
 	args, r := reflect.New(h.Args).UnsafePointer(), pack.NewReader(a.Args)
 	if _, err := q.runner.cfg.Catalog.ActionNamed(a.Name).Codec.Decode(&r, args); err != nil {
@@ -222,7 +255,7 @@ func (q *Actions) bounce(a *action) {
 	switch o := a.Origin; {
 	case o.Sender.IsZero():
 		q.giveBack(a, q.items.Resolve(a.sender), a.script)
-	case q.items.Owned(o.Sender) || q.items.Leased(o.Group):
+	case q.items.Owned(o.Sender) || q.items.AlwaysOurs(o.Group):
 		q.giveBack(a, q.items.Find(o.Sender), o.Script)
 	case len(carried(a)) > 0:
 		back := record.Action{ID: q.minter.Next(), Target: o.Sender, Args: a.Args, Origin: record.Origin{Script: o.Script}}
@@ -233,7 +266,7 @@ func (q *Actions) bounce(a *action) {
 // giveBack offers the items in an action to a script, and drops those that it does not keep.
 func (q *Actions) giveBack(a *action, sender *live.Item, name string) {
 	var h worlditem.Handle
-	if sender != nil && !sender.Mirror() {
+	if sender != nil && !sender.Mirror() && q.items.CheckCargo(sender, a.Args) == nil {
 		h = sender.Handle()
 	}
 	for _, s := range carried(a) {

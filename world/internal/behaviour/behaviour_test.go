@@ -15,6 +15,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/internal/state"
@@ -57,7 +58,7 @@ func newRig(t *testing.T) *rig {
 	}}
 	kinds, err := catalog.New([]catalog.Kind{{Name: "Bell", Scripts: []catalog.Script{script}}}, grid.Grid{Size: 256, Levels: 1})
 	require.NoError(t, err)
-	items := live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: &r.log, Changes: &r.changes, Owns: func(wigroup.Key) bool { return true }})
+	items := live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: &r.log, Changes: &r.changes, AlwaysOurs: func(wigroup.Key) bool { return true }})
 	g := items.EnsureRoot(home)
 	g.Hold("a test")
 	g.FinishLoading()
@@ -127,5 +128,5 @@ func TestAnotherPeersSilenceEndsARequest(t *testing.T) {
 	r.actions.Expire()
 	done := r.results()
 	require.Len(t, done, 1)
-	assert.ErrorIs(t, done[0].Err, seam.ErrInterrupted)
+	assert.ErrorIs(t, done[0].Err, fault.ErrInterrupted)
 }

@@ -132,14 +132,16 @@ func (r *Runner) Destroy(it *live.Item) {
 	if !r.CallLastHooks(it, catalog.OnDestroy) {
 		return
 	}
-	children := r.items.Destroy(it)
+	id := it.ID()
+	r.items.Destroy(it)
 	r.Remove(it, event.Destroyed)
-	for _, g := range children {
-		for _, h := range g.Everyone() {
-			if child := r.items.Resolve(h); child != nil && child.Group() == g {
-				r.Destroy(child)
-			}
-		}
+	r.DestroyContents(id)
+}
+
+// DestroyContents destroys the live items in the child groups of an item that is gone for good.
+func (r *Runner) DestroyContents(owner worlditem.ID) {
+	for it := range r.items.Contents(owner) {
+		r.Destroy(it)
 	}
 }
 

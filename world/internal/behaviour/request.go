@@ -8,6 +8,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
@@ -81,10 +82,8 @@ func (q *Actions) expectAnswer(a *action) {
 }
 
 func (q *Actions) reply(a *action, result any, err error) {
-	r := seam.Result{Peer: a.Origin.Peer, Request: a.ID}
-	if err != nil {
-		r.Failed = err.Error()
-	} else if r.Value, err = codec.AppendValue(nil, result); err != nil {
+	r := seam.Result{Peer: a.Origin.Peer, Request: a.ID, Failure: fault.ToRemote(err)}
+	if r.Value, err = codec.AppendValue(nil, result); err != nil {
 		r.Value = pack.Nil(nil) // the action was done; only its result cannot travel
 	}
 	q.peers.Reply(r)
@@ -99,8 +98,8 @@ func (q *Actions) Answer(result seam.Result) {
 	r := q.requests[i]
 	q.requests = slices.Delete(q.requests, i, i+1)
 	done := q.doneEvent(r.id, r.target, r.name)
-	if result.Value == nil {
-		done.Err = seam.RemoteError(result.Failed)
+	if result.Failure != nil {
+		done.Err = result.Failure
 	} else {
 		done.Result = q.runner.cfg.Catalog.DecodeResult(r.result, result.Value)
 	}
@@ -137,6 +136,6 @@ func (q *Actions) Reset() {
 
 func (q *Actions) interrupt(request, target worlditem.ID, name string) {
 	done := q.doneEvent(request, target, name)
-	done.Err = seam.ErrInterrupted
+	done.Err = fault.ErrInterrupted
 	q.runner.cfg.Log.Emit(done)
 }

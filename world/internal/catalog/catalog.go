@@ -19,9 +19,6 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// ErrNoScript reports an item that lacks the script or action asked for.
-var ErrNoScript = errors.New("the item has no such script")
-
 // Catalog is a world's declared kinds and actions.
 type Catalog struct {
 	// Grid has levels enough for every kind.

@@ -81,6 +81,7 @@ type Log struct {
 	open, published frame
 	warned          map[string]bool
 	fatal           error
+	compacted       uint32 // how many events the last Compact of this frame left
 }
 
 type frame struct {
@@ -110,19 +111,21 @@ func (l *Log) Publish() {
 	}
 	clear(spare.others)
 	spare.count, spare.others = 0, spare.others[:0]
-	l.published, l.open = l.open, spare
+	l.published, l.open, l.compacted = l.open, spare, 0
 }
 
 // Len returns the number of published events.
 func (l *Log) Len() int { return int(l.published.count) }
 
 // Published yields the last frame's events in order.
-func (l *Log) Published() iter.Seq[Event] {
+func (l *Log) Published() iter.Seq[Event] { return l.published.all() }
+
+func (f *frame) all() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		others := l.published.others
-		for i := range l.published.count {
+		others := f.others
+		for i := range f.count {
 			var e Event
-			if item := l.published.items.At(i); item.Type != 0 {
+			if item := f.items.At(i); item.Type != 0 {
 				e = Event{Type: item.Type, About: *item, Group: item.Group.Key()}
 			} else {
 				e, others = others[0], others[1:]

@@ -13,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/tile"
@@ -33,7 +34,8 @@ type Ground struct {
 type loaded struct {
 	group    *live.Group
 	tiles    *Chunk
-	edits    []record.TileEdit // the last for each cell
+	edits    []record.TileEdit // oldest first
+	distinct int               // how many there were when no two were of one cell
 	revision uint64
 }
 
@@ -49,7 +51,7 @@ func Holds(key wigroup.Key) bool { return key.Class == wigroup.Chunk && key.Leve
 func (g *Ground) Install(group *live.Group, tiles *Chunk, edits []record.TileEdit) {
 	if key := group.Key(); Holds(key) {
 		g.revision++
-		g.chunks[key] = &loaded{group, tiles, edits, g.revision}
+		g.chunks[key] = &loaded{group, tiles, edits, len(edits), g.revision}
 		g.overhang = max(g.overhang, tiles.overhang())
 	}
 }
@@ -109,6 +111,7 @@ func (g *Ground) Patches(key wigroup.Key) []tile.Patch {
 // Edits returns how a chunk differs from the Source, to read.
 func (g *Ground) Edits(key wigroup.Key) []record.TileEdit {
 	if c := g.chunks[key]; c != nil {
+		c.dropOldEdits()
 		return c.edits
 	}
 	return nil
@@ -170,27 +173,43 @@ func (g *Ground) Set(layer string, pos worlditem.Pos, fill tile.Fill) error {
 		}
 	}
 	if !g.Known(pos.Space, g.around(pos)) {
-		return fmt.Errorf("it is %w", live.ErrNotLoaded)
+		return fmt.Errorf("it is %w", fault.ErrNotLoaded)
 	}
 	return fmt.Errorf("there is no layer %.80q there", layer)
 }
 
 func (g *Ground) edit(c *loaded, layer string, at worlditem.Vec, fill tile.Fill) error {
 	if !c.group.Owned {
-		return live.ErrMirror
+		return fault.ErrMirror
 	}
 	center, changed := g.set(c, layer, at, fill)
 	if !changed {
 		return nil
 	}
 	edit := record.TileEdit{Layer: layer, Center: center, Fill: fill}
-	c.edits = slices.DeleteFunc(c.edits, func(e record.TileEdit) bool { return e.Center == center && e.Layer == layer })
 	c.edits = append(c.edits, edit)
+	if len(c.edits) > 2*c.distinct {
+		c.dropOldEdits()
+	}
 	g.changes.EditTile(c.group.Key(), edit)
 	if c.group.Watched {
 		g.feed = append(g.feed, seam.TileChange{Group: c.group.Key(), Edit: edit})
 	}
 	return nil
+}
+
+// dropOldEdits keeps only the last edit of each cell.
+func (c *loaded) dropOldEdits() {
+	seen := make(map[record.TileEdit]bool, len(c.edits))
+	slices.Reverse(c.edits)
+	c.edits = slices.DeleteFunc(c.edits, func(e record.TileEdit) bool {
+		cell := record.TileEdit{Layer: e.Layer, Center: e.Center}
+		old := seen[cell]
+		seen[cell] = true
+		return old
+	})
+	slices.Reverse(c.edits)
+	c.distinct = len(c.edits)
 }
 
 func (g *Ground) set(c *loaded, layer string, at worlditem.Vec, fill tile.Fill) (center worlditem.Vec, changed bool) {

@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -19,14 +20,14 @@ func TestAnEditIsSavedFedAndRevised(t *testing.T) {
 	cells, changes := grid.Grid{Size: 64, Levels: 1}, new(journal.Batch)
 	g, key := New(cells, changes), wigroup.ChunkKey("", 0, 0, 0)
 	at, wall := worlditem.Pos{X: 20, Y: 20}, tile.Fill{Value: 1}
-	assert.ErrorIs(t, g.Set("Walls", at, wall), live.ErrNotLoaded)
+	assert.ErrorIs(t, g.Set("Walls", at, wall), fault.ErrNotLoaded)
 
 	layer := &tile.Layer{Name: "Walls", Grid: tile.Grid{CellSize: worlditem.Vec{X: 16, Y: 16}}}
 	tiles, err := NewChunk(cells.Bounds(key), []tile.Patch{{Layer: layer}}, nil)
 	require.NoError(t, err)
 	group := &live.Group{Group: new(wigroup.Tree).Ensure(key, nil, ""), Watched: true}
 	g.Install(group, tiles, nil)
-	assert.ErrorIs(t, g.Set("Walls", at, wall), live.ErrMirror)
+	assert.ErrorIs(t, g.Set("Walls", at, wall), fault.ErrMirror)
 
 	group.Owned = true
 	before := maps.Collect(g.Chunks("", cells.Bounds(key)))

@@ -10,23 +10,25 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// marks says which items have changed. A changed item has the current epoch, and
+// marks says which items have changed. A changed item has the current generation, and
 // a cut begins the next, so the items of a commit are those with an older one.
 type marks struct {
-	epoch uint32
-	dirty []worlditem.Handle
-	keep  func(it *Item, scripts []byte)
-	feed  []seam.ItemChange // of the watched groups
+	generation uint32
+	dirty      []worlditem.Handle
+	keep       func(it *Item, scripts []byte)
+	feed       []seam.ItemChange // of the watched groups
+	// destroyed is set if an item that may own groups has been, since TakeOrphans.
+	destroyed bool
 }
 
 // touch comes before every change to an item.
 func (t *Table) touch(it *Item) {
-	if m := &t.marks; it.epoch != m.epoch {
+	if m := &t.marks; it.generation != m.generation {
 		if t.InCut(it) {
 			t.scratch = t.AppendScripts(t.scratch[:0], it)
 			m.keep(it, t.scratch)
 		}
-		it.epoch, it.stamp = m.epoch, t.cfg.Clock.Tick
+		it.generation, it.stamp = m.generation, t.cfg.Clock.Tick
 		m.dirty = append(m.dirty, it.handle)
 	}
 	t.feedChange(it)
@@ -41,23 +43,25 @@ func (t *Table) Cut(keep func(it *Item, scripts []byte)) []worlditem.Handle {
 	m := &t.marks
 	changed := m.dirty
 	m.dirty, m.keep = make([]worlditem.Handle, 0, min(len(changed), 1<<13)), keep
-	m.epoch++
+	m.generation++
 	return changed
 }
 
 // InCut reports whether the commit being gathered still needs an item as it is.
-func (t *Table) InCut(it *Item) bool { return it.epoch != 0 && it.epoch != t.marks.epoch }
+func (t *Table) InCut(it *Item) bool {
+	return it.generation != 0 && it.generation != t.marks.generation
+}
 
 // Changed reports whether an item differs from what has been handed to the profile.
-func (it *Item) Changed() bool { return it.epoch != 0 }
+func (it *Item) Changed() bool { return it.generation != 0 }
 
 // Untouched reports whether an item is just as the Source has it.
-func (it *Item) Untouched() bool { return it.is(native) && !it.is(recorded) && it.epoch == 0 }
+func (it *Item) Untouched() bool { return it.is(native) && !it.is(recorded) && it.generation == 0 }
 
 // MarkSaved notes that an item's present state is on its way to the profile, and
 // returns the flags of its row.
 func (t *Table) MarkSaved(it *Item) (row codec.Flags) {
-	it.epoch = 0
+	it.generation = 0
 	it.flags |= recorded
 	if it.is(native) {
 		row |= codec.Native
@@ -77,7 +81,7 @@ func (t *Table) MarkSeen(it *Item) {
 
 // Track gives an item a row in the profile's index.
 func (t *Table) Track(it *Item) {
-	if !it.indexed() && !it.is(mirror) {
+	if !it.Indexed() && !it.is(mirror) {
 		t.touch(it)
 		it.flags |= tracked
 	}
@@ -85,9 +89,9 @@ func (t *Table) Track(it *Item) {
 
 // SetRadius gives an item its own radius; 0 restores its kind's.
 func (t *Table) SetRadius(it *Item, radius float64) {
-	if radius != it.rare().radius {
+	if radius != it.readExtra().radius {
 		t.touch(it)
-		it.more().radius = radius
+		it.writeExtra().radius = radius
 		t.resize(it)
 		t.Rehome(it)
 	}
@@ -109,7 +113,7 @@ func (t *Table) SetLook(it *Item, look worlditem.Look) {
 // AddTimer gives an item another timer.
 func (t *Table) AddTimer(it *Item, timer worlditem.Timer) {
 	t.touch(it)
-	it.more().timers = append(it.Timers(), timer)
+	it.writeExtra().timers = append(it.Timers(), timer)
 }
 
 // RemoveTimer removes one of an item's Timers.
@@ -126,27 +130,10 @@ func (t *Table) Withdraw(it *Item, forGood bool) worlditem.StackItem {
 	return t.Stack(it)
 }
 
-// Destroy takes an item out of the profile for good, and returns its child groups
-// that are in memory, now Void. The caller frees it, and destroys what is in those.
-func (t *Table) Destroy(it *Item) []*Group {
-	if !it.is(mirror) {
-		t.touch(it)
-		t.unrecord(it, true)
-		if it.indexed() {
-			t.cfg.Changes.Destroy(it.id)
-		}
-	}
-	children := slices.Clone(t.children[it.id])
-	for _, g := range children {
-		g.void = true
-	}
-	return children
-}
-
 // unrecord takes a touched item out of its group's record.
 func (t *Table) unrecord(it *Item, forGood bool) {
-	if it.is(recorded|native) || forGood && it.indexed() {
-		t.cfg.Changes.Remove(it.group.Key(), it.id, journal.Removal{Native: it.is(native), Indexed: it.indexed()})
+	if it.is(recorded|native) || forGood && it.Indexed() {
+		t.cfg.Changes.Remove(it.group.Key(), it.id, journal.Removal{Native: it.is(native), Indexed: it.Indexed()})
 	}
 	it.flags &^= recorded | native
 }

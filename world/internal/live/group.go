@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -88,11 +89,11 @@ func (t *Table) Receiving(key wigroup.Key) *Group {
 	return nil
 }
 
-// Leased reports whether a group is this peer's without being claimed.
-func (t *Table) Leased(key wigroup.Key) bool { return t.cfg.Owns(key) }
+// AlwaysOurs reports whether a group is this peer's without being claimed.
+func (t *Table) AlwaysOurs(key wigroup.Key) bool { return t.cfg.AlwaysOurs(key) }
 
 // Ours reports whether a group is this peer's, or will be as soon as it is wanted.
-func (t *Table) Ours(key wigroup.Key) bool { return t.cfg.Owns(key) || t.Receiving(key) != nil }
+func (t *Table) Ours(key wigroup.Key) bool { return t.cfg.AlwaysOurs(key) || t.Receiving(key) != nil }
 
 // Ensure returns a group, adding it to the tree if need be. The caller must hold it.
 func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
@@ -111,7 +112,7 @@ func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
 	if key.Name != "" {
 		label += ":" + key.Name
 	}
-	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), Owner: owner.AsOwner(), Owned: t.cfg.Owns(key)}
+	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), Owner: owner.AsOwner(), Owned: t.cfg.AlwaysOurs(key)}
 	t.groups[key] = g
 	t.children[key.Owner] = append(t.children[key.Owner], g)
 	return g, nil
@@ -121,7 +122,7 @@ func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
 func (t *Table) EnsureRoot(key wigroup.Key) *Group {
 	g := t.groups[key]
 	if g == nil {
-		g = &Group{Group: t.tree.Ensure(key, nil, key.String()), Owned: t.cfg.Owns(key)}
+		g = &Group{Group: t.tree.Ensure(key, nil, key.String()), Owned: t.cfg.AlwaysOurs(key)}
 		if cells := t.cfg.Catalog.Grid; key.Class == wigroup.Chunk {
 			g.Limits = cells.Bounds(key).Grow(cells.Margin(key.Level))
 		}
@@ -144,7 +145,7 @@ func (t *Table) OwnerOf(key wigroup.Key) (*Item, error) {
 	owner := t.Find(key.Owner)
 	switch {
 	case owner == nil:
-		return nil, fmt.Errorf("the owner of group %v is %w", key, ErrNotLoaded)
+		return nil, fmt.Errorf("the owner of group %v is %w", key, fault.ErrNotLoaded)
 	case owner.group.Depth() >= MaxDepth:
 		return nil, fmt.Errorf("group %v would be nested over %d deep", key, MaxDepth)
 	}
@@ -152,7 +153,7 @@ func (t *Table) OwnerOf(key wigroup.Key) (*Item, error) {
 }
 
 // Disown notes that a group's lease has been given back, or lost.
-func (t *Table) Disown(g *Group) { g.Owned, g.Watched = t.cfg.Owns(g.Key()), false }
+func (t *Table) Disown(g *Group) { g.Owned, g.Watched = t.cfg.AlwaysOurs(g.Key()), false }
 
 func (t *Table) forgetRemoved(c wigroup.Change) {
 	if !c.Group.Removed() {

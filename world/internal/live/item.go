@@ -14,18 +14,18 @@ import (
 // Item is a live item, in two cache lines. Its scripts are a row of its kind's
 // table. Its slot is reused, so keep its Handle across any call of a script.
 type Item struct {
-	id     worlditem.ID
-	handle worlditem.Handle
-	pos    worlditem.Pos
-	kind   *catalog.Kind
-	group  *Group          // nil while the slot is free
-	look   *worlditem.Look // nil for its kind's
-	extra  *extra
-	stamp  int64
-	motion motion
-	row    uint32
-	epoch  uint32 // of the commit that its changes belong to; 0 if it has none
-	flags  flags
+	id         worlditem.ID
+	handle     worlditem.Handle
+	pos        worlditem.Pos
+	kind       *catalog.Kind
+	group      *Group          // nil while the slot is free
+	look       *worlditem.Look // nil for its kind's
+	extra      *extra
+	stamp      int64
+	motion     motion
+	row        uint32
+	generation uint32 // of the commit that its changes belong to; 0 if it has none
+	flags      flags
 
 	// State is its ActiveState as its scripts have been told. It is not saved.
 	State worlditem.ActiveState
@@ -69,15 +69,15 @@ type extra struct {
 // noExtra stands in for the extra of an item that has none. It is never written.
 var noExtra = extra{seen: catalog.NeverSeen}
 
-func (it *Item) rare() *extra {
+func (it *Item) readExtra() *extra {
 	if it.extra == nil {
 		return &noExtra
 	}
 	return it.extra
 }
 
-// more returns the item's extra, to write to.
-func (it *Item) more() *extra {
+// writeExtra returns the item's extra, to write to.
+func (it *Item) writeExtra() *extra {
 	if it.extra == nil {
 		it.extra = new(noExtra)
 	}
@@ -110,13 +110,13 @@ func (it *Item) Group() *Group { return it.group }
 func (it *Item) Mirror() bool { return it.is(mirror) }
 
 // Timers returns its timers, to read.
-func (it *Item) Timers() []worlditem.Timer { return it.rare().timers }
+func (it *Item) Timers() []worlditem.Timer { return it.readExtra().timers }
 
 // Seen returns the last tick at which it was live before this time.
-func (it *Item) Seen() int64 { return it.rare().seen }
+func (it *Item) Seen() int64 { return it.readExtra().seen }
 
 // Radius returns its active radius.
-func (it *Item) Radius() float64 { return cmp.Or(it.rare().radius, it.kind.Radius) }
+func (it *Item) Radius() float64 { return cmp.Or(it.readExtra().radius, it.kind.Radius) }
 
 // Look returns its own look or else its kind's, to read.
 func (it *Item) Look() *worlditem.Look {
@@ -157,10 +157,10 @@ func (it *Item) Depart() bool {
 }
 
 // Avatar returns nil unless a Viewer follows the item, and then what a new player would start with.
-func (it *Item) Avatar() *worlditem.StackItem { return it.rare().newAvatar }
+func (it *Item) Avatar() *worlditem.StackItem { return it.readExtra().newAvatar }
 
 // SetAvatar sets what Avatar returns. It is not saved.
-func (it *Item) SetAvatar(start *worlditem.StackItem) { it.more().newAvatar = start }
+func (it *Item) SetAvatar(start *worlditem.StackItem) { it.writeExtra().newAvatar = start }
 
 // Report fills an event about it.
 func (it *Item) Report(e *event.Item, t event.Type, cause event.Cause) {
@@ -168,8 +168,8 @@ func (it *Item) Report(e *event.Item, t event.Type, cause event.Cause) {
 	e.Type, e.Cause, e.State = t, cause, it.State
 }
 
-// indexed reports whether the profile's index has a row for it, once it is saved.
-func (it *Item) indexed() bool { return it.is(tracked) || it.id.Authored() }
+// Indexed reports whether the profile's index has a row for it, once it is saved.
+func (it *Item) Indexed() bool { return it.is(tracked) || it.id.Authored() }
 
 // AvatarID returns the ID of a player's avatar.
 func AvatarID(player string) worlditem.ID {

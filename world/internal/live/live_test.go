@@ -28,7 +28,7 @@ func newRig(t *testing.T, ownsAll bool) *rig {
 	kinds, err := catalog.New([]catalog.Kind{{Name: "Chest", Scripts: []catalog.Script{{Def: state.Define("chest", chest{})}}}}, grid.Grid{Size: 256, Levels: 2})
 	require.NoError(t, err)
 	r := &rig{minter: worlditem.NewMinter(1)}
-	r.Table = New(Config{Catalog: kinds, Clock: new(Clock), Log: new(event.Log), Changes: &r.changes, Owns: func(wigroup.Key) bool { return ownsAll }})
+	r.Table = New(Config{Catalog: kinds, Clock: new(Clock), Log: new(event.Log), Changes: &r.changes, AlwaysOurs: func(wigroup.Key) bool { return ownsAll }})
 	return r
 }
 

@@ -58,7 +58,7 @@ func (t *Table) Borrow(it *Item) *Loan {
 	l := t.loans.stack.At(t.loans.depth)
 	t.loans.depth++
 	l.item, l.handle = it, it.handle
-	l.mirror, l.compare = it.is(mirror), it.epoch != t.marks.epoch
+	l.mirror, l.compare = it.is(mirror), it.generation != t.marks.generation
 	if l.mirror {
 		t.loans.ofMirrors++
 	}
@@ -76,7 +76,7 @@ func (t *Table) Borrow(it *Item) *Loan {
 func (t *Table) Return(l *Loan) {
 	if it := l.item; it.Is(l.handle) {
 		switch {
-		case !l.compare || it.epoch == t.marks.epoch:
+		case !l.compare || it.generation == t.marks.generation:
 			t.feedChange(it)
 		case bytes.Equal(t.encodeScripts(it), l.before):
 		case it.is(mirror):

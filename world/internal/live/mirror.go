@@ -14,12 +14,12 @@ func (t *Table) Demote(it *Item) {
 		it.unbind()
 	}
 	it.flags = it.flags&^(recorded|native|inFeed) | mirror
-	it.epoch = 0
+	it.generation = 0
 }
 
 // Reset forgets all that is unsaved, and every lease. The caller has demoted the items.
 func (t *Table) Reset() {
-	t.marks = marks{epoch: t.marks.epoch + 1}
+	t.marks = marks{generation: t.marks.generation + 1}
 	t.moves.emigrants = nil
 	for _, g := range t.groups {
 		t.Disown(g)
@@ -42,8 +42,8 @@ func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) {
 	if s.Kind != it.kind.Name {
 		return
 	}
-	resized := s.Radius != it.rare().radius || s.Look != it.look
-	it.more().fill(s)
+	resized := s.Radius != it.readExtra().radius || s.Look != it.look
+	it.writeExtra().fill(s)
 	it.look, it.stamp = s.Look, s.Stamp
 	it.set(tracked, s.Tracked)
 	_ = it.kind.Table.Set(it.row, s.State, s.Props) // its owner has been warned of any problem
@@ -63,12 +63,12 @@ func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
 // SetInTransit notes that a mirror has been posted to another group.
 func (t *Table) SetInTransit(it *Item, to wigroup.Key) {
 	mustMirror(it)
-	it.more().boundFor = &to
+	it.writeExtra().boundFor = &to
 }
 
 // InTransit returns the group that a mirror has been posted to, until it turns up there.
 func (it *Item) InTransit() (to wigroup.Key, ok bool) {
-	if bound := it.rare().boundFor; bound != nil && it.is(mirror) {
+	if bound := it.readExtra().boundFor; bound != nil && it.is(mirror) {
 		return *bound, true
 	}
 	return to, false

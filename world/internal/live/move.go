@@ -1,11 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -80,6 +83,11 @@ func (t *Table) PublishMoves() {
 	m.frames++
 }
 
+// ForgetStaleMoves bounds the moves of a world that streams without ever ending a frame.
+func (t *Table) ForgetStaleMoves() {
+	t.moves.open = slices.DeleteFunc(t.moves.open, func(h worlditem.Handle) bool { return t.Resolve(h) == nil })
+}
+
 // Moved returns the items that moved in the last frame.
 func (t *Table) Moved() []worlditem.Handle { return t.moves.published }
 
@@ -89,42 +97,33 @@ func OnGround(key wigroup.Key) bool { return key.IsZero() || key.Class == wigrou
 // MoveInto moves an item to another group, where it stands.
 func (t *Table) MoveInto(it *Item, key wigroup.Key) error {
 	if it.is(departing) {
-		return fmt.Errorf("item %v: %w", it.id, ErrStale)
+		return fmt.Errorf("item %v: %w", it.id, fault.ErrStale)
 	}
 	if OnGround(key) {
 		key = t.chunkFor(it)
 	}
-	if key == it.group.Key() {
-		it.unbind()
+	if key == it.place() {
 		return nil
 	}
-	if err := t.CheckNoCycle(it.id, key); err != nil {
+	if _, err := t.CheckEntry(it.id, key); err != nil {
 		return err
 	}
-	if _, err := t.OwnerOf(key); err != nil {
-		return err
+	if key == it.group.Key() { // it has come back before it left
+		it.unbind()
+	} else {
+		t.send(it, key)
 	}
-	t.send(it, key)
 	return nil
 }
 
-// CheckNoCycle returns an error if a group lies within an item.
-func (t *Table) CheckNoCycle(id worlditem.ID, key wigroup.Key) error {
-	for key.Class == wigroup.Child {
-		if key.Owner == id {
-			return fmt.Errorf("item %v cannot go into a group that lies within itself", id)
-		}
-		owner := t.Find(key.Owner)
-		if owner == nil { // it was taken, and where it is now is not known
-			return fmt.Errorf("the owner of group %v is %w", key, ErrNotLoaded)
-		}
-		key = owner.group.Key()
-	}
-	return nil
+// CheckEntry returns an error unless an item may go into a group, and otherwise the group's owner, if it has one.
+func (t *Table) CheckEntry(id worlditem.ID, key wigroup.Key) (*Item, error) {
+	owner, err := t.OwnerOf(key)
+	return owner, cmp.Or(err, t.CheckOutside(key, func(within worlditem.ID) bool { return within == id }))
 }
 
 func (t *Table) levelOf(it *Item) uint8 {
-	if key := it.group.Key(); !it.kind.Declared && it.rare().radius == 0 && key.Class == wigroup.Chunk {
+	if key := it.group.Key(); !it.kind.Declared && it.readExtra().radius == 0 && key.Class == wigroup.Chunk {
 		return key.Level // its true radius is not known
 	}
 	return t.cfg.Catalog.Grid.Level(it.Radius())
@@ -141,7 +140,7 @@ func (t *Table) Strays(it *Item) bool {
 
 // Rehome moves an item that Strays to the chunk that suits it.
 func (t *Table) Rehome(it *Item) {
-	if t.Strays(it) && !it.is(departing) && it.rare().boundFor == nil {
+	if t.Strays(it) && !it.is(departing) && OnGround(it.place()) {
 		t.send(it, t.chunkFor(it))
 	}
 }
@@ -155,10 +154,10 @@ func (t *Table) send(it *Item, key wigroup.Key) {
 		return
 	}
 	t.touch(it)
-	if it.rare().boundFor == nil {
+	if it.readExtra().boundFor == nil {
 		t.moves.emigrants = append(t.moves.emigrants, it.handle)
 	}
-	it.more().boundFor = new(key)
+	it.writeExtra().boundFor = new(key)
 }
 
 func (it *Item) unbind() {
@@ -170,14 +169,15 @@ func (it *Item) unbind() {
 // Destination returns the group that an owned item has been sent to, or has
 // strayed to, and is not yet in.
 func (t *Table) Destination(it *Item) (key wigroup.Key, ok bool) {
-	bound := it.rare().boundFor
+	bound := it.readExtra().boundFor
 	switch {
 	case it.is(mirror):
 		return key, false
 	case bound != nil && !OnGround(*bound):
 		return *bound, true
-	case bound != nil && it.group.Key().Class != wigroup.Chunk, t.Strays(it):
-		return t.chunkFor(it), true
+	case bound != nil, t.Strays(it):
+		key = t.chunkFor(it)
+		return key, key != it.group.Key()
 	}
 	return key, false
 }
@@ -188,7 +188,7 @@ func (t *Table) TakeEmigrants(post func(it *Item, to wigroup.Key)) {
 	m := &t.moves
 	for i := 0; i < len(m.emigrants); i++ { //nolint:intrange // hooks may add to it
 		it := t.Resolve(m.emigrants[i])
-		if it == nil || it.is(mirror) || it.rare().boundFor == nil {
+		if it == nil || it.is(mirror) || it.readExtra().boundFor == nil {
 			continue
 		}
 		key, leaves := t.Destination(it)

@@ -1,16 +1,14 @@
 // Package live is the table of the items and groups that are in memory.
 //
-// An Item's fields are private, and the Table's methods that write them mark the
+// An Item's saved fields are private, and the Table's methods that write them mark the
 // item as changed first (see change.go). So whatever a caller does is saved, and
 // reaches those who mirror it. The package calls no scripts and does no I/O.
 package live
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/codec"
@@ -19,17 +17,11 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/idmap"
 	"github.com/hinterland/hinterland/world/internal/proximity"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
-)
-
-// Errors that package world exports.
-var (
-	ErrStale     = errors.New("the item is no longer live")
-	ErrNotLoaded = errors.New("not loaded")
-	ErrMirror    = errors.New("another player owns it; send it an action")
 )
 
 // Clock is a world's time. The frame loop moves it, and the parts read it.
@@ -56,8 +48,8 @@ type Config struct {
 	Log     *event.Log
 	// Changes is told of the items that leave a group's record.
 	Changes *journal.Batch
-	// Owns reports whether a group is ours without being claimed.
-	Owns func(wigroup.Key) bool
+	// AlwaysOurs reports whether a group is ours without being claimed.
+	AlwaysOurs func(wigroup.Key) bool
 	// Check keeps checksums for CheckScripts.
 	Check bool
 }
@@ -71,6 +63,7 @@ type Table struct {
 	byID       *idmap.Map
 	nearby     *proximity.Index
 	undeclared map[string]*catalog.Kind
+	warned     map[*catalog.Kind]bool // that it is not declared
 	newcomers  []Newcomer
 
 	tree     wigroup.Tree
@@ -89,7 +82,8 @@ type Table struct {
 func New(cfg Config) *Table {
 	t := &Table{
 		cfg: cfg, nearby: proximity.New(cfg.Catalog.Grid.Size / 4), undeclared: make(map[string]*catalog.Kind),
-		groups: make(map[wigroup.Key]*Group), children: make(map[worlditem.ID][]*Group), marks: marks{epoch: 1},
+		groups: make(map[wigroup.Key]*Group), children: make(map[worlditem.ID][]*Group), marks: marks{generation: 1},
+		warned: make(map[*catalog.Kind]bool),
 	}
 	t.byID = idmap.New(func(slot uint32) worlditem.ID { return t.items.At(slot).id })
 	t.tree.Observe(t.forgetRemoved)
@@ -144,7 +138,7 @@ func (t *Table) All() iter.Seq[*Item] {
 // Frozen returns why nothing may change just now, or nil.
 func (t *Table) Frozen() error {
 	if t.cfg.Log.Err() == nil && t.loans.ofMirrors > 0 {
-		return ErrMirror
+		return fault.ErrMirror
 	}
 	return t.cfg.Log.Err()
 }
@@ -191,25 +185,19 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 	t.byID.Add(s.ID, slot)
 	it.set(tracked, s.Tracked)
 	if s.Radius != 0 || len(s.Props)+len(s.Timers) > 0 || k.Hooks&catalog.OnReturn != 0 {
-		it.more().fill(s)
+		it.writeExtra().fill(s)
 	}
 	row, problems := k.Table.Add(s.State, s.Props)
 	it.row = row
 	if problems != nil {
 		t.cfg.Log.Warn(fmt.Errorf("kind %q: %w", k.Name, problems))
 	}
-	if !k.Declared && len(s.State) > 0 {
-		t.cfg.Log.Warn(undeclaredKind(k.Name))
+	if !k.Declared && len(s.State) > 0 && !t.warned[k] {
+		t.warned[k] = true
+		t.cfg.Log.Warn(fmt.Errorf("kind %q is not declared; the saved state of its items is kept as it is", k.Name))
 	}
 	t.noteChecksum(it)
 	return it
-}
-
-// undeclaredKind is a warning that is cheap to repeat for every item of a kind.
-type undeclaredKind string
-
-func (k undeclaredKind) Error() string {
-	return "kind " + strconv.Quote(string(k)) + " is not declared; the saved state of its items is kept as it is"
 }
 
 func (t *Table) kindNamed(name string) *catalog.Kind {

@@ -54,7 +54,7 @@ func (t *Table) VerifyCounts() error {
 }
 
 func (t *Table) verifyItem(it *Item, loading bool) error {
-	bound := it.rare().boundFor != nil
+	bound := it.readExtra().boundFor != nil
 	switch {
 	case !it.is(awake):
 		return nil

@@ -132,7 +132,7 @@ func (l *Loader) finish(a *attempt) {
 		l.cfg.Log.Emit(event.Event{Type: event.LoadFailed, Group: key, Err: s.err})
 	}
 	// A second claim of a group that is ours would lack what is not yet saved.
-	if f.failure != nil && (!s.Owned || l.cfg.Leases.Owns(key)) {
+	if f.failure != nil && (!s.Owned || l.cfg.Leases.AlwaysOurs(key)) {
 		s.attempt = &attempt{group: s, retryAt: l.cfg.Clock.RetryAt(s.failures)}
 		s.failures++
 		l.failed = append(l.failed, s.attempt)

@@ -52,7 +52,7 @@ func newRig(t *testing.T) *rig {
 	require.NoError(t, err)
 	r, log, changes, workers := new(rig), new(event.Log), new(journal.Batch), worker.NewPool(true)
 	local := authority.NewLocal(journal.NewProfile(store.NewMemory()), workers, changes)
-	r.items = live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, Owns: local.Owns})
+	r.items = live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, AlwaysOurs: local.AlwaysOurs})
 	runner := behaviour.NewRunner(behaviour.Config{Items: r.items, Catalog: kinds, Clock: &r.clock, Log: log})
 	r.Loader = New(Config{
 		Catalog: kinds, Items: r.items, Ground: ground.New(kinds.Grid, changes), Scripts: runner, Actions: behaviour.NewActions(runner, changes, local, nil),

@@ -11,8 +11,8 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Snapshot implements seam.Owner.
-func (m *Mirrors) Snapshot(key wigroup.Key) (grant seam.Grant, ok bool) {
+// Watch implements seam.Owner.
+func (m *Mirrors) Watch(key wigroup.Key) (grant seam.Grant, ok bool) {
 	g := m.items.Group(key)
 	if g == nil || !g.Owned || !g.State().Usable() || m.cfg.Groups.Loading(g) {
 		return grant, false

@@ -39,7 +39,7 @@ func newRig(t *testing.T) (*rig, *live.Item) {
 	kinds, err := catalog.New(nil, grid.Grid{Size: 256, Levels: 1})
 	require.NoError(t, err)
 	r, log, changes := &rig{clock: live.Clock{Rate: 60}}, new(event.Log), new(journal.Batch)
-	items := live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, Owns: func(wigroup.Key) bool { return false }})
+	items := live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, AlwaysOurs: func(wigroup.Key) bool { return false }})
 	runner := behaviour.NewRunner(behaviour.Config{Items: items, Catalog: kinds, Clock: &r.clock, Log: log, Post: func(p seam.Post) { r.posts = append(r.posts, p) }})
 	r.Mirrors = New(Config{Items: items, Ground: ground.New(kinds.Grid, changes), Scripts: runner, Groups: r, Clock: &r.clock, Log: log})
 	for _, key := range []wigroup.Key{ours, theirs} {
@@ -87,7 +87,7 @@ func TestOnlyAWatchedGroupIsFed(t *testing.T) {
 		return changes
 	}
 	assert.Empty(t, changed(1))
-	_, ok := r.Snapshot(ours)
+	_, ok := r.Watch(ours)
 	require.True(t, ok)
 	assert.Equal(t, []seam.ItemChange{{ID: wolf.ID()}}, changed(2))
 	r.Unwatch(ours)

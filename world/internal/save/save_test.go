@@ -43,7 +43,7 @@ func newRig(t *testing.T) *rig {
 	kinds, err := catalog.New(nil, grid.Grid{Size: 256, Levels: 1})
 	require.NoError(t, err)
 	r, log, changes := &rig{clock: live.Clock{Rate: 60}}, new(event.Log), new(journal.Batch)
-	r.items = live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, Owns: func(wigroup.Key) bool { return true }})
+	r.items = live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, AlwaysOurs: func(wigroup.Key) bool { return true }})
 	r.item = r.items.Insert(&worlditem.StackItem{ID: worlditem.AuthoredID("gem"), Kind: "Gem"}, r.items.EnsureRoot(wigroup.SharedKey()), event.Spawned)
 	r.Saver = New(Config{Items: r.items, Actions: r, Authority: r, Clock: &r.clock, Log: log, Changes: changes, MaxBacklog: 1 << 20})
 	return r

@@ -5,7 +5,6 @@
 package save
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -15,13 +14,10 @@ import (
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/budget"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/live"
-	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
-
-// ErrBacklog is world.ErrBacklog.
-var ErrBacklog = errors.New("too many changes are waiting to be saved")
 
 // Actions are the requests on their way to items, which a commit must hold too.
 type Actions interface {
@@ -42,6 +38,8 @@ type Config struct {
 	Changes *journal.Batch
 	// Header is the one that the first commit builds on.
 	Header record.Header
+	// OwnerDestroyed is told of an item that has groups in memory, and that a commit has destroyed with its container.
+	OwnerDestroyed func(worlditem.ID)
 	// Autosave and MaxBacklog are as world.Config has them.
 	Autosave, MaxBacklog int
 }
@@ -118,9 +116,10 @@ func (s *Saver) Await() (poll func() (done bool, err error), stop func()) {
 }
 
 // Lookup has answer told where the profile has an item, after the next commit, which it prompts.
-func (s *Saver) Lookup(id worlditem.ID, answer func(journal.Found)) {
-	s.asks.ids = append(s.asks.ids, id)
-	s.asks.answers = append(s.asks.answers, answer)
+func (s *Saver) Lookup(id worlditem.ID, answer func(journal.Found)) { s.asks.add(id, answer) }
+
+func (a *asks) add(id worlditem.ID, answer func(journal.Found)) {
+	a.ids, a.answers = append(a.ids, id), append(a.answers, answer)
 }
 
 // LookingUp reports whether a Lookup is about to be answered.
@@ -165,6 +164,13 @@ func (s *Saver) CutIfDue() {
 		return
 	}
 	c.Actions.Save()
+	for _, id := range c.Items.TakeOrphans() {
+		s.cutAsks.add(id, func(f journal.Found) {
+			if f.Fate == record.Destroyed && c.Items.Find(id) == nil {
+				c.OwnerDestroyed(id)
+			}
+		})
+	}
 	s.header.PlayTime, s.header.Tick = s.PlayTime(), c.Clock.Tick
 	s.header.Commit++
 	s.cutAt = c.Clock.Frame
@@ -227,7 +233,7 @@ func (r *Receipt) set(done bool, err error) {
 
 // Reset forgets all that is not durable, and fails the receipts. Look-ups wait for the next commit.
 func (s *Saver) Reset() {
-	interrupted := fmt.Errorf("save: %w", seam.ErrInterrupted)
+	interrupted := fmt.Errorf("save: %w", fault.ErrInterrupted)
 	s.cutAsks.receipt.set(true, interrupted)
 	s.asks.receipt.set(true, interrupted)
 	lookups := asks{ids: append(s.cutAsks.ids, s.asks.ids...), answers: append(s.cutAsks.answers, s.asks.answers...)}
@@ -246,7 +252,7 @@ func (s *Saver) Backlog() int {
 func (s *Saver) PauseIfBehind() bool {
 	behind := s.Backlog() > s.cfg.MaxBacklog
 	if behind && !s.paused {
-		s.cfg.Log.Emit(event.Event{Type: event.StreamingPaused, Err: ErrBacklog})
+		s.cfg.Log.Emit(event.Event{Type: event.StreamingPaused, Err: fault.ErrBacklog})
 	} else if !behind && s.paused {
 		s.cfg.Log.Emit(event.Event{Type: event.StreamingResumed})
 	}
@@ -260,7 +266,7 @@ func (s *Saver) Paused() bool { return s.paused }
 // Stuck returns an error if streaming is paused and the store is failing.
 func (s *Saver) Stuck() error {
 	if s.paused && s.err != nil {
-		return fmt.Errorf("%w: %w", ErrBacklog, s.err)
+		return fmt.Errorf("%w: %w", fault.ErrBacklog, s.err)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -76,9 +77,9 @@ type World interface {
 
 // Owner is a world as the source of other peers' mirrors.
 type Owner interface {
-	// Snapshot returns a group as it stands, if it is owned and in use. From then on
+	// Watch returns a group as it stands, if it is owned and in use. From then on
 	// until Unwatch, what happens in it is in TakeChanges.
-	Snapshot(wigroup.Key) (Grant, bool)
+	Watch(wigroup.Key) (Grant, bool)
 	Unwatch(wigroup.Key)
 	// TakeChanges returns what may have changed since the last call.
 	TakeChanges() ([]ItemChange, []TileChange)
@@ -138,7 +139,7 @@ type Grant struct {
 	// Untouched are the authored items that are there as the Source has them.
 	Untouched []worlditem.ID
 	// Damage says why the record could not be read, if it could not.
-	Damage string
+	Damage *fault.Remote
 }
 
 // Commit is a peer's own groups at one tick, and all that leaves it by then.
@@ -161,9 +162,9 @@ type Post struct {
 type Result struct {
 	Peer    string
 	Request worlditem.ID
-	// Value is encoded, and nil if it Failed.
-	Value  []byte
-	Failed string
+	// Value is encoded, and of no use after a Failure.
+	Value   []byte
+	Failure *fault.Remote
 }
 
 // ItemChange names an item that may have changed, or that has left the group From.

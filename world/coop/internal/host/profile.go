@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -70,9 +71,7 @@ func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.
 	if !saved.Empty() {
 		g.Record = saved.Append(nil)
 	}
-	if saved.Damage != nil {
-		g.Damage = saved.Damage.Error()
-	}
+	g.Damage = fault.ToRemote(saved.Damage)
 	return nil
 }
 
@@ -80,7 +79,7 @@ func (p *Profile) find(ctx context.Context, id worlditem.ID) wire.Answer {
 	f := p.journal.Find(ctx, id)
 	a := wire.Answer{Place: f.Place}
 	if f.Err != nil {
-		a.Err = f.Err.Error()
+		a.Err = fault.ToRemote(f.Err)
 	} else if f.Fate == record.Kept {
 		a.Item = codec.AppendItem(nil, &f.Item, 0)
 	}

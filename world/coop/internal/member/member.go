@@ -183,8 +183,8 @@ func (r *Role) finishCommit(answers []wire.Answer) error {
 	found := make([]journal.Found, len(answers))
 	for i, a := range answers {
 		found[i].Place = a.Place
-		if a.Err != "" {
-			found[i].Err = errors.New(a.Err)
+		if a.Err != nil {
+			found[i].Err = a.Err
 		} else if a.Item != nil {
 			_, found[i].Err = new(codec.ItemDecoder).Decode(a.Item, &found[i].Item)
 		}

@@ -21,7 +21,7 @@ import (
 
 // World is what an owner asks of its world. Package seam describes the methods.
 type World interface {
-	Snapshot(wigroup.Key) (seam.Grant, bool)
+	Watch(wigroup.Key) (seam.Grant, bool)
 	Unwatch(wigroup.Key)
 	TakeChanges() ([]seam.ItemChange, []seam.TileChange)
 	Describe(worlditem.ID, seam.Form) (seam.Description, bool)
@@ -253,7 +253,7 @@ func (r *Role) sendStates(v *visitor) {
 		if r.net.Backlog(v.id).Play > maxBacklog/8 {
 			return false
 		}
-		now, ok := r.world.Snapshot(key)
+		now, ok := r.world.Watch(key)
 		if !ok {
 			return false
 		}

@@ -36,7 +36,7 @@ func (r *rig) SendDatagram(session.PeerID, []byte)   { r.snapshots++ }
 
 func (r *rig) Backlog(session.PeerID) wire.Backlog { return r.backlog }
 
-func (r *rig) Snapshot(wigroup.Key) (seam.Grant, bool) {
+func (r *rig) Watch(wigroup.Key) (seam.Grant, bool) {
 	r.watched = true
 	return seam.Grant{}, true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
@@ -92,7 +93,7 @@ type (
 		Owner     session.PeerID
 		Record    []byte
 		Untouched IDs
-		Damage    string
+		Damage    *fault.Remote
 	}
 	// Handover tells a visitor to claim a group again.
 	Handover struct{ Group wigroup.Key }
@@ -102,7 +103,7 @@ type (
 	Answer struct {
 		Place record.Place
 		Item  codec.Row
-		Err   string
+		Err   *fault.Remote
 	}
 	// Post passes a saved post on to the owner of its group.
 	Post struct{ seam.Post }
