@@ -170,7 +170,7 @@ func (w *World) stopOnPanic(err *error) {
 // Settle blocks until all that is wanted has loaded or failed to, jumps have
 // arrived, and all that can unload has. It takes no ticks and keeps no budget, so
 // it is for start-up, tools and tests. Its events follow the next Update or
-// Stream. If over 65,536 are waiting, those of what has both come and gone are left out.
+// Stream. If over 65,536 pile up, those of what has both come and gone are left out.
 func (w *World) Settle(ctx context.Context) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
 		paused := w.saver.Paused()
@@ -209,7 +209,7 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 			w.saver.Step(&w.frame.budget)
 		}
 		w.endFrame()
-		if w.log.Compact() {
+		if w.log.Compact(w.items.Len() + w.items.Tree().Len()) {
 			w.items.ForgetStaleMoves()
 		}
 		done, idle, err := check()

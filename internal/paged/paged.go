@@ -17,6 +17,9 @@ func (a *Array[T]) At(i uint32) *T {
 	return &a.pages[i/pageSize][i%pageSize]
 }
 
+// Known is At for an element that At has already reached. Without it, a frame of movers takes 8% longer.
+func (a *Array[T]) Known(i uint32) *T { return &a.pages[i/pageSize][i%pageSize] }
+
 // Slots hands out small indexes, reusing the ones given back.
 type Slots struct {
 	free []uint32

@@ -19,7 +19,7 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Call is the hook, action or Edit in progress. It is zero outside one.
+// Call is the hook, action or Edit in progress. Its Handle is zero outside one.
 type Call struct {
 	Handle worlditem.Handle
 	ID     worlditem.ID
@@ -47,14 +47,19 @@ type Runner struct {
 	items *live.Table
 
 	frames  []*frame           // one for each depth of nesting
-	tickers []worlditem.Handle // the Active items that have a Tick
+	tickers []ticker           // the Active items that have a Tick
 	tickAt  paged.Array[int32] // by slot: one more than its index in tickers, or 0
 	alarms  alarms
 	holds   map[worlditem.Handle][]scriptHold
 
 	// Room to work in.
-	handles []worlditem.Handle
+	ticking []ticker
 	changes []live.StateChange
+}
+
+type ticker struct {
+	item   *live.Item
+	handle worlditem.Handle
 }
 
 type frame struct {
@@ -81,7 +86,7 @@ func (r *Runner) begin(it *live.Item) (*live.Loan, *frame) {
 
 func (r *Runner) end(loan *live.Loan, f *frame) {
 	r.items.Return(loan)
-	*f.call = Call{}
+	f.call.Handle = worlditem.Handle{}
 }
 
 // Edit lends use one of an item's scripts, which must be one that Runs.
@@ -89,6 +94,7 @@ func (r *Runner) Edit(it *live.Item, script int, origin *record.Origin, use func
 	loan, f := r.begin(it)
 	f.call.Script, f.call.Origin = script, origin
 	use(loan.Script(script), f.ctx)
+	f.call.Origin = nil
 	r.end(loan, f)
 }
 
@@ -113,11 +119,21 @@ func (r *Runner) each(it *live.Item, hook catalog.Hook, use func(def *catalog.Sc
 
 // Call runs one of the hooks that take only a Ctx. It reports whether the item is still live.
 func (r *Runner) Call(it *live.Item, hook catalog.Hook) bool {
-	if it.Kind().Hooks&hook == 0 {
-		return true
+	return it.Kind().Hooks&hook == 0 || r.call(it, hook)
+}
+
+func (r *Runner) call(it *live.Item, hook catalog.Hook) bool {
+	h, scripts, bit := it.Handle(), it.Kind().Scripts, bits.TrailingZeros16(uint16(hook))
+	loan, f := r.begin(it)
+	for i := range scripts {
+		if method := scripts[i].Plain[bit]; method != nil {
+			if script := loan.Script(i); script != nil {
+				f.call.Script = i
+				method(script, f.ctx)
+			}
+		}
 	}
-	h, bit := it.Handle(), bits.TrailingZeros16(uint16(hook))
-	r.each(it, hook, func(def *catalog.Script, script, ctx any) { def.Plain[bit](script, ctx) })
+	r.end(loan, f)
 	return it.Is(h)
 }
 
@@ -131,10 +147,10 @@ func (r *Runner) Refusal(it *live.Item) (first error) {
 
 // Tick calls Tick on the items that are Active as it begins.
 func (r *Runner) Tick() {
-	r.handles = append(r.handles[:0], r.tickers...)
-	for _, h := range r.handles {
-		if it := r.items.Resolve(h); it != nil {
-			r.Call(it, catalog.Tick)
+	r.ticking = append(r.ticking[:0], r.tickers...)
+	for _, t := range r.ticking {
+		if t.item.Is(t.handle) {
+			r.call(t.item, catalog.Tick)
 		}
 	}
 }
@@ -144,7 +160,7 @@ func (r *Runner) Ticking() int { return len(r.tickers) }
 
 func (r *Runner) startTicking(it *live.Item) {
 	if it.Kind().Hooks&catalog.Tick != 0 && !it.Mirror() {
-		r.tickers = append(r.tickers, it.Handle())
+		r.tickers = append(r.tickers, ticker{it, it.Handle()})
 		*r.tickAt.At(it.Handle().Slot) = int32(len(r.tickers))
 	}
 }
@@ -158,15 +174,15 @@ func (r *Runner) stopTicking(it *live.Item) {
 		return
 	}
 	last := r.tickers[len(r.tickers)-1]
-	r.tickers[*at-1], *r.tickAt.At(last.Slot) = last, *at
+	r.tickers[*at-1], *r.tickAt.At(last.handle.Slot) = last, *at
 	r.tickers, *at = r.tickers[:len(r.tickers)-1], 0
 }
 
 // Verify returns an error if an item ticks that should not.
 func (r *Runner) Verify() error {
-	for _, h := range r.tickers {
-		if it := r.items.Resolve(h); it == nil || it.State != worlditem.Active {
-			return fmt.Errorf("handle %v ticks, but is stale or not Active", h)
+	for _, t := range r.tickers {
+		if !t.item.Is(t.handle) || t.item.State != worlditem.Active {
+			return fmt.Errorf("handle %v ticks, but is stale or not Active", t.handle)
 		}
 	}
 	return nil

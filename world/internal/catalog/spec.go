@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
@@ -71,7 +70,13 @@ func (k *Kind) withDefaultTile(own *worlditem.Look) *worlditem.Look {
 
 // CheckStack returns an error unless s can become live.
 func CheckStack(s *worlditem.StackItem) error {
-	switch err := cmp.Or(checkKindName(s.Kind), s.Pos.Check(), worlditem.CheckRadius(s.Radius)); {
+	if err := checkKindName(s.Kind); err != nil {
+		return err
+	}
+	if err := s.Pos.Check(); err != nil {
+		return err
+	}
+	switch err := worlditem.CheckRadius(s.Radius); {
 	case err != nil:
 		return err
 	case len(s.Name.Base) > worlditem.MaxNameSize:

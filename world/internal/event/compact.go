@@ -14,8 +14,9 @@ const MaxWaiting = 1 << 16
 // Compact bounds the events of a world that streams without ever ending a frame.
 // It drops those that a later one has undone, so that the rest still take a game
 // from the last frame to the present. It reports whether it had to look.
-func (l *Log) Compact() bool {
-	if l.open.count <= MaxWaiting+2*l.compacted {
+// InMemory counts the items and groups, whose events it would keep in any case.
+func (l *Log) Compact(inMemory int) bool {
+	if int(l.open.count) <= MaxWaiting+max(2*int(l.compacted), 4*inMemory) {
 		return false
 	}
 	all := slices.Collect(l.open.all())

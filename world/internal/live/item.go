@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
@@ -116,7 +115,12 @@ func (it *Item) Timers() []worlditem.Timer { return it.readExtra().timers }
 func (it *Item) Seen() int64 { return it.readExtra().seen }
 
 // Radius returns its active radius.
-func (it *Item) Radius() float64 { return cmp.Or(it.readExtra().radius, it.kind.Radius) }
+func (it *Item) Radius() float64 {
+	if it.extra != nil && it.extra.radius != 0 {
+		return it.extra.radius
+	}
+	return it.kind.Radius
+}
 
 // Look returns its own look or else its kind's, to read.
 func (it *Item) Look() *worlditem.Look {

@@ -101,7 +101,7 @@ func (t *Table) Resolve(h worlditem.Handle) *Item {
 	if h.Slot >= t.slots.Limit() {
 		return nil
 	}
-	if it := t.items.At(h.Slot); it.Is(h) {
+	if it := t.items.Known(h.Slot); it.Is(h) {
 		return it
 	}
 	return nil

@@ -9,6 +9,7 @@ package proximity
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/worlditem"
@@ -21,7 +22,8 @@ type Index struct {
 	buckets paged.Array[bucket]
 	numbers paged.Slots // of the buckets
 	byCell  map[cell]*bucket
-	due     []float64 // the least of each bucket's, packed for a quick scan
+	recent  [256]*bucket // by a hash of the cell; without it, loading takes 5% longer
+	due     []float64    // the least of each bucket's, packed for a quick scan
 	classes []class
 
 	viewers      []worlditem.Pos
@@ -84,8 +86,8 @@ func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
 
 // Resize changes an item's radius and extent.
 func (x *Index) Resize(slot uint32, radius, extent float64) {
-	e := x.entries.At(slot)
-	space := x.buckets.At(e.bucket).cell.space
+	e := x.entries.Known(slot)
+	space := x.buckets.Known(e.bucket).cell.space
 	x.extract(e)
 	e.radius = radius
 	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
@@ -93,11 +95,20 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 
 // Move changes an item's position.
 func (x *Index) Move(slot uint32, pos worlditem.Pos) {
-	e := x.entries.At(slot)
-	b := x.buckets.At(e.bucket)
+	e := x.entries.Known(slot)
+	b := x.buckets.Known(e.bucket)
 	if b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
+		// Its own travel brings it nearer to being due, as a viewer's does. Looking at
+		// it after every step would make a frame of movers take 10% longer.
+		m := &b.members[e.index]
+		due := float64(m.due) - math.Abs(pos.X-e.x) - math.Abs(pos.Y-e.y)
 		e.x, e.y = pos.X, pos.Y
-		x.markStale(slot, e)
+		if due <= x.odometer {
+			x.markStale(slot, e)
+		} else {
+			m.due = roundDown(due)
+			x.noteDue(b, m)
+		}
 		return
 	}
 	x.extract(e)
@@ -106,7 +117,7 @@ func (x *Index) Move(slot uint32, pos worlditem.Pos) {
 
 // Remove takes an item out.
 func (x *Index) Remove(slot uint32) {
-	e := x.entries.At(slot)
+	e := x.entries.Known(slot)
 	x.extract(e)
 	e.stale = false
 }
@@ -139,15 +150,27 @@ func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
 	}
 }
 
+func (c *cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }
+
 func (x *Index) bucketAt(c cell, side float64) *bucket {
-	if b := x.byCell[c]; b != nil {
-		return b
+	b := x.recent[c.hash()]
+	if b == nil || b.cell != c {
+		b = x.byCell[c]
 	}
+	if b == nil {
+		b = x.addBucket(c, side)
+	}
+	x.recent[c.hash()] = b
+	return b
+}
+
+func (x *Index) addBucket(c cell, side float64) *bucket {
 	number := x.numbers.Take()
 	if int(number) == len(x.due) {
 		x.due = append(x.due, math.Inf(1))
 	}
 	b := x.buckets.At(number)
+	b.members = slices.Grow(b.members, 16)
 	b.cell, b.box, b.number = c, worlditem.XYWH(float64(c.x)*side, float64(c.y)*side, side, side), number
 	x.byCell[c] = b
 	x.classes[c.class].buckets++
@@ -155,10 +178,10 @@ func (x *Index) bucketAt(c cell, side float64) *bucket {
 }
 
 func (x *Index) extract(e *entry) {
-	b := x.buckets.At(e.bucket)
+	b := x.buckets.Known(e.bucket)
 	last := len(b.members) - 1
 	moved := b.members[last]
-	b.members[e.index], x.entries.At(moved.slot).index = moved, e.index
+	b.members[e.index], x.entries.Known(moved.slot).index = moved, e.index
 	b.members = b.members[:last]
 	if e.state != worlditem.Inactive {
 		b.awake--
@@ -170,6 +193,7 @@ func (x *Index) extract(e *entry) {
 
 func (x *Index) drop(b *bucket) {
 	delete(x.byCell, b.cell)
+	x.recent[b.cell.hash()] = nil
 	x.classes[b.cell.class].buckets--
 	const keptRoom = 256 // for the bucket's next use
 	if cap(b.members) > keptRoom {

@@ -40,7 +40,7 @@ func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32
 
 func (x *Index) within(b *bucket, r worlditem.Rect, visit func(slot uint32)) {
 	for _, m := range b.members {
-		if e := x.entries.At(m.slot); r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
+		if e := x.entries.Known(m.slot); r.Min.X <= e.x && e.x <= r.Max.X && r.Min.Y <= e.y && e.y <= r.Max.Y {
 			visit(m.slot)
 		}
 	}

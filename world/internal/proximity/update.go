@@ -28,12 +28,12 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 	if step > 0 {
 		for i, due := range x.due {
 			if all || due <= x.odometer {
-				x.review(x.buckets.At(uint32(i)), all)
+				x.review(x.buckets.Known(uint32(i)), all)
 			}
 		}
 	}
 	for _, slot := range x.stale {
-		if e := x.entries.At(slot); e.stale {
+		if e := x.entries.Known(slot); e.stale {
 			x.refresh(e)
 		}
 	}
@@ -44,7 +44,7 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 // Refresh returns an item's state for the viewers of the last Update, which
 // will not report it again.
 func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
-	e, reported := x.entries.At(slot), len(x.changes)
+	e, reported := x.entries.Known(slot), len(x.changes)
 	x.refresh(e)
 	x.changes = x.changes[:reported]
 	if n := len(x.stale); n > 0 && x.stale[n-1] == slot {
@@ -54,7 +54,7 @@ func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
 }
 
 // Stale reports whether an item has changed since its state was last worked out.
-func (x *Index) Stale(slot uint32) bool { return x.entries.At(slot).stale }
+func (x *Index) Stale(slot uint32) bool { return x.entries.Known(slot).stale }
 
 // Viewers returns the viewers and view distance of the last Update.
 func (x *Index) Viewers() ([]worlditem.Pos, float64) { return x.viewers, x.viewDistance }
@@ -74,9 +74,13 @@ func (x *Index) follow(viewers []worlditem.Pos, viewDistance float64) float64 {
 }
 
 func (x *Index) refresh(e *entry) {
-	b := x.buckets.At(e.bucket)
+	b := x.buckets.Known(e.bucket)
 	m := &b.members[e.index]
 	x.judge(b, m, e, x.gather(b.cell.space))
+	x.noteDue(b, m)
+}
+
+func (x *Index) noteDue(b *bucket, m *member) {
 	if due := float64(m.due); due < x.due[b.number] {
 		x.due[b.number] = due
 	}
@@ -109,7 +113,7 @@ func (x *Index) review(b *bucket, all bool) {
 	for i := range b.members {
 		m := &b.members[i]
 		if float64(m.due) <= x.odometer {
-			x.judge(b, m, x.entries.At(m.slot), viewers)
+			x.judge(b, m, x.entries.Known(m.slot), viewers)
 		}
 		if m.due < first {
 			first = m.due

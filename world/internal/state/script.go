@@ -47,8 +47,8 @@ type columnOf[T any] struct {
 	rows     paged.Array[T]
 }
 
-func (c *columnOf[T]) value(row uint32) any              { return c.rows.At(row) }
-func (c *columnOf[T]) pointer(row uint32) unsafe.Pointer { return unsafe.Pointer(c.rows.At(row)) }
+func (c *columnOf[T]) value(row uint32) any              { return c.rows.Known(row) }
+func (c *columnOf[T]) pointer(row uint32) unsafe.Pointer { return unsafe.Pointer(c.rows.Known(row)) }
 func (c *columnOf[T]) clear(row uint32)                  { *c.rows.At(row) = *new(T) }
 func (c *columnOf[T]) defaultValue() unsafe.Pointer      { return unsafe.Pointer(&c.defaults) }
 
