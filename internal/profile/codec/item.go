@@ -178,6 +178,9 @@ func (row Row) payload() []byte {
 // ID returns the item's ID.
 func (row Row) ID() worlditem.ID { return worlditem.IDFromBytes([worlditem.IDSize]byte(row.payload())) }
 
+// Is reports whether the item has a flag.
+func (row Row) Is(flag Flags) bool { return Flags(row.payload()[worlditem.IDSize])&flag != 0 }
+
 // Indexed reports whether the profile's index has a row for the item.
 func (row Row) Indexed() bool {
 	p := row.payload()

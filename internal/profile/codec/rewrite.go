@@ -13,19 +13,23 @@ func ReadSoundRow(r *pack.Reader) Row {
 	if row == nil {
 		return nil
 	}
-	var s worlditem.StackItem
-	_, err := new(ItemDecoder).Decode(row, &s)
-	if err == nil && s.ID.IsZero() {
-		err = errors.New("an item has no ID")
-	}
-	if err == nil {
-		err = s.Pos.Check()
-	}
-	if err != nil {
+	if err := new(ItemDecoder).Check(row); err != nil {
 		r.Fail(err)
 		return nil
 	}
 	return row
+}
+
+// Check returns an error unless an item decodes, and has an ID and a position that can be used.
+func (d *ItemDecoder) Check(row Row) error {
+	var s worlditem.StackItem
+	if _, err := d.Decode(row, &s); err != nil {
+		return err
+	}
+	if s.ID.IsZero() {
+		return errors.New("an item has no ID")
+	}
+	return s.Pos.Check()
 }
 
 // maxRewrite bounds the nesting that Rewrite follows, containers included.
@@ -40,6 +44,21 @@ func Rewrite(b, values []byte, swap func(Row) Row) ([]byte, error) {
 		b = rewriteOrNil(b, &r, swap, 0)
 	}
 	return b, r.Err()
+}
+
+// MapHeld returns the item with Rewrite applied to what it holds. It returns row
+// itself if that holds nothing, or if its values are malformed.
+func (row Row) MapHeld(swap func(Row) Row) Row {
+	payload := row.payload()
+	if !mayHoldItem(payload[worlditem.IDSize:]) {
+		return row
+	}
+	b, mark := pack.BeginExt(nil, TagItem)
+	b, err := Rewrite(append(b, payload[:worlditem.IDSize]...), payload[worlditem.IDSize:], swap)
+	if err != nil {
+		return row
+	}
+	return pack.EndExt(b, mark)
 }
 
 func rewriteOrNil(b []byte, r *pack.Reader, swap func(Row) Row, depth int) []byte {

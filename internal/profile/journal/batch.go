@@ -30,25 +30,29 @@ type Batch struct {
 	deltas    []*Delta
 	byKey     map[wigroup.Key]*Delta
 	destroyed []worlditem.ID
+	removals  map[worlditem.ID]record.Removal // those that a merge has taken in
 	arena     []byte
 	size      int
+	largest   int // the size of a row, or of an action's arguments
 }
 
 // Delta is the changes to one group, in order. Applying it twice is the same as
 // applying it once, so neither a retry nor a reader needs to know if it landed.
 type Delta struct {
 	key     wigroup.Key
-	earlier [][]change // full pages, which come before items
+	earlier [][]change // full blocks, which come before items
 	items   []change
 	tiles   []record.TileEdit
 	actions []record.Action // those with no Args have been delivered
+	// revisions has those that a merge keeps. Other changes take their commit's.
+	revisions map[worlditem.ID]record.Revision
 }
 
-// add keeps changes in pages, since growing one list for a vast group would stall a frame.
+// add keeps changes in blocks, since growing one list for a vast group would stall a frame.
 func (d *Delta) add(c change) {
-	const page = 1024
-	if len(d.items) >= page {
-		d.earlier, d.items = append(d.earlier, d.items), make([]change, 0, page)
+	const block = 1024
+	if len(d.items) >= block {
+		d.earlier, d.items = append(d.earlier, d.items), make([]change, 0, block)
 	}
 	d.items = append(d.items, c)
 }
@@ -90,7 +94,8 @@ func (b *Batch) Remove(group wigroup.Key, id worlditem.ID, how Removal) {
 	b.delta(group, 0).add(change{id: id, Removal: how})
 }
 
-// Destroy notes that an indexed item is gone for good, with its child groups.
+// Destroy notes that an indexed item is gone for good, with its child groups,
+// unless the batch also puts it somewhere that survives.
 func (b *Batch) Destroy(id worlditem.ID) {
 	b.destroyed = append(b.destroyed, id)
 	b.size += entrySize
@@ -111,6 +116,29 @@ func (b *Batch) Post(group wigroup.Key, action record.Action) {
 // Delivered cancels a Post, in the batch that holds the action's effect.
 func (b *Batch) Delivered(group wigroup.Key, action worlditem.ID) {
 	b.Post(group, record.Action{ID: action})
+}
+
+// KeepRevision gives the change to an item, tile edit or action of a group the revision
+// that it has on another branch, in place of this commit's. It is for a merge.
+func (b *Batch) KeepRevision(group wigroup.Key, id worlditem.ID, r record.Revision) {
+	d := b.delta(group, 0)
+	if d.revisions == nil {
+		d.revisions = make(map[worlditem.ID]record.Revision)
+	}
+	d.revisions[id] = r
+}
+
+// KeepRemoval notes another branch's removal of an item. It is for a merge, which must
+// also take the item out of any group that has it.
+func (b *Batch) KeepRemoval(id worlditem.ID, r record.Removal) {
+	if b.removals == nil {
+		b.removals = make(map[worlditem.ID]record.Removal)
+	}
+	b.removals[id] = r
+	b.size += entrySize
+	if r.Fate == record.Destroyed {
+		b.Destroy(id)
+	}
 }
 
 // Size returns about how many bytes of memory b holds. It is 0 if b is nil or empty.
@@ -136,6 +164,7 @@ func Pending(group wigroup.Key, batches ...*Batch) []Delta {
 
 func (b *Batch) delta(key wigroup.Key, size int) *Delta {
 	b.size += entrySize + size
+	b.largest = max(b.largest, size)
 	if n := len(b.deltas); n > 0 && b.deltas[n-1].key == key {
 		return b.deltas[n-1]
 	}

@@ -1,169 +1,114 @@
 package journal
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
-	"slices"
-	"strings"
 
-	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/wigroup"
-	"github.com/hinterland/hinterland/worlditem"
 )
-
-// readAtOnce bounds how many old records a commit holds in memory.
-const readAtOnce = 128
 
 // Commit makes a batch durable, with a header, in one transaction of the store.
 // After an error it may be called again with the same batch.
-func (p *Profile) Commit(ctx context.Context, b *Batch, h record.Header) error {
-	return p.commit(ctx, b, h, newSealer(p.framer, 1))
+func (p *Profile) Commit(ctx context.Context, b *Batch, h record.Header) (Report, error) {
+	return p.commit(ctx, b, h, 1)
 }
 
 // CommitParallel is Commit for a game that is waiting, and so has processors to spare.
 // On two cores, Commit takes 20% longer.
-func (p *Profile) CommitParallel(ctx context.Context, b *Batch, h record.Header) error {
+func (p *Profile) CommitParallel(ctx context.Context, b *Batch, h record.Header) (Report, error) {
 	const sizePerLane, mostLanes = 1 << 20, 4
-	return p.commit(ctx, b, h, newSealer(p.framer, min(1+b.size/sizePerLane, runtime.GOMAXPROCS(0), mostLanes)))
+	return p.commit(ctx, b, h, min(1+b.size/sizePerLane, runtime.GOMAXPROCS(0), mostLanes))
 }
 
-func (p *Profile) commit(ctx context.Context, b *Batch, h record.Header, s *sealer) error {
-	c := commit{Profile: p, batch: b, tick: h.Tick, index: newIndexer(), sealer: s, written: make(map[string]int)}
-	for deltas := range slices.Chunk(b.deltas, readAtOnce) {
-		if err := c.merge(ctx, deltas); err != nil {
-			return err
+// attempt is a transaction that the store may or may not have made. It is repeated as it
+// was, since a batch that is merged into its own result could drop an item twice.
+type attempt struct {
+	batch  *Batch
+	size   int
+	commit int64
+	writes []store.Write
+	report Report
+}
+
+func (p *Profile) commit(ctx context.Context, b *Batch, h record.Header, lanes int) (Report, error) {
+	a := p.unconfirmed
+	if a == nil || a.batch != b || a.size != b.size || a.commit != h.Commit {
+		c := commit{Profile: p, batch: b, header: h, staged: newStaging(p.store), ledger: newLedger(h.Shared()), sealer: newSealer(p.framer, lanes)}
+		if err := c.prepare(ctx); err != nil {
+			return Report{}, err
 		}
+		a = &attempt{b, b.size, h.Commit, c.staged.writes, c.report}
+	}
+	p.unconfirmed = a
+	if err := p.store.Commit(ctx, a.writes); err != nil {
+		return Report{}, err
+	}
+	p.unconfirmed = nil
+	return a.report, nil
+}
+
+// commit works out the writes of one transaction.
+type commit struct {
+	*Profile
+	batch  *Batch
+	header record.Header
+	staged *staging
+	ledger *ledger
+	sealer *sealer
+	report Report
+}
+
+func (c *commit) prepare(ctx context.Context) error {
+	entries, err := c.store.Read(ctx, []string{record.LineageKey, record.UnsavedKey})
+	if err != nil {
+		return err
+	}
+	deltas, err := c.withoutOversized(ctx, entries[1])
+	if err != nil {
+		return err
+	}
+	if err := c.applyAll(ctx, deltas); err != nil {
+		return err
+	}
+	for id, removal := range c.batch.removals {
+		c.ledger.left(id, removal.Fate != 0)
 	}
 	if err := c.purge(ctx); err != nil {
 		return err
 	}
-	c.put(record.HeaderKey, p.framer.Seal(record.HeaderKey, h.Encode()))
-	return p.store.Commit(ctx, append(c.writes, c.index.writes(p.framer)...))
-}
-
-// commit is one attempt at a transaction.
-type commit struct {
-	*Profile
-	batch   *Batch
-	tick    int64
-	index   *indexer
-	writes  []store.Write
-	written map[string]int // index in writes, by key
-	sealer  *sealer
-}
-
-func (c *commit) merge(ctx context.Context, deltas []*Delta) error {
-	keys := make([]string, 0, 2*len(deltas))
-	for _, d := range deltas {
-		keys = appendKeys(keys, d.key)
-	}
-	entries, err := c.store.Read(ctx, keys)
-	if err != nil {
+	if err := c.breakCycles(ctx); err != nil {
 		return err
 	}
-	for i, d := range deltas {
-		if err := c.mergeGroup(d, entries[2*i], entries[2*i+1]); err != nil {
-			return fmt.Errorf("group %v: %w", d.key, err)
-		}
-	}
-	return c.sealer.finish(c.put)
-}
-
-// mergeGroup writes a group's new record. A damaged one is never overwritten:
-// the changes go to its overflow instead.
-func (c *commit) mergeGroup(d *Delta, own, overflow store.Entry) error {
-	saved, key := c.decode(own, overflow), own.Key
-	switch {
-	case saved.Damage != nil && saved.overflowDamage != nil && overflow.Err == nil:
-		// An overflow that the store has lost leaves nothing to overwrite, but this one is there.
-		return errors.Join(saved.Damage, saved.overflowDamage)
-	case saved.Damage != nil:
-		key = overflow.Key
-	case saved.hasOverflow:
-		c.put(overflow.Key, nil)
-	}
-	d.apply(&saved.Group, saved.Damage != nil, c.index)
-	if saved.Empty() {
-		c.put(key, nil)
+	c.writeHeader(entries[0])
+	c.writeIndex()
+	if !c.header.Shared() {
 		return nil
 	}
-	saved.Stamp = c.tick
-	c.sealer.add(d.key, key, saved.Group)
-	return nil
+	return c.writeRemovals(ctx)
 }
 
-// put writes a sealed value, or deletes the key if it is nil.
-func (c *commit) put(key string, value []byte) {
-	w := store.Write{Key: key, Value: value}
-	if i, ok := c.written[key]; ok {
-		c.writes[i] = w
+// writeHeader writes the lineage too, if that is not what is stored.
+func (c *commit) writeHeader(storedLineage store.Entry) {
+	header, lineage := c.header.Payloads()
+	c.staged.putLast(record.HeaderKey, c.framer.Seal(record.HeaderKey, header))
+	if lineage == nil {
 		return
 	}
-	c.written[key] = len(c.writes)
-	c.writes = append(c.writes, w)
+	stored, err := c.framer.Open(storedLineage)
+	if err != nil && storedLineage.Value != nil {
+		c.setAside(storedLineage, err)
+	}
+	if !bytes.Equal(stored, lineage) {
+		c.staged.putLast(record.LineageKey, c.framer.Seal(record.LineageKey, lineage))
+	}
 }
 
-// purge deletes the child groups of destroyed items, and destroys what is in them.
-func (c *commit) purge(ctx context.Context) error {
-	if len(c.batch.destroyed) == 0 {
-		return nil
-	}
-	changed := make(map[worlditem.ID][]string)
-	for _, d := range c.batch.deltas {
-		if d.key.Class == wigroup.Child {
-			changed[d.key.Owner] = appendKeys(changed[d.key.Owner], d.key)
-		}
-	}
-	for doomed := slices.Clone(c.batch.destroyed); len(doomed) > 0; doomed = doomed[1:] {
-		id := doomed[0]
-		if c.index.now[id].Fate == record.Destroyed {
-			continue
-		}
-		c.index.now[id] = record.Place{Fate: record.Destroyed}
-		children, err := c.childRecords(ctx, id, changed[id])
-		if err != nil {
-			return fmt.Errorf("child groups of item %v: %w", id, err)
-		}
-		for _, e := range children {
-			g, err := c.framer.OpenGroup(e)
-			if err != nil {
-				continue // damaged, so left for a repair
-			}
-			g.Walk(func(row codec.Row, _ worlditem.ID) {
-				if row.Indexed() {
-					doomed = append(doomed, row.ID())
-				}
-			})
-			c.put(e.Key, nil)
-		}
-	}
-	return nil
-}
-
-// childRecords returns the records of an item's child groups as this commit
-// would leave them. Changed has the keys that it may have written.
-func (c *commit) childRecords(ctx context.Context, owner worlditem.ID, changed []string) ([]store.Entry, error) {
-	var entries []store.Entry
-	for _, key := range changed {
-		if i, ok := c.written[key]; ok {
-			entries = append(entries, store.Entry{Key: key, Value: c.writes[i].Value})
-		}
-	}
-	for _, family := range [...]string{record.GroupPrefix, record.OverflowPrefix} {
-		prefix := family + record.ChildrenOf(owner)
-		err := c.store.Scan(ctx, prefix, func(e store.Entry) error {
-			if _, replaced := c.written[e.Key]; !replaced && strings.HasPrefix(e.Key, prefix) {
-				entries = append(entries, e)
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, store.ErrDamaged) {
-			return nil, err
-		}
-	}
-	return entries, nil
+// setAside keeps what there is of a damaged value that the commit must replace.
+func (c *commit) setAside(e store.Entry, damage error) {
+	key := fmt.Sprintf("%s%s@%d", record.AsidePrefix, e.Key, c.header.Commit)
+	c.staged.put(key, append([]byte{}, e.Value...))
+	c.report.SetAside = append(c.report.SetAside, fmt.Errorf("the value of %q is set aside: %w", e.Key, damage))
 }

@@ -18,10 +18,15 @@ import (
 type Profile struct {
 	store  store.Store
 	framer *record.Framer
+	// maxItem is record.MaxItemSize, except in tests.
+	maxItem     int
+	unconfirmed *attempt
 }
 
 // NewProfile wraps a store.
-func NewProfile(s store.Store) *Profile { return &Profile{s, record.NewFramer()} }
+func NewProfile(s store.Store) *Profile {
+	return &Profile{store: s, framer: record.NewFramer(), maxItem: record.MaxItemSize}
+}
 
 // Header returns the profile's header. Found is false if the store is empty.
 func (p *Profile) Header(ctx context.Context) (h record.Header, found bool, err error) {
@@ -31,45 +36,30 @@ func (p *Profile) Header(ctx context.Context) (h record.Header, found bool, err 
 // Saved is what can be read of one group.
 type Saved struct {
 	record.Group
-	// Damage says why the group's own record is unreadable, if it is. Group then
-	// holds only the changes made since.
+	// Damage says why some of the group is unreadable, if it is. Group then
+	// holds the pages that are sound, and the changes made since.
 	Damage error
-
-	hasOverflow    bool
-	overflowDamage error
 }
 
 // Group returns a group's record with the pending changes applied.
 func (p *Profile) Group(ctx context.Context, key wigroup.Key, pending []Delta) (Saved, error) {
-	entries, err := p.store.Read(ctx, appendKeys(nil, key))
+	own, overflow, err := p.readGroup(ctx, p.store, key, record.Contents)
 	if err != nil {
 		return Saved{}, err
 	}
-	saved := p.decode(entries[0], entries[1])
+	whole, damage := p.assemble(own, overflow)
 	for i := range pending {
-		pending[i].apply(&saved.Group, saved.Damage != nil, nil)
+		pending[i].apply(&whole, edit{})
 	}
-	saved.Damage = errors.Join(saved.Damage, saved.overflowDamage)
-	return saved, nil
+	return Saved{whole.Group, damage}, nil
 }
 
-// appendKeys appends the keys of a group's own record and of its overflow.
-func appendKeys(keys []string, group wigroup.Key) []string {
-	text := group.String()
-	return append(keys, record.GroupPrefix+text, record.OverflowPrefix+text)
-}
-
-func (p *Profile) decode(own, overflow store.Entry) (s Saved) {
-	var extra record.Group
-	s.Group, s.Damage = p.framer.OpenGroup(own)
-	extra, s.overflowDamage = p.framer.OpenGroup(overflow)
-	s.hasOverflow = overflow.Value != nil && s.overflowDamage == nil
-	if s.Damage != nil {
-		s.Group = extra
-	} else {
-		Fold(&s.Group, extra)
-	}
-	return s
+// assemble returns the contents of a group's record with its overflow folded in, and any damage.
+func (p *Profile) assemble(own, overflow record.Stored) (record.Page, error) {
+	whole, ownDamage := p.framer.Assemble(own, record.Contents)
+	since, overflowDamage := p.framer.Assemble(overflow, record.Contents)
+	Fold(&whole, since)
+	return whole, errors.Join(ownDamage, overflowDamage)
 }
 
 // Untouched reports, for each of a group's authored items, whether it still
@@ -131,11 +121,7 @@ func (p *Profile) place(ctx context.Context, id worlditem.ID) (record.Place, err
 	if err != nil {
 		return record.Place{}, err
 	}
-	payload, err := p.framer.Open(entries[0])
-	if payload == nil {
-		return record.Place{}, err
-	}
-	return record.DecodePlace(payload)
+	return p.framer.OpenPlace(entries[0])
 }
 
 func (p *Profile) item(ctx context.Context, group wigroup.Key, id worlditem.ID) (item worlditem.StackItem, err error) {

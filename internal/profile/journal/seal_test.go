@@ -14,16 +14,18 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-func TestARushedCommitWritesTheSameBytes(t *testing.T) {
+func TestAParallelCommitWritesTheSameBytes(t *testing.T) {
 	var batch journal.Batch
 	r, minter := rand.New(rand.NewPCG(1, 2)), worlditem.NewMinter(1)
 	for batch.Size() < 4<<20 {
 		item := worlditem.StackItem{ID: minter.Next(), Kind: "Pebble", Pos: worlditem.Pos{X: r.Float64()}, Tracked: r.IntN(50) == 0}
 		batch.Put(wigroup.ChunkKey("", 0, r.Int64N(300), 0), item.ID, codec.AppendItem(nil, &item, 0))
 	}
-	plain, rushed := store.NewMemory(), store.NewMemory()
-	require.NoError(t, journal.NewProfile(plain).Commit(t.Context(), &batch, record.Header{}))
-	require.NoError(t, journal.NewProfile(rushed).CommitParallel(t.Context(), &batch, record.Header{}))
+	plain, parallel := store.NewMemory(), store.NewMemory()
+	_, err := journal.NewProfile(plain).Commit(t.Context(), &batch, record.Header{})
+	require.NoError(t, err)
+	_, err = journal.NewProfile(parallel).CommitParallel(t.Context(), &batch, record.Header{})
+	require.NoError(t, err)
 
 	entries := func(s store.Store) (all []store.Entry) {
 		require.NoError(t, s.Scan(t.Context(), "", func(e store.Entry) error {
@@ -33,5 +35,5 @@ func TestARushedCommitWritesTheSameBytes(t *testing.T) {
 		return all
 	}
 	require.Greater(t, len(entries(plain)), 300)
-	require.Equal(t, entries(plain), entries(rushed))
+	require.Equal(t, entries(plain), entries(parallel))
 }

@@ -14,9 +14,9 @@ import (
 )
 
 // Version is the format that this build writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
-// MaxSize bounds a record before compression: about two million small items.
+// MaxSize bounds a payload before compression.
 const MaxSize = 256 << 20
 
 // ErrNewer reports a value written in a later format.
@@ -29,6 +29,7 @@ var ErrNewer = errors.New("profile was saved by a newer version of Hinterland")
 //	5     compression: 0 for none, 1 for Zstandard
 //	6..   MessagePack
 const (
+	versionAt  = 4
 	frameHead  = 6
 	plain      = 0
 	compressed = 1
@@ -65,7 +66,7 @@ func (f *Framer) Seal(key string, payload []byte) []byte {
 		b = f.encoder.EncodeAll(payload, make([]byte, frameHead, frameHead+len(payload)/3))
 		b[5] = compressed
 	}
-	b[4] = Version
+	b[versionAt] = Version
 	binary.BigEndian.PutUint32(b, checksum(key, b[4:]))
 	return b
 }
@@ -79,8 +80,8 @@ func (f *Framer) Open(e store.Entry) ([]byte, error) {
 		return nil, e.Err
 	case len(b) <= frameHead || binary.BigEndian.Uint32(b) != checksum(e.Key, b[4:]):
 		return nil, damaged(errors.New("its checksum is wrong"))
-	case b[4] > Version:
-		return nil, fmt.Errorf("%w: its format is version %d, and this build reads up to version %d", ErrNewer, b[4], Version)
+	case b[versionAt] > Version:
+		return nil, fmt.Errorf("%w: its format is version %d, and this build reads up to version %d", ErrNewer, b[versionAt], Version)
 	case b[5] == plain:
 		return b[frameHead:], nil
 	case b[5] != compressed:

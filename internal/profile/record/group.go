@@ -54,8 +54,10 @@ func (g *Group) Walk(visit func(item codec.Row, holder worlditem.ID)) {
 // Append encodes g as
 //
 //	[stamp, [item...], [gone ID...], [tile edit...], [action...]]
-func (g *Group) Append(b []byte) []byte {
-	b = pack.Array(pack.Int(pack.Array(b, 5), g.Stamp), len(g.Items))
+func (g *Group) Append(b []byte) []byte { return g.appendValues(pack.Array(b, 5)) }
+
+func (g *Group) appendValues(b []byte) []byte {
+	b = pack.Array(pack.Int(b, g.Stamp), len(g.Items))
 	for _, row := range g.Items {
 		b = append(b, row...)
 	}
@@ -77,25 +79,22 @@ func (g *Group) Append(b []byte) []byte {
 // DecodeGroup undoes Group.Append. The result points into payload. A nil
 // payload is an empty Group.
 func DecodeGroup(payload []byte) (Group, error) {
-	if payload == nil {
-		return Group{}, nil
-	}
-	r := pack.NewReader(payload)
-	wantArray(&r, 5)
+	p, err := DecodePage(payload, Contents)
+	return p.Group, err
+}
+
+func readGroupValues(r *pack.Reader) Group {
 	g := Group{
 		Stamp:   r.Int(64),
-		Items:   pack.List(&r, worlditem.IDSize, codec.ReadRow),
-		Gone:    pack.List(&r, worlditem.IDSize, codec.ReadID),
-		Tiles:   pack.List(&r, 11, ReadTileEdit),
-		Actions: pack.List(&r, 2*worlditem.IDSize, ReadAction),
+		Items:   pack.List(r, worlditem.IDSize, codec.ReadRow),
+		Gone:    pack.List(r, worlditem.IDSize, codec.ReadID),
+		Tiles:   pack.List(r, 11, ReadTileEdit),
+		Actions: pack.List(r, 2*worlditem.IDSize, ReadAction),
 	}
-	if r.End() == nil && (!ascending(g.Items, codec.Row.ID) || !slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
+	if r.Err() == nil && (!ascending(g.Items, codec.Row.ID) || !slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
 		r.Fail(errors.New("its items are out of order, or doubled"))
 	}
-	if r.Err() != nil {
-		return Group{}, damaged(r.Err())
-	}
-	return g, nil
+	return g
 }
 
 // Append encodes e as [layer, x, y, set, index, flip, value, fade, offset x, offset y].
@@ -133,11 +132,8 @@ func ascending[T any](list []T, idOf func(T) worlditem.ID) bool {
 	return true
 }
 
-// OpenGroup opens and decodes an entry. A key with no value is an empty Group.
+// OpenGroup returns what one entry holds of a group: all of a small one, or one page of a large one.
 func (f *Framer) OpenGroup(e store.Entry) (Group, error) {
-	payload, err := f.Open(e)
-	if err != nil {
-		return Group{}, err
-	}
-	return DecodeGroup(payload)
+	p, err := f.OpenPage(e, Contents)
+	return p.Group, err
 }

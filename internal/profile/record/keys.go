@@ -1,27 +1,79 @@
 package record
 
 import (
+	"strings"
+
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
 // The families of keys.
 const (
-	// HeaderKey holds the Header.
-	HeaderKey = "meta"
-	// GroupPrefix and a wigroup.Key's text hold a Group.
+	// HeaderKey holds the Header, and LineageKey all its branches, if it has any.
+	HeaderKey  = "meta"
+	LineageKey = "lineage"
+	// GroupPrefix and a wigroup.Key's text hold a record: a Page, which lists others if the group is large.
 	GroupPrefix = "g/"
+	// OverflowPrefix and a wigroup.Key's text hold a record too: the changes made
+	// while the group's own was damaged, and so could not be overwritten.
+	OverflowPrefix = "o/"
 	// IndexPrefix and an ID's 16 bytes hold a Place.
 	IndexPrefix = "i/"
-	// OverflowPrefix and a wigroup.Key's text hold a Group: the changes made
-	// while its own record was damaged, and so could not be overwritten.
-	OverflowPrefix = "o/"
+	// RemovalPrefix and an ID's 16 bytes hold a Removal.
+	RemovalPrefix = "r/"
+	// AsidePrefix, another key, "@" and a commit's number hold the damaged value that this commit replaced.
+	AsidePrefix = "x/"
+	// UnsavedKey holds the list of Unsaved, unless that is empty.
+	UnsavedKey = "unsaved"
 )
 
+// Reserved reports whether a key is of one of the families.
+func Reserved(key string) bool {
+	switch key[:min(len(key), len(GroupPrefix))] {
+	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, AsidePrefix:
+		return true
+	}
+	return key == HeaderKey || key == LineageKey || key == UnsavedKey
+}
+
+// pageMark sorts before all that a group's name can have, so a scan finds a record's pages right after it.
+const pageMark = "#"
+
 // IndexKey returns the key of an item's Place.
-func IndexKey(id worlditem.ID) string {
+func IndexKey(id worlditem.ID) string { return idKey(IndexPrefix, id) }
+
+// RemovalKey returns the key of an item's Removal.
+func RemovalKey(id worlditem.ID) string { return idKey(RemovalPrefix, id) }
+
+func idKey(prefix string, id worlditem.ID) string {
 	b := id.Bytes()
-	return IndexPrefix + string(b[:])
+	return prefix + string(b[:])
+}
+
+// IDOfKey undoes IndexKey or RemovalKey, whose prefix is given.
+func IDOfKey(prefix, key string) (worlditem.ID, bool) {
+	rest, ok := strings.CutPrefix(key, prefix)
+	if !ok || len(rest) != worlditem.IDSize {
+		return worlditem.ID{}, false
+	}
+	return worlditem.IDFromBytes([worlditem.IDSize]byte([]byte(rest))), true
+}
+
+// PagePrefix returns what the keys of a record's pages start with.
+func PagePrefix(recordKey string) string { return recordKey + pageMark }
+
+// PageKey returns the key of the page of a record that starts at an ID.
+func PageKey(recordKey string, first worlditem.ID) string {
+	return PagePrefix(recordKey) + first.String()
+}
+
+// GroupOf returns the group that the key of a record or page belongs to. It accepts
+// only the one spelling of a group's name that a game would look for.
+func GroupOf(key string) (wigroup.Key, bool) {
+	_, name, _ := strings.Cut(key, "/")
+	name, _, _ = strings.Cut(name, pageMark)
+	group, err := wigroup.ParseKey(name)
+	return group, err == nil && group.String() == name
 }
 
 // ChildrenOf returns what the keys of an item's child groups start with, after

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -41,6 +42,19 @@ func (p Place) Encode() []byte {
 		return pack.Marshal([]any{p.Fate, p.Group.String()})
 	}
 	return pack.Marshal([]any{p.Fate, p.Group.String(), codec.ExtID(p.Holder)})
+}
+
+// OpenPlace opens and decodes a row of the index. A key with no value is the zero Place.
+func (f *Framer) OpenPlace(e store.Entry) (Place, error) {
+	payload, err := f.Open(e)
+	if payload == nil {
+		return Place{}, err
+	}
+	place, err := DecodePlace(payload)
+	if err != nil {
+		return Place{}, err
+	}
+	return place, nil
 }
 
 // DecodePlace undoes Place.Encode.

@@ -72,7 +72,7 @@ func (l *Local) Commit(c Commit, done func([]journal.Found, error)) {
 	l.commits.Start(func(ctx context.Context) func() {
 		if cut != nil {
 			c.Header.SavedAt = time.Now()
-			if err := commit(ctx, cut, c.Header); err != nil {
+			if _, err := commit(ctx, cut, c.Header); err != nil {
 				return func() { done(nil, err) }
 			}
 		}

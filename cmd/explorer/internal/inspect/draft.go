@@ -136,11 +136,9 @@ func (p *Profile) build(ctx context.Context, d *draft) error {
 		return err
 	}
 	w := p.writer(ctx)
-	w.put(record.HeaderKey, d.header.Encode())
+	w.header(d.header)
 	for _, g := range groups {
-		if err := w.group(g.key, d.assemble(g)); err != nil {
-			return &LineError{g.line, err}
-		}
+		w.group(g.key, &record.Page{Group: *d.assemble(g)})
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(d.tombstones), worlditem.ID.Compare) {
 		w.place(id, record.Place{Fate: d.tombstones[id].fate})

@@ -62,6 +62,6 @@ func (p *Profile) Fate(ctx context.Context, id worlditem.ID) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	place, err := p.openPlace(entries[0])
+	place, err := p.framer.OpenPlace(entries[0])
 	return tombstone(place.Fate), err
 }

@@ -18,7 +18,7 @@ func (p *Profile) fork(ctx context.Context, h record.Header) error {
 	h.Fork(record.BranchName(rand.Uint64()))
 	h.Commit++
 	w := p.writer(ctx)
-	w.put(record.HeaderKey, h.Encode())
+	w.header(h)
 	return w.flush()
 }
 

@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,9 +53,10 @@ func (p *Profile) Header(ctx context.Context) (h record.Header, found bool, err 
 
 // group is a group as a game would load it: its own record with its overflow folded in.
 type group struct {
-	record.Group
+	record.Page
 	key wigroup.Key
-	// stored is the bytes that it takes in the store.
+	// keys are those that it has in the store, and stored is the bytes that they take.
+	keys   []string
 	stored int
 	// damaged says that part of it is unreadable, and overflowed that it has an overflow.
 	damaged, overflowed bool
@@ -63,37 +65,41 @@ type group struct {
 // eachGroup visits every group in the order of their keys' text, holding one at
 // a time. visit must not call the store.
 func (p *Profile) eachGroup(ctx context.Context, visit func(*group) error) error {
-	var overflows []store.Entry // few, since only damage makes them
-	err := p.scan(ctx, record.OverflowPrefix, func(e store.Entry) error {
-		overflows = append(overflows, e)
+	var overflows []record.Stored // few, since only damage makes them
+	err := p.eachRecord(ctx, record.OverflowPrefix, func(s record.Stored) error {
+		overflows = append(overflows, s)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	open := func(text string, own, overflow store.Entry) error {
-		g, err := p.openGroup(text, own, overflow)
+	open := func(own, overflow record.Stored) error {
+		g, err := p.openGroup(own, overflow)
 		if g == nil {
 			return err
 		}
 		return visit(g)
 	}
-	nextText := func() string { return strings.TrimPrefix(overflows[0].Key, record.OverflowPrefix) }
-	err = p.scan(ctx, record.GroupPrefix, func(own store.Entry) error {
-		text, overflow := strings.TrimPrefix(own.Key, record.GroupPrefix), store.Entry{}
+	nextText := func() string { return strings.TrimPrefix(overflows[0].Head.Key, record.OverflowPrefix) }
+	err = p.eachRecord(ctx, record.GroupPrefix, func(own record.Stored) error {
+		text, overflow := strings.TrimPrefix(own.Head.Key, record.GroupPrefix), record.Stored{}
 		for ; len(overflows) > 0 && nextText() <= text; overflows = overflows[1:] {
 			if nextText() == text {
 				overflow = overflows[0]
-			} else if err := open(nextText(), store.Entry{}, overflows[0]); err != nil {
+			} else if err := open(record.Stored{}, overflows[0]); err != nil {
 				return err
 			}
 		}
-		return open(text, own, overflow)
+		return open(own, overflow)
 	})
 	for ; len(overflows) > 0 && err == nil; overflows = overflows[1:] {
-		err = open(nextText(), store.Entry{}, overflows[0])
+		err = open(record.Stored{}, overflows[0])
 	}
 	return err
+}
+
+func (p *Profile) eachRecord(ctx context.Context, prefix string, visit func(record.Stored) error) error {
+	return record.ScanRecords(func(visit func(store.Entry) error) error { return p.scan(ctx, prefix, visit) }, visit)
 }
 
 // readGroup returns one group, which is empty if the profile has nothing of it.
@@ -101,28 +107,42 @@ func (p *Profile) readGroup(ctx context.Context, key wigroup.Key) (*group, error
 	if err := key.Check(); err != nil {
 		return nil, err
 	}
-	text := key.String()
-	entries, err := p.store.Read(ctx, []string{record.GroupPrefix + text, record.OverflowPrefix + text})
+	entries, err := p.store.Read(ctx, []string{record.GroupPrefix + key.String(), record.OverflowPrefix + key.String()})
 	if err != nil {
 		return nil, err
 	}
-	return p.openGroup(text, entries[0], entries[1])
+	var records [2]record.Stored
+	for i, head := range entries {
+		records[i].Head = head
+		err := p.store.Scan(ctx, record.PagePrefix(head.Key), func(e store.Entry) error {
+			records[i].Pages = append(records[i].Pages, e)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p.openGroup(records[0], records[1])
 }
 
-// openGroup returns nil if text names no group, as where a store reports lost keys.
-func (p *Profile) openGroup(text string, own, overflow store.Entry) (*group, error) {
-	key, ok := groupKey(text)
+// openGroup returns nil if the records' key names no group, as where a store reports lost keys.
+func (p *Profile) openGroup(own, overflow record.Stored) (*group, error) {
+	name := cmp.Or(own.Head.Key, overflow.Head.Key)
+	key, ok := record.GroupOf(name)
 	if !ok {
-		why := errors.Join(own.Err, overflow.Err)
+		why := errors.Join(own.Head.Err, overflow.Head.Err)
 		if why == nil {
-			why = fmt.Errorf("a record is filed under %.80q, which names no group", text)
+			why = fmt.Errorf("a record is filed under %.80q, which names no group", name)
 		}
 		p.Problems.Add(Problem{Class: Damage, Text: why.Error()})
 		return nil, nil
 	}
-	g := &group{key: key, stored: sizeOf(own) + sizeOf(overflow), overflowed: overflow.Value != nil}
-	saved, errOwn := p.framer.OpenGroup(own)
-	since, errOverflow := p.framer.OpenGroup(overflow)
+	g := &group{key: key, overflowed: overflow.Head.Value != nil}
+	for _, e := range append(own.Entries(), overflow.Entries()...) {
+		g.keys, g.stored = append(g.keys, e.Key), g.stored+sizeOf(e)
+	}
+	saved, errOwn := p.framer.Assemble(own, record.Everything)
+	since, errOverflow := p.framer.Assemble(overflow, record.Everything)
 	for _, err := range [...]error{errOwn, errOverflow} {
 		if errors.Is(err, record.ErrNewer) {
 			return nil, fmt.Errorf("group %v: %w", key, err)
@@ -133,14 +153,8 @@ func (p *Profile) openGroup(text string, own, overflow store.Entry) (*group, err
 		}
 	}
 	journal.Fold(&saved, since)
-	g.Group = saved
+	g.Page = saved
 	return g, nil
-}
-
-// groupKey parses the one spelling of a key that a game would look for.
-func groupKey(text string) (wigroup.Key, bool) {
-	key, err := wigroup.ParseKey(text)
-	return key, err == nil && key.String() == text
 }
 
 func sizeOf(e store.Entry) int {
@@ -153,8 +167,8 @@ func sizeOf(e store.Entry) int {
 // eachPlace visits the index in order of ID. A damaged row has the zero Place.
 func (p *Profile) eachPlace(ctx context.Context, visit func(id worlditem.ID, place record.Place, stored int) error) error {
 	return p.scan(ctx, record.IndexPrefix, func(e store.Entry) error {
-		id, named := indexedID(e.Key)
-		place, err := p.openPlace(e)
+		id, named := record.IDOfKey(record.IndexPrefix, e.Key)
+		place, err := p.framer.OpenPlace(e)
 		if errors.Is(err, record.ErrNewer) {
 			return err
 		}
@@ -171,31 +185,27 @@ func (p *Profile) eachPlace(ctx context.Context, visit func(id worlditem.ID, pla
 	})
 }
 
-func indexedID(key string) (worlditem.ID, bool) {
-	b := []byte(strings.TrimPrefix(key, record.IndexPrefix))
-	if len(b) != worlditem.IDSize {
-		return worlditem.ID{}, false
-	}
-	return worlditem.IDFromBytes([worlditem.IDSize]byte(b)), true
-}
-
-func (p *Profile) openPlace(e store.Entry) (record.Place, error) {
-	payload, err := p.framer.Open(e)
-	if payload == nil {
-		return record.Place{}, err
-	}
-	place, err := record.DecodePlace(payload)
-	if err != nil {
-		return record.Place{}, err
-	}
-	return place, nil
+// eachRemoval visits, in order of ID, the removals that can be read.
+func (p *Profile) eachRemoval(ctx context.Context, visit func(worlditem.ID, record.Removal) error) error {
+	return p.scan(ctx, record.RemovalPrefix, func(e store.Entry) error {
+		id, named := record.IDOfKey(record.RemovalPrefix, e.Key)
+		removal, err := p.framer.OpenRemoval(e)
+		if err == nil && !named {
+			err = fmt.Errorf("key %.80q names no item", e.Key)
+		}
+		if err != nil {
+			p.Problems.Add(Problem{Class: Damage, Item: id, Text: "removal: " + err.Error()})
+			return nil
+		}
+		return visit(id, removal)
+	})
 }
 
 // eachOther visits the keys outside the families that this build knows, such as a game's own.
 func (p *Profile) eachOther(ctx context.Context, visit func(store.Entry) error) error {
 	return p.scan(ctx, "", func(e store.Entry) error {
 		switch {
-		case known(e.Key):
+		case record.Reserved(e.Key):
 			return nil
 		case e.Err != nil:
 			p.Problems.Add(Problem{Class: Damage, Text: e.Err.Error()})
@@ -203,11 +213,6 @@ func (p *Profile) eachOther(ctx context.Context, visit func(store.Entry) error) 
 		}
 		return visit(e)
 	})
-}
-
-func known(key string) bool {
-	return key == record.HeaderKey || strings.HasPrefix(key, record.GroupPrefix) ||
-		strings.HasPrefix(key, record.OverflowPrefix) || strings.HasPrefix(key, record.IndexPrefix)
 }
 
 func (p *Profile) scan(ctx context.Context, prefix string, visit func(store.Entry) error) error {

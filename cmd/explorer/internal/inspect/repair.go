@@ -51,13 +51,11 @@ func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
 	}
 	w := p.writer(ctx)
 	for _, g := range broken {
-		if err := w.rewrite(g); err != nil {
-			return m.done, err
-		}
+		w.rewrite(g)
 	}
 	if !found && p.Problems.Count() > 0 {
 		h = record.Header{ChunkSize: 256, Levels: 4, Tick: newest, SavedAt: time.Unix(0, 0)}
-		w.put(record.HeaderKey, h.Encode())
+		w.header(h)
 		m.done.NewHeader = true
 	}
 	if err := w.flush(); err != nil {
@@ -123,9 +121,7 @@ func (m *repairer) change(ctx context.Context, key wigroup.Key, change func(*gro
 	}
 	change(g)
 	w := m.writer(ctx)
-	if err := w.rewrite(g); err != nil {
-		return err
-	}
+	w.rewrite(g)
 	return w.flush()
 }
 

@@ -64,9 +64,7 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 	}
 	w := p.writer(ctx)
 	for _, g := range changed {
-		if err := w.rewrite(g); err != nil {
-			return Undone{}, err
-		}
+		w.rewrite(g)
 	}
 	for id := range r.released {
 		w.place(id, record.Place{})

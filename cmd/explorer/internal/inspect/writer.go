@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
@@ -40,26 +39,26 @@ func (w *writer) put(key string, payload []byte) {
 
 func (w *writer) remove(key string) { w.add(store.Write{Key: key}) }
 
-// group replaces a group's record, or deletes it if g is empty.
-func (w *writer) group(key wigroup.Key, g *record.Group) error {
-	if g.Empty() {
-		w.remove(record.GroupPrefix + key.String())
-		return nil
+// header replaces the header, with its lineage.
+func (w *writer) header(h record.Header) {
+	header, lineage := h.Payloads()
+	w.put(record.HeaderKey, header)
+	if lineage != nil {
+		w.put(record.LineageKey, lineage)
 	}
-	payload := g.Append(nil)
-	if len(payload) > record.MaxSize {
-		return fmt.Errorf("group %v takes %d MiB, and the limit is %d", key, len(payload)>>20, record.MaxSize>>20)
-	}
-	w.put(record.GroupPrefix+key.String(), payload)
-	return nil
 }
 
-// rewrite replaces a group that was read with its overflow.
-func (w *writer) rewrite(g *group) error {
-	if g.overflowed || g.damaged {
-		w.remove(record.OverflowPrefix + g.key.String())
+// group writes the record of a group that has none, unless it is empty.
+func (w *writer) group(key wigroup.Key, whole *record.Page) {
+	whole.Layout(record.GroupPrefix+key.String(), func(key string, p record.Page) { w.put(key, p.Append(nil)) })
+}
+
+// rewrite replaces a group that was read, with its pages and its overflow.
+func (w *writer) rewrite(g *group) {
+	for _, key := range g.keys {
+		w.remove(key)
 	}
-	return w.group(g.key, &g.Group)
+	w.group(g.key, &g.Page)
 }
 
 // place replaces a row of the index, or deletes it if place is zero.

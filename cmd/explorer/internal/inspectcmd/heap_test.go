@@ -58,7 +58,8 @@ func writeMillion(t *testing.T, path string, perGroup int) {
 				batch.Put(key, item.ID, codec.AppendItem(nil, &item, 0))
 			}
 		}
-		require.NoError(t, profile.Commit(t.Context(), &batch, record.Header{ChunkSize: 256, Levels: 4}))
+		_, err := profile.Commit(t.Context(), &batch, record.Header{ChunkSize: 256, Levels: 4})
+		require.NoError(t, err)
 	}
 	require.NoError(t, s.Close())
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
@@ -75,3 +76,5 @@ func (r *Role) restart(g *guest) {
 	r.send(g, &wire.Restart{Attempt: g.hello.Attempt})
 	r.end(g)
 }
+
+func gridOf(h record.Header) grid.Grid { return grid.Grid{Size: h.ChunkSize, Levels: h.Levels} }

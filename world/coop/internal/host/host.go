@@ -122,7 +122,7 @@ func New(cfg Config) (*Role, Effects) {
 		header.Title, header.Levels = cfg.Header.Title, cfg.Header.Levels
 		header.Fork(cfg.Branch)
 		header.Commit++
-		_, err = p.commit(ctx, new(journal.Batch), header)
+		_, _, err = p.commit(ctx, new(journal.Batch), header)
 		return err
 	}, func() { r.reopen(header) })
 	return r, r.effects()

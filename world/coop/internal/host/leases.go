@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
 // claim grants a group with its saved state, or names its owner.
@@ -79,11 +80,10 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 	}
 	// The host's own save records the clock, even if nothing has changed.
 	if batch.Size() > 0 || from.id == r.cfg.Self && c.Changes != nil && len(c.Releases) == 0 {
-		r.save(batch, r.nextHeader(), nil)
+		r.save(batch, r.nextHeader())
 	}
 	r.announce(handovers)
 	r.forward(e, c)
-	r.findCycles(batch.Groups())
 
 	from.committing = true
 	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups))}
@@ -109,18 +109,32 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 	return journal.ReadBatch(&in), in.End()
 }
 
-// save commits a batch, passes it on to the successors, and calls done unless that is nil.
-func (r *Role) save(batch *journal.Batch, header record.Header, done func()) {
+// save commits a batch, passes it on to the successors, and acts on its report.
+func (r *Role) save(batch *journal.Batch, header record.Header) {
 	var writes []store.Write
+	var report journal.Report
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		writes, err = p.commit(ctx, batch, header)
+		writes, report, err = p.commit(ctx, batch, header)
 		return err
 	}, func() {
 		r.replicate(writes)
-		if done != nil {
-			done()
-		}
+		r.announceReport(report)
 	})
+}
+
+// announceReport warns of what a commit could not save as it was, and posts the items that it dropped.
+func (r *Role) announceReport(report journal.Report) {
+	for _, d := range report.Dropped {
+		if g := r.byEpoch[r.table.Owner(d.From)]; g != nil && d.Cycle {
+			r.restart(g) // or it would write the item back
+		}
+	}
+	for _, d := range report.Dropped {
+		r.sendInEpoch(r.table.Owner(d.To), &wire.Post{Post: seam.Post{Group: d.To, Item: d.Item}})
+	}
+	for _, warning := range report.Warnings() {
+		r.warn("%w", warning)
+	}
 }
 
 // forward passes a commit's posts and results on. A post that reaches nobody is

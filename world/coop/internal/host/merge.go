@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/merge"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
@@ -49,37 +50,53 @@ func (r *Role) gather(g *guest, p *wire.Part) error {
 // merge takes a guest's branch into the host's. Every peer then reloads.
 func (r *Role) merge(from *guest) {
 	theirs, upload, hello := from.header(), from.upload, from.hello
-	forkTick, _ := r.header.Lacks(theirs)
 	r.open, from.upload = false, nil
 	for _, g := range r.guests {
 		if g.epoch != 0 {
 			r.restart(g)
 		}
 	}
-	before := r.header
 	merged := r.nextHeader()
-	merged.Tick = max(merged.Tick, theirs.Tick)
-	merged.NoteMerged(theirs)
 	var failure error
-	var batch *journal.Batch
+	var m *merge.Merge
+	var report journal.Report
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		if batch == nil { // a second attempt must not merge with the first
-			batch, failure = merge.Plan(ctx, p.store, upload, forkTick, gridOf(merged))
+		if m == nil { // a second attempt goes on from the first
+			m, failure = gatherChanges(ctx, upload, merged, theirs)
 		}
-		if failure == nil {
-			_, err = p.commit(ctx, batch, merged)
+		if failure != nil {
+			return nil
+		}
+		merged.SavedAt = p.now()
+		merged, report, err = m.Apply(ctx, p.store.Store, merged)
+		if errors.Is(err, merge.ErrRefused) {
+			failure, err = err, nil
 		}
 		return err
 	}, func() {
+		r.announceReport(report)
 		if failure == nil {
 			r.cfg.Stats.Merges++
-			r.reopen(merged)
-			return
-		}
-		if from.hello == hello {
+		} else if from.hello == hello {
 			from.hello = nil
 			r.send(from, &wire.Refusal{Reason: fmt.Sprintf("its profile cannot be merged: %v", failure)})
 		}
-		r.reopen(before)
+		r.reopen(merged)
 	})
+}
+
+func gatherChanges(ctx context.Context, upload store.Store, ours, theirs record.Header) (*merge.Merge, error) {
+	m, err := merge.New(ours, theirs)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := merge.ListChanges(ctx, upload, ours)
+	for err == nil {
+		var part []byte
+		if part, err = changes.Next(ctx); part == nil {
+			break
+		}
+		err = m.Add(part)
+	}
+	return m, err
 }

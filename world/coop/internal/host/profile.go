@@ -38,11 +38,11 @@ func (r *recorder) Commit(ctx context.Context, writes []store.Write) error {
 }
 
 // commit saves a batch, and returns what that wrote.
-func (p *Profile) commit(ctx context.Context, batch *journal.Batch, header record.Header) (writes []store.Write, err error) {
+func (p *Profile) commit(ctx context.Context, batch *journal.Batch, header record.Header) (writes []store.Write, report journal.Report, err error) {
 	header.SavedAt = p.now()
-	err = p.journal.Commit(ctx, batch, header)
+	report, err = p.journal.Commit(ctx, batch, header)
 	writes, p.store.writes = p.store.writes, nil
-	return writes, err
+	return writes, report, err
 }
 
 // fill gives a grant the latest state of its group.

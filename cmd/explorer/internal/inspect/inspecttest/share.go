@@ -32,5 +32,6 @@ func (s Story) Share(t testing.TB) {
 		ID: ids.Next(), Target: s.Score, Name: "loot", Args: pack.Map(nil, 0),
 		Origin: record.Origin{Peer: "ada", Sender: s.Avatar, Group: s.Hero, Script: "purse", Seen: 2.5, Hops: 1},
 	})
-	require.NoError(t, profile.Commit(t.Context(), &batch, h))
+	_, err = profile.Commit(t.Context(), &batch, h)
+	require.NoError(t, err)
 }

@@ -1,0 +1,154 @@
+package journal
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// ledger follows the items that a commit replaces and writes. The index and the removals
+// are derived from it, so they cannot disagree with the records. A nil ledger ignores all.
+type ledger struct {
+	// was and now have the places of indexed items.
+	was, now map[worlditem.ID]record.Place
+	// presence has every item, and is nil unless the profile is shared.
+	presence map[worlditem.ID]presence
+}
+
+// presence says on which sides of a commit an item is saved.
+type presence struct{ before, after bool }
+
+func newLedger(shared bool) *ledger {
+	l := &ledger{was: make(map[worlditem.ID]record.Place), now: make(map[worlditem.ID]record.Place)}
+	if shared {
+		l.presence = make(map[worlditem.ID]presence)
+	}
+	return l
+}
+
+// left notes an item that has left some group, whether or not it was ever saved there.
+func (l *ledger) left(id worlditem.ID, indexed bool) {
+	if l == nil {
+		return
+	}
+	if _, known := l.was[id]; indexed && !known {
+		l.was[id] = record.Place{}
+	}
+	if l.presence != nil {
+		l.presence[id] = presence{before: true, after: l.presence[id].after}
+	}
+}
+
+// replaced notes a saved row that the commit replaces or removes, with all that it holds.
+func (l *ledger) replaced(group wigroup.Key, row codec.Row) {
+	if l != nil {
+		l.noteBefore(group, row, worlditem.ID{})
+		row.Nested(func(held codec.Row, holder worlditem.ID) { l.noteBefore(group, held, holder) })
+	}
+}
+
+// written notes a row that the commit saves, with all that it holds.
+func (l *ledger) written(group wigroup.Key, row codec.Row) {
+	if l != nil {
+		l.noteAfter(group, row, worlditem.ID{})
+		row.Nested(func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
+	}
+}
+
+func (l *ledger) replacedAction(group wigroup.Key, a record.Action) {
+	if l != nil {
+		codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteBefore(group, held, holder) })
+	}
+}
+
+func (l *ledger) writtenAction(group wigroup.Key, a record.Action) {
+	if l != nil {
+		codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
+	}
+}
+
+func (l *ledger) noteBefore(group wigroup.Key, row codec.Row, holder worlditem.ID) {
+	if row.Indexed() {
+		l.was[row.ID()] = record.Place{Fate: record.Kept, Group: group, Holder: holder}
+	}
+	if l.presence != nil {
+		l.left(row.ID(), false)
+	}
+}
+
+func (l *ledger) noteAfter(group wigroup.Key, row codec.Row, holder worlditem.ID) {
+	if row.Indexed() {
+		l.now[row.ID()] = record.Place{Fate: record.Kept, Group: group, Holder: holder}
+	}
+	if l.presence != nil {
+		l.presence[row.ID()] = presence{before: l.presence[row.ID()].before, after: true}
+	}
+}
+
+// destroyed notes an item that is gone for good, whatever was noted of it before.
+func (l *ledger) destroyed(id worlditem.ID, indexed bool) {
+	if indexed {
+		l.now[id] = record.Place{Fate: record.Destroyed}
+	}
+	if l.presence != nil {
+		l.presence[id] = presence{before: true}
+	}
+}
+
+// writeIndex writes the rows that have changed. An item that was saved and no longer is, is consumed.
+func (c *commit) writeIndex() {
+	l := c.ledger
+	for id := range l.was {
+		if _, placed := l.now[id]; !placed {
+			l.now[id] = record.Place{Fate: record.Consumed}
+		}
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(l.now), worlditem.ID.Compare) {
+		if place := l.now[id]; place != l.was[id] {
+			key := record.IndexKey(id)
+			c.staged.putLast(key, c.framer.Seal(key, place.Encode()))
+		}
+	}
+}
+
+// writeRemovals records the items that are no more, and forgets the removals of those that are back.
+// It follows writeIndex.
+func (c *commit) writeRemovals(ctx context.Context) error {
+	var appeared []string
+	for id, saved := range c.ledger.presence {
+		if !saved.before {
+			appeared = append(appeared, record.RemovalKey(id))
+		}
+	}
+	slices.Sort(appeared)
+	entries, err := c.store.Read(ctx, appeared)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if e.Value != nil {
+			c.staged.putLast(e.Key, nil)
+		}
+	}
+	var removed []worlditem.ID
+	for id, saved := range c.ledger.presence {
+		if !saved.after {
+			removed = append(removed, id)
+		}
+	}
+	slices.SortFunc(removed, worlditem.ID.Compare)
+	for _, id := range removed {
+		removal, merged := c.batch.removals[id]
+		if !merged {
+			removal = record.Removal{Fate: c.ledger.now[id].Fate, Revision: c.header.Revision()}
+		}
+		key := record.RemovalKey(id)
+		c.staged.putLast(key, c.framer.Seal(key, removal.Encode()))
+	}
+	return nil
+}

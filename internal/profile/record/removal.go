@@ -1,0 +1,61 @@
+package record
+
+import (
+	"fmt"
+
+	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Removal says that a saved item is no more. Only a profile that has branches
+// keeps these, so that a merge can tell a removed item from one that it never had.
+type Removal struct {
+	// Fate is that of its row in the index, or 0 if it has none.
+	Fate Fate
+	Revision
+}
+
+// Encode returns [fate, branch, commit].
+func (r Removal) Encode() []byte { return pack.Marshal(r) }
+
+// DecodeRemoval undoes Removal.Encode.
+func DecodeRemoval(payload []byte) (r Removal, err error) {
+	err = pack.Unmarshal(payload, &r)
+	if err == nil && r.Fate != 0 && r.Fate != Destroyed && r.Fate != Consumed {
+		err = fmt.Errorf("fate %d is not a removal", r.Fate)
+	}
+	return r, damaged(err)
+}
+
+// OpenRemoval opens and decodes an entry. A key with no value is the zero Removal.
+func (f *Framer) OpenRemoval(e store.Entry) (Removal, error) {
+	payload, err := f.Open(e)
+	if payload == nil {
+		return Removal{}, err
+	}
+	return DecodeRemoval(payload)
+}
+
+// Unsaved is an item whose newest state is over MaxItemSize. The profile has an older one, or none.
+type Unsaved struct {
+	Item  worlditem.ID
+	Group wigroup.Key
+	Size  int
+}
+
+func (u Unsaved) Error() string {
+	return fmt.Sprintf("its newest state is not saved, since it takes %d MiB and the limit is %d", u.Size>>20, MaxItemSize>>20)
+}
+
+// DecodeUnsaved reads the value of UnsavedKey, which pack.Marshal wrote. A nil payload is an empty list.
+func DecodeUnsaved(payload []byte) (list []Unsaved, err error) {
+	if payload == nil {
+		return nil, nil
+	}
+	if err := pack.Unmarshal(payload, &list); err != nil {
+		return nil, damaged(err)
+	}
+	return list, nil
+}
