@@ -18,8 +18,7 @@ func (c *commit) withoutOversized(ctx context.Context, stored store.Entry) ([]*D
 	if c.batch.largest <= c.maxItem && stored.Value == nil {
 		return c.batch.deltas, nil
 	}
-	payload, _ := c.framer.Open(stored) // a list that is damaged starts afresh
-	unsaved, _ := record.DecodeUnsaved(payload)
+	unsaved, _ := c.framer.OpenUnsaved(stored) // a list that is damaged starts afresh
 	for _, d := range c.batch.deltas {
 		for _, change := range d.changes() {
 			unsaved = slices.DeleteFunc(unsaved, func(u record.Unsaved) bool { return u.Item == change.id })

@@ -49,10 +49,11 @@ func (u Unsaved) Error() string {
 	return fmt.Sprintf("its newest state is not saved, since it takes %d MiB and the limit is %d", u.Size>>20, MaxItemSize>>20)
 }
 
-// DecodeUnsaved reads the value of UnsavedKey, which pack.Marshal wrote. A nil payload is an empty list.
-func DecodeUnsaved(payload []byte) (list []Unsaved, err error) {
+// OpenUnsaved opens the entry of UnsavedKey, whose payload pack.Marshal wrote. A key with no value is an empty list.
+func (f *Framer) OpenUnsaved(e store.Entry) (list []Unsaved, err error) {
+	payload, err := f.Open(e)
 	if payload == nil {
-		return nil, nil
+		return nil, err
 	}
 	if err := pack.Unmarshal(payload, &list); err != nil {
 		return nil, damaged(err)

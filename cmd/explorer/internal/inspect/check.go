@@ -18,7 +18,18 @@ type Checked struct {
 }
 
 // Check reads everything, and notes in Problems whatever is damaged or inconsistent.
-func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
+func (p *Profile) Check(ctx context.Context) (Checked, error) { return p.check(ctx, orphanConsumed) }
+
+// consumedRule says what to make of a child group whose owner is consumed. A running game
+// may yet put such an owner back, but nothing in the profile can.
+type consumedRule bool
+
+const (
+	keepConsumed   consumedRule = false
+	orphanConsumed consumedRule = true
+)
+
+func (p *Profile) check(ctx context.Context, rule consumedRule) (n Checked, err error) {
 	if _, _, err := p.Header(ctx); err != nil {
 		return n, err
 	}
@@ -50,8 +61,11 @@ func (p *Profile) Check(ctx context.Context) (n Checked, err error) {
 	if err != nil {
 		return n, err
 	}
-	for _, orphan := range c.orphans(owners) {
+	for _, orphan := range c.orphans(owners, rule) {
 		p.Problems.Add(orphan)
+	}
+	if _, err := p.leftovers(ctx); err != nil {
+		return n, err
 	}
 	return n, p.eachOther(ctx, func(store.Entry) error { return nil })
 }
@@ -111,7 +125,7 @@ func (o owners) note(s idUses) {
 
 // orphans returns a problem for each child group whose owner is no more, and
 // for one group of each ring of groups that lie within each other.
-func (c *idTable) orphans(o owners) (problems []Problem) {
+func (c *idTable) orphans(o owners, rule consumedRule) (problems []Problem) {
 	climbedFrom := make([]uint32, c.groups.count)
 	for i := range c.groups.count {
 		key := c.group(i)
@@ -122,6 +136,8 @@ func (c *idTable) orphans(o owners) (problems []Problem) {
 		case saved:
 		case o[key.Owner] == record.Destroyed:
 			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner was destroyed"})
+		case o[key.Owner] == record.Consumed && rule == orphanConsumed:
+			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner was taken, and is kept nowhere"})
 		case o[key.Owner] == 0 && !key.Owner.Authored():
 			problems = append(problems, Problem{Class: Orphan, Group: key, Text: "its owner is not in the profile"})
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/jsonpack"
 	"github.com/hinterland/hinterland/internal/profile/pack"
+	"github.com/hinterland/hinterland/internal/profile/record"
 )
 
 // Change is a difference between two profiles, in terms of their exports.
@@ -61,7 +62,14 @@ func (seen lineIDs) identify(l line) digest {
 func Diff(ctx context.Context, from, to *Profile, visit func(Change) error) error {
 	each := func(p *Profile, visit func(id digest, l line, packed []byte) error) error {
 		seen := make(lineIDs)
-		return p.eachLine(ctx, func(l line) error {
+		h, err := p.headerIfAny(ctx)
+		if err != nil {
+			return err
+		}
+		if h != nil {
+			h.Format = record.Version // an upgrade alone is no difference
+		}
+		return p.eachLine(ctx, h, func(l line) error {
 			if l.typ == lineGroup { // its stamp only follows from the other lines
 				return nil
 			}

@@ -22,7 +22,11 @@ func (p *Profile) Export(ctx context.Context, w io.Writer) error {
 		_, err := out.Write(append(json, '\n'))
 		return err
 	}
-	fingerprint, err := p.fingerprint(ctx, write)
+	h, err := p.headerIfAny(ctx)
+	if err != nil {
+		return err
+	}
+	fingerprint, err := p.fingerprint(ctx, h, write)
 	if err != nil {
 		return err
 	}
@@ -31,6 +35,14 @@ func (p *Profile) Export(ctx context.Context, w io.Writer) error {
 	}
 	_ = write(object{"type", lineEnd}.optional("fingerprint", fingerprint).appendJSON(nil))
 	return out.Flush()
+}
+
+func (p *Profile) headerIfAny(ctx context.Context) (*record.Header, error) {
+	h, found, err := p.Header(ctx)
+	if !found {
+		return nil, err
+	}
+	return &h, nil
 }
 
 // line is one line of an export.
@@ -53,23 +65,26 @@ func (l *lineVisitor) emit(typ, subject string, o object) {
 	}
 }
 
-// eachLine visits the lines that say what the profile holds.
-func (p *Profile) eachLine(ctx context.Context, visit func(line) error) error {
+// eachLine visits the lines that say what the profile holds, starting with a header unless that is nil.
+func (p *Profile) eachLine(ctx context.Context, h *record.Header, visit func(line) error) error {
 	l := &lineVisitor{visit: visit}
-	h, found, err := p.Header(ctx)
-	if err != nil {
-		return err
-	}
-	if found {
-		l.emit(lineHeader, "", headerLine(h))
+	if h != nil {
+		l.emit(lineHeader, "", headerLine(*h))
 	}
 	if err := p.eachGroup(ctx, func(g *group) error { return p.groupLines(l, g) }); err != nil {
 		return err
 	}
-	err = p.eachPlace(ctx, func(id worlditem.ID, place record.Place, _ int) error {
+	err := p.eachPlace(ctx, func(id worlditem.ID, place record.Place, _ int) error {
 		if typ := tombstone(place.Fate); typ != "" { // the other rows follow from the items
 			l.emit(typ, id.String(), object{"type", typ, "item", id.String()})
 		}
+		return l.err
+	})
+	if err != nil {
+		return err
+	}
+	err = p.eachRemoval(ctx, func(id worlditem.ID, r record.Removal) error {
+		l.emit(lineRemoved, id.String(), object{"type", lineRemoved, "item", id.String()}.optional("fate", tombstone(r.Fate)).revision("revision", r.Revision))
 		return l.err
 	})
 	if err != nil {
@@ -103,11 +118,11 @@ func (p *Profile) groupLines(l *lineVisitor, g *group) error {
 	}
 	for _, e := range g.Tiles {
 		subject := fmt.Sprintf("%s (%g, %g) in %s", e.Layer, e.Center.X, e.Center.Y, in)
-		l.emit(lineTile, subject, tileLine(in, e))
+		l.emit(lineTile, subject, tileLine(in, e).revision("revision", g.Revisions[e.ID()]))
 	}
 	for _, a := range g.Actions {
 		if p.checkAction(g, a) {
-			l.emit(lineAction, a.ID.String(), actionLine(in, a))
+			l.emit(lineAction, a.ID.String(), actionLine(in, a).revision("revision", g.Revisions[a.ID]))
 		}
 	}
 	return p.itemsOf(g, func(it *Item) error {

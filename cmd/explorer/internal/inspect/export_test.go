@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/inspecttest"
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/internal/testkit/packtest"
 	"github.com/hinterland/hinterland/internal/testkit/worldtest"
@@ -85,7 +87,15 @@ func TestValuesOfEveryKindSurviveExportAndImport(t *testing.T) {
 		item := randomItem(t, r, &ids, 2)
 		s.insert(wigroup.PlayerKey(r.Text()), codec.AppendItem(nil, &item, packtest.Pick(r, 0, codec.Posted)))
 	})
-	assert.Equal(t, contents(t, s), contents(t, imported(t, export(t, s))))
+	back := imported(t, export(t, s))
+	assert.Empty(t, problems(t, back))
+	for key := range contents(t, s) {
+		if group, ok := record.GroupOf(key); ok {
+			saved, err := journal.NewProfile(back).Group(t.Context(), group, nil)
+			require.NoError(t, err)
+			require.True(t, reflect.DeepEqual(s.group(group), saved.Group), group)
+		}
+	}
 }
 
 func TestImportAcceptsWhatEditorsDo(t *testing.T) {
@@ -179,7 +189,7 @@ func TestImportRefusesWhatIsNotAWholeExport(t *testing.T) {
 		"cut short":             strings.TrimSuffix(text, `{"type":"end"}`+"\n"),
 		"lacks its first line":  headless,
 		"line 1 is a header":    text + text,
-		record.ErrNewer.Error(): strings.Replace(text, `"format":1`, `"format":2,"novelty":1`, 1),
+		record.ErrNewer.Error(): strings.Replace(text, `"format":2`, `"format":3,"novelty":1`, 1),
 		"chunk size 0":          strings.Replace(text, `"chunkSize":256.0`, `"chunkSize":0`, 1),
 		"profile was damaged":   export(t, s),
 	} {

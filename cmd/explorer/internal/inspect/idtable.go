@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"sort"
 
@@ -14,7 +15,7 @@ import (
 // idTable says where the records use each ID, in 28 bytes a use.
 type idTable struct {
 	// uses are in order of ID, and then of role.
-	uses byID
+	uses pagedList[idUse]
 	// groups has each key's text, which is much smaller than the key.
 	groups  pagedList[string]
 	holders pagedList[worlditem.ID]
@@ -50,21 +51,29 @@ func (p *pagedList[T]) add(v T) (index uint32) {
 
 func (p *pagedList[T]) at(i uint32) *T { return p.values.At(i) }
 
-type byID struct{ pagedList[idUse] }
+// sort orders the list in place.
+func (p *pagedList[T]) sort(compare func(a, b *T) int) { sort.Sort(listSorter[T]{p, compare}) }
 
-func (s *byID) Len() int { return int(s.count) }
-
-func (s *byID) Swap(i, j int) {
-	a, b := s.at(uint32(i)), s.at(uint32(j))
-	*a, *b = *b, *a
+// find returns the first value of a sorted list that is the target, or nil. Compare orders the target and a value.
+func (p *pagedList[T]) find(compare func(*T) int) *T {
+	i, found := sort.Find(int(p.count), func(i int) int { return compare(p.at(uint32(i))) })
+	if !found {
+		return nil
+	}
+	return p.at(uint32(i))
 }
 
-func (s *byID) Less(i, j int) bool {
+type listSorter[T any] struct {
+	*pagedList[T]
+	compare func(a, b *T) int
+}
+
+func (s listSorter[T]) Len() int           { return int(s.count) }
+func (s listSorter[T]) Less(i, j int) bool { return s.compare(s.at(uint32(i)), s.at(uint32(j))) < 0 }
+
+func (s listSorter[T]) Swap(i, j int) {
 	a, b := s.at(uint32(i)), s.at(uint32(j))
-	if a.id != b.id {
-		return a.ID().Compare(b.ID()) < 0
-	}
-	return a.role < b.role || a.role == b.role && a.group < b.group
+	*a, *b = *b, *a
 }
 
 // buildIDTable reads every group, and passes each to visit.
@@ -87,7 +96,9 @@ func (p *Profile) buildIDTable(ctx context.Context, visit func(*group) error) (*
 		})
 		return visit(g)
 	})
-	sort.Sort(&c.uses)
+	c.uses.sort(func(a, b *idUse) int {
+		return cmp.Or(a.ID().Compare(b.ID()), cmp.Compare(a.role, b.role), cmp.Compare(a.group, b.group))
+	})
 	return c, err
 }
 
@@ -112,17 +123,18 @@ func (c *idTable) place(m idUse) record.Place {
 
 // find returns where an item is saved.
 func (c *idTable) find(id worlditem.ID) (idUse, bool) {
-	i, found := sort.Find(c.uses.Len(), func(i int) int { return id.Compare(c.uses.at(uint32(i)).ID()) })
-	if !found {
+	use := c.uses.find(func(m *idUse) int { return id.Compare(m.ID()) })
+	if use == nil {
 		return idUse{}, false
 	}
-	m := *c.uses.at(uint32(i))
-	return m, m.role != goneItem
+	return *use, use.role != goneItem
 }
 
 // idUses is all that a profile says of one ID.
 type idUses struct {
 	id worlditem.ID
+	// first is the index of its first use in the idTable.
+	first uint32
 	// items has more than one entry only if the ID is doubled.
 	items, gone []idUse
 	// row is zero if the index has none, or if that is unreadable.
@@ -138,7 +150,7 @@ func (p *Profile) eachID(ctx context.Context, c *idTable, visit func(idUses)) er
 	more := func() bool { return next < c.uses.count }
 	nextID := func() worlditem.ID { return c.uses.at(next).ID() }
 	gather := func(id worlditem.ID) {
-		for s = (idUses{id: id, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
+		for s = (idUses{id: id, first: next, items: s.items[:0], gone: s.gone[:0]}); more() && nextID() == id; next++ {
 			if m := *c.uses.at(next); m.role == goneItem {
 				s.gone = append(s.gone, m)
 			} else {
@@ -171,32 +183,33 @@ func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row re
 	if err != nil {
 		return err
 	}
-	type change struct {
-		idUse // only the ID, unless the fate is Kept
-		fate  record.Fate
+	type lostItem struct {
+		id   worlditem.ID
+		fate record.Fate
 	}
-	var changes []change
+	var misfiled pagedList[uint32] // indexes in c.uses
+	var absent []lostItem
 	err = p.eachID(ctx, c, func(s idUses) {
 		switch {
 		case len(s.items) > 0:
 			m := s.items[0]
 			if (m.role == indexedItem || s.row.Fate != 0 || s.rowDamaged) && s.row != c.place(m) {
-				changes = append(changes, change{m, record.Kept})
+				misfiled.add(s.first)
 			}
 		case tombstone(s.row.Fate) == "":
-			changes = append(changes, change{idUse{id: s.id.Bytes()}, lost(s.id, s.row)})
+			absent = append(absent, lostItem{s.id, lost(s.id, s.row)})
 		}
 	})
 	if err != nil {
 		return err
 	}
 	w := p.writer(ctx)
-	for _, change := range changes {
-		if change.fate == record.Kept {
-			w.place(change.ID(), c.place(change.idUse))
-		} else {
-			w.place(change.ID(), record.Place{Fate: change.fate})
-		}
+	for i := range misfiled.count {
+		m := c.uses.at(*misfiled.at(i))
+		w.place(m.ID(), c.place(*m))
+	}
+	for _, v := range absent {
+		w.place(v.id, record.Place{Fate: v.fate})
 	}
 	return w.flush()
 }

@@ -3,21 +3,17 @@ package inspect
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/jsonpack"
 	"github.com/hinterland/hinterland/internal/profile/codec"
-	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
-	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -39,34 +35,130 @@ func lineErrorf(line int, format string, args ...any) error {
 	return &LineError{line, fmt.Errorf(format, args...)}
 }
 
-// Import fills an empty store from an export, whose lines and keys may be in
-// any order, and returns how many items it held. The result passes Check.
+// Import fills an empty store from an export, whose lines and keys may be in any order,
+// and returns how many items it held. The result passes Check, but for groups whose owners
+// were consumed. It holds one group in memory at a time, and the rest in a temporary file.
 // It takes several commits, so after an error the store is to be thrown away.
 func (p *Profile) Import(ctx context.Context, r io.Reader) (items int, err error) {
-	d := newDraft()
+	im := importer{Profile: p, out: p.writer(ctx), ids: new(pagedList[idLine])}
+	if im.spool, err = newSpool(); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, im.spool.close()) }()
+	if err := im.readLines(ctx, r); err != nil || im.headerLine == 0 {
+		return 0, err
+	}
+	if err := im.writeGroups(ctx); err != nil {
+		return 0, err
+	}
+	if err := im.indexAndCheck(ctx); err != nil {
+		return 0, err
+	}
+	return im.items, p.forkIfEdited(ctx, im.header, im.fingerprint)
+}
+
+// importer is one run of Import.
+type importer struct {
+	*Profile
+	out   *writer
+	spool *spool
+	// ids has those of the items, actions and tombstones, until the groups are written.
+	ids *pagedList[idLine]
+
+	line        int // the one being read
+	items       int
+	hasContent  bool
+	ended       bool
+	fingerprint string
+	header      record.Header
+	headerLine  int
+}
+
+type idLine struct {
+	id   worlditem.ID
+	line int
+}
+
+// readLines spools the lines of groups, and writes the others.
+func (im *importer) readLines(ctx context.Context, r io.Reader) error {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop))) // PowerShell redirects as UTF-16
 	lines.Buffer(nil, maxLine)
 	lines.Split(splitLines())
 	for lines.Scan() {
-		d.line++
-		p.advance(len(lines.Bytes()) + 1)
-		if err := ctx.Err(); err != nil {
-			return 0, err
+		im.line++
+		im.advance(len(lines.Bytes()) + 1)
+		if err := cmp.Or(ctx.Err(), im.out.err); err != nil {
+			return err
 		}
-		if err := d.addLine(lines.Bytes()); err != nil {
-			return 0, &LineError{d.line, err}
+		if err := im.addLine(lines.Bytes()); err != nil {
+			return &LineError{im.line, err}
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return 0, lineErrorf(d.line+1, "it is longer than %d MiB", maxLine>>20)
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return lineErrorf(im.line+1, "it is longer than %d MiB", maxLine>>20)
+	case err != nil:
+		return err
+	case !im.ended:
+		return errors.New(`the export is cut short: it lacks the line {"type":"end"}`)
+	case im.headerLine == 0 && im.hasContent:
+		return errors.New(`the export lacks its first line, of the type "header"`)
 	}
-	if err := lines.Err(); err != nil {
-		return 0, err
+	return nil
+}
+
+// writeGroups assembles and writes each group, once it is known that no ID is doubled.
+func (im *importer) writeGroups(ctx context.Context) error {
+	ids := im.ids
+	im.ids = nil
+	ids.sort(func(a, b *idLine) int { return cmp.Or(a.id.Compare(b.id), a.line-b.line) })
+	for i := uint32(1); i < ids.count; i++ {
+		if first, second := ids.at(i-1), ids.at(i); first.id == second.id {
+			return lineErrorf(second.line, "the ID %v is on line %d too", first.id, first.line)
+		}
 	}
-	if err := p.build(ctx, d); err != nil {
-		return 0, err
+	lineOf := func(id worlditem.ID) int {
+		if at := ids.find(func(x *idLine) int { return id.Compare(x.id) }); at != nil {
+			return at.line
+		}
+		return 0
 	}
-	return len(d.items), p.forkIfEdited(ctx, d.header, d.fingerprint)
+	im.out.header(im.header)
+	for _, g := range im.spool.groups {
+		d := draft{byID: make(map[worlditem.ID]*draftItem), lineOf: lineOf}
+		if err := cmp.Or(ctx.Err(), im.out.err, im.spool.read(g, d.add)); err != nil {
+			return err
+		}
+		if err := d.assemble(); err != nil {
+			return err
+		}
+		im.out.group(g.key, &d.Page)
+	}
+	return im.out.flush()
+}
+
+// indexAndCheck derives the index, and names the line of the first problem that Check then finds.
+func (im *importer) indexAndCheck(ctx context.Context) error {
+	// An item whose line was deleted stays away from a group that lists it as gone.
+	if err := im.reindex(ctx, func(worlditem.ID, record.Place) record.Fate { return record.Consumed }); err != nil {
+		return err
+	}
+	if _, err := im.check(ctx, keepConsumed); err != nil || im.Problems.Count() == 0 {
+		return err
+	}
+	first, line := im.Problems.List[0], im.headerLine
+	if g := im.spool.byKey[first.Group]; g != nil {
+		line = g.line
+		err := im.spool.read(g, func(e entry) {
+			if e.typ == lineItem && codec.Row(e.value).ID() == first.Item {
+				line = e.line
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return &LineError{line, errors.New(first.String())}
 }
 
 // splitLines splits at LF, CRLF or CR, looking at each byte only once or twice
@@ -90,146 +182,4 @@ func splitLines() bufio.SplitFunc {
 		seen = i
 		return 0, nil, nil
 	}
-}
-
-func (d *draft) addLine(text []byte) error {
-	text = bytes.TrimPrefix(text, []byte("\ufeff")) // as where two files were joined
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil
-	}
-	if trimmed := bytes.TrimSpace(text); trimmed[0] != '{' || len(trimmed) == 1 {
-		return fmt.Errorf("found %.40q where a JSON object should be; an export has a whole one on each line", trimmed)
-	}
-	packed, err := jsonpack.Parse(text)
-	if err != nil {
-		return err
-	}
-	f := fieldsOf(packed)
-	switch typ := f.text("type"); typ {
-	case "", lineItem:
-		return d.addItem(readItem(f), f)
-	case lineHeader:
-		return d.addHeader(f)
-	case lineGroup:
-		g := d.group(f.group("in"))
-		g.Stamp = f.int("stamp", 64)
-	case lineGone:
-		f.need("item")
-		g := d.group(f.group("in"))
-		g.Gone = append(g.Gone, f.id("item"))
-	case lineTile:
-		g := d.group(f.group("in"))
-		g.Tiles = append(g.Tiles, readTileEdit(f))
-	case lineAction:
-		return d.addAction(f)
-	case lineDestroyed:
-		return d.addTombstone(f, record.Destroyed)
-	case lineConsumed:
-		return d.addTombstone(f, record.Consumed)
-	case lineOther:
-		d.other = append(d.other, readOther(f))
-	case lineEnd:
-		d.ended, d.fingerprint = true, f.text("fingerprint")
-	case lineDamage:
-		return fmt.Errorf("the exported profile was damaged (%.200s); salvage it and export that, or delete this line", f.text("problem"))
-	default:
-		return fmt.Errorf("the type %.40q is unknown", typ)
-	}
-	return f.done()
-}
-
-func (d *draft) addHeader(f *fields) error {
-	if d.headerLine > 0 {
-		return fmt.Errorf("line %d is a header too", d.headerLine)
-	}
-	f.need("format", "world", "chunkSize", "levels", "tick", "commit")
-	if format := f.int("format", 32); format > record.Version {
-		return fmt.Errorf("%w: its format is version %d, and this build reads up to version %d", record.ErrNewer, format, record.Version)
-	}
-	d.headerLine, d.header = d.line, record.Header{
-		World: f.text("world"), Title: f.text("title"), ChunkSize: f.float("chunkSize"), Levels: int(f.uint("levels", 8)),
-		Tick: int64(f.uint("tick", 63)), Commit: int64(f.uint("commit", 63)),
-		PlayTime: time.Duration(f.uint("playTimeMs", 43)) * time.Millisecond, SavedAt: f.timestamp("savedAt"),
-		Branches: innerList(f, "branches", readBranch), Merged: innerList(f, "merged", readBranch),
-	}
-	if err := f.done(); err != nil {
-		return err
-	}
-	return gridOf(d.header).Check()
-}
-
-func readItem(f *fields) (it Item) {
-	f.need("id", "kind", "group", "x", "y")
-	it.ID, it.Kind, it.Group, it.Holder = f.id("id"), f.text("kind"), f.group("group"), f.id("holder")
-	switch {
-	case f.has("ordinal"):
-		it.Name = worlditem.Name{Base: f.text("name"), Ordinal: uint32(f.uint("ordinal", 24))}
-	case f.has("name"):
-		it.Name = worlditem.ParseName(f.text("name"))
-	default: // it takes a free number when its group loads
-		it.Name, it.Flags = worlditem.Name{Base: it.Kind, Ordinal: 1}, codec.Posted
-	}
-	it.Pos = worlditem.Pos{Space: f.text("space"), X: f.float("x"), Y: f.float("y")}
-	it.Radius, it.Stamp, it.Seen, it.Tracked = f.float("radius"), f.int("stamp", 64), -1, f.flag("tracked")
-	if f.has("seen") {
-		it.Seen = f.int("seen", 64)
-	}
-	if f.flag("native") {
-		it.Flags |= codec.Native
-	}
-	if f.flag("posted") {
-		it.Flags |= codec.Posted
-	}
-	it.Look, it.Timers = inner(f, "look", readLook), innerList(f, "timers", readTimer)
-	it.Props, it.State = f.object("props"), f.object("scripts")
-	return it
-}
-
-func readLook(f *fields) *worlditem.Look {
-	return &worlditem.Look{
-		Bounds: worlditem.Rect{
-			Min: worlditem.Vec{X: f.float("minX"), Y: f.float("minY")},
-			Max: worlditem.Vec{X: f.float("maxX"), Y: f.float("maxY")},
-		},
-		Rotation: f.float("rotation"), Layer: int32(f.int("layer", 32)), Tile: f.tile(), Fade: f.float32("fade"),
-	}
-}
-
-func readTimer(f *fields) worlditem.Timer {
-	f.need("script", "due")
-	return worlditem.Timer{Script: f.text("script"), Name: f.text("name"), Due: f.int("due", 64)}
-}
-
-func readBranch(f *fields) record.Branch {
-	f.need("name")
-	return record.Branch{Name: f.text("name"), Commit: int64(f.uint("commit", 63)), Tick: int64(f.uint("tick", 63))}
-}
-
-func readOrigin(f *fields) record.Origin {
-	f.need("in")
-	return record.Origin{
-		Peer: f.text("peer"), Sender: f.id("sender"), Group: take(f, "in", record.ReadKey),
-		Script: f.text("script"), Seen: f.float("seen"), Hops: uint8(f.uint("hops", 8)),
-	}
-}
-
-func readTileEdit(f *fields) record.TileEdit {
-	f.need("layer", "x", "y")
-	return record.TileEdit{
-		Layer: f.text("layer"), Center: worlditem.Vec{X: f.float("x"), Y: f.float("y")},
-		Fill: tile.Fill{
-			Tile: f.tile(), Value: int32(f.int("value", 32)),
-			Fade: f.float32("fade"), OffsetX: f.float32("offsetX"), OffsetY: f.float32("offsetY"),
-		},
-	}
-}
-
-func readOther(f *fields) store.Write {
-	f.need("key", "value")
-	w := store.Write{Key: f.text("key"), Value: take(f, "value", func(r *pack.Reader) []byte { return r.Want(pack.KindBytes).Data })}
-	if record.Reserved(w.Key) {
-		f.check("key", fmt.Errorf("%.80q belongs to the profile itself", w.Key))
-	}
-	f.check("key", store.CheckWrites([]store.Write{w}))
-	return w
 }

@@ -22,6 +22,8 @@ type Item struct {
 	Group wigroup.Key
 	// Holder is the item or action that holds it, if any.
 	Holder worlditem.ID
+	// Revision is the commit that wrote it, if nothing holds it and the profile has branches.
+	Revision record.Revision
 	// At is where to look for it: its Pos, or that of the outermost item that holds it.
 	At worlditem.Pos
 	// Size is its bytes before compression, without those of the items that it holds.
@@ -61,7 +63,10 @@ func (p *Profile) itemsOf(g *group, visit func(*Item) error) (err error) {
 			p.Problems.Add(Problem{Class: Damage, Group: g.key, Item: row.ID(), Text: why.Error()})
 			return
 		}
-		it.Holder = holder
+		it.Holder, it.Revision = holder, record.Revision{}
+		if holder.IsZero() {
+			it.Revision = g.Revisions[it.ID]
+		}
 		if holder.IsZero() || inAction {
 			it.At = it.Pos
 		}

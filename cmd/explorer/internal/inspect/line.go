@@ -26,6 +26,7 @@ const (
 	lineAction    = "action"
 	lineDestroyed = "destroyed"
 	lineConsumed  = "consumed"
+	lineRemoved   = "removed"
 	lineOther     = "other"
 	lineDamage    = "damage"
 	lineEnd       = "end"
@@ -67,14 +68,25 @@ func (o object) tile(t worlditem.Tile) object {
 	return o.optional("set", t.Set, "index", t.Index, "flip", uint8(t.Flip))
 }
 
+// revision adds a revision, unless it is zero.
+func (o object) revision(key string, r record.Revision) object {
+	if r == (record.Revision{}) {
+		return o
+	}
+	return o.with(key, object{"branch", r.Branch, "commit", r.Commit})
+}
+
 func headerLine(h record.Header) object {
 	branch := func(b record.Branch) object {
 		return object{"name", b.Name}.optional("commit", b.Commit, "tick", b.Tick)
 	}
+	if h.Format < 2 {
+		h.Unrecorded = record.Revision{} // the format says it
+	}
 	return object{
-		"type", lineHeader, "format", record.Version, "world", h.World, "title", h.Title, "chunkSize", h.ChunkSize, "levels", h.Levels,
+		"type", lineHeader, "format", h.Format, "world", h.World, "title", h.Title, "chunkSize", h.ChunkSize, "levels", h.Levels,
 		"tick", h.Tick, "commit", h.Commit, "playTimeMs", h.PlayTime.Milliseconds(), "savedAt", h.SavedAt.Format(timeLayout),
-	}.optional("branches", objects(h.Branches, branch), "merged", objects(h.Merged, branch))
+	}.optional("branches", objects(h.Branches, branch), "merged", objects(h.Merged, branch)).revision("unrecorded", h.Unrecorded)
 }
 
 func tileLine(in string, e record.TileEdit) object {
@@ -113,5 +125,5 @@ func (it *Item) line(group string) object {
 		o = o.with("look", look.optional("rotation", l.Rotation, "layer", l.Layer).tile(l.Tile).optional("fade", l.Fade))
 	}
 	timers := objects(it.Timers, func(t worlditem.Timer) object { return object{"script", t.Script, "name", t.Name, "due", t.Due} })
-	return o.optional("timers", timers, "props", msgpack.RawMessage(it.Props), "scripts", msgpack.RawMessage(it.State))
+	return o.revision("revision", it.Revision).optional("timers", timers, "props", msgpack.RawMessage(it.Props), "scripts", msgpack.RawMessage(it.State))
 }

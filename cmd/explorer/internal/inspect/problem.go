@@ -25,6 +25,8 @@ const (
 	Misfiled Class = "index"
 	// Orphan is a child group that no game can reach.
 	Orphan Class = "orphan"
+	// Unsaved is an item whose newest state was too large to save.
+	Unsaved Class = "unsaved"
 )
 
 // Problem is one thing wrong with a profile. Its Group and Item are zero if unknown.

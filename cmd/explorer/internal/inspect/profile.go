@@ -43,12 +43,28 @@ func (p *Profile) Header(ctx context.Context) (h record.Header, found bool, err 
 			p.Problems.Add(Problem{Class: Damage, Text: "header: " + err.Error()})
 			return record.Header{}, false, nil
 		}
+		err = p.checkLineage(ctx, h)
 	}
 	if errors.Is(err, store.ErrDamaged) {
 		p.Problems.Add(Problem{Class: Damage, Text: err.Error()})
 		return record.Header{}, false, nil
 	}
 	return h, found, err
+}
+
+// checkLineage notes the damage that ReadHeader reads around.
+func (p *Profile) checkLineage(ctx context.Context, h record.Header) error {
+	if !h.Shared() || h.Format < 2 {
+		return nil
+	}
+	entries, err := p.store.Read(ctx, []string{record.LineageKey})
+	if err != nil {
+		return err
+	}
+	if err := p.framer.OpenLineage(entries[0], &h); err != nil {
+		p.Problems.Add(Problem{Class: Damage, Text: "lineage: " + err.Error()})
+	}
+	return nil
 }
 
 // group is a group as a game would load it: its own record with its overflow folded in.
@@ -182,22 +198,6 @@ func (p *Profile) eachPlace(ctx context.Context, visit func(id worlditem.ID, pla
 			return nil
 		}
 		return visit(id, place, sizeOf(e))
-	})
-}
-
-// eachRemoval visits, in order of ID, the removals that can be read.
-func (p *Profile) eachRemoval(ctx context.Context, visit func(worlditem.ID, record.Removal) error) error {
-	return p.scan(ctx, record.RemovalPrefix, func(e store.Entry) error {
-		id, named := record.IDOfKey(record.RemovalPrefix, e.Key)
-		removal, err := p.framer.OpenRemoval(e)
-		if err == nil && !named {
-			err = fmt.Errorf("key %.80q names no item", e.Key)
-		}
-		if err != nil {
-			p.Problems.Add(Problem{Class: Damage, Item: id, Text: "removal: " + err.Error()})
-			return nil
-		}
-		return visit(id, removal)
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
@@ -32,7 +31,7 @@ type Repaired struct {
 // Repair makes what can be read of a profile consistent, and leaves in Problems
 // what could not be read. It takes several commits, and is for a copy.
 func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
-	m := repairer{Profile: p}
+	m := repairer{Profile: p, rule: orphanConsumed}
 	h, found, err := p.Header(ctx)
 	if err != nil {
 		return m.done, err
@@ -49,30 +48,40 @@ func (p *Profile) Repair(ctx context.Context) (Repaired, error) {
 	if err != nil {
 		return m.done, err
 	}
+	leftovers, err := p.leftovers(ctx)
+	if err != nil {
+		return m.done, err
+	}
 	w := p.writer(ctx)
+	for _, key := range leftovers {
+		w.remove(key)
+	}
 	for _, g := range broken {
 		w.rewrite(g)
 	}
 	if !found && p.Problems.Count() > 0 {
 		h = record.Header{ChunkSize: 256, Levels: 4, Tick: newest, SavedAt: time.Unix(0, 0)}
-		w.header(h)
+		w.remove(record.LineageKey)
 		m.done.NewHeader = true
+	}
+	m.header = forked(h)
+	if found || m.done.NewHeader {
+		w.header(m.header)
 	}
 	if err := w.flush(); err != nil {
 		return m.done, err
 	}
-	m.grid = gridOf(h)
-	if err := m.restoreInvariants(ctx, make(map[worlditem.ID]bool)); err != nil {
-		return m.done, err
-	}
-	return m.done, p.fork(ctx, h)
+	err = m.restoreInvariants(ctx, make(map[worlditem.ID]bool))
+	return m.done, err
 }
 
 // repairer restores the rules that hold between records, after some have changed.
 type repairer struct {
 	*Profile
-	grid grid.Grid
-	done Repaired
+	// header is that of the changed profile.
+	header record.Header
+	rule   consumedRule
+	done   Repaired
 }
 
 // restoreInvariants repairs the index, doubles and orphans. Released has authored items that
@@ -200,7 +209,7 @@ func (m *repairer) dropOrphans(ctx context.Context, released map[worlditem.ID]bo
 		}
 	}
 	var ownerless []codec.Row
-	for _, orphan := range c.orphans(owners) {
+	for _, orphan := range c.orphans(owners, m.rule) {
 		err := m.change(ctx, orphan.Group, func(g *group) {
 			ownerless = append(ownerless, g.Items...)
 			for _, a := range g.Actions {
@@ -226,13 +235,16 @@ func (m *repairer) drop(ctx context.Context, rows []codec.Row) error {
 			m.Problems.Add(Problem{Class: Damage, Item: row.ID(), Text: fmt.Sprintf("it had lost its owner, and is unreadable: %v", err)})
 			continue
 		}
-		key := m.grid.Key(it.Pos, 0)
+		key := gridOf(m.header).Key(it.Pos, 0)
 		arrivals[key] = append(arrivals[key], codec.AppendItem(nil, &it.StackItem, codec.Posted))
 		m.done.Dropped++
 	}
 	for key, rows := range arrivals {
 		err := m.change(ctx, key, func(g *group) {
 			g.Items = append(g.Items, rows...)
+			for _, row := range rows {
+				g.SetRevision(row.ID(), m.header.Revision())
+			}
 			slices.SortStableFunc(g.Items, func(a, b codec.Row) int { return a.ID().Compare(b.ID()) })
 			g.Items = slices.CompactFunc(g.Items, func(a, b codec.Row) bool { return a.ID() == b.ID() })
 		})

@@ -47,8 +47,9 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 		return Undone{}, err
 	}
 	r := reset{
-		repairer: repairer{Profile: p, grid: gridOf(h)}, area: area,
+		repairer: repairer{Profile: p, header: forked(h)}, area: area,
 		whole: make(map[wigroup.Key]bool), released: make(map[worlditem.ID]bool), children: make(map[worlditem.ID][]wigroup.Key),
+		removed: make(map[worlditem.ID]record.Fate),
 	}
 	if err := r.plan(ctx, groups); err != nil {
 		return Undone{}, err
@@ -63,12 +64,20 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 		}
 	}
 	w := p.writer(ctx)
+	if err := r.removeAside(ctx, w); err != nil {
+		return Undone{}, err
+	}
 	for _, g := range changed {
 		w.rewrite(g)
 	}
 	for id := range r.released {
 		w.place(id, record.Place{})
+		w.remove(record.RemovalKey(id))
 	}
+	for id, fate := range r.removed {
+		w.put(record.RemovalKey(id), record.Removal{Fate: fate, Revision: r.header.Revision()}.Encode())
+	}
+	w.header(r.header)
 	if err := w.flush(); err != nil {
 		return Undone{}, err
 	}
@@ -76,7 +85,7 @@ func (p *Profile) Reset(ctx context.Context, groups []wigroup.Key, area *Area) (
 		return Undone{}, err
 	}
 	r.undone.Restored = len(r.released)
-	return r.undone, p.fork(ctx, h)
+	return r.undone, nil
 }
 
 type reset struct {
@@ -88,7 +97,9 @@ type reset struct {
 	whole    map[wigroup.Key]bool
 	children map[worlditem.ID][]wigroup.Key
 	released map[worlditem.ID]bool
-	undone   Undone
+	// removed has the items made in play that a shared profile must record the removal of.
+	removed map[worlditem.ID]record.Fate
+	undone  Undone
 }
 
 func (r *reset) plan(ctx context.Context, named []wigroup.Key) (err error) {
@@ -121,6 +132,21 @@ func (r *reset) plan(ctx context.Context, named []wigroup.Key) (err error) {
 	return r.eachPlace(ctx, func(worlditem.ID, record.Place, int) error { return nil })
 }
 
+// removeAside deletes what was set aside from the groups that are reset whole.
+func (r *reset) removeAside(ctx context.Context, w *writer) error {
+	var keys []string
+	err := r.scan(ctx, record.AsidePrefix, func(e store.Entry) error {
+		if r.whole[asideGroup(e.Key)] {
+			keys = append(keys, e.Key)
+		}
+		return nil
+	})
+	for _, key := range keys {
+		w.remove(key)
+	}
+	return err
+}
+
 // overlap says how much of a group lies in the area. A child group has no
 // bounds of its own, and is judged by its saved items.
 func (r *reset) overlap(g *group) (some, all bool) {
@@ -136,7 +162,7 @@ func (r *reset) overlap(g *group) (some, all bool) {
 	if g.key.Class != wigroup.Chunk {
 		return inside > 0, inside > 0 && inside == len(g.Items)
 	}
-	bounds := r.grid.Bounds(g.key)
+	bounds := gridOf(r.header).Bounds(g.key)
 	here := g.key.Name == r.area.Space && r.area.Overlaps(bounds)
 	return here || inside > 0, here && r.area.Union(bounds) == r.area.Rect
 }
@@ -230,7 +256,17 @@ func (r *reset) clear(g *group) (changed bool) {
 	return changed || len(g.Items)+len(g.Tiles)+len(g.Actions) < before
 }
 
-func (r *reset) forgetRow(row codec.Row, _ worlditem.ID) { r.forget(row.ID()) }
+func (r *reset) forgetRow(row codec.Row, _ worlditem.ID) {
+	id := row.ID()
+	r.forget(id)
+	switch {
+	case id.Authored() || !r.header.Shared():
+	case row.Indexed():
+		r.removed[id] = record.Destroyed
+	default:
+		r.removed[id] = 0
+	}
+}
 
 func (r *reset) forget(id worlditem.ID) {
 	if id.Authored() {
