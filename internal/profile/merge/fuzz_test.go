@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/profile/merge"
+	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
@@ -73,24 +75,34 @@ func FuzzBranches(f *testing.F) {
 	})
 }
 
-// FuzzLosingRecord gives the loser, which comes from the network, any record whose
-// checksum is right. The merge may be refused, but must not spoil the winner.
-func FuzzLosingRecord(f *testing.F) {
+// FuzzPart gives a merge any change of a guest's, which comes from the network, in a frame
+// whose checksum is right. The merge may be refused, but must not spoil the host's profile.
+func FuzzPart(f *testing.F) {
 	base, things := furnish(f)
 	base.Ask(things[0], scripts.PickUp{By: things[3]})
 	base.Run(2)
 	sendGem(base, things[5])
 	require.NoError(f, base.Close())
+	share(f, base.Config.Store)
 	framer := record.NewFramer()
 	require.NoError(f, base.Config.Store.Scan(f.Context(), "", func(e store.Entry) error {
 		payload, err := framer.Open(e)
 		f.Add(e.Key, payload)
 		return err
 	}))
+	f.Add(record.RemovalKey(things[3]), record.Removal{Fate: record.Destroyed, Revision: record.Revision{Branch: "guest"}}.Encode())
 	f.Fuzz(func(t *testing.T, key string, payload []byte) {
-		winner, loser := clone(t, base.Config.Store), clone(t, base.Config.Store)
-		if loser.Commit(t.Context(), []store.Write{{Key: key, Value: framer.Seal(key, payload)}}) == nil && mergeInto(t, winner, loser, 0) == nil {
-			wt.Saved(t, winner, "")
+		host := clone(t, base.Config.Store)
+		ours, theirs := headerOf(t, host), headerOf(t, host)
+		theirs.Fork("guest")
+		m, err := merge.New(ours, theirs)
+		require.NoError(t, err)
+		if err = m.Add(framer.Seal("changes", pack.Marshal([][]any{{key, payload}}))); err == nil {
+			_, _, err = m.Apply(t.Context(), host, ours)
 		}
+		if err != nil {
+			require.ErrorIs(t, err, merge.ErrRefused)
+		}
+		wt.Saved(t, host, "")
 	})
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/merge"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
@@ -20,7 +20,7 @@ var home, away = wt.At(100, 100), wt.At(1e5, 100)
 
 // fork plays two copies of a world apart, and returns the first with the second merged in.
 func fork(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
-	base.Run(2000) // so that what it has is older than any lag
+	base.Run(2)
 	settled := func(play func(*wt.Game)) func(*wt.Game) {
 		return func(w *wt.Game) {
 			play(w)
@@ -33,6 +33,7 @@ func fork(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
 // forkAtOnce is fork, but saves each world with its last actions still on their way.
 func forkAtOnce(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.Game {
 	require.NoError(t, base.Close())
+	share(t, base.Config.Store)
 	other := base.Config
 	other.Store, other.Seed = clone(t, base.Config.Store), 2
 	for i, cfg := range []world.Config{base.Config, other} {
@@ -42,7 +43,7 @@ func forkAtOnce(t testing.TB, base *wt.Game, winner, loser func(*wt.Game)) *wt.G
 		[]func(*wt.Game){winner, loser}[i](w)
 		require.NoError(t, w.Close())
 	}
-	require.NoError(t, mergeInto(t, base.Config.Store, other.Store, base.Tick()))
+	require.NoError(t, mergeInto(t, base.Config.Store, other.Store))
 	wt.Saved(t, base.Config.Store, "") // nothing is doubled
 	w := wt.Open(t, base.Config)
 	w.Watch(home)
@@ -60,14 +61,46 @@ func clone(t testing.TB, s store.Store) store.Store {
 	return copied
 }
 
-// mergeInto returns the error of the plan. One that is made must commit.
-func mergeInto(t testing.TB, winner, loser store.Store, forkTick int64) error {
-	profile := journal.NewProfile(winner)
-	h, _, err := profile.Header(t.Context())
+// share gives a profile its first branch, as hosting it does.
+func share(t testing.TB, s store.Store) {
+	h := headerOf(t, s)
+	h.Fork("first")
+	h.Commit++
+	_, err := journal.NewProfile(s).Commit(t.Context(), new(journal.Batch), h)
 	require.NoError(t, err)
-	batch, err := merge.Plan(t.Context(), winner, loser, forkTick, grid.Grid{Size: h.ChunkSize, Levels: h.Levels})
+}
+
+func headerOf(t testing.TB, s store.Store) record.Header {
+	h, _, err := journal.NewProfile(s).Header(t.Context())
+	require.NoError(t, err)
+	return h
+}
+
+// upload passes a guest's changes to a new merge, and returns how many bytes that took.
+func upload(t testing.TB, host, guest store.Store, inSteps bool) (m *merge.Merge, sent int, err error) {
+	if m, err = merge.New(headerOf(t, host), headerOf(t, guest)); err != nil {
+		return nil, 0, err
+	}
+	changes, err := merge.ListChanges(t.Context(), guest, headerOf(t, host))
+	if inSteps && err == nil {
+		m.StepEachPart()
+		changes.ShrinkParts()
+	}
+	for err == nil {
+		var part []byte
+		if part, err = changes.Next(t.Context()); part == nil {
+			break
+		}
+		sent += len(part)
+		err = m.Add(part)
+	}
+	return m, sent, err
+}
+
+func mergeInto(t testing.TB, host, guest store.Store) error {
+	m, _, err := upload(t, host, guest, false)
 	if err == nil {
-		require.NoError(t, profile.Commit(t.Context(), batch, h))
+		_, _, err = m.Apply(t.Context(), host, headerOf(t, host))
 	}
 	return err
 }
@@ -80,7 +113,7 @@ func begin(t testing.TB, land *wt.Land) *wt.Game {
 
 func inside(w *wt.Game, chest world.ID) int { return wt.Script[scripts.Container](w, chest).Count("") }
 
-func TestRemovalStandsUnlessTheWinnerChangedTheItem(t *testing.T) {
+func TestWhatEitherSideDestroyedStaysGoneEvenIfTheOtherChangedIt(t *testing.T) {
 	land := new(wt.Land)
 	authored := land.Add("Gem", "Authored", home)
 	base := begin(t, land)
@@ -89,12 +122,26 @@ func TestRemovalStandsUnlessTheWinnerChangedTheItem(t *testing.T) {
 		wt.Set(w, prized, wt.Purse{Gold: 1})
 		require.NoError(t, w.Live(other).Destroy())
 	}, func(w *wt.Game) {
+		wt.Set(w, other, wt.Purse{Gold: 1})
 		for _, id := range []world.ID{authored, plain, prized} {
 			require.NoError(t, w.Live(id).Destroy())
 		}
 	})
-	assert.Equal(t, 1, w.Count("Gem"))
-	assert.True(t, w.IsLive(prized))
+	assert.Zero(t, w.Count("Gem"))
+}
+
+func TestWhatWasEatenOutOfAChestDoesNotComeBackWithIt(t *testing.T) {
+	for _, guestEats := range []bool{false, true} {
+		base := begin(t, new(wt.Land))
+		bread, chest := base.Make("Bread", home).ID(), base.Make("Chest", home).ID()
+		base.Ask(bread, scripts.PickUp{By: chest})
+		plays := map[bool]func(*wt.Game){
+			true:  func(w *wt.Game) { wt.Set(w, chest, scripts.Container{}) },
+			false: func(w *wt.Game) { wt.Set(w, chest, wt.Purse{Gold: 1}) },
+		}
+		w := fork(t, base, plays[!guestEats], plays[guestEats])
+		assert.Zero(t, inside(w, chest)+w.Count("Bread"))
+	}
 }
 
 func TestItemPutInTwoChestsEndsInTheWinners(t *testing.T) {

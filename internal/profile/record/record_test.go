@@ -3,6 +3,7 @@ package record_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
@@ -69,7 +70,10 @@ func randomHeader(r packtest.Rand) record.Header {
 	}
 	for range r.IntN(3) {
 		h.Fork(r.Text())
-		h.NoteMerged(h)
+		other := h
+		other.Fork("other" + r.Text())
+		h.NoteMerged(other)
+		h.Unrecorded = packtest.Pick(r, record.Revision{}, h.Revision())
 	}
 	return h
 }
@@ -106,7 +110,7 @@ func TestPayloadsOfEverySizeComeBack(t *testing.T) {
 }
 
 func TestAFrameIsAsDocumented(t *testing.T) {
-	assert.Equal(t, frame(1, 0, []byte{0xc0}).Value, record.NewFramer().Seal(key, []byte{0xc0}))
+	assert.Equal(t, frame(2, 0, []byte{0xc0}).Value, record.NewFramer().Seal(key, []byte{0xc0}))
 }
 
 func TestEveryFlippedBitCutAndWrongKeyIsDamage(t *testing.T) {
@@ -130,7 +134,7 @@ func TestANewerVersionIsRefusedByName(t *testing.T) {
 	_, err := record.NewFramer().Open(frame(record.Version+1, 9, []byte("anything")))
 	assert.ErrorIs(t, err, record.ErrNewer)
 	assert.NotErrorIs(t, err, store.ErrDamaged)
-	assert.ErrorContains(t, err, "version 2")
+	assert.ErrorContains(t, err, "version 3")
 }
 
 func TestARecordThatInflatesPastTheLimitIsRefusedWithLittleMemory(t *testing.T) {
@@ -201,6 +205,48 @@ func fuzzRecord[T any](f *testing.F, random func(packtest.Rand) T, encode func(T
 
 func FuzzGroup(f *testing.F) {
 	fuzzRecord(f, randomGroup, func(g record.Group) []byte { return g.Append(nil) }, record.DecodeGroup)
+}
+
+func randomPage(r packtest.Rand) record.Page {
+	if r.IntN(4) == 0 {
+		return record.Page{Directory: []worlditem.ID{{}, family.Sub(1), family.Sub(2)}}
+	}
+	p := record.Page{Group: randomGroup(r), Order: make(map[worlditem.ID]int64)}
+	for n := range uint64(20) {
+		p.SetRevision(family.Sub(n), record.Revision{Branch: packtest.Pick(r, "a", "b"), Commit: r.Int64N(2)})
+		p.Order[family.Sub(n)] = r.Whole()
+	}
+	return p
+}
+
+func FuzzPage(f *testing.F) {
+	decode := func(b []byte) (record.Page, error) { return record.DecodePage(b, record.Everything) }
+	fuzzRecord(f, randomPage, func(p record.Page) []byte { return p.Append(nil) }, decode)
+}
+
+func FuzzRemoval(f *testing.F) {
+	random := func(r packtest.Rand) record.Removal {
+		return record.Removal{Fate: packtest.Pick(r, 0, record.Destroyed), Revision: record.Revision{Branch: r.Text(), Commit: r.Int64()}}
+	}
+	fuzzRecord(f, random, record.Removal.Encode, record.DecodeRemoval)
+}
+
+// FuzzLists gives any payload to the readers of the lineage and of the unsaved items.
+func FuzzLists(f *testing.F) {
+	var shared record.Header
+	shared.Fork("first")
+	_, lineage := shared.Payloads()
+	f.Add(lineage)
+	f.Add(pack.Marshal([]record.Unsaved{{Item: family, Group: wigroup.SharedKey(), Size: 1 << 30}}))
+	framer := record.NewFramer()
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		e, h := store.Entry{Key: key, Value: framer.Seal(key, payload)}, shared
+		_, errUnsaved := framer.OpenUnsaved(e)
+		for _, err := range []error{errUnsaved, framer.OpenLineage(e, &h)} {
+			require.True(t, err == nil || errors.Is(err, store.ErrDamaged), err)
+		}
+		require.Equal(t, shared.Revision(), h.Revision())
+	})
 }
 
 func FuzzHeader(f *testing.F) { fuzzRecord(f, randomHeader, record.Header.Encode, record.DecodeHeader) }
