@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
@@ -126,6 +127,43 @@ func TestVerifyFindsACycleThatAScriptHasMade(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, world.Edit(c.chest, func(held *scripts.Container, _ *world.Ctx) { _ = held.Add(taken) }))
 	assert.ErrorIs(t, c.Verify(), world.ErrCycle)
+}
+
+func TestTheCommitBreaksACycleThatAScriptHasMade(t *testing.T) {
+	for wait := range 6 {
+		for _, pinned := range []bool{false, true} {
+			c := newCampsite(t)
+			if pinned {
+				c.Hold(c.tent.ChildGroup(""))
+			}
+			taken, _ := c.tent.Take()
+			require.NoError(t, world.Edit(c.chest, func(held *scripts.Container, _ *world.Ctx) { _ = held.Add(taken) }))
+			c.Run(wait)
+			c.Save()
+			c.Run(10)
+			require.NoError(t, c.Verify())
+			assert.Len(t, c.Heard(world.Warning), 1)
+			assert.True(t, c.Live(c.chest.ID()).Group().Owner.IsZero(), "the chest is on the ground")
+			c.Commit()
+			assert.Len(t, wt.Saved(t, c.Config.Store, "Tent"), 1)
+			c.wantBothReachable()
+		}
+	}
+}
+
+func TestAnItemTooLargeToSaveCostsOnlyItself(t *testing.T) {
+	if wt.Runs(0, 1) == 0 {
+		t.Skip("it takes half a gigabyte; set HINTERLAND_SOAK")
+	}
+	g := wt.Open(t, wt.Config(nil))
+	g.Watch(world.Pos{})
+	_, err := g.Spawn(world.Spec{Kind: "Cart", Props: world.Props{"load": make([]byte, record.MaxItemSize)}})
+	require.NoError(t, err)
+	g.Make("Gem", world.Pos{})
+	g.Commit()
+	g.Run(1)
+	assert.Len(t, g.Heard(world.Warning), 1)
+	assert.Len(t, wt.Saved(t, g.Config.Store, "Gem"), 1)
 }
 
 func TestDestroyingAContainerDestroysTheGroupsOfWhatItHolds(t *testing.T) {

@@ -151,8 +151,11 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.actions = behaviour.NewActions(w.scripts, changes, auth, &w.minter)
 	w.saver = save.New(save.Config{
 		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
-		Changes: changes, Header: header, OwnerDestroyed: w.scripts.DestroyContents, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
+		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
+		OwnerDestroyed: w.scripts.DestroyContents,
+		Dropped:        func(d journal.Drop, outdated bool) { w.mirrors.FollowDrop(d, outdated) },
 	})
+	w.scripts.Keep = w.saver.Unloading
 	w.loader = load.New(load.Config{
 		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
 		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
@@ -161,7 +164,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.loader.Mirrors = w.mirrors
 
 	const consentRetry = 5 // frames that an unloader rests after a refusal
-	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader, w.saver.Unloading))
+	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader))
 	w.unloaders.Pause, w.unloaders.Retry = cfg.UnloadPause, consentRetry
 }
 

@@ -22,6 +22,10 @@ type StackItem struct {
 	// They are shared between copies and must not be written to.
 	Props, State []byte
 
+	// Origin tells which of its values are still as its kind and the content gave them, so
+	// that a patch can reach those. It is opaque, and shared as Props and State are.
+	Origin []byte
+
 	Timers []Timer
 
 	// Stamp is a tick at which it changed, with no save between that and its

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/worlditem"
@@ -14,6 +15,8 @@ import (
 const (
 	TagID   = 1
 	TagItem = 2
+	// TagOrigin is found only directly inside an item.
+	TagOrigin = 3
 )
 
 // maxTimers bounds the memory that decoding one item's timers may ask for.
@@ -44,6 +47,7 @@ const (
 //	[minX, minY, maxX, maxY, rotation, layer, set, index, flip, fade] if hasLook
 //	[script, name, due, script, name, due, ...]                     if hasTimers
 //	{property: value}                                               if hasProps
+//	extension 3, as package origin describes                        if it has an Origin
 //	{script: {field: value}}                                        unless the payload ends first
 
 // AppendItem appends s, with its State.
@@ -73,7 +77,7 @@ func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark in
 		b = pack.Float(b, s.Radius)
 	}
 	if s.Look != nil {
-		b = appendLook(b, s.Look)
+		b = AppendLook(b, s.Look)
 	}
 	if len(s.Timers) > 0 {
 		b = pack.Array(b, 3*len(s.Timers))
@@ -81,7 +85,11 @@ func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark in
 			b = pack.Int(pack.String(pack.String(b, t.Script), t.Name), t.Due)
 		}
 	}
-	return append(b, s.Props...), mark
+	b = append(b, s.Props...)
+	if len(s.Origin) > 0 {
+		b = append(pack.Ext(b, TagOrigin, len(s.Origin)), s.Origin...)
+	}
+	return b, mark
 }
 
 func flagIf(set bool, f Flags) Flags {
@@ -91,7 +99,8 @@ func flagIf(set bool, f Flags) Flags {
 	return 0
 }
 
-func appendLook(b []byte, l *worlditem.Look) []byte {
+// AppendLook appends a look as one array.
+func AppendLook(b []byte, l *worlditem.Look) []byte {
 	b = pack.Array(b, 10)
 	for _, v := range [...]float64{l.Bounds.Min.X, l.Bounds.Min.Y, l.Bounds.Max.X, l.Bounds.Max.Y, l.Rotation} {
 		b = pack.Float(b, v)
@@ -243,7 +252,7 @@ type ItemDecoder struct {
 	looks   map[string]*worlditem.Look
 }
 
-// Decode fills s from a row. Its Props and State point into the row.
+// Decode fills s from a row. Its Props, State and Origin point into the row.
 func (d *ItemDecoder) Decode(row Row, s *worlditem.StackItem) (Flags, error) {
 	payload := row.payload()
 	if flags, ok := d.quick(payload, s); ok {
@@ -284,19 +293,34 @@ func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, err
 	if flags&hasProps != 0 {
 		s.Props = r.Raw()
 	}
-	if len(r.Rest()) > 0 {
-		s.State = r.Rest()
-	}
+	s.Origin, s.State = splitOrigin(r.Rest())
 	if err := r.Err(); err != nil {
 		return 0, fmt.Errorf("item %v: %w", s.ID, err)
 	}
 	return flags & (Native | Posted), nil
 }
 
+// splitOrigin parts what follows an item's properties.
+func splitOrigin(rest []byte) (origin, state []byte) {
+	if len(rest) > 2 && rest[0] == shortExt && rest[2] == TagOrigin && int(rest[1]) <= len(rest)-3 {
+		end := 3 + int(rest[1])
+		origin, rest = rest[3:end:end], rest[end:]
+	} else if len(rest) > 0 && (rest[0] == shortExt+1 || rest[0] == shortExt+2) {
+		r := pack.NewReader(rest)
+		if t := r.Next(); t.Tag == TagOrigin && r.Err() == nil {
+			origin, rest = slices.Clip(t.Data), r.Rest()
+		}
+	}
+	if len(rest) == 0 {
+		return origin, nil
+	}
+	return origin, rest
+}
+
 // decodeOwned is decode for an item that outlives its input.
 func (d *ItemDecoder) decodeOwned(payload []byte, s *worlditem.StackItem) error {
 	_, err := d.decode(payload, s)
-	s.Props, s.State = bytes.Clone(s.Props), bytes.Clone(s.State)
+	s.Props, s.State, s.Origin = bytes.Clone(s.Props), bytes.Clone(s.State), bytes.Clone(s.Origin)
 	return err
 }
 

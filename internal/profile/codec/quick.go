@@ -159,8 +159,6 @@ func (d *ItemDecoder) quick(b []byte, s *worlditem.StackItem) (Flags, bool) {
 	s.ID, s.Kind = worlditem.IDFromBytes([worlditem.IDSize]byte(b)), d.words.Of(kind)
 	s.Name, s.Pos = worlditem.Name{Base: d.words.Of(base), Ordinal: uint32(ordinal)}, worlditem.Pos{Space: d.words.Of(space), X: x, Y: y}
 	s.Stamp, s.Seen, s.Tracked = stamp, stamp+since, flags&tracked != 0
-	if i < len(b) {
-		s.State = b[i:]
-	}
+	s.Origin, s.State = splitOrigin(b[i:])
 	return flags & (Native | Posted), true
 }

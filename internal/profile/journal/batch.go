@@ -141,6 +141,13 @@ func (b *Batch) KeepRemoval(id worlditem.ID, r record.Removal) {
 	}
 }
 
+// Mentions reports whether b has a change to an item's own row. It looks at every change.
+func (b *Batch) Mentions(id worlditem.ID) bool {
+	return slices.ContainsFunc(b.deltas, func(d *Delta) bool {
+		return slices.ContainsFunc(d.changes(), func(c change) bool { return c.id == id })
+	})
+}
+
 // Size returns about how many bytes of memory b holds. It is 0 if b is nil or empty.
 func (b *Batch) Size() int {
 	if b == nil {

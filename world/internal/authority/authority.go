@@ -42,7 +42,7 @@ type Commits interface {
 	Cut(changes *journal.Batch)
 	// Commit makes the last cut durable, if it is not yet, and then answers the
 	// look-ups. After an error it may be called again. A Reset leaves done uncalled.
-	Commit(c Commit, done func(answers []journal.Found, err error))
+	Commit(c Commit, done func(Outcome))
 	// Reset forgets all that is not durable.
 	Reset()
 }
@@ -81,6 +81,14 @@ type Saved struct {
 	Untouched []bool
 	// Damage says why some of the group could not be read.
 	Damage error
+}
+
+// Outcome is the end of one attempt at a commit.
+type Outcome struct {
+	Err     error
+	Answers []journal.Found
+	// Report is zero in co-op, where the host acts on it.
+	Report journal.Report
 }
 
 // Commit is what goes with a cut.

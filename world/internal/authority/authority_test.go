@@ -36,7 +36,7 @@ func TestALocalGrantHasWhatIsNotYetDurable(t *testing.T) {
 	assert.Equal(t, 2, granted(), "one is in the cut, and one after it")
 
 	durable := false
-	l.Commit(Commit{Header: record.Header{ChunkSize: 256, Levels: 1}}, func(_ []journal.Found, err error) { durable = err == nil })
+	l.Commit(Commit{Header: record.Header{ChunkSize: 256, Levels: 1}}, func(o Outcome) { durable = o.Err == nil })
 	workers.Collect()
 	assert.True(t, durable)
 	assert.Equal(t, 2, granted())
@@ -64,7 +64,7 @@ func TestAClaimWaitsUntilTheGroupsReleaseIsDurable(t *testing.T) {
 	assert.Positive(t, r.Queued())
 	r.Claim(seam.Claim{Group: home}, nil)
 	r.Cut(new(journal.Batch))
-	r.Commit(Commit{}, func([]journal.Found, error) {})
+	r.Commit(Commit{}, func(Outcome) {})
 	assert.Equal(t, []wigroup.Key{home}, h.commits[0].Releases)
 	assert.Zero(t, h.claims+r.Queued())
 
@@ -73,7 +73,7 @@ func TestAClaimWaitsUntilTheGroupsReleaseIsDurable(t *testing.T) {
 	h.durable(nil)
 	assert.Zero(t, h.claims)
 	r.Cut(new(journal.Batch))
-	r.Commit(Commit{}, func([]journal.Found, error) {})
+	r.Commit(Commit{}, func(Outcome) {})
 	h.durable(nil)
 	assert.Equal(t, 1, h.claims)
 }

@@ -64,25 +64,25 @@ func (*Local) Queued() int { return 0 }
 func (l *Local) Cut(changes *journal.Batch) { l.cut = changes }
 
 // Commit implements Commits.
-func (l *Local) Commit(c Commit, done func([]journal.Found, error)) {
+func (l *Local) Commit(c Commit, done func(Outcome)) {
 	cut, commit := l.cut, l.profile.Commit
 	if c.Awaited {
 		commit = l.profile.CommitParallel
 	}
 	l.commits.Start(func(ctx context.Context) func() {
+		var o Outcome
 		if cut != nil {
 			c.Header.SavedAt = time.Now()
-			if _, err := commit(ctx, cut, c.Header); err != nil {
-				return func() { done(nil, err) }
+			if o.Report, o.Err = commit(ctx, cut, c.Header); o.Err != nil {
+				return func() { done(o) }
 			}
 		}
-		answers := make([]journal.Found, len(c.Lookups))
-		for i, id := range c.Lookups {
-			answers[i] = l.profile.Find(ctx, id)
+		for _, id := range c.Lookups {
+			o.Answers = append(o.Answers, l.profile.Find(ctx, id))
 		}
 		return func() {
 			l.cut = nil
-			done(answers, nil)
+			done(o)
 		}
 	})
 }

@@ -92,7 +92,7 @@ func (r *Remote) Cut(changes *journal.Batch) {
 }
 
 // Commit implements Commits. The host writes its own header, and tries again by itself.
-func (r *Remote) Commit(c Commit, done func([]journal.Found, error)) {
+func (r *Remote) Commit(c Commit, done func(Outcome)) {
 	sent := r.cut
 	r.cut, sent.Lookups = seam.Commit{}, c.Lookups
 	r.Link.Commit(sent, func(answers []journal.Found) {
@@ -107,7 +107,7 @@ func (r *Remote) Commit(c Commit, done func([]journal.Found, error)) {
 		for _, w := range waiting {
 			r.Claim(w.Claim, w.done)
 		}
-		done(answers, nil)
+		done(Outcome{Answers: answers})
 	})
 }
 

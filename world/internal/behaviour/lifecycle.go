@@ -116,6 +116,24 @@ func (r *Runner) Dismiss(it *live.Item, cause event.Cause) {
 	}
 }
 
+// Unload takes an item out of memory after its last hooks, and keeps its changes.
+func (r *Runner) Unload(it *live.Item) {
+	if !r.CallLastHooks(it, catalog.OnUnload) {
+		return
+	}
+	r.items.MarkSeen(it)
+	if it.Changed() {
+		if to, ok := r.items.Destination(it); ok { // it has moved in its last moments
+			s := r.items.Withdraw(it, false)
+			r.Remove(it, event.Streamed)
+			r.Put(to, &s, event.Stacked)
+			return
+		}
+	}
+	r.Keep(it)
+	r.Remove(it, event.Streamed)
+}
+
 // Take turns an item into a StackItem. It reports false if its last hooks have removed it.
 func (r *Runner) Take(it *live.Item) (s worlditem.StackItem, ok bool) {
 	if !r.CallLastHooks(it, catalog.OnUnload) {
@@ -132,13 +150,20 @@ func (r *Runner) Destroy(it *live.Item) {
 	if !r.CallLastHooks(it, catalog.OnDestroy) {
 		return
 	}
-	id := it.ID()
+	id, mirror := it.ID(), it.Mirror()
 	r.items.Destroy(it)
 	r.Remove(it, event.Destroyed)
-	r.DestroyContents(id)
+	for inside := range r.items.Contents(id) {
+		if mirror && !inside.Mirror() {
+			// Its owner may yet crash before that commit, and then the contents must still be there.
+			r.Unload(inside)
+		} else {
+			r.Destroy(inside)
+		}
+	}
 }
 
-// DestroyContents destroys the live items in the child groups of an item that is gone for good.
+// DestroyContents destroys the live items in the child groups of an item that a commit has destroyed.
 func (r *Runner) DestroyContents(owner worlditem.ID) {
 	for it := range r.items.Contents(owner) {
 		r.Destroy(it)

@@ -43,6 +43,9 @@ type Config struct {
 
 // Runner calls scripts.
 type Runner struct {
+	// Keep is given each item that is about to unload, to save its changes. It must be set before any does.
+	Keep func(*live.Item)
+
 	cfg   Config
 	items *live.Table
 

@@ -79,6 +79,9 @@ func (t *Table) MarkSeen(it *Item) {
 	}
 }
 
+// Resave marks an item as changed, for when the profile no longer has it as it is.
+func (t *Table) Resave(it *Item) { t.touch(it) }
+
 // Track gives an item a row in the profile's index.
 func (t *Table) Track(it *Item) {
 	if !it.Indexed() && !it.is(mirror) {

@@ -6,7 +6,6 @@ import (
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
-	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/idmap"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/worlditem"
@@ -15,12 +14,11 @@ import (
 // Evictor implements unloader.Items.
 type Evictor struct {
 	loader *Loader
-	keep   func(*live.Item)
 	asked  []worlditem.Handle
 }
 
-// NewEvictor returns an Evictor that passes keep each item before freeing it, so that its changes are saved.
-func NewEvictor(l *Loader, keep func(*live.Item)) *Evictor { return &Evictor{loader: l, keep: keep} }
+// NewEvictor returns the Evictor of a Loader's groups.
+func NewEvictor(l *Loader) *Evictor { return &Evictor{loader: l} }
 
 // Consent implements unloader.Items.
 func (e *Evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal {
@@ -74,29 +72,11 @@ func (e *Evictor) Evict(g *wigroup.Group, b unloader.Budget) bool {
 			}
 			items.Warm(ids)
 		}
-		e.evict(items.Resolve(left[len(left)-1]))
+		e.loader.cfg.Scripts.Unload(items.Resolve(left[len(left)-1]))
 		b.Spend(1)
 		if !b.Left() {
 			break
 		}
 	}
 	return len(g.Items()) == 0
-}
-
-func (e *Evictor) evict(it *live.Item) {
-	items, scripts := e.loader.cfg.Items, e.loader.cfg.Scripts
-	if !scripts.CallLastHooks(it, catalog.OnUnload) {
-		return
-	}
-	items.MarkSeen(it)
-	if it.Changed() {
-		if to, ok := items.Destination(it); ok { // it has moved in its last moments
-			s := items.Withdraw(it, false)
-			scripts.Remove(it, event.Streamed)
-			scripts.Put(to, &s, event.Stacked)
-			return
-		}
-	}
-	e.keep(it)
-	scripts.Remove(it, event.Streamed)
 }

@@ -105,7 +105,8 @@ func TestEveryItemIsKeptBeforeItIsEvicted(t *testing.T) {
 	r.Start()
 	r.Admit(new(budget.Meter), false)
 	kept := 0
-	assert.True(t, NewEvictor(r.Loader, func(*live.Item) { kept++ }).Evict(g.Group, new(budget.Meter)))
+	r.cfg.Scripts.Keep = func(*live.Item) { kept++ }
+	assert.True(t, NewEvictor(r.Loader).Evict(g.Group, new(budget.Meter)))
 	assert.Equal(t, 3, kept)
 	assert.Zero(t, r.items.Len())
 }

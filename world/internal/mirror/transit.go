@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/live"
@@ -72,4 +73,26 @@ func (m *Mirrors) Deliver(post seam.Post) {
 			}
 		}
 	})
+}
+
+// FollowDrop puts an item where a commit has dropped it. If that is outdated, the
+// item in memory goes there instead.
+func (m *Mirrors) FollowDrop(d journal.Drop, outdated bool) {
+	id := d.Item.ID()
+	if from := m.items.Group(d.From); from != nil {
+		from.NoteLeft(id)
+	}
+	switch it := m.items.Find(id); {
+	case !outdated:
+		m.Deliver(seam.Post{Group: d.To, Item: d.Item})
+	case it == nil:
+		if to := m.items.Group(d.To); to != nil {
+			to.NoteLeft(id)
+		}
+	default:
+		m.items.Resave(it)
+		if it.Group().Key() == d.From {
+			_ = m.items.MoveInto(it, wigroup.Key{}) // the ground takes anything
+		}
+	}
 }

@@ -27,7 +27,7 @@ type rig struct {
 	item   *live.Item
 	clock  live.Clock
 	cut    *journal.Batch
-	finish func([]journal.Found, error)
+	finish func(authority.Outcome)
 }
 
 func (*rig) SavedIn(wigroup.Key) bool { return false }
@@ -37,7 +37,7 @@ func (*rig) Reset()                   {}
 
 func (r *rig) Cut(changes *journal.Batch) { r.cut = changes }
 
-func (r *rig) Commit(_ authority.Commit, done func([]journal.Found, error)) { r.finish = done }
+func (r *rig) Commit(_ authority.Commit, done func(authority.Outcome)) { r.finish = done }
 
 func newRig(t *testing.T) *rig {
 	kinds, err := catalog.New(nil, grid.Grid{Size: 256, Levels: 1})
@@ -69,7 +69,7 @@ func TestACommitHasTheWorldAsItWasAtTheCut(t *testing.T) {
 	r.items.MoveTo(r.item, worlditem.Pos{X: 2})
 	r.Step(new(budget.Meter))
 	assert.InDelta(t, 1, r.savedX(t), 0)
-	r.finish(nil, nil)
+	r.finish(authority.Outcome{})
 	assert.True(t, r.Unsaved(), "the second move waits for the next commit")
 }
 
@@ -88,7 +88,7 @@ func TestAFailedCommitIsTriedAgainAfterAWhile(t *testing.T) {
 	receipt := r.Saver.Save()
 	r.CutIfDue()
 	r.Step(new(budget.Meter))
-	r.finish(nil, store.ErrFull)
+	r.finish(authority.Outcome{Err: store.ErrFull})
 	done, err := receipt.Result()
 	assert.False(t, done)
 	assert.ErrorIs(t, err, store.ErrFull)
@@ -98,7 +98,7 @@ func TestAFailedCommitIsTriedAgainAfterAWhile(t *testing.T) {
 	assert.Nil(t, r.finish)
 	r.clock.Frame = r.clock.RetryAt(0)
 	r.CutIfDue()
-	r.finish(nil, nil)
+	r.finish(authority.Outcome{})
 	done, err = receipt.Result()
 	assert.True(t, done)
 	assert.NoError(t, err)

@@ -40,6 +40,8 @@ type Config struct {
 	Header record.Header
 	// OwnerDestroyed is told of an item that has groups in memory, and that a commit has destroyed with its container.
 	OwnerDestroyed func(worlditem.ID)
+	// Dropped is told of an item that a commit has put on the ground, and whether the world has a newer state of it.
+	Dropped func(d journal.Drop, outdated bool)
 	// Autosave and MaxBacklog are as world.Config has them.
 	Autosave, MaxBacklog int
 }
@@ -202,9 +204,9 @@ func (s *Saver) commit() {
 	s.cfg.Authority.Commit(authority.Commit{Header: s.header, Lookups: s.cutAsks.ids, Awaited: s.awaited}, s.finish)
 }
 
-func (s *Saver) finish(answers []journal.Found, err error) {
-	if err != nil {
-		s.phase, s.err = retrying, fmt.Errorf("save: %w", err)
+func (s *Saver) finish(o authority.Outcome) {
+	if o.Err != nil {
+		s.phase, s.err = retrying, fmt.Errorf("save: %w", o.Err)
 		s.retryAt = s.cfg.Clock.RetryAt(s.failures)
 		s.failures++
 		s.cutAsks.receipt.set(false, s.err)
@@ -218,11 +220,29 @@ func (s *Saver) finish(answers []journal.Found, err error) {
 	}
 	s.cutAsks.receipt.set(true, nil)
 	s.asks.receipt.set(false, nil)
-	for i, answer := range s.cutAsks.answers {
-		answer(answers[i])
-	}
+	answers := s.cutAsks.answers
 	s.phase, s.cut.batch, s.cutAsks = idle, nil, asks{}
 	s.err, s.failures = nil, 0
+	for _, warning := range o.Report.Warnings() {
+		s.cfg.Log.Warn(warning)
+	}
+	for _, d := range o.Report.Dropped {
+		s.followDrop(d)
+	}
+	for i, answer := range answers {
+		answer(o.Answers[i])
+	}
+}
+
+// followDrop brings the world into line with a commit that has put an item on the ground.
+func (s *Saver) followDrop(d journal.Drop) {
+	id := d.Item.ID()
+	// If the world has had the item since the cut, what it has done with it stands.
+	outdated := s.cfg.Items.Owned(id) || s.cfg.Changes.Mentions(id)
+	if outdated {
+		s.cfg.Changes.Remove(d.To, id, journal.Removal{})
+	}
+	s.cfg.Dropped(d, outdated)
 }
 
 func (r *Receipt) set(done bool, err error) {
