@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -25,6 +26,9 @@ func Has[T any](item Item) bool {
 
 // Edit lends change an item's script. The pointer and the Ctx are good only
 // until it returns. The item is saved only if it really differs afterwards.
+//
+// If change leaves a field that cannot be saved, such as one with a cycle in it, Edit
+// returns an error that names it. That field is put back, and the other changes stand.
 func Edit[T any](item Item, change func(script *T, ctx *Ctx)) error {
 	it, err := item.writable()
 	if err != nil {
@@ -34,8 +38,12 @@ func Edit[T any](item Item, change func(script *T, ctx *Ctx)) error {
 	if !it.Runs(index) {
 		return fmt.Errorf("edit %v of %s: %w", reflect.TypeFor[T](), it.Kind().Name, ErrNoScript)
 	}
-	item.w.scripts.Edit(it, index, nil, func(script, ctx any) { change(script.(*T), ctx.(*Ctx)) })
-	return item.w.log.Err()
+	faults := item.w.scripts.Edit(it, index, nil, func(script, ctx any) { change(script.(*T), ctx.(*Ctx)) })
+	err = item.w.log.Err()
+	for _, fault := range faults {
+		err = errors.Join(err, fault)
+	}
+	return err
 }
 
 // Peek returns a copy of a script of an item that is not live, such as one in a container.

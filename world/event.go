@@ -38,7 +38,8 @@ const (
 
 	// ActionDone answers the Request of a Send to the item ID, with a Result or an Err.
 	ActionDone
-	// Warning tells in Err of content or saved state that could not be used. Each is given once.
+	// Warning tells in Err of content or saved state that could not be used, or of a
+	// field that will not come back from a save as it is. Each is given once.
 	Warning
 
 	// The rest happen only in co-op, and fill Peer. OwnerChanged fills Group too.

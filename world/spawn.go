@@ -33,7 +33,7 @@ func (w *World) NewStack(spec Spec) (s StackItem, err error) {
 }
 
 func (w *World) mint(spec *Spec, s *StackItem) error {
-	unfilled, err := w.catalog.Build((*catalog.Spec)(spec), s)
+	warnings, err := w.catalog.Build((*catalog.Spec)(spec), s)
 	switch {
 	case err != nil:
 	case !spec.ID.IsZero():
@@ -46,8 +46,8 @@ func (w *World) mint(spec *Spec, s *StackItem) error {
 	if err != nil {
 		return fmt.Errorf("spawn %.80q: %w", spec.Kind, err)
 	}
-	if unfilled != nil {
-		w.log.Warn(unfilled)
+	for _, warning := range warnings {
+		w.log.Warn(warning)
 	}
 	s.ID, s.Stamp = w.minter.Next(), w.clock.Tick
 	return nil

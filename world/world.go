@@ -82,6 +82,9 @@ func Open(cfg Config) (*World, error) {
 	for _, text := range w.info.Warnings {
 		w.log.Warn(errors.New(text))
 	}
+	for _, flaw := range w.catalog.Flaws() {
+		w.log.Warn(flaw)
+	}
 	if err := w.begin(profile, header, durable); err != nil {
 		w.workers.Stop()
 		return nil, err

@@ -113,6 +113,8 @@ func brief(value any) string {
 	switch v := value.(type) {
 	case []any:
 		return fmt.Sprintf("a list of %d", len(v))
+	case []world.Entry:
+		return fmt.Sprintf("a map of %d", len(v))
 	case []byte:
 		return fmt.Sprintf("%d bytes", len(v))
 	case world.StackItem:

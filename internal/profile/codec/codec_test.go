@@ -21,7 +21,10 @@ import (
 )
 
 func compile[T any](t testing.TB, version int) *codec.Type {
-	c, err := codec.Compile(reflect.TypeFor[T](), version)
+	c, err := codec.Compile(reflect.TypeFor[T]())
+	if reflect.TypeFor[T]().Kind() == reflect.Struct {
+		c, err = codec.CompileScript(reflect.TypeFor[T](), version)
+	}
 	require.NoError(t, err)
 	return c
 }
@@ -187,14 +190,14 @@ func TestATypeThatCannotBeSavedIsRefusedByName(t *testing.T) {
 	for want, v := range map[string]any{
 		"field F: func() cannot be saved": struct{ F func() }{},
 		"field E: error cannot be saved":  struct{ E error }{},
-		"map keys must be":                struct{ M map[float64]int }{},
+		"map keys must be":                struct{ M map[[1]*int]int }{},
 		"has no exported fields":          struct{ S []struct{ x int } }{},
 		`the name "Depth" is taken`: struct {
 			Embedded
 			Depth int
 		}{},
 	} {
-		_, err := codec.Compile(reflect.TypeOf(v), 0)
+		_, err := codec.Compile(reflect.TypeOf(v))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -233,8 +236,8 @@ func TestWhateverCanBeSavedCanBeLoaded(t *testing.T) {
 		}
 	}
 	for _, key := range []any{worlditem.Vec{X: 1}, [2]int{1, 2}} {
-		_, err := codec.AppendValue(nil, map[any]int{key: 1})
-		assert.ErrorContains(t, err, "a map key is a list, a map or an item")
+		_, err := compile[map[any]int](t, 0).Append(nil, unsafe.Pointer(&map[any]int{key: 1}))
+		assert.ErrorContains(t, err, "a map key of an interface type")
 	}
 }
 

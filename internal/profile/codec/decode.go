@@ -19,9 +19,21 @@ var errTooLarge = fmt.Errorf("it would take more than %d MiB of memory", maxAllo
 // written to. It reports whether the data has fields that the type lacks; see Graft.
 func (t *Type) Decode(r *pack.Reader, p unsafe.Pointer) (unknown bool, err error) {
 	d := decoder{Reader: *r}
-	d.value(t.root, p)
+	if whole := t.whole(); whole != nil && pack.Peek(r.Rest()).Kind != pack.KindMap {
+		d.value(whole, p) // it was once saved with no map around it
+	} else {
+		d.value(t.root, p)
+	}
 	*r = d.Reader
 	return d.unknown, d.error()
+}
+
+// whole returns the node of a script that has a marshaler, or nil.
+func (t *Type) whole() *node {
+	if fields := t.root.fields; len(fields) == 1 && fields[0].node.typ == t.root.typ {
+		return fields[0].node
+	}
+	return nil
 }
 
 // Fill sets the fields of the struct at p that an editor's properties name,
@@ -30,7 +42,7 @@ func (t *Type) Fill(props []byte, p unsafe.Pointer) (err error) {
 	r := pack.NewReader(props)
 	for range r.Map() {
 		name, value := r.Text(), r.Raw()
-		f := t.root.fieldNamed(name, 0)
+		f := t.root.fieldNamed(name)
 		if f == nil {
 			f = t.root.fieldLike(name)
 		}
@@ -61,6 +73,16 @@ func VersionOf(script []byte) int {
 	return int(r.Uint(31))
 }
 
+// DecodeFields returns the fields of an encoded script, for a migration to edit.
+func DecodeFields(script []byte) (worlditem.Props, error) {
+	if kind := pack.Peek(script).Kind; kind == pack.KindString || kind == pack.KindBytes {
+		script = append(pack.String(pack.Map(nil, 1), valueKey), script...)
+	}
+	fields, err := DecodeProps(script)
+	delete(fields, VersionKey)
+	return fields, err
+}
+
 type decoder struct {
 	pack.Reader
 	items      ItemDecoder
@@ -81,8 +103,11 @@ func (d *decoder) error() error {
 func (d *decoder) value(n *node, p unsafe.Pointer) {
 	if d.SkipNil() {
 		if !d.fromEditor {
-			reflect.NewAt(n.typ, p).Elem().SetZero()
+			setZero(n, p)
 		}
+		return
+	}
+	if d.quickScalar(n, p) {
 		return
 	}
 	switch n.op {
@@ -104,7 +129,7 @@ func (d *decoder) value(n *node, p unsafe.Pointer) {
 		if row := ReadRow(&d.Reader); row != nil {
 			d.Fail(d.items.decodeOwned(row.payload(), (*worlditem.StackItem)(p)))
 		}
-	case opText, opBinary:
+	case opMarshaled:
 		d.unmarshal(n, p)
 	case opAny:
 		*(*any)(p) = d.loose()
@@ -127,16 +152,22 @@ func (d *decoder) float(n *node, p unsafe.Pointer) {
 	}
 }
 
-func (d *decoder) unmarshal(n *node, p unsafe.Pointer) {
-	fresh := reflect.New(n.typ)
-	if n.op == opText {
-		if text := d.Text(); d.Err() == nil {
-			d.Fail(fresh.Interface().(textValue).UnmarshalText(bytes.Clone(text)))
-		}
-	} else if data := d.Want(pack.KindBytes).Data; d.Err() == nil {
-		d.Fail(fresh.Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)))
+func setZero(n *node, p unsafe.Pointer) {
+	if target := reflect.NewAt(n.typ, p).Elem(); n.op == opMarshaled && len(n.marshaler.kept) > 0 {
+		target.Set(blank(n, p))
+	} else {
+		target.SetZero()
 	}
-	reflect.NewAt(n.typ, p).Elem().Set(fresh.Elem())
+}
+
+// quickScalar reads a number or a boolean that is in its usual form.
+func (d *decoder) quickScalar(n *node, p unsafe.Pointer) bool {
+	if n.op > opFloat || len(d.Rest()) == 0 {
+		return false
+	}
+	s := step{op: n.op, size: n.size}
+	next := s.read(d.Rest(), 0, p, nil)
+	return next != pack.Unusual && d.Take(uint64(next)) != nil
 }
 
 func (d *decoder) composite(n *node, p unsafe.Pointer) {
@@ -170,14 +201,16 @@ func (d *decoder) composite(n *node, p unsafe.Pointer) {
 }
 
 func (d *decoder) fields(n *node, p unsafe.Pointer) {
-	for i := range d.Map() {
-		name := d.Text()
-		f := n.fieldNamed(name, i)
-		if f == nil && d.fromEditor {
-			f = n.fieldLike(name)
+	expected := n.fields
+	for range d.Map() {
+		var f *field
+		if len(expected) > 0 && bytes.HasPrefix(d.Rest(), expected[0].packed) {
+			f, expected = &expected[0], expected[1:]
+			d.Take(uint64(len(f.packed)))
+		} else {
+			f = d.fieldName(n)
 		}
 		if f == nil {
-			d.unknown = d.unknown || string(name) != VersionKey
 			d.Raw()
 		} else {
 			d.value(f.node, unsafe.Add(p, f.offset))
@@ -189,6 +222,17 @@ func (d *decoder) fields(n *node, p unsafe.Pointer) {
 			return
 		}
 	}
+}
+
+// fieldName reads a name, and returns its field or nil.
+func (d *decoder) fieldName(n *node) *field {
+	name := d.Text()
+	f := n.fieldNamed(name)
+	if f == nil && d.fromEditor {
+		f = n.fieldLike(name)
+	}
+	d.unknown = d.unknown || f == nil && string(name) != VersionKey
+	return f
 }
 
 func (d *decoder) elements(elem *node, p unsafe.Pointer, count int) {

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,31 +12,60 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-var errTooDeep = fmt.Errorf("values are nested more than %d deep, or in a cycle", MaxDepth)
+var (
+	errTooDeep = fmt.Errorf("values are nested more than %d deep", MaxDepth)
+	errCycle   = errors.New("it leads back to itself, in a cycle")
+)
 
-// Append encodes the value at p, which must be of t's type.
+// Append encodes the value at p, which must be of t's type. The error is a *Fault for the
+// first part that cannot be saved. The bytes are good even then, with nil for each such part.
 func (t *Type) Append(b []byte, p unsafe.Pointer) ([]byte, error) {
-	var e encoder
-	if t.version == 0 {
-		b = e.value(b, t.root, p)
-	} else {
-		e.enter()
-		b = pack.Int(pack.String(pack.Map(b, len(t.root.fields)+1), VersionKey), int64(t.version))
-		b = e.fields(b, t.root, p)
-	}
-	return b, e.err
+	return t.append(b, p, false)
 }
 
-// AppendValue encodes a loosely typed value, such as worlditem.Props.
+// AppendStable is Append for comparing a value with itself. Where it can, it avoids
+// marshalers, which may write one value in several ways.
+func (t *Type) AppendStable(b []byte, p unsafe.Pointer) ([]byte, error) {
+	return t.append(b, p, true)
+}
+
+func (t *Type) append(b []byte, p unsafe.Pointer, stable bool) ([]byte, error) {
+	e := encoder{stable: stable}
+	out := e.root(b, t, p)
+	if e.retry() {
+		out = e.root(b, t, p)
+	}
+	return out, e.error()
+}
+
+// AppendValue is Append for a loosely typed value, such as worlditem.Props.
 func AppendValue(b []byte, v any) ([]byte, error) {
 	var e encoder
-	b = e.loose(b, v)
-	return b, e.err
+	out := e.loose(b, v)
+	if e.retry() {
+		out = e.loose(b, v)
+	}
+	return out, e.error()
 }
 
+// encoder makes one quick pass, which gives up at the first trouble. Only then does
+// it make a second, which keeps track of where it is and saves all that it can.
 type encoder struct {
-	depth int
-	err   error
+	depth   int
+	inLoose int // the interfaces around the present value
+	stable  bool
+	failed  bool
+	types   *compiler // of the values in interfaces
+	salvage *salvage  // nil in the first pass
+}
+
+func (e *encoder) root(b []byte, t *Type, p unsafe.Pointer) []byte {
+	if t.version == 0 {
+		return e.value(b, t.root, p)
+	}
+	e.depth = 1
+	b = pack.Int(pack.String(pack.Map(b, len(t.root.fields)+1), VersionKey), int64(t.version))
+	return e.fields(b, t.root, p)
 }
 
 // appendScalar appends a value whose op is at most opBytes.
@@ -67,19 +97,22 @@ func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
 		return AppendID(b, *(*worlditem.ID)(p))
 	case opItem:
 		return appendHeld(b, (*worlditem.StackItem)(p))
-	case opText:
-		text, err := reflect.NewAt(n.typ, p).Interface().(textValue).MarshalText()
-		e.fail(err)
-		return pack.String(b, string(text))
-	case opBinary:
-		data, err := reflect.NewAt(n.typ, p).Interface().(binaryValue).MarshalBinary()
-		e.fail(err)
-		return pack.Bytes(b, data)
+	case opMarshaled:
+		return e.marshaled(b, n, p, true)
 	case opAny:
 		return e.loose(b, *(*any)(p))
 	}
-	if e.enter() {
+	switch {
+	case e.failed:
+		return b
+	case e.depth >= MaxDepth:
+		return e.refuse(b, errTooDeep)
+	}
+	e.depth++
+	if e.salvage == nil {
 		b = e.composite(b, n, p)
+	} else {
+		b = e.compositeOnce(b, n, p)
 	}
 	e.depth--
 	return b
@@ -98,15 +131,24 @@ func (e *encoder) composite(b []byte, n *node, p unsafe.Pointer) []byte {
 	case opStruct:
 		return e.fields(pack.Map(b, len(n.fields)), n, p)
 	case opSlice:
+		if n == entriesNode {
+			return e.pairs(b, *(*[]worlditem.Entry)(p))
+		}
 		s := *(*[]struct{})(p) // every slice has the same header
 		return e.elements(b, n.elem, unsafe.Pointer(unsafe.SliceData(s)), len(s))
 	case opArray:
 		return e.elements(b, n.elem, p, n.typ.Len())
 	case opMap:
+		if n == propsNode {
+			return e.props(b, *(*worlditem.Props)(p))
+		}
 		return e.entries(b, n, reflect.NewAt(n.typ, p).Elem())
 	}
 	if p = *(*unsafe.Pointer)(p); p == nil {
 		return pack.Nil(b)
+	}
+	if n.elem.op == opMarshaled {
+		return e.marshaled(b, n.elem, p, false)
 	}
 	return e.value(b, n.elem, p)
 }
@@ -114,7 +156,12 @@ func (e *encoder) composite(b []byte, n *node, p unsafe.Pointer) []byte {
 func (e *encoder) fields(b []byte, n *node, p unsafe.Pointer) []byte {
 	for i := range n.fields {
 		f := &n.fields[i]
-		b = e.value(append(b, f.packed...), f.node, unsafe.Add(p, f.offset))
+		b = append(b, f.packed...)
+		if e.salvage == nil {
+			b = e.value(b, f.node, unsafe.Add(p, f.offset))
+		} else {
+			b = e.salvageField(b, f, p)
+		}
 	}
 	return b
 }
@@ -137,19 +184,23 @@ func (e *encoder) entries(b []byte, n *node, m reflect.Value) []byte {
 	for it := m.MapRange(); it.Next(); {
 		key.Elem().SetIterKey(it)
 		elem.Elem().SetIterValue(it)
+		refused := e.refused()
 		entry := e.value(nil, n.key, key.UnsafePointer())
-		if n.key.op == opAny && !isScalar(entry) {
-			e.fail(errKey)
+		if n.key.traits&hasInterface != 0 && e.inLoose == 0 && !readsAsKey(n.key, entry) {
+			e.refuse(nil, errKey)
 		}
-		entries = append(entries, e.value(entry, n.elem, elem.UnsafePointer()))
+		if e.refused() == refused {
+			entries = append(entries, e.value(entry, n.elem, elem.UnsafePointer()))
+		}
 	}
 	return appendSorted(b, entries)
 }
 
-// isScalar reports whether an encoded value will decode as something that can be a key.
-func isScalar(value []byte) bool {
-	t := pack.Peek(value)
-	return t.Kind != pack.KindArray && t.Kind != pack.KindMap && t.Kind != pack.KindBytes && !IsItem(t)
+// readsAsKey reports whether an encoded value will decode as something that can be a key.
+func readsAsKey(n *node, value []byte) bool {
+	key, d := reflect.New(n.typ), decoder{Reader: pack.NewReader(value)}
+	d.value(n, key.UnsafePointer())
+	return d.Err() == nil && key.Elem().Comparable()
 }
 
 func appendSorted(b []byte, entries [][]byte) []byte {
@@ -175,40 +226,35 @@ func (e *encoder) loose(b []byte, v any) []byte {
 		return pack.Float(b, v)
 	case string:
 		return pack.String(b, v)
-	case worlditem.Props:
-		if e.enter() {
-			entries := make([][]byte, 0, len(v))
-			for name, value := range v {
-				entries = append(entries, e.loose(pack.String(nil, name), value))
-			}
-			b = appendSorted(b, entries)
-		}
-		e.depth--
-		return b
 	}
-	t, err := Compile(reflect.TypeOf(v), 0)
+	if e.types == nil {
+		e.types = new(compiler)
+	}
+	n, p, err := e.types.dynamic(v)
 	if err != nil {
-		e.fail(err)
-		return b
+		return e.refuse(b, err)
 	}
-	p := reflect.New(t.root.typ)
-	p.Elem().Set(reflect.ValueOf(v))
-	return e.value(b, t.root, p.UnsafePointer())
+	e.inLoose++
+	b = e.value(b, n, p)
+	e.inLoose--
+	return b
 }
 
-// enter goes one level down, and reports whether to carry on there.
-func (e *encoder) enter() bool {
-	e.depth++
-	if e.depth > MaxDepth {
-		e.fail(errTooDeep)
+func (e *encoder) props(b []byte, props worlditem.Props) []byte {
+	entries := make([][]byte, 0, len(props))
+	for name, value := range props {
+		entries = append(entries, e.loose(pack.String(nil, name), value))
 	}
-	return e.err == nil
+	return appendSorted(b, entries)
 }
 
-func (e *encoder) fail(err error) {
-	if e.err == nil {
-		e.err = err
+// pairs appends a map that is given as a list.
+func (e *encoder) pairs(b []byte, pairs []worlditem.Entry) []byte {
+	entries := make([][]byte, len(pairs))
+	for i, pair := range pairs {
+		entries[i] = e.loose(e.loose(nil, pair.Key), pair.Value)
 	}
+	return appendSorted(b, entries)
 }
 
 func loadBits(p unsafe.Pointer, size uintptr) uint64 {

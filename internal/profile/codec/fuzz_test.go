@@ -23,12 +23,15 @@ func FuzzScript(f *testing.F) {
 	type script struct {
 		Embedded everything `hinterland:"all"`
 		Parts    oldScript
+		Unusual  unusual
 	}
 	c := compile[script](f, 0)
 	addSeeds(f, func(r packtest.Rand) []byte {
 		parts := newScript{Spare: &newPart{}, List: []newPart{{1, 2}}, Map: map[string]newPart{"a": {}}}
 		return encode(f, packtest.Pick(r, worlditem.Props{"all": randomEverything(r)}, worlditem.Props{"Parts": parts}))
 	})
+	addSeeds(f, func(r packtest.Rand) []byte { return encode(f, worlditem.Props{"Unusual": randomUnusual(r)}) })
+	f.Add(append([]byte("\x81\xa7Unusual\x81\xaaMarshalers"), released(f, releasedMarshalers)...))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		_ = c.Fill(b, unsafe.Pointer(new(script))) // any answer but a panic will do
 		var s script
@@ -39,8 +42,8 @@ func FuzzScript(f *testing.F) {
 		fresh, err := c.Append(nil, unsafe.Pointer(&s))
 		if err != nil {
 			require.ErrorContains(t, err, "Time.Marshal") // it reads some times that it will not write
-			return
 		}
+		c.Audit(unsafe.Pointer(&s), nil) // any answer but a panic will do
 		r = pack.NewReader(c.Graft(nil, fresh, b[:len(b)-len(r.Rest())]))
 		_, err = c.Decode(&r, unsafe.Pointer(new(script)))
 		require.NoError(t, err)
@@ -50,7 +53,7 @@ func FuzzScript(f *testing.F) {
 
 func FuzzProps(f *testing.F) {
 	addSeeds(f, func(r packtest.Rand) []byte {
-		return encode(f, worlditem.Props{"a": r.Value(2), "item": randomItem(r), "keys": map[int]worlditem.ID{1: {}}})
+		return encode(f, worlditem.Props{"a": r.Value(2), "item": randomItem(r), "keys": map[int]worlditem.ID{1: {}}, "pairs": map[[2]int]bool{{1, 2}: true}})
 	})
 	f.Fuzz(func(t *testing.T, b []byte) {
 		props, err := codec.DecodeProps(b)

@@ -16,7 +16,7 @@ import (
 func (t *Type) Graft(b, fresh, old []byte) []byte { return graft(b, t.root, fresh, old) }
 
 func graft(b []byte, n *node, fresh, old []byte) []byte {
-	if isNil(fresh) || isNil(old) {
+	if isNil(fresh) || isNil(old) || pack.Peek(fresh).Kind != pack.Peek(old).Kind {
 		return append(b, fresh...)
 	}
 	switch n.op {
@@ -48,7 +48,7 @@ func graftEntries(b []byte, n *node, fresh, old []byte) []byte {
 	var unknown [][]byte
 	for i := 0; i < len(olds); i += 2 {
 		oldValues[string(olds[i])] = olds[i+1]
-		if name := pack.Peek(olds[i]).Data; n.op == opStruct && n.fieldNamed(name, 0) == nil && string(name) != VersionKey {
+		if name := pack.Peek(olds[i]).Data; n.op == opStruct && n.fieldNamed(name) == nil && string(name) != VersionKey {
 			unknown = append(unknown, olds[i], olds[i+1])
 		}
 	}
@@ -69,7 +69,7 @@ func (n *node) child(key []byte) *node {
 	if n.op == opMap {
 		return n.elem
 	}
-	if f := n.fieldNamed(pack.Peek(key).Data, 0); f != nil {
+	if f := n.fieldNamed(pack.Peek(key).Data); f != nil {
 		return f.node
 	}
 	return nil

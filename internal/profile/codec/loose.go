@@ -20,11 +20,11 @@ const (
 	mapOverhead = 64
 )
 
-var errKey = errors.New("a map key is a list, a map or an item")
+var errKey = errors.New("a map key of an interface type is a list, a struct, bytes or an item")
 
 // DecodeProps decodes a map with text keys, without knowing its Go type. Its
 // values are those that worlditem.Props lists, and also uint64 above the range
-// of int64, and map[any]any for a map whose keys are not all text. Empty input is nil.
+// of int64. Empty input is nil.
 func DecodeProps(b []byte) (worlditem.Props, error) {
 	if len(b) == 0 {
 		return nil, nil
@@ -109,28 +109,33 @@ func (d *decoder) looseExt(t pack.Token) any {
 	return s
 }
 
+// looseMap returns the simplest of Props, map[any]any and []Entry that suits the keys.
 func (d *decoder) looseMap(library *msgpack.Decoder) any {
 	count, _ := library.DecodeMapLen()
-	props := make(worlditem.Props, count)
-	var other map[any]any
-	for range count {
-		key, value := d.looseValue(library), d.looseValue(library)
-		switch name, isText := key.(string); {
-		case isText:
-			props[name] = value
-		case key != nil && !reflect.ValueOf(key).Comparable():
-			d.Fail(errKey)
-		case other == nil:
-			other = map[any]any{key: value}
-		default:
-			other[key] = value
+	entries := make([]worlditem.Entry, count)
+	allText, allComparable := true, true
+	for i := range entries {
+		key := d.looseValue(library)
+		entries[i] = worlditem.Entry{Key: key, Value: d.looseValue(library)}
+		if _, isText := key.(string); !isText {
+			allText = false
+			allComparable = allComparable && (key == nil || reflect.TypeOf(key).Comparable())
 		}
 	}
-	if other == nil {
-		return props
+	switch {
+	case allText:
+		return worlditem.Props(mapOf[string](entries))
+	case allComparable:
+		return mapOf[any](entries)
 	}
-	for name, value := range props {
-		other[name] = value
+	return entries
+}
+
+func mapOf[K comparable](entries []worlditem.Entry) map[K]any {
+	m := make(map[K]any, len(entries))
+	for _, e := range entries {
+		key, _ := e.Key.(K) // nil is the zero any
+		m[key] = e.Value
 	}
-	return other
+	return m
 }

@@ -7,14 +7,12 @@
 package codec
 
 import (
-	"encoding"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
-	"strings"
-	"unicode"
+	"unsafe"
 
-	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -27,30 +25,64 @@ const (
 	maxAlloc = 256 << 20
 )
 
-// VersionKey is the field that holds a script's version, when that is not 0.
-const VersionKey = "$version"
+// Keys of a script that are not fields.
+const (
+	// VersionKey holds its version, when that is not 0.
+	VersionKey = "$version"
+	// valueKey holds all of a script that has a marshaler.
+	valueKey = "$value"
+)
 
 // Type encodes and decodes values of one Go type. It is safe for concurrent use.
 type Type struct {
-	root    *node
-	version int
-	flat    bool
-	program *program // nil unless it has a fixed shape
+	root     *node
+	script   bool
+	version  int
+	program  *program // nil unless it has a fixed shape
+	fallible []field  // those of a script that can hold what cannot be saved
+	mayLose  bool
 }
 
-// Compile prepares t, or says which part of it cannot be saved. A version
-// other than 0 is written along with a struct's fields.
-func Compile(t reflect.Type, version int) (*Type, error) {
-	c := compiler{nodes: make(map[reflect.Type]*node), flat: true}
-	root, err := c.compile(t)
+// Compile prepares t, or says which part of it cannot be saved.
+func Compile(t reflect.Type) (*Type, error) {
+	root, err := new(compiler).root(t)
 	if err != nil {
 		return nil, err
 	}
-	return &Type{root: root, version: version, flat: c.flat, program: compileProgram(root, version)}, nil
+	return &Type{root: root, mayLose: root.mayLose(false)}, nil
+}
+
+// CompileScript is Compile for a script, which is a struct and is always saved as a
+// map. A version other than 0 is written along with its fields.
+func CompileScript(t reflect.Type, version int) (*Type, error) {
+	root, err := new(compiler).root(t)
+	if err != nil {
+		return nil, err
+	}
+	if root.op != opStruct {
+		root = wrap(root)
+	}
+	compiled := &Type{root: root, script: true, version: version, program: compileProgram(root, version), mayLose: root.mayLose(true)}
+	for _, f := range root.fields {
+		if f.node.mayFail() {
+			compiled.fallible = append(compiled.fallible, f)
+		}
+	}
+	return compiled, nil
+}
+
+// wrap returns a struct whose one field is the whole of n.
+func wrap(n *node) *node {
+	outer := &node{op: opStruct, typ: n.typ, size: n.size, fields: []field{newField(valueKey, 0, n)}}
+	if n.plain != nil {
+		outer.former = slices.Concat(n.plain.fields, n.plain.former)
+	}
+	outer.analyse()
+	return outer
 }
 
 // Flat reports whether assignment copies all that is saved of a value.
-func (t *Type) Flat() bool { return t.flat }
+func (t *Type) Flat() bool { return t.root.traits&^hasUnsaved == 0 }
 
 // Version returns the version given to Compile.
 func (t *Type) Version() int { return t.version }
@@ -66,8 +98,7 @@ const (
 	opBytes
 	opID
 	opItem
-	opText
-	opBinary
+	opMarshaled
 	opAny
 	opStruct
 	opSlice
@@ -80,63 +111,125 @@ type node struct {
 	op        op
 	typ       reflect.Type
 	size      uintptr
-	fields    []field
 	key, elem *node
+
+	fields  []field
+	former  []field   // read but not written: they have since become part of a marshaled value
+	unsaved []unsaved // the fields that are left out
+
+	marshaler *marshaler
+	plain     *node // the type without its marshaler, as it was once saved; may be nil
+
+	shape
 }
 
-type field struct {
-	name, folded string
-	packed       []byte // name, encoded
-	offset       uintptr
-	node         *node
-}
+type compiler struct{ nodes map[reflect.Type]*node }
 
-type compiler struct {
-	nodes map[reflect.Type]*node
-	flat  bool
-}
-
-func (c *compiler) compile(t reflect.Type) (n *node, err error) {
-	if n = c.nodes[t]; n != nil {
-		return n, nil
+func (c *compiler) root(t reflect.Type) (n *node, err error) {
+	if known := c.nodes[t]; known != nil && known.analysed {
+		return known, nil
 	}
-	n = &node{typ: t, size: t.Size()}
-	c.nodes[t] = n
-	if n.op, err = opOf(t); err != nil {
+	if c.nodes == nil {
+		c.nodes = make(map[reflect.Type]*node)
+	}
+	if err := c.try(func() error { n, err = c.compile(t); return err }); err != nil {
 		return nil, err
 	}
-	c.flat = c.flat && (n.op <= opString || n.op == opID || n.op == opStruct || n.op == opArray)
+	n.analyse()
+	return n, nil
+}
+
+// dynamic returns the node of a value from an interface, and a pointer to a copy of it.
+func (c *compiler) dynamic(v any) (*node, unsafe.Pointer, error) {
+	switch v := v.(type) {
+	case worlditem.Props:
+		return propsNode, unsafe.Pointer(&v), nil
+	case []worlditem.Entry:
+		return entriesNode, unsafe.Pointer(&v), nil
+	}
+	p := reflect.New(reflect.TypeOf(v))
+	p.Elem().Set(reflect.ValueOf(v))
+	n, err := c.root(p.Type().Elem())
+	return n, p.UnsafePointer(), err
+}
+
+// try forgets the nodes that a failed attempt has left half made.
+func (c *compiler) try(attempt func() error) error {
+	before := maps.Clone(c.nodes)
+	err := attempt()
+	if err != nil {
+		c.nodes = before
+	}
+	return err
+}
+
+func (c *compiler) compile(t reflect.Type) (*node, error) {
+	if n := c.nodes[t]; n != nil {
+		return n, nil
+	}
+	n := &node{typ: t, size: t.Size(), marshaler: marshalerOf(t)}
+	c.nodes[t] = n
+	if n.marshaler == nil {
+		return n, c.compilePlain(n)
+	}
+	n.op = opMarshaled
+	plain := &node{typ: t, size: t.Size()}
+	if !n.marshaler.opaque && c.try(func() error { return c.compilePlain(plain) }) == nil {
+		n.plain = plain
+	}
+	return n, nil
+}
+
+func (c *compiler) compilePlain(n *node) (err error) {
+	t := n.typ
+	if n.op, err = opOf(t); err != nil {
+		return err
+	}
 	switch n.op {
 	case opStruct:
-		err = c.addFields(n, t, 0)
+		err = c.compileStruct(n, t, 0)
 	case opMap:
 		if n.key, err = c.compile(t.Key()); err != nil {
-			return nil, err
+			return err
 		}
-		if !slices.Contains([]op{opBool, opInt, opUint, opString, opID, opText, opAny}, n.key.op) {
-			return nil, fmt.Errorf("%v cannot be saved: map keys must be text, whole numbers, booleans or IDs", t)
+		if !n.key.suitsKey() {
+			return fmt.Errorf("%v cannot be saved: map keys must be free of pointers, which would not come back equal", t)
 		}
 		fallthrough
 	case opSlice, opArray, opPointer:
 		n.elem, err = c.compile(t.Elem())
 	}
-	return n, err
+	return err
 }
 
+func (n *node) suitsKey() bool {
+	if n.op == opArray {
+		return n.elem == nil || n.elem.suitsKey() // nil while it is being compiled
+	}
+	return n.op != opPointer && !slices.ContainsFunc(n.fields, func(f field) bool { return !f.node.suitsKey() })
+}
+
+var (
+	idType    = reflect.TypeFor[worlditem.ID]()
+	refType   = reflect.TypeFor[worlditem.Ref]()
+	itemType  = reflect.TypeFor[worlditem.StackItem]()
+	keyType   = reflect.TypeFor[wigroup.Key]()
+	propsType = reflect.TypeFor[worlditem.Props]()
+)
+
+// The two kinds of map that an interface can hold without a Go type of their own.
+var (
+	propsNode, _   = new(compiler).root(propsType)
+	entriesNode, _ = new(compiler).root(reflect.TypeFor[[]worlditem.Entry]())
+)
+
+// opOf says how a type is saved when no marshaler is used.
 func opOf(t reflect.Type) (op, error) {
-	switch ptr := reflect.PointerTo(t); {
-	case t == reflect.TypeFor[worlditem.ID](), t == reflect.TypeFor[worlditem.Ref]():
+	switch t {
+	case idType, refType:
 		return opID, nil
-	case t == reflect.TypeFor[worlditem.StackItem]():
+	case itemType:
 		return opItem, nil
-	case t == reflect.TypeFor[wigroup.Key]():
-		return opText, nil
-	case t.Kind() == reflect.Struct && hasExportedFields(t):
-		return opStruct, nil // before the marshalers, which it may only have by embedding
-	case ptr.Implements(reflect.TypeFor[textValue]()):
-		return opText, nil
-	case ptr.Implements(reflect.TypeFor[binaryValue]()):
-		return opBinary, nil
 	}
 	switch t.Kind() {
 	case reflect.Bool:
@@ -168,97 +261,4 @@ func opOf(t reflect.Type) (op, error) {
 		}
 	}
 	return 0, fmt.Errorf(`%v cannot be saved; unexport the field or tag it hinterland:"-"`, t)
-}
-
-type textValue interface {
-	encoding.TextMarshaler
-	encoding.TextUnmarshaler
-}
-
-type binaryValue interface {
-	encoding.BinaryMarshaler
-	encoding.BinaryUnmarshaler
-}
-
-func hasExportedFields(t reflect.Type) bool {
-	return slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
-}
-
-// addFields adds the saved fields of t, which lies at an offset within n.
-func (c *compiler) addFields(n *node, t reflect.Type, offset uintptr) error {
-	for f := range t.Fields() {
-		name := f.Tag.Get("hinterland")
-		if o, _ := opOf(f.Type); f.Anonymous && name == "" && o == opStruct {
-			if err := c.addFields(n, f.Type, offset+f.Offset); err != nil {
-				return err
-			}
-			continue
-		}
-		if name == "-" || !f.IsExported() {
-			continue
-		}
-		if name == "" {
-			name = f.Name
-		}
-		child, err := c.compileField(n, name, f.Type)
-		if err != nil {
-			return fmt.Errorf("field %s: %w", f.Name, err)
-		}
-		n.fields = append(n.fields, field{name, fold(name), pack.String(nil, name), offset + f.Offset, child})
-	}
-	return nil
-}
-
-func (c *compiler) compileField(parent *node, name string, t reflect.Type) (*node, error) {
-	if name == VersionKey || parent.fieldNamed([]byte(name), 0) != nil {
-		return nil, fmt.Errorf("the name %q is taken", name)
-	}
-	n, err := c.compile(t)
-	if err != nil {
-		return nil, err
-	}
-	inner := n
-	for range MaxDepth { // a type such as `type T []T` has no innermost element
-		if inner.elem != nil {
-			inner = inner.elem
-		}
-	}
-	if inner.op == opStruct && inner.size > 0 && !hasExportedFields(inner.typ) {
-		return nil, fmt.Errorf(`%v has no exported fields, so nothing of it would be saved; unexport the field or tag it hinterland:"-"`, inner.typ)
-	}
-	return n, nil
-}
-
-// fieldNamed finds a field, trying first the one at index hint.
-func (n *node) fieldNamed(name []byte, hint int) *field {
-	if hint < len(n.fields) && n.fields[hint].name == string(name) {
-		return &n.fields[hint]
-	}
-	for i := range n.fields {
-		if n.fields[i].name == string(name) {
-			return &n.fields[i]
-		}
-	}
-	return nil
-}
-
-// fieldLike finds the field that an editor's property stands for.
-func (n *node) fieldLike(name []byte) *field {
-	folded := fold(string(name))
-	for i := range n.fields {
-		if n.fields[i].folded == folded {
-			return &n.fields[i]
-		}
-	}
-	return nil
-}
-
-// fold makes "max_hp", "Max HP" and "MaxHP" the same.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
 }

@@ -69,17 +69,24 @@ func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
 		value.Elem().Set(reflect.ValueOf(args))
 		a.Name = t.Name
 		a.Args, a.err = t.Codec.Append(nil, value.UnsafePointer())
+		if a.err == nil {
+			q.warn(a.Name, "argument", t.Codec.Audit(value.UnsafePointer(), nil))
+		}
 	} else {
 		a.Args, _ = codec.AppendValue(nil, args) // only to find the items in it
 		a.err = fmt.Errorf("no kind has an action that takes a %T: %w", args, fault.ErrNoScript)
-	}
-	if r := pack.NewReader(a.Args); r.Raw() == nil {
-		a.Args = pack.Nil(nil)
 	}
 	if !q.forward(&a) {
 		q.enqueue(a)
 	}
 	return a.ID
+}
+
+// warn tells of what will not arrive as it was sent.
+func (q *Actions) warn(action, part string, faults []*codec.Fault) {
+	for _, fault := range faults {
+		q.runner.cfg.Log.Warn(fmt.Errorf("the %s of action %q: %w", part, action, fault))
+	}
 }
 
 // Resume queues an action that is in a group's record.
@@ -159,7 +166,11 @@ func (q *Actions) save(a *action) bool {
 		return false
 	}
 	a.savedIn = key
-	q.changes.Post(key, a.Action)
+	saved := a.Action
+	if a.err != nil {
+		saved.Name = "" // it must not run after a restart, only give its items back
+	}
+	q.changes.Post(key, saved)
 	return true
 }
 
@@ -246,7 +257,8 @@ func (q *Actions) perform(a *action) (result any, err error) {
 	if a.Origin.Peer != "" {
 		origin = new(a.Origin)
 	}
-	q.runner.Edit(it, h.Script, origin, func(script, ctx any) { result, err = h.Run(script, ctx, args) })
+	faults := q.runner.Edit(it, h.Script, origin, func(script, ctx any) { result, err = h.Run(script, ctx, args) })
+	q.items.Warn(faults) // to fail the action would send back items that it has kept
 	return result, err
 }
 

@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 
@@ -83,10 +84,18 @@ func (q *Actions) expectAnswer(a *action) {
 
 func (q *Actions) reply(a *action, result any, err error) {
 	r := seam.Result{Peer: a.Origin.Peer, Request: a.ID, Failure: fault.ToRemote(err)}
-	if r.Value, err = codec.AppendValue(nil, result); err != nil {
-		r.Value = pack.Nil(nil) // the action was done; only its result cannot travel
-	}
+	r.Value = q.encodeResult(a.Name, result)
 	q.peers.Reply(r)
+}
+
+func (q *Actions) encodeResult(action string, result any) []byte {
+	value, err := codec.AppendValue(nil, result)
+	if unsavable, ok := errors.AsType[*codec.Fault](err); ok {
+		q.warn(action, "result", []*codec.Fault{unsavable})
+		return pack.Nil(nil) // the action was done; only its result cannot travel
+	}
+	q.warn(action, "result", codec.AuditValue(result))
+	return value
 }
 
 // Answer gives the game another owner's result.

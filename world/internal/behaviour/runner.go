@@ -87,18 +87,22 @@ func (r *Runner) begin(it *live.Item) (*live.Loan, *frame) {
 	return r.items.Borrow(it), f
 }
 
+// end returns a loan, and warns of the fields that it made unsavable.
 func (r *Runner) end(loan *live.Loan, f *frame) {
-	r.items.Return(loan)
 	f.call.Handle = worlditem.Handle{}
+	if faults := r.items.Return(loan); faults != nil {
+		r.items.Warn(faults)
+	}
 }
 
-// Edit lends use one of an item's scripts, which must be one that Runs.
-func (r *Runner) Edit(it *live.Item, script int, origin *record.Origin, use func(script, ctx any)) {
+// Edit lends use one of an item's scripts, which must be one that Runs. It returns the
+// faults of the fields that use made unsavable, which have been put back.
+func (r *Runner) Edit(it *live.Item, script int, origin *record.Origin, use func(script, ctx any)) []live.Fault {
 	loan, f := r.begin(it)
 	f.call.Script, f.call.Origin = script, origin
 	use(loan.Script(script), f.ctx)
-	f.call.Origin = nil
-	r.end(loan, f)
+	f.call.Handle, f.call.Origin = worlditem.Handle{}, nil
+	return r.items.Return(loan)
 }
 
 // each lends use each of an item's scripts that has a hook, until the item stops being live.

@@ -100,6 +100,16 @@ func (c *Catalog) declare(k *Kind) (err error) {
 // Kind returns a declared kind, or nil.
 func (c *Catalog) Kind(name string) *Kind { return c.kinds[name] }
 
+// Flaws returns what will not come back of the scripts' defaults.
+func (c *Catalog) Flaws() (warnings []error) {
+	for _, name := range slices.Sorted(maps.Keys(c.kinds)) {
+		for _, fault := range c.kinds[name].Table.Flaws() {
+			warnings = append(warnings, fmt.Errorf("kind %q: %w", name, fault))
+		}
+	}
+	return warnings
+}
+
 // Undeclared makes a kind with no scripts, for a name that the game does not know.
 func (c *Catalog) Undeclared(name string) *Kind {
 	table, _ := state.NewTable(nil) // only scripts can be wrong

@@ -43,8 +43,8 @@ func TestPropertiesApplyOverStartingValues(t *testing.T) {
 	c, err := New([]Kind{{Name: "Chest", Scripts: chestScript()}}, grid.Grid{Size: 256, Levels: 1})
 	require.NoError(t, err)
 	var s worlditem.StackItem
-	unfilled, err := c.Build(&Spec{Kind: "Chest", Scripts: []any{chest{Gold: 5}}, Props: worlditem.Props{"gold": 7}}, &s)
-	require.NoError(t, errors.Join(unfilled, err))
+	warnings, err := c.Build(&Spec{Kind: "Chest", Scripts: []any{chest{Gold: 5}}, Props: worlditem.Props{"gold": 7}}, &s)
+	require.NoError(t, errors.Join(append(warnings, err)...))
 	fields, err := codec.DecodeProps(s.State)
 	require.NoError(t, err)
 	assert.Equal(t, worlditem.Props{"chest": worlditem.Props{"Gold": int64(7)}}, fields)

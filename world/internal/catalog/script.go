@@ -96,7 +96,7 @@ func (c *Catalog) addScript(k *Kind, index int) error {
 }
 
 func (c *Catalog) addAction(a Action) error {
-	c.results[a.Result], _ = codec.Compile(a.Result, 0)
+	c.results[a.Result], _ = codec.Compile(a.Result)
 	byType, byName := c.actionsByType[a.Args], c.actionsByName[a.Name]
 	switch {
 	case a.Name == "":
@@ -107,7 +107,7 @@ func (c *Catalog) addAction(a Action) error {
 	case byType != nil:
 		return nil
 	}
-	compiled, err := codec.Compile(a.Args, 0)
+	compiled, err := codec.Compile(a.Args)
 	if err != nil {
 		return err
 	}

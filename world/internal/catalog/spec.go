@@ -25,9 +25,9 @@ type Spec struct {
 	DefaultTile bool
 }
 
-// Build turns a Spec into an item that is not yet live. Unfilled says which of
-// its properties did not suit the fields that they name.
-func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (unfilled, err error) {
+// Build turns a Spec into an item that is not yet live. The warnings are of properties
+// that did not suit the fields that they name, and of values that will not come back.
+func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (warnings []error, err error) {
 	*s = worlditem.StackItem{
 		ID: spec.ID, Kind: spec.Kind, Name: worlditem.Name{Base: spec.Kind, Ordinal: 1},
 		Pos: spec.Pos, Radius: spec.Radius, Look: spec.Look, Tracked: spec.Tracked, Seen: NeverSeen,
@@ -47,12 +47,12 @@ func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (unfilled, err error
 		if spec.DefaultTile {
 			s.Look = k.withDefaultTile(s.Look)
 		}
-		s.State, unfilled, err = k.Table.Starting(spec.Scripts, s.Props)
+		s.State, warnings, err = k.Table.Starting(spec.Scripts, s.Props)
 	}
-	if unfilled != nil {
-		unfilled = fmt.Errorf("kind %q: %w", spec.Kind, unfilled)
+	for i, warning := range warnings {
+		warnings[i] = fmt.Errorf("kind %q: %w", spec.Kind, warning)
 	}
-	return unfilled, err
+	return warnings, err
 }
 
 // withDefaultTile returns own, or a copy that has the kind's picture if own has none.

@@ -61,6 +61,7 @@ func (it *Item) Untouched() bool { return it.is(native) && !it.is(recorded) && i
 // MarkSaved notes that an item's present state is on its way to the profile, and
 // returns the flags of its row.
 func (t *Table) MarkSaved(it *Item) (row codec.Flags) {
+	t.audit(it)
 	it.generation = 0
 	it.flags |= recorded
 	if it.is(native) {

@@ -36,6 +36,8 @@ type Loan struct {
 	compare bool   // the item was clean, so a change must be looked for
 	mirror  bool   // and undone
 	before  []byte // its scripts then
+	// snapshot has those of its fields that can be made unsavable.
+	snapshot []byte
 }
 
 // Script returns a pointer to one of the item's scripts. It returns nil if the
@@ -68,13 +70,23 @@ func (t *Table) Borrow(it *Item) *Loan {
 			t.marks.keep(it, l.before)
 		}
 	}
+	if scripts := it.kind.Table; scripts.MayFail() {
+		l.snapshot = scripts.Snapshot(l.snapshot[:0], it.row)
+	}
 	return l
 }
 
 // Return ends the last Loan. An item whose scripts now differ is marked as
-// changed; a mirror's are put back.
-func (t *Table) Return(l *Loan) {
+// changed; a mirror's are put back. So is a field that can no longer be saved: the
+// caller must report those faults.
+func (t *Table) Return(l *Loan) (faults []Fault) {
 	if it := l.item; it.Is(l.handle) {
+		if scripts := it.kind.Table; scripts.MayFail() {
+			faults = blame(it, scripts.Repair(it.row, l.snapshot))
+		}
+		if it.kind.Table.MayLose() {
+			t.sample(it)
+		}
 		switch {
 		case !l.compare || it.generation == t.marks.generation:
 			t.feedChange(it)
@@ -96,6 +108,7 @@ func (t *Table) Return(l *Loan) {
 		}
 		t.loans.freedRows = paged.DropFirst(rows, len(rows))
 	}
+	return faults
 }
 
 // AbandonLoans forgets the loans that a panic has cut short.
@@ -150,7 +163,8 @@ func (t *Table) noteChecksum(it *Item) {
 
 func (t *Table) checksum(it *Item) uint64 {
 	sum := fnv.New64a()
-	sum.Write(t.encodeScripts(it))
+	t.scratch = it.kind.Table.AppendStable(t.scratch[:0], it.row)
+	sum.Write(t.scratch)
 	return sum.Sum64()
 }
 

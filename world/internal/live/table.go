@@ -74,6 +74,7 @@ type Table struct {
 	marks   marks
 	loans   loans
 	moves   moves
+	audits  audits
 	queries [][]found // spare lists
 	scratch []byte
 }
@@ -84,6 +85,7 @@ func New(cfg Config) *Table {
 		cfg: cfg, nearby: proximity.New(cfg.Catalog.Grid.Size / 4), undeclared: make(map[string]*catalog.Kind),
 		groups: make(map[wigroup.Key]*Group), children: make(map[worlditem.ID][]*Group), marks: marks{generation: 1},
 		warned: make(map[*catalog.Kind]bool),
+		audits: audits{sampled: make(map[*catalog.Kind]int), warned: make(map[place]bool)},
 	}
 	t.byID = idmap.New(func(slot uint32) worlditem.ID { return t.items.At(slot).id })
 	t.tree.Observe(t.forgetRemoved)
@@ -245,17 +247,17 @@ func (t *Table) Describe(it *Item, s *worlditem.StackItem) {
 
 // Stack returns a copy of an item that outlives it.
 func (t *Table) Stack(it *Item) (s worlditem.StackItem) {
+	t.audit(it)
 	t.Describe(it, &s)
 	s.Timers, s.State = slices.Clone(s.Timers), t.AppendScripts(nil, it)
 	return s
 }
 
-// AppendScripts appends an item's scripts. If they cannot be saved the world
-// stops, because every later commit would lack a part of it.
+// AppendScripts appends an item's scripts. It warns of any value that cannot be saved, and writes nil for it.
 func (t *Table) AppendScripts(b []byte, it *Item) []byte {
-	b, err := it.kind.Table.Append(b, it.row)
-	if err != nil {
-		t.cfg.Log.Fail(fmt.Errorf("item %v of kind %q cannot be saved: %w", it.id, it.kind.Name, err))
+	b, faults := it.kind.Table.Append(b, it.row)
+	if faults != nil {
+		t.Warn(blame(it, faults))
 	}
 	return b
 }

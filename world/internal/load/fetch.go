@@ -193,14 +193,12 @@ func (f *fetch) addAuthored(untouched []bool) (err error) {
 
 func (f *fetch) addSpec(spec *catalog.Spec) {
 	a := f.next()
-	unfilled, err := f.catalog.Build(spec, &a.StackItem)
+	warnings, err := f.catalog.Build(spec, &a.StackItem)
 	if err != nil {
 		f.refuse(spec, err)
 		return
 	}
-	if unfilled != nil {
-		f.warnings = append(f.warnings, unfilled)
-	}
+	f.warnings = append(f.warnings, warnings...)
 	if most := f.catalog.MaxRadius(); a.Radius > most {
 		f.warnings = append(f.warnings, fmt.Errorf("kind %q: %w; %g is used", spec.Kind, f.catalog.CheckRadius(a.Radius), most))
 		a.Radius = most

@@ -2,14 +2,28 @@ package state
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
+	"unsafe"
 
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 )
 
-// Append appends a row's saved form, which is nothing if it has no scripts.
-func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
+// Append appends a row's saved form, which is nothing if it has no scripts. It is good
+// even if there are faults: it has nil for each value that cannot be saved.
+func (t *Table) Append(b []byte, row uint32) ([]byte, []Fault) {
+	return t.append(b, row, (*codec.Type).Append)
+}
+
+// AppendStable appends bytes that differ only if a row's scripts do, whatever their marshalers write.
+func (t *Table) AppendStable(b []byte, row uint32) []byte {
+	b, _ = t.append(b, row, (*codec.Type).AppendStable) // Append reports the faults
+	return b
+}
+
+func (t *Table) append(b []byte, row uint32, encode func(*codec.Type, []byte, unsafe.Pointer) ([]byte, error)) (_ []byte, faults []Fault) {
 	var c carried
 	if found := t.carried[row]; found != nil {
 		c = *found
@@ -24,30 +38,33 @@ func (t *Table) Append(b []byte, row uint32) (_ []byte, problems error) {
 		var err error
 		switch {
 		case c.old == nil || c.old[i] == nil && !c.off[i]:
-			b, err = s.codec.Append(b, s.pointer(row))
+			b, err = encode(s.codec, b, s.pointer(row))
 		case c.off[i]:
 			b = append(b, c.old[i]...)
 		default:
 			var fresh []byte
-			if fresh, err = s.codec.Append(nil, s.pointer(row)); err == nil {
-				b = s.codec.Graft(b, fresh, c.old[i])
-			}
+			fresh, err = encode(s.codec, nil, s.pointer(row))
+			b = s.codec.Graft(b, fresh, c.old[i])
 		}
-		problems = join(problems, s.Name, err)
+		if fault, ok := errors.AsType[*codec.Fault](err); ok {
+			faults = s.blame(faults, fault)
+		}
 	}
 	for _, part := range c.foreign {
 		b = append(b, part...)
 	}
-	return b, problems
+	return b, faults
 }
 
 // Starting returns the saved state of an item that starts with the given script
-// values, its properties applied on top. Any goroutine may call it.
-func (t *Table) Starting(values []any, props []byte) (saved []byte, unfilled, err error) {
+// values, its properties applied on top. The warnings are of properties that did not
+// suit their fields, and of values that will not come back. Any goroutine may call it.
+func (t *Table) Starting(values []any, props []byte) (saved []byte, warnings []error, err error) {
 	if len(values) == 0 {
 		return nil, nil, nil
 	}
 	saved = pack.Map(make([]byte, 0, 64), len(values))
+	var unfilled error
 	seen := make([]bool, len(t.scripts))
 	for _, v := range values {
 		i := t.Typed(reflect.TypeOf(v))
@@ -63,6 +80,12 @@ func (t *Table) Starting(values []any, props []byte) (saved []byte, unfilled, er
 		if saved, err = s.codec.Append(append(saved, s.key.Text...), p.UnsafePointer()); err != nil {
 			return nil, nil, join(nil, s.Name, err)
 		}
+		for _, fault := range s.codec.Audit(p.UnsafePointer(), s.defaultValue()) {
+			warnings = append(warnings, Fault{s.Name, fault})
+		}
 	}
-	return bytes.Clone(saved), unfilled, nil
+	if unfilled != nil {
+		warnings = append(warnings, unfilled)
+	}
+	return bytes.Clone(saved), warnings, nil
 }

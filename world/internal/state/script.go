@@ -64,6 +64,8 @@ type script struct {
 	codec    *codec.Type
 	key      pack.Fixed // Name, encoded
 	defaults []byte
+	// flaws are the faults of the defaults themselves.
+	flaws []*codec.Fault
 }
 
 func newScript(def Def) (s script, err error) {
@@ -74,10 +76,14 @@ func newScript(def Def) (s script, err error) {
 		return s, fmt.Errorf("%v is not a struct; pass a value, not a pointer", def.Type)
 	}
 	s = script{Def: def, column: def.newColumn(), key: pack.NewFixed(pack.String(nil, def.Name))}
-	if s.codec, err = codec.Compile(def.Type, len(def.Migrations)); err != nil {
+	if s.codec, err = codec.CompileScript(def.Type, len(def.Migrations)); err != nil {
 		return s, err
 	}
 	s.defaults, err = s.codec.Append(nil, s.defaultValue())
+	s.flaws = s.codec.Audit(s.defaultValue(), s.defaultValue())
+	if fault, ok := errors.AsType[*codec.Fault](err); ok && fault.Tolerable() {
+		s.flaws, err = append(s.flaws, fault), nil
+	}
 	return s, err
 }
 
@@ -105,11 +111,10 @@ func (s *script) migrate(saved []byte) ([]byte, error) {
 	if from == len(s.Migrations) {
 		return saved, nil
 	}
-	fields, err := codec.DecodeProps(saved)
+	fields, err := codec.DecodeFields(saved)
 	if err != nil {
 		return nil, err
 	}
-	delete(fields, codec.VersionKey)
 	for i, step := range s.Migrations[from:] {
 		if err := step(fields); err != nil {
 			return nil, fmt.Errorf("migrate to version %d: %w", from+i+1, err)

@@ -20,6 +20,9 @@ type Table struct {
 	carried map[uint32]*carried
 	head    pack.Fixed // of the map of its scripts
 	words   codec.Words
+
+	mayFail, mayLose bool // of any script
+	scratch          []byte
 }
 
 // noRow is the row of an item that has no scripts and carries none.
@@ -52,6 +55,7 @@ func NewTable(defs []Def) (*Table, error) {
 			return nil, fmt.Errorf("script %q: %w", def.Name, err)
 		}
 		t.scripts = append(t.scripts, s)
+		t.mayFail, t.mayLose = t.mayFail || s.codec.MayFail(), t.mayLose || s.codec.MayLose()
 	}
 	return t, nil
 }

@@ -45,8 +45,8 @@ func add(t *testing.T, table *state.Table, saved, properties []byte) (uint32, *p
 }
 
 func save(t *testing.T, table *state.Table, row uint32) []byte {
-	b, err := table.Append(nil, row)
-	require.NoError(t, err)
+	b, faults := table.Append(nil, row)
+	require.Empty(t, faults)
 	return b
 }
 
@@ -85,9 +85,9 @@ func TestPropertiesFillOnlyScriptsThatWereNotSaved(t *testing.T) {
 
 func TestStartingValuesTakePropertiesOnTop(t *testing.T) {
 	table := newTable(t)
-	saved, unfilled, err := table.Starting([]any{purse{1, []string{"given"}}}, encode(t, props{"gold": 2, "notes": 3}))
+	saved, warnings, err := table.Starting([]any{purse{1, []string{"given"}}}, encode(t, props{"gold": 2, "notes": 3}))
 	require.NoError(t, err)
-	assert.ErrorContains(t, unfilled, `script "purse": property "notes"`)
+	assert.ErrorContains(t, errors.Join(warnings...), `script "purse": property "notes"`)
 	_, p := add(t, table, saved, nil)
 	assert.Equal(t, purse{2, []string{"given"}}, *p)
 	for _, values := range [][]any{{mood{}, mood{}}, {&mood{}}, {nil}} {

@@ -2,6 +2,7 @@ package jsonpack_test
 
 import (
 	"encoding/json"
+	"image"
 	"math"
 	"slices"
 	"strings"
@@ -50,6 +51,8 @@ func TestWhatJSONLacksIsSpelledOut(t *testing.T) {
 		`[{"$bytes":"AQ=="},{"$text":"/w=="},"\u001b"]`: encode(t, []any{[]byte{1}, "\xff", "\x1b"}),
 		`{"$id":"000000000000000000000000000000ab"}`:    encode(t, id),
 		`{"$map":[7,true]}`:                             encode(t, map[int]bool{7: true}),
+		`{"$map":[[1,2],true]}`:                         encode(t, map[[2]int]bool{{1, 2}: true}),
+		`{"$map":[{"X":1,"Y":2},true]}`:                 encode(t, map[image.Point]bool{{1, 2}: true}),
 		`{"$map":["$id","x"]}`:                          encode(t, map[string]string{"$id": "x"}),
 		`{"$map":["",1,"",2]}`:                          twice,
 		`{"$raw":"1GMH"}`:                               {0xd4, 99, 7},
