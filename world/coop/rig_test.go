@@ -23,10 +23,11 @@ var (
 // party is some players on a network with a round trip of 100 ms. The first is the host.
 type party struct {
 	*cluster.Cluster
-	t       *testing.T
-	writers cluster.Writers
-	players []*player
-	tune    func(*world.Config, *coop.Options) // for the players added from now on
+	t         *testing.T
+	writers   cluster.Writers
+	players   []*player
+	tune      func(*world.Config, *coop.Options) // for the players added from now on
+	afterStep func()
 }
 
 type player struct {
@@ -82,6 +83,9 @@ func (p *party) run(steps int) {
 	p.t.Helper()
 	for range steps {
 		p.Step()
+		if p.afterStep != nil {
+			p.afterStep()
+		}
 		if p.Steps%10 != 0 {
 			continue
 		}

@@ -20,43 +20,66 @@ import (
 	"github.com/hinterland/hinterland/world/scripts"
 )
 
-const (
-	simSide = 700
-	simGems = 12
-)
+const simSide = 700
 
 // simulation is some players who do things at random, while things go wrong at random.
 type simulation struct {
 	*party
-	rand *rand.Rand
+	rand     *rand.Rand
+	ledger   *ledger
+	config   world.Config // for solo play
+	authored []world.ID
+	// demolitions is how many more containers and houses may be destroyed.
+	demolitions int
+	solos       int
 }
 
 func (s *simulation) somewhere() world.Pos {
 	return wt.At(s.rand.Float64()*simSide*3, s.rand.Float64()*simSide/3)
 }
 
+// simKinds adds a container and a house that can be carried.
+func simKinds() []world.Kind {
+	portable := scripts.Portable{}.Script()
+	return append(wt.Kinds(),
+		world.Kind{Name: "Bag", Scripts: []world.ScriptDef{portable, scripts.Container{Capacity: 2}.Script()}},
+		world.Kind{Name: "Tent", ActiveRadius: 100, Scripts: []world.ScriptDef{portable, scripts.Location{}.Script()}},
+	)
+}
+
 func newSimulation(t *testing.T, seed uint64) *simulation {
-	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0))}, &wt.Land{}
+	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0)), ledger: newLedger(t)}, &wt.Land{}
 	for i := range 4 {
 		land.Add("Chest", fmt.Sprint("Chest", i), s.somewhere())
 		at := s.somewhere()
-		land.AddIn(wigroup.ChildKey(land.Add("District", fmt.Sprint("District", i), at), ""), "Chest", fmt.Sprint("Vault", i), at)
+		district := land.Add("District", fmt.Sprint("District", i), at)
+		s.authored = append(s.authored, district)
+		s.ledger.see(land, land.AddIn(wigroup.ChildKey(district, ""), "Chest", fmt.Sprint("Vault", i), at), district)
 	}
+	s.demolitions = s.rand.IntN(4)
+	s.config = wt.Config(land)
+	s.config.Kinds, s.config.Levels, s.config.ViewDistance, s.config.Autosave = simKinds(), 1, 2, 30
 	s.party = newParty(t, seed, land)
 	s.tune = func(cfg *world.Config, o *coop.Options) {
+		cfg.Kinds = s.config.Kinds
 		cfg.WorkBudget, cfg.UnloadPause, cfg.Grace = 20+s.rand.IntN(300), s.rand.IntN(3), s.rand.IntN(20)
 		o.Session.FanOut, o.Session.Timeout = 2+s.rand.IntN(6), time.Second
 	}
 	for i := range 2 + s.rand.IntN(7) {
-		s.add(fmt.Sprint("p", i), s.somewhere())
+		pl := s.add(fmt.Sprint("p", i), s.somewhere())
+		pl.Store = &audited{Store: pl.Store, ledger: s.ledger, name: pl.Name, gone: make(map[world.ID]bool)}
 	}
-	s.endow(land, s.players[0], func(w *wt.Game) {
-		for i := range simGems {
-			_, err := w.Spawn(world.Spec{Kind: "Gem", Pos: s.somewhere(), Tracked: i%2 == 0})
-			require.NoError(t, err)
+	w := s.openSolo(s.players[0])
+	for i, kind := range slices.Concat(slices.Repeat([]string{"Gem", "Gem", "Bread", "Bag", "Tent"}, 5), []string{"Wolf"}) {
+		_, err := w.Spawn(world.Spec{Kind: kind, Pos: s.somewhere(), Tracked: i%2 == 0})
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	s.afterStep = func() {
+		if len(s.ledger.doomed) > 0 {
+			s.observe()
 		}
-		w.Make("Wolf", s.somewhere())
-	})
+	}
 	s.players[0].Serve()
 	s.until("all are in", func() bool {
 		s.revive()
@@ -74,9 +97,9 @@ func (s *simulation) revive() {
 	}
 }
 
-func (s *simulation) pick(pl *player, kinds ...string) (item world.Item) {
+func (s *simulation) pick(w *world.World, kinds ...string) (item world.Item) {
 	n := 0
-	for candidate := range pl.World.All() {
+	for candidate := range w.All() {
 		if slices.Contains(kinds, candidate.Kind()) {
 			n++
 			if s.rand.IntN(n) == 0 {
@@ -88,38 +111,117 @@ func (s *simulation) pick(pl *player, kinds ...string) (item world.Item) {
 }
 
 // act has a player do one thing, which may well be refused.
-func (s *simulation) act(pl *player) {
-	w, gem, box := pl.World, s.pick(pl, "Gem"), s.pick(pl, "Chest", "Player")
+func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
+	thing, box := s.pick(w, "Gem", "Bag", "Tent"), s.pick(w, "Chest", "Player", "Bag")
 	var group world.GroupKey
-	if district := s.pick(pl, "District"); district.Live() && s.rand.IntN(3) == 0 {
-		group = district.ChildGroup("")
+	if house := s.pick(w, "District", "Tent"); house.Live() && s.rand.IntN(2) == 0 {
+		group = house.ChildGroup("")
 	}
-	switch s.rand.IntN(10) {
+	var held world.ID
+	if c, _ := world.Get[scripts.Container](box); c.Count("") > 0 {
+		held = slices.Collect(c.All())[s.rand.IntN(c.Count(""))].ID
+	}
+	switch s.rand.IntN(16) {
 	case 0:
-		_ = pl.me.MoveTo(s.somewhere())
+		_ = me.MoveTo(s.somewhere())
 	case 1:
-		_, _ = pl.me.Travel(world.Route{Via: []world.Pos{s.somewhere()}, Speed: 8})
+		_, _ = me.Travel(world.Route{Via: []world.Pos{s.somewhere()}, Speed: 8})
 	case 2, 3:
-		w.Send(gem.ID(), scripts.PickUp{By: box.ID()})
-	case 4, 5, 6:
-		if c, _ := world.Get[scripts.Container](box); c.Count("") > 0 {
-			id := slices.Collect(c.All())[0].ID
-			w.Send(box.ID(), []any{scripts.Give{Item: id, To: s.pick(pl, "Chest", "Player").ID()}, scripts.Drop{Item: id, At: s.somewhere(), Group: group}}[s.rand.IntN(2)])
-		}
+		w.Send(thing.ID(), scripts.PickUp{By: box.ID()})
+	case 4, 5:
+		w.Send(box.ID(), scripts.Give{Item: held, To: s.pick(w, "Chest", "Player", "Bag").ID()})
+	case 6:
+		w.Send(box.ID(), scripts.Drop{Item: held, At: s.somewhere(), Group: group})
+		s.ledger.post(name, held, group)
 	case 7:
-		_ = s.pick(pl, "Gem", "Chest", "District").MoveTo(s.somewhere())
-	case 8:
-		_ = s.pick(pl, "Gem", "Chest").MoveInto(group)
-	case 9:
-		_ = world.Edit(gem, func(p *wt.Purse, _ *world.Ctx) { p.Gold++ })
-		_ = world.Edit(s.pick(pl, "Wolf"), func(wolf *wt.Walker, _ *world.Ctx) { wolf.DX = s.rand.NormFloat64() * 2 })
+		_ = s.pick(w, "Gem", "Chest", "District", "Tent").MoveTo(s.somewhere())
+	case 8, 9:
+		if item := s.pick(w, "Gem", "Chest", "Bag", "Tent"); item.MoveInto(group) == nil {
+			s.ledger.post(name, item.ID(), group)
+		}
+	case 10:
+		_ = world.Edit(s.pick(w, "Gem"), func(p *wt.Purse, _ *world.Ctx) { p.Gold++ })
+		_ = world.Edit(s.pick(w, "Wolf"), func(wolf *wt.Walker, _ *world.Ctx) { wolf.DX = s.rand.NormFloat64() * 2 })
+	case 11:
+		_ = world.Edit(box, func(c *scripts.Container, ctx *world.Ctx) { _ = c.Collect(ctx, thing) })
+	case 12:
+		_ = world.Edit(box, func(c *scripts.Container, _ *world.Ctx) {
+			stack, found := c.Find(held)
+			if !found {
+				return
+			}
+			if _, err := w.PlaceIn(group, stack, s.somewhere()); err == nil {
+				c.Remove(held)
+				s.ledger.post(name, held, group)
+			}
+		})
+	case 13:
+		_, _ = w.SpawnIn(group, world.Spec{Kind: []string{"Gem", "Bag", "Tent"}[s.rand.IntN(3)], Pos: s.somewhere(), Tracked: s.rand.IntN(2) == 0})
+	case 14:
+		if s.rand.IntN(2) == 0 {
+			s.destroy(name, w, s.pick(w, "Gem", "Bread"))
+		}
+	case 15:
+		if s.demolitions > 0 && s.rand.IntN(2) == 0 && s.destroy(name, w, s.pick(w, "Chest", "Bag", "Tent", "District")) {
+			s.demolitions--
+		}
+	}
+	s.ledger.seeWorld(name, w)
+	s.ledger.spreadDoom()
+}
+
+func (s *simulation) destroy(name string, w *world.World, item world.Item) bool {
+	s.observe()
+	s.ledger.seeWorld(name, w)
+	if item.Destroy() != nil {
+		return false
+	}
+	s.ledger.doomed[item.ID()] = true
+	s.ledger.spreadDoom()
+	return true
+}
+
+// observe shows the ledger every running world.
+func (s *simulation) observe() {
+	for _, pl := range s.players {
+		if pl.me != nil {
+			s.ledger.seeWorld(pl.Name, pl.World)
+		}
+	}
+	s.ledger.spreadDoom()
+}
+
+func (s *simulation) openSolo(pl *player) *wt.Game {
+	cfg := s.config
+	cfg.Store, cfg.Seed = pl.Store, s.rand.Uint64()|1
+	return wt.Open(s.t, cfg)
+}
+
+// playSolo has a player quit, and play their copy of the profile alone a few times.
+func (s *simulation) playSolo(pl *player) {
+	if len(pl.Store.(*audited).items) == 0 {
+		return
+	}
+	pl.Crash()
+	for range 1 + s.rand.IntN(3) {
+		s.solos++
+		w := s.openSolo(pl)
+		me, err := w.AddPlayer(context.Background(), pl.Name, world.Spec{Kind: "Player", Pos: s.somewhere()})
+		require.NoError(s.t, err)
+		for range s.rand.IntN(30) {
+			w.Run(1)
+			s.act(pl.Name, w.World, me)
+		}
+		require.NoError(s.t, w.Verify())
+		if s.rand.IntN(4) > 0 {
+			require.NoError(s.t, w.Close())
+		}
+		w.Abandon()
 	}
 }
 
 func (s *simulation) mishap() {
 	switch pl := s.players[s.rand.IntN(len(s.players))]; s.rand.IntN(10) {
-	case 8, 9:
-		pl.Stall()
 	case 0:
 		pl.Crash()
 	case 1:
@@ -145,6 +247,10 @@ func (s *simulation) mishap() {
 		s.revive()
 	case 7:
 		s.heal()
+	case 8:
+		s.playSolo(pl)
+	case 9:
+		pl.Stall()
 	}
 }
 
@@ -161,7 +267,7 @@ func (s *simulation) heal() {
 func (s *simulation) play(steps int) {
 	for range steps {
 		if pl := s.players[s.rand.IntN(len(s.players))]; pl.me != nil && s.rand.IntN(3) == 0 {
-			s.act(pl)
+			s.act(pl.Name, pl.World, pl.me)
 		}
 		if s.rand.IntN(90) == 0 {
 			s.mishap()
@@ -187,6 +293,7 @@ func (s *simulation) converge() {
 			calm = 0
 		}
 	}
+	s.ledger.close(s.Host().Store, s.authored)
 	for _, pl := range s.players {
 		seen := map[world.ID]bool{}
 		for _, e := range pl.heard(world.ActionDone) {
@@ -216,7 +323,7 @@ func simulate(t *testing.T, seed uint64) *simulation {
 	return s
 }
 
-func TestRandomFaultsNeverLoseOrDoubleAGem(t *testing.T) {
+func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
 	const batch = 100 // a test keeps all that its parallel subtests made
 	for first := 0; first < wt.Runs(100, 10_000); first += batch {
 		t.Run(fmt.Sprint("from", first), func(t *testing.T) {
@@ -231,13 +338,14 @@ func TestRandomFaultsNeverLoseOrDoubleAGem(t *testing.T) {
 }
 
 func TestASeedReplaysExactly(t *testing.T) {
-	var merges, handovers int
+	var merges, handovers, solos, buried int
 	for seed := range uint64(4) {
 		s := simulate(t, seed)
 		require.Equal(t, s.fingerprint(), simulate(t, seed).fingerprint())
+		solos, buried = solos+s.solos, buried+len(s.ledger.buried)
 		for _, pl := range s.players {
 			merges, handovers = merges+pl.Totals().Merges, handovers+pl.Totals().Handovers
 		}
 	}
-	require.Positive(t, min(merges, handovers), "the runs are not tame")
+	require.Positive(t, min(merges, handovers, solos, buried), "the runs are not tame")
 }
