@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/internal/profile/replica"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
@@ -102,6 +103,11 @@ func Open(cfg Config) (*World, error) {
 // readHeader returns the header that the next commit builds on.
 func (w *World) readHeader(ctx context.Context, profile *journal.Profile) (record.Header, error) {
 	h, found, err := profile.Header(ctx)
+	if errors.Is(err, record.ErrReplacing) || errors.Is(err, store.ErrDamaged) { // a copy from a host may have been cut short
+		errRecover := replica.Recover(ctx, w.cfg.Store)
+		h, found, err = profile.Header(ctx)
+		err = errors.Join(err, errRecover)
+	}
 	switch {
 	case err != nil:
 		return h, fmt.Errorf("read the profile: %w", err)

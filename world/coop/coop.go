@@ -47,7 +47,10 @@ type Options struct {
 	// the host's, whose copy may then replace it. If it fails, the merge goes ahead,
 	// the store is left as it is, and this peer cannot be a successor.
 	Backup func(context.Context) error
-	// Patience is how long a blocking call waits with no host. The default is 30 s.
+	// OnProgress, if set, is given [Peer.Transfers] whenever that changes. It is called on the
+	// world's goroutine, within blocking calls such as [world.Open] too, and must not call the world.
+	OnProgress func([]Transfer)
+	// Patience is how long a blocking call waits with no host and no progress. The default is 30 s.
 	// It does not run while a member is busy: see the Session's MaxStall.
 	Patience time.Duration
 

@@ -25,9 +25,9 @@ func (l *link) startHosting() {
 			m, _ := l.session.Member(id)
 			return m.Addr != ""
 		},
-		Queued: func(id session.PeerID) int { return l.Backlog(id).Bulk },
+		BytesRead: l.meter.Bytes,
 	})
-	l.host, l.profile = role, host.NewProfile(l.setup.Store, now)
+	l.host, l.profile = role, host.NewProfile(l.meter, now)
 	l.carryOut(effects)
 	role.Join(l.self, l.opts.Session.Name)
 	for _, c := range l.conns {

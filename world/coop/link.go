@@ -43,6 +43,7 @@ type link struct {
 	world    seam.World
 	setup    seam.Setup
 	disk     *disk.Queue
+	meter    *disk.Meter // the store, for copies and merges
 
 	conns  []*peerConn // to the other members, oldest first
 	local  [][]byte    // messages to itself, as host or member
@@ -56,6 +57,10 @@ type link struct {
 
 	hostStats host.Stats
 	epochs    int
+
+	heardWorking int64      // how often the host has said that it is
+	activity     int64      // see noteProgress
+	transfers    []Transfer // as OnProgress last had them
 
 	frame       int64 // the time of ghosts and pings
 	framedAt    time.Time
@@ -120,7 +125,8 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 	l.world, l.setup, l.connectedAt = w, setup, l.opts.Now()
 	l.lastFrameAt = l.connectedAt
 	l.disk = disk.NewQueue(setup.Synchronous, int64(setup.TickRate/2), func(err error) { w.Tell(seam.News{Kind: seam.StoreFailed, Err: err}) })
-	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Begin: l.beginEpoch, Backup: l.opts.Backup})
+	l.meter = &disk.Meter{Store: setup.Store}
+	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Meter: l.meter, Begin: l.beginEpoch, Backup: l.opts.Backup})
 	l.owner = owner.New(w, l, setup.TickRate)
 	l.visitor = visitor.New(visitor.Config{Self: l.self, Name: l.opts.Session.Name, TickRate: setup.TickRate, World: w, Net: l})
 	return nil
@@ -166,6 +172,7 @@ func (l *link) beginFrame(ticking bool) (ticks int) {
 		}
 	}
 	l.visitor.Update(l.frame)
+	l.noteProgress(now)
 	if l.connected() {
 		l.connectedAt, l.everJoined = now, true
 	}

@@ -94,13 +94,18 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 		if l.member.Hears(from) {
 			l.world.Reclaim(m.Group)
 		}
-	case *wire.Hello, *wire.Claim, *wire.Commit, *wire.Copied:
+	case *wire.Working:
+		if from == l.member.Host() {
+			l.heardWorking++
+			return l.member.Handle(m)
+		}
+	case *wire.Hello, *wire.Claim, *wire.Commit, *wire.MergePart, *wire.Digest, *wire.Decline:
 		return l.toHost(from, m)
 	default:
 		if from == l.member.Host() {
 			return l.member.Handle(m)
 		}
-		return l.toHost(from, m) // a Part goes either way
+		return l.toHost(from, m) // an Ack goes either way
 	}
 	return nil
 }

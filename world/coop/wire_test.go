@@ -145,7 +145,7 @@ func FuzzMessage(f *testing.F) {
 		&wire.Claim{Group: chunk, Authored: wire.IDs{id}},
 		&wire.Commit{Number: 1, Changes: batch.Append(nil), Posts: []seam.Post{action, {Group: chunk, Item: forged(id)}}, Lookups: []world.ID{id}},
 		&wire.Post{Post: action}, &wire.Watch{Token: 1, Group: chunk}, &wire.Sight{Sight: seam.Sight{Eyes: []world.Pos{{}}, Players: []string{"x"}}},
-		&wire.Part{Attempt: 1, First: true, Last: true, Writes: []store.Write{{Key: "g/shared", Value: []byte{1}}}},
+		&wire.CopyPart{Attempt: 1, Stale: []byte{1}, Whole: true, Writes: []store.Write{{Key: "g/shared", Value: []byte{1}}}},
 	) {
 		f.Add(wire.Encode(m), true)
 		f.Add(wire.Encode(m), false)

@@ -92,12 +92,18 @@ func (h Header) Payloads() (header, lineage []byte) {
 	return h.Encode(), lineage
 }
 
+// ErrReplacing reports a profile whose header is [Replacing].
+var ErrReplacing = errors.New("the profile was being replaced by a copy of its host's; open it in the game to finish that")
+
 // ReadHeader returns a store's Header. Found is false if the store is empty.
 // If its lineage is damaged, it has only its first and last branches, and is Unrecorded.
 func (f *Framer) ReadHeader(ctx context.Context, s store.Store) (h Header, found bool, err error) {
 	entries, err := s.Read(ctx, []string{HeaderKey, LineageKey})
 	if err != nil {
 		return h, false, err
+	}
+	if string(entries[0].Value) == Replacing {
+		return h, false, ErrReplacing
 	}
 	payload, err := f.Open(entries[0])
 	if err == nil && payload == nil {

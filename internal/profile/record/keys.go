@@ -27,6 +27,9 @@ const (
 	UnsavedKey = "unsaved"
 )
 
+// Replacing stands under HeaderKey, with no frame, while a large copy is moved into place.
+const Replacing = "being replaced"
+
 // Reserved reports whether a key is of one of the families.
 func Reserved(key string) bool {
 	switch key[:min(len(key), len(GroupPrefix))] {

@@ -43,7 +43,7 @@ func sumBuckets(ctx context.Context, s store.Store, buckets int) (sums []uint64,
 	return sums, keys, err
 }
 
-// Digest describes the receiver's store, which must not change until Apply.
+// Digest describes the receiver's store, which must not change until its Receiver has finished.
 func Digest(ctx context.Context, s store.Store) ([]byte, error) {
 	sums, keys, err := sumBuckets(ctx, s, maxBuckets)
 	if err != nil {
@@ -136,23 +136,4 @@ func (s *Sender) Next(ctx context.Context) ([]store.Write, error) {
 	}
 	s.keys, s.done = s.keys[len(keys):], s.done+int64(size)
 	return writes, nil
-}
-
-// Apply makes the receiver's store a copy, in one commit. Writes are all the sender's parts
-// and the commits among them, in order.
-func Apply(ctx context.Context, s store.Store, stale []byte, writes []store.Write) error {
-	if err := checkBuckets(len(stale)); err != nil {
-		return err
-	}
-	var discarded []store.Write
-	err := s.Scan(ctx, "", func(e store.Entry) error {
-		if stale[bucketOf(e.Key, len(stale))] != 0 {
-			discarded = append(discarded, store.Write{Key: e.Key})
-		}
-		return e.Err
-	})
-	if err != nil {
-		return err
-	}
-	return s.Commit(ctx, append(discarded, writes...))
 }

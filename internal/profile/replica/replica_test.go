@@ -36,7 +36,8 @@ func copyStore(t *testing.T, from, to store.Store, between func() []store.Write)
 	require.NoError(t, err)
 	sender, err := replica.NewSender(t.Context(), from, digest)
 	require.NoError(t, err)
-	var gathered []store.Write
+	receiver, err := replica.NewReceiver(t.Context(), to, sender.Stale())
+	require.NoError(t, err)
 	for {
 		part, err := sender.Next(t.Context())
 		require.NoError(t, err)
@@ -46,9 +47,9 @@ func copyStore(t *testing.T, from, to store.Store, between func() []store.Write)
 		require.Less(t, len(part), 300)
 		commit := between()
 		require.NoError(t, from.Commit(t.Context(), commit))
-		gathered = append(append(gathered, part...), commit...)
+		require.NoError(t, receiver.Write(t.Context(), append(part, commit...)))
 	}
-	require.NoError(t, replica.Apply(t.Context(), to, sender.Stale(), gathered))
+	require.NoError(t, receiver.Finish(t.Context()))
 	require.Equal(t, contents(t, from), contents(t, to))
 	done, total := sender.Progress()
 	require.Equal(t, total, done)
@@ -78,7 +79,9 @@ func FuzzDigest(f *testing.F) {
 		if sender, err := replica.NewSender(t.Context(), s, data); err == nil {
 			require.Len(t, sender.Stale(), len(data)/8)
 		}
-		if replica.Apply(t.Context(), s, data, nil) != nil {
+		if receiver, err := replica.NewReceiver(t.Context(), s, data); err == nil {
+			require.NoError(t, receiver.Finish(t.Context()))
+		} else {
 			require.Len(t, contents(t, s), 1)
 		}
 	})

@@ -3,9 +3,7 @@ package worldtest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,7 +11,6 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 )
 
@@ -32,7 +29,7 @@ func Locations(t testing.TB, s store.Store) map[world.ID]Location {
 	items := make(map[world.ID]Location)
 	var decoder codec.ItemDecoder
 	require.NoError(t, s.Scan(context.Background(), record.GroupPrefix, func(e store.Entry) error {
-		key, errKey := wigroup.ParseKey(strings.TrimPrefix(e.Key, record.GroupPrefix))
+		key, _ := record.GroupOf(e.Key)
 		group, err := framer().OpenGroup(e)
 		group.Walk(func(row codec.Row, holder world.ID) {
 			var item world.StackItem
@@ -43,7 +40,7 @@ func Locations(t testing.TB, s store.Store) map[world.ID]Location {
 			inAction := slices.ContainsFunc(group.Actions, func(a record.Action) bool { return a.ID == holder })
 			items[item.ID] = Location{item.Kind, cmp.Or(holder, key.Owner), inAction}
 		})
-		return errors.Join(errKey, err)
+		return err
 	}))
 	return items
 }

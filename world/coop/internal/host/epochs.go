@@ -33,7 +33,7 @@ func (r *Role) admit(g *guest) {
 	}
 	g.epoch = r.table.Begin(g.id == r.cfg.Self)
 	r.byEpoch[g.epoch] = g
-	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: gridOf(r.header)})
+	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: grid.Grid{Size: r.header.ChunkSize, Levels: r.header.Levels}})
 }
 
 // header returns that of the guest's own store, which is zero if that is empty.

@@ -16,9 +16,9 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/internal/profile/replica"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/ownership"
-	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
@@ -42,8 +42,8 @@ type Config struct {
 	Tick func() int64
 	// Dialable reports whether other members could reach one if it were the host.
 	Dialable func(session.PeerID) bool
-	// Queued returns the bytes that have yet to leave for a member.
-	Queued func(session.PeerID) int
+	// BytesRead returns the count of the Profile's Meter.
+	BytesRead func() int64
 	// Stats is added to.
 	Stats *Stats
 }
@@ -82,6 +82,11 @@ type Role struct {
 	header  record.Header
 	open    bool // it has a header, and is not merging
 	out     Effects
+
+	merging   bool
+	mergeFrom int64 // the bytes that had been read when the merge began
+	updates   int64
+	reported  int64 // the bytes that had been read when members were last told
 }
 
 // guest is a member, the host's own included.
@@ -98,12 +103,9 @@ type attempt struct {
 	hello      *wire.Hello
 	epoch      ownership.Epoch // 0 while it has none
 	committing bool            // its last commit has no receipt yet
-	// uploading is set while its profile is on its way, and upload is what has come.
-	uploading bool
-	upload    store.Store
-	// A successor is following once a copy has been sent, and is whole once it has that.
-	successor, following, whole bool
-	copySize                    int
+	upload     *upload         // of its branch, to be merged
+	successor  *successor
+	unacked    int // the bytes of the parts of a copy that it has yet to store
 }
 
 // New returns a host that starts a branch of its profile.
@@ -111,6 +113,9 @@ func New(cfg Config) (*Role, Effects) {
 	r := &Role{cfg: cfg, byEpoch: make(map[ownership.Epoch]*guest)}
 	var header record.Header
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
+		if err := replica.Recover(ctx, p.meter); err != nil {
+			return err
+		}
 		var found bool
 		header, found, err = p.journal.Header(ctx)
 		if err != nil {
@@ -160,10 +165,16 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) (_ Effects, err error
 		r.claim(g, m)
 	case *wire.Commit:
 		err = r.commit(g, m)
-	case *wire.Copied:
-		r.copied(g, m)
-	case *wire.Part:
-		err = r.gather(g, m)
+	case *wire.MergePart:
+		err = r.addPart(g, m)
+	case *wire.Digest:
+		r.compare(g, m)
+	case *wire.Ack:
+		r.acknowledge(g, m)
+	case *wire.Decline:
+		if g.successor != nil && m.Attempt == g.hello.Attempt {
+			r.dropSuccessor(g, errors.New("its store has failed, or is to be left alone"))
+		}
 	}
 	return r.effects(), err
 }
@@ -174,6 +185,37 @@ func (r *Role) Done(j Job) Effects {
 		j.done()
 	}
 	return r.effects()
+}
+
+// Update starts and feeds the copies of the profile. Call it every frame.
+func (r *Role) Update() Effects {
+	const reportEvery = 15 // frames
+	r.chooseSuccessors()
+	r.updates++
+	if read := r.cfg.BytesRead(); read != r.reported && r.updates%reportEvery == 0 {
+		r.reported = read
+		working := new(wire.Working)
+		if r.merging {
+			working.Merged = read - r.mergeFrom
+		}
+		for _, g := range r.guests {
+			if g.requests > 0 || g.committing || g.hello != nil && g.epoch == 0 { // it is waiting for the disk
+				r.send(g, working)
+			}
+		}
+	}
+	return r.effects()
+}
+
+// Transfers calls visit for each member whose copy or upload is under way.
+func (r *Role) Transfers(visit func(id session.PeerID, upload bool, p wire.Progress)) {
+	for _, g := range r.guests {
+		if g.upload != nil {
+			visit(g.id, true, g.upload.progress)
+		} else if s := g.successor; s != nil && !s.whole {
+			visit(g.id, false, s.progress)
+		}
+	}
 }
 
 // Tick returns the session's clock.

@@ -15,6 +15,7 @@ import (
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -37,11 +38,12 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	role, effects := New(Config{
 		Header: record.Header{ChunkSize: 256, Levels: 1}, Branch: "test", TickRate: 60, Stats: new(Stats), Tick: func() int64 { return 0 },
+		Successors: 1, Dialable: func(session.PeerID) bool { return true }, BytesRead: func() int64 { return 0 },
 	})
-	r := &rig{t, role, NewProfile(store.NewMemory(), time.Now), effects}
+	r := &rig{t, role, NewProfile(&disk.Meter{Store: store.NewMemory()}, time.Now), effects}
 	for _, id := range []session.PeerID{ada, bob} {
 		role.Join(id, id.String())
-		r.say(id, &wire.Hello{Attempt: 1})
+		r.say(id, &wire.Hello{Attempt: 1, Successor: id == bob})
 	}
 	require.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 1, Grid: cells}}, {bob, &wire.Welcome{Attempt: 1, Grid: cells}}}, r.runJobs())
 	return r

@@ -7,96 +7,103 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/merge"
-	"github.com/hinterland/hinterland/internal/profile/record"
-	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
-// requestMerge asks for the profile of a guest whose branch has commits that the
-// host's lacks, or merges it if it has come.
-func (r *Role) requestMerge(g *guest) {
-	switch {
-	case g.uploading:
-	case g.upload != nil:
-		r.merge(g)
-	default:
-		g.uploading = true
-		r.send(g, &wire.MergeRequest{Attempt: g.hello.Attempt})
-	}
+// upload is a guest's branch, on its way to be merged. Play goes on meanwhile.
+type upload struct {
+	merge    *merge.Merge // for jobs alone
+	pending  int          // the bytes that wait for the disk
+	ended    bool
+	progress wire.Progress
 }
 
-// gather keeps a part of a guest's profile in memory.
-func (r *Role) gather(g *guest, p *wire.Part) error {
-	if !g.uploading || p.Attempt != g.hello.Attempt {
+// requestMerge asks for the changes of a guest whose branch has commits that the host's lacks.
+func (r *Role) requestMerge(g *guest) {
+	if g.upload != nil {
+		return
+	}
+	var m *merge.Merge
+	theirs := g.header()
+	err := fmt.Errorf("it has %d levels of chunks, and the host's has %d; raise the host's Config.Levels", theirs.Levels, r.header.Levels)
+	if theirs.Levels <= r.header.Levels {
+		m, err = merge.New(r.header, theirs)
+	}
+	if err != nil {
+		r.refuseMerge(g, err)
+		return
+	}
+	g.upload = &upload{merge: m}
+	r.send(g, &wire.MergeRequest{Attempt: g.hello.Attempt, Header: r.header.Encode()})
+}
+
+func (r *Role) refuseMerge(g *guest, why error) {
+	g.attempt = attempt{}
+	r.send(g, &wire.Refusal{Reason: fmt.Sprintf("its profile cannot be merged: %v", why)})
+}
+
+// addPart keeps a part of a guest's changes, and merges them after the last.
+func (r *Role) addPart(g *guest, part *wire.MergePart) error {
+	u := g.upload
+	if u == nil || part.Attempt != g.hello.Attempt {
 		return nil
 	}
-	if p.First || g.upload == nil {
-		g.upload, g.copySize = store.NewMemory(), 0
+	if u.ended || u.pending > 2*wire.Window {
+		return errors.New("it sends more of its profile than was asked for")
 	}
-	g.copySize += p.Size()
-	if g.copySize > wire.MaxProfile {
-		return errors.New("its profile is over 1 GiB")
-	}
-	if err := g.upload.Commit(context.Background(), p.Writes); err != nil {
-		return err
-	}
-	if p.Last {
-		g.uploading = false
-		r.admit(g)
-	}
+	var failure error
+	u.ended = len(part.Data) == 0
+	u.pending += len(part.Data)
+	r.queue(func(context.Context, *Profile) error {
+		if len(part.Data) > 0 {
+			failure = u.merge.Add(part.Data)
+		}
+		return nil
+	}, func() {
+		u.pending -= len(part.Data)
+		switch {
+		case g.upload != u:
+		case failure != nil:
+			r.refuseMerge(g, failure)
+		case len(part.Data) == 0:
+			r.merge(g)
+		default:
+			u.progress = part.Progress
+			r.send(g, &wire.Ack{Attempt: part.Attempt, Size: len(part.Data), Progress: part.Progress})
+		}
+	})
 	return nil
 }
 
-// merge takes a guest's branch into the host's. Every peer then reloads.
+// merge takes a guest's branch into the host's. Every peer then reloads, and
+// other uploads start again, since they were chosen against the old header.
 func (r *Role) merge(from *guest) {
-	theirs, upload, hello := from.header(), from.upload, from.hello
-	r.open, from.upload = false, nil
+	m, hello := from.upload.merge, from.hello
+	from.upload = nil
+	r.open, r.merging, r.mergeFrom = false, true, r.cfg.BytesRead()
 	for _, g := range r.guests {
-		if g.epoch != 0 {
+		if g.epoch != 0 || g.upload != nil {
 			r.restart(g)
 		}
 	}
-	merged := r.nextHeader()
-	var failure error
-	var m *merge.Merge
+	header := r.nextHeader()
 	var report journal.Report
+	var refusal error
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		if m == nil { // a second attempt goes on from the first
-			m, failure = gatherChanges(ctx, upload, merged, theirs)
-		}
-		if failure != nil {
-			return nil
-		}
-		merged.SavedAt = p.now()
-		merged, report, err = m.Apply(ctx, p.store.Store, merged)
+		header.SavedAt = p.now()
+		header, report, err = m.Apply(ctx, p.meter, header)
 		if errors.Is(err, merge.ErrRefused) {
-			failure, err = err, nil
+			refusal, err = err, nil
 		}
 		return err
 	}, func() {
+		r.merging = false
 		r.announceReport(report)
-		if failure == nil {
+		if refusal == nil {
 			r.cfg.Stats.Merges++
 		} else if from.hello == hello {
-			from.hello = nil
-			r.send(from, &wire.Refusal{Reason: fmt.Sprintf("its profile cannot be merged: %v", failure)})
+			r.refuseMerge(from, refusal)
 		}
-		r.reopen(merged)
+		r.reopen(header)
 	})
-}
-
-func gatherChanges(ctx context.Context, upload store.Store, ours, theirs record.Header) (*merge.Merge, error) {
-	m, err := merge.New(ours, theirs)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := merge.ListChanges(ctx, upload, ours)
-	for err == nil {
-		var part []byte
-		if part, err = changes.Next(ctx); part == nil {
-			break
-		}
-		err = m.Add(part)
-	}
-	return m, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/worlditem"
@@ -16,14 +17,15 @@ import (
 // Profile is the store that a host's jobs work on. The Role itself never has it.
 type Profile struct {
 	store   *recorder
+	meter   *disk.Meter // the same store, for copies and merges
 	journal *journal.Profile
 	now     func() time.Time
 }
 
 // NewProfile wraps a store. Its commits are dated by now, which is called by jobs.
-func NewProfile(s store.Store, now func() time.Time) *Profile {
-	r := &recorder{Store: s}
-	return &Profile{store: r, journal: journal.NewProfile(r), now: now}
+func NewProfile(meter *disk.Meter, now func() time.Time) *Profile {
+	r := &recorder{Store: meter.Store}
+	return &Profile{store: r, meter: meter, journal: journal.NewProfile(r), now: now}
 }
 
 // recorder is a Store that remembers its last commit.

@@ -38,6 +38,8 @@ type Config struct {
 	World World
 	Net   wire.Sender
 	Disk  *disk.Queue
+	// Meter wraps the Setup's Store, for copies and uploads.
+	Meter *disk.Meter
 	// Begin is called as each epoch begins, with the host's tick.
 	Begin func(tick int64)
 	// Backup, if set, is called on the worker before the store is merged into the host's.
@@ -59,7 +61,12 @@ type Role struct {
 	clock     netcode.Clock
 	pingedAt  int64
 	slowSince int64 // the frame from which pings have been slow, or zero
-	replica   replica
+
+	offered  bool // its hello has offered its store for a copy
+	declined bool // its store is to be left alone
+	copy     *hostCopy
+	upload   *upload
+	merged   int64 // the bytes that the host's merge has read, while it waits for that
 }
 
 // New returns a member that has no host.
@@ -84,12 +91,12 @@ func (r *Role) Hears(from session.PeerID) bool { return from == r.host && r.welc
 // plays on with what it has until that begins.
 func (r *Role) Greet(host session.PeerID) {
 	r.host, r.welcomed, r.committed = host, false, nil
-	r.replica.gathered, r.replica.gathering, r.replica.following = nil, false, false
+	r.copy, r.upload, r.merged = nil, nil, 0
 	r.attempt++
 	if host.IsZero() {
 		return
 	}
-	hello := &wire.Hello{Attempt: r.attempt, Content: r.cfg.Setup.Content, Successor: r.cfg.Setup.Durable && !r.replica.declined}
+	hello := &wire.Hello{Attempt: r.attempt, Content: r.cfg.Setup.Content, Successor: r.cfg.Setup.Durable && !r.declined}
 	r.cfg.Disk.Add(disk.Job{
 		Run: func(ctx context.Context) error {
 			header, found, err := record.NewFramer().ReadHeader(ctx, r.cfg.Setup.Store)
@@ -101,7 +108,7 @@ func (r *Role) Greet(host session.PeerID) {
 		},
 		Done: func() {
 			if r.attempt == hello.Attempt {
-				r.replica.offered = hello.Successor
+				r.offered = hello.Successor
 				r.cfg.Net.Send(host, hello)
 			}
 		},
@@ -126,12 +133,24 @@ func (r *Role) Handle(m wire.Message) error {
 			r.Greet(r.host)
 		}
 	case *wire.MergeRequest:
-		if m.Attempt == r.attempt {
-			r.upload()
+		if m.Attempt == r.attempt && r.upload == nil {
+			r.startUpload(m.Header)
 		}
-	case *wire.Part:
-		if m.Attempt == r.attempt && r.host != r.cfg.Self {
-			r.follow(m)
+	case *wire.Ack:
+		if m.Attempt == r.attempt && r.upload != nil {
+			r.acknowledge(m)
+		}
+	case *wire.Working:
+		if !r.welcomed {
+			r.merged = m.Merged
+		}
+	case *wire.CopyRequest:
+		if m.Attempt == r.attempt {
+			r.startCopy()
+		}
+	case *wire.CopyPart:
+		if m.Attempt == r.attempt && r.copy != nil {
+			return r.store(m)
 		}
 	case *wire.Receipt:
 		if r.welcomed {
@@ -157,6 +176,7 @@ func (r *Role) begin(w *wire.Welcome) {
 		return
 	}
 	r.grid, r.welcomed, r.commits, r.clock = w.Grid, true, 0, netcode.Clock{}
+	r.upload, r.merged = nil, 0
 	r.cfg.Begin(w.Tick)
 	r.cfg.World.Tell(seam.News{Kind: seam.HostChanged, Peer: r.host.String()})
 }

@@ -91,7 +91,9 @@ func check(m Message) (err error) {
 		}
 	case *Post:
 		err = checkPost(&m.Post)
-	case *Part:
+	case *MergeRequest:
+		_, err = record.DecodeHeader(m.Header)
+	case *CopyPart:
 		err = store.CheckWrites(m.Writes)
 	case *Sight:
 		if len(m.Eyes) > MaxEyes || len(m.Players) > len(m.Eyes) || slices.ContainsFunc(m.Eyes, func(p worlditem.Pos) bool { return p.Check() != nil }) {

@@ -52,12 +52,11 @@ type outgoing struct {
 type Backlog struct {
 	// Play is all but copies of the profile, and Changes is the part of that in Change messages.
 	Play, Changes int
-	Bulk          int
 }
 
 // Backlog returns what is waiting for Flush.
 func (l *Lanes) Backlog() Backlog {
-	return Backlog{l.lanes[playLane].size, l.changes, l.lanes[bulkLane].size}
+	return Backlog{l.lanes[playLane].size, l.changes}
 }
 
 // Idle reports whether nothing is waiting for Flush.
@@ -87,8 +86,11 @@ func (l *Lanes) Push(m Message) {
 }
 
 func isBulk(m Message) bool {
-	_, bulk := m.(*Part)
-	return bulk
+	switch m.(type) {
+	case *MergePart, *Digest, *CopyPart:
+		return true
+	}
+	return false
 }
 
 // Channel is a reliable stream to one peer.

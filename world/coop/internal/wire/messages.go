@@ -28,10 +28,10 @@ type Sender interface {
 
 // messages has one of each type. A type's place here is its code on the wire.
 var messages = []Message{
-	new(Hello), new(Claim), new(Commit), new(Copied),
-	new(Welcome), new(Refusal), new(Restart), new(MergeRequest), new(Grant), new(Handover), new(Receipt), new(Post), new(Result),
-	new(Part),
+	new(Hello), new(Claim), new(Commit),
+	new(Welcome), new(Refusal), new(Restart), new(Grant), new(Handover), new(Receipt), new(Post), new(Result),
 	new(Sight), new(Watch), new(Unwatch), new(State), new(Change),
+	new(MergeRequest), new(MergePart), new(CopyRequest), new(Digest), new(CopyPart), new(Ack), new(Decline), new(Working),
 }
 
 // From a member to its host.
@@ -61,11 +61,6 @@ type (
 		Releases []wigroup.Key
 		Lookups  IDs
 	}
-	// Copied says whether the peer has a whole copy of the profile.
-	Copied struct {
-		Attempt uint64
-		Whole   bool
-	}
 )
 
 // From the host to a member.
@@ -84,8 +79,6 @@ type (
 	}
 	// Restart ends the epoch. The peer discards what it has, and says hello again.
 	Restart struct{ Attempt uint64 }
-	// MergeRequest asks for the peer's profile, to merge it.
-	MergeRequest struct{ Attempt uint64 }
 	// Grant answers a Claim. Only the owner gets the group's state.
 	Grant struct {
 		Token     uint64
@@ -111,12 +104,66 @@ type (
 	Result struct{ seam.Result }
 )
 
-// Part is some of a whole profile, or, if it is neither First nor Last nor
-// between them, one commit to it. It goes either way.
-type Part struct {
-	Attempt     uint64
-	First, Last bool
-	Writes      List[store.Write]
+// For moving a profile between a member and its host. Each names the Attempt of the member's Hello.
+type (
+	// MergeRequest asks a member for the changes that the host's profile, which has the Header, lacks.
+	MergeRequest struct {
+		Attempt uint64
+		Header  []byte
+	}
+	// MergePart is some of those changes. The last has no Data.
+	MergePart struct {
+		Attempt uint64
+		Data    []byte
+		Progress
+	}
+	// CopyRequest asks a member to become a successor.
+	CopyRequest struct{ Attempt uint64 }
+	// Digest answers that with what the member's store has already.
+	Digest struct {
+		Attempt uint64
+		Sums    []byte
+	}
+	// CopyPart is some of what a successor lacks, or one of the host's commits.
+	CopyPart struct {
+		Attempt uint64
+		// Stale is set in the first part of a copy. It says what the successor is to discard.
+		Stale  []byte
+		Writes List[store.Write]
+		// Whole is set if the successor's copy equals the host's profile once it has this part.
+		Whole bool
+		Progress
+	}
+	// Ack says that one more part is stored, and repeats what that part said.
+	Ack struct {
+		Attempt uint64
+		Size    int
+		Whole   bool
+		Progress
+	}
+	// Decline says that a member cannot keep a copy.
+	Decline struct{ Attempt uint64 }
+	// Working says that the host is getting on with a long pass over its profile.
+	Working struct {
+		// Merged is the bytes that a merge has read so far, or 0 if there is none.
+		Merged int64
+	}
+)
+
+// Progress is how many bytes of a copy or a merge have been read, and will be in the end.
+type Progress struct{ Done, Total int64 }
+
+// Window is how many bytes of parts a sender reads ahead of their Acks.
+const Window = 8 << 20
+
+// Size returns about how much memory the part takes.
+func (p *CopyPart) Size() int {
+	const overhead = 64
+	size := overhead
+	for _, w := range p.Writes {
+		size += overhead + len(w.Key) + len(w.Value)
+	}
+	return size
 }
 
 // Between any two peers.
@@ -152,19 +199,24 @@ type (
 func (*Hello) message()        {}
 func (*Claim) message()        {}
 func (*Commit) message()       {}
-func (*Copied) message()       {}
 func (*Welcome) message()      {}
 func (*Refusal) message()      {}
 func (*Restart) message()      {}
-func (*MergeRequest) message() {}
 func (*Grant) message()        {}
 func (*Handover) message()     {}
 func (*Receipt) message()      {}
 func (*Post) message()         {}
 func (*Result) message()       {}
-func (*Part) message()         {}
 func (*Sight) message()        {}
 func (*Watch) message()        {}
 func (*Unwatch) message()      {}
 func (*State) message()        {}
 func (*Change) message()       {}
+func (*MergeRequest) message() {}
+func (*MergePart) message()    {}
+func (*CopyRequest) message()  {}
+func (*Digest) message()       {}
+func (*CopyPart) message()     {}
+func (*Ack) message()          {}
+func (*Decline) message()      {}
+func (*Working) message()      {}

@@ -60,7 +60,7 @@ func (p *pipe) Send(piece []byte) error {
 
 func TestPlayOvertakesACopyOfTheProfile(t *testing.T) {
 	var from Lanes
-	part, change := &Part{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}, &Change{Tile: new(record.TileEdit)}
+	part, change := &CopyPart{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}, &Change{Tile: new(record.TileEdit)}
 	from.Push(part)
 	from.Push(change)
 	assert.Equal(t, len(Encode(change)), from.Backlog().Changes)
