@@ -15,7 +15,7 @@ import (
 // runHeadless is a dedicated host, or a guest that tours.
 func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	ctx := cmd.Context()
-	l, err := f.open(c)
+	l, err := f.open(cmd, c)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,7 @@ type peerSetup struct {
 }
 
 // open listens first, so that an address in use leaves no profile behind.
-func (f *coopFlags) open(c content) (_ *peerSetup, err error) {
+func (f *coopFlags) open(cmd *cobra.Command, c content) (_ *peerSetup, err error) {
 	endpoint, err := quic.Listen(f.listen)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --listen", err)
@@ -67,8 +68,27 @@ func (f *coopFlags) open(c content) (_ *peerSetup, err error) {
 	}
 	cfg.Key = l.identity.Key
 	l.Options = coop.Options{Session: cfg, Backup: func(ctx context.Context) error { return l.saves.CopyTo(ctx, l.saves.Path()+".bak", nil) }}
+	l.Options.OnProgress = printProgress(cmd.ErrOrStderr(), time.Now)
 	l.Dial = func() (transport.Transport, string) { return quic.NewClient(), onThisMachine(endpoint.Addr()) }
 	return l, nil
+}
+
+// printProgress returns a coop.Options.OnProgress that prints a line a second, once a transfer has lasted that long.
+func printProgress(w io.Writer, now func() time.Time) func([]coop.Transfer) {
+	var next time.Time
+	return func(transfers []coop.Transfer) {
+		switch {
+		case len(transfers) == 0:
+			next = time.Time{}
+		case next.IsZero():
+			next = now().Add(time.Second)
+		case !now().Before(next):
+			next = now().Add(time.Second)
+			for _, t := range transfers {
+				fmt.Fprintln(w, party.DescribeTransfer(t))
+			}
+		}
+	}
 }
 
 // openOwnProfile is openProfile, but a guest's default is a slot apart from the solo save.

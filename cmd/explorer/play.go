@@ -87,7 +87,7 @@ func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Opti
 		if s.saves, err = s.flags.openProfile(c); err == nil {
 			options.Identity, err = party.LoadIdentity(s.saves.Path(), false)
 		}
-	} else if s.peerSetup, err = s.coop.open(c); err == nil {
+	} else if s.peerSetup, err = s.coop.open(cmd, c); err == nil {
 		s.saves, options = s.peerSetup.saves, party.Options{Identity: s.peerSetup.identity, Name: s.coop.name, Network: &s.peerSetup.Network}
 	}
 	if err != nil {

@@ -117,6 +117,26 @@ func TestOldOwnersWriteAfterTheHandoverIsRefused(t *testing.T) {
 	assert.NoError(t, saved.Err())
 }
 
+func TestPatienceStartsAgainWhileTheHostIsWorking(t *testing.T) {
+	p := newPair(t)
+	guest := p.links[1]
+	guest.opts.Patience, guest.opts.Wait = time.Second, func() error { return nil }
+	guest.member.Greet(guest.hostID) // and the host is not stepped, so it never answers
+	wait := func(working bool) (err error) {
+		for i := 0; i < 70 && err == nil; i++ {
+			if working && i%15 == 0 {
+				guest.read(guest.hostID, wire.Encode(&wire.Working{Merged: 5}))
+			}
+			p.step(p.worlds[1])
+			err = guest.wait(t.Context())
+		}
+		return err
+	}
+	require.NoError(t, wait(true))
+	assert.Equal(t, []Transfer{{Stage: Merging, Peer: guest.hostID, Done: 5}}, guest.transfers)
+	assert.ErrorIs(t, wait(false), ErrCutOff)
+}
+
 func TestBadOptionsAreRefusedByName(t *testing.T) {
 	for cause, spoil := range map[string]func(o *Options, addr *string){
 		"address":   func(_ *Options, addr *string) { *addr = "" },

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/play"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/wigroup"
@@ -75,6 +76,9 @@ func (s *pane) sessionNotes() (notes []string) {
 		notes = append(notes, "Looking for others")
 	} else if n > maxRows {
 		notes = append(notes, fmt.Sprintf("and %d more", n-maxRows))
+	}
+	for _, t := range s.member.Peer.Transfers() {
+		notes = append(notes, party.DescribeTransfer(t))
 	}
 	if s == s.game.panes[0] && s.game.opts.Invitation != "" {
 		notes = append(notes, s.game.opts.Invitation)

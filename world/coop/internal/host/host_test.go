@@ -126,3 +126,13 @@ func TestAnswersAreNotSentIntoALaterEpoch(t *testing.T) {
 	r.say(ada, &wire.Hello{Attempt: 2})
 	assert.Equal(t, []Send{{ada, &wire.Welcome{Attempt: 2, Grid: cells}}}, r.runJobs())
 }
+
+func TestThoseWhoWaitForTheDiskHearThatItIsWorking(t *testing.T) {
+	r := newRig(t)
+	r.role.cfg.Successors, r.role.cfg.BytesRead = 0, func() int64 { return 7 }
+	r.say(ada, &wire.Claim{Group: den})
+	for range 60 {
+		r.note(r.role.Update())
+	}
+	assert.Equal(t, []Send{{ada, new(wire.Working)}}, r.Sends, "and only while it reads on")
+}
