@@ -53,6 +53,9 @@ func (a *archive) drawAlone(pl *player, n int) {
 	for range n {
 		a.charts++
 		w.Make("Chart", world.Pos{Space: "attic", X: float64(300 * a.charts)}, a.chart(100_000))
+		if a.charts%100 == 0 {
+			w.Commit()
+		}
 	}
 	require.NoError(a.t, w.Close())
 }
