@@ -42,7 +42,7 @@ func (p *party) compareMirror(visitor *cluster.Node, g world.GroupInfo, ignore f
 	theirs, ours := summarise(owner.World, g.Key, ignore), summarise(visitor.World, g.Key, ignore)
 	for id, want := range theirs {
 		if got, ok := ours[id]; !ok || got.pos.Dist(want.pos) > 0.02 || got.name != want.name || !reflect.DeepEqual(got.fields, want.fields) {
-			return fmt.Errorf("%v has %+v, and the mirror has %+v", owner, want, got)
+			return fmt.Errorf("%v has %v %+v, and the mirror has %+v", owner, id, want, got)
 		}
 	}
 	if len(ours) != len(theirs) {
