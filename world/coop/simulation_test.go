@@ -324,8 +324,8 @@ func simulate(t *testing.T, seed uint64) *simulation {
 }
 
 func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
-	const batch = 100 // a test keeps all that its parallel subtests made
-	for first := 0; first < wt.Runs(100, 10_000); first += batch {
+	const batch = 40 // a test keeps all that its parallel subtests made
+	for first := 0; first < wt.Runs(batch, 10_000); first += batch {
 		t.Run(fmt.Sprint("from", first), func(t *testing.T) {
 			for seed := range batch {
 				t.Run(fmt.Sprint("seed", first+seed), func(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/fault"
+	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -135,4 +137,19 @@ func TestThoseWhoWaitForTheDiskHearThatItIsWorking(t *testing.T) {
 		r.note(r.role.Update())
 	}
 	assert.Equal(t, []Send{{ada, new(wire.Working)}}, r.Sends, "and only while it reads on")
+}
+
+func TestActionIntoADestroyedHouseFailsAtOnce(t *testing.T) {
+	r, house := newRig(t), worlditem.AuthoredID("house")
+	var b journal.Batch
+	b.Destroy(house)
+	r.say(ada, &wire.Commit{Number: 1, Changes: b.Append(nil)})
+	action := record.Action{ID: gem.Sub(1), Target: gem, Name: "loot", Args: []byte{0x80}, Origin: record.Origin{Peer: bob.String()}}
+	r.say(bob, &wire.Commit{Number: 1, Posts: []seam.Post{{Group: wigroup.ChildKey(house, ""), Action: action}}})
+	sent := r.runJobs()
+	require.Len(t, sent, 3, "two receipts and a result")
+	result := sent[1].Message.(*wire.Result)
+	assert.Equal(t, bob, sent[1].To)
+	assert.Equal(t, action.ID, result.Request)
+	assert.ErrorIs(t, result.Failure, fault.ErrNotLoaded)
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -11,6 +12,7 @@ import (
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
@@ -122,7 +124,8 @@ func (r *Role) save(batch *journal.Batch, header record.Header) {
 	})
 }
 
-// announceReport warns of what a commit could not save as it was, and posts the items that it dropped.
+// announceReport warns of what a commit could not save as it was, posts the items that it
+// dropped, and fails the actions that it could not deliver.
 func (r *Role) announceReport(report journal.Report) {
 	for _, d := range report.Dropped {
 		if g := r.byEpoch[r.table.Owner(d.From)]; g != nil && d.Cycle {
@@ -131,6 +134,10 @@ func (r *Role) announceReport(report journal.Report) {
 	}
 	for _, d := range report.Dropped {
 		r.sendInEpoch(r.table.Owner(d.To), &wire.Post{Post: seam.Post{Group: d.To, Item: d.Item}})
+	}
+	for _, a := range report.Undelivered {
+		failure := fault.ToRemote(fmt.Errorf("item %v is %w: what it was in has been destroyed", a.Target, fault.ErrNotLoaded))
+		r.sendInEpoch(r.epochOf(a.Origin.Peer), &wire.Result{Result: seam.Result{Peer: a.Origin.Peer, Request: a.ID, Failure: failure}})
 	}
 	for _, warning := range report.Warnings() {
 		r.warn("%w", warning)
@@ -151,10 +158,18 @@ func (r *Role) forward(sender ownership.Epoch, c *wire.Commit) {
 		}
 	}
 	for _, result := range c.Results {
-		for _, g := range r.guests {
-			if g.epoch != 0 && g.id.String() == result.Peer {
-				r.sendAfterJobs(g.epoch, &wire.Result{Result: result})
-			}
+		if e := r.epochOf(result.Peer); e != 0 {
+			r.sendAfterJobs(e, &wire.Result{Result: result})
 		}
 	}
+}
+
+// epochOf returns that of the member with an ID's text, or 0.
+func (r *Role) epochOf(peer string) ownership.Epoch {
+	for _, g := range r.guests {
+		if g.id.String() == peer {
+			return g.epoch
+		}
+	}
+	return 0
 }
