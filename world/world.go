@@ -137,12 +137,21 @@ func (w *World) begin(profile *journal.Profile, header record.Header, durable bo
 		return w.join(w.cfg.Coop.link, header, durable)
 	}
 	if len(header.Branches) > 0 {
-		header.Fork(record.BranchName(rand.Uint64()))
+		header.Fork(record.BranchName(branchRandom(w.cfg.Store)))
 	}
 	// The commit number keeps a seeded run from minting the IDs of the one before.
 	changes := new(journal.Batch)
 	w.wire(authority.NewLocal(profile, w.workers, changes), changes, header, uint64(header.Commit))
 	return nil
+}
+
+// branchRandom names a solo branch. Config.Seed must not, since two copies of a profile may share
+// that. A simulation, which has to replay to the byte, gives the numbers through its store.
+func branchRandom(s store.Store) uint64 {
+	if simulated, ok := s.(interface{ BranchRandom() uint64 }); ok {
+		return simulated.BranchRandom()
+	}
+	return rand.Uint64()
 }
 
 // wire makes the parts. Changes is where they note what the next commit must hold.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -89,12 +90,16 @@ func (l *ledger) spreadDoom() {
 type audited struct {
 	store.Store
 	ledger *ledger
+	rand   *rand.Rand
 	name   string
 	items  map[world.ID]wt.Location
 	// gone has what has left it since it last took in another branch, or was replaced by one.
 	gone    map[world.ID]bool
 	lineage string
 }
+
+// BranchRandom is asked for by world.Open.
+func (a *audited) BranchRandom() uint64 { return a.rand.Uint64() }
 
 func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 	err := a.Store.Commit(ctx, writes)

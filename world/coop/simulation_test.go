@@ -67,7 +67,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	}
 	for i := range 2 + s.rand.IntN(7) {
 		pl := s.add(fmt.Sprint("p", i), s.somewhere())
-		pl.Store = &audited{Store: pl.Store, ledger: s.ledger, name: pl.Name, gone: make(map[world.ID]bool)}
+		pl.Store = &audited{Store: pl.Store, ledger: s.ledger, rand: s.rand, name: pl.Name, gone: make(map[world.ID]bool)}
 	}
 	w := s.openSolo(s.players[0])
 	for i, kind := range slices.Concat(slices.Repeat([]string{"Gem", "Gem", "Bread", "Bag", "Tent"}, 5), []string{"Wolf"}) {

@@ -76,5 +76,3 @@ func (r *Role) restart(g *guest) {
 	r.send(g, &wire.Restart{Attempt: g.hello.Attempt})
 	r.end(g)
 }
-
-func gridOf(h record.Header) grid.Grid { return grid.Grid{Size: h.ChunkSize, Levels: h.Levels} }
