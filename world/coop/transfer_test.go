@@ -150,3 +150,21 @@ func TestWorldOpensOnAStoreWhoseLargeCopyWasCutShort(t *testing.T) {
 		assert.Len(t, wt.Saved(t, disk, "Chart"), want)
 	}
 }
+
+func TestVisitorOnAThinLinkSkipsWhatItCannotKeepUpWith(t *testing.T) {
+	a := newArchive(t)
+	a.serve()
+	guest := a.arrive("guest", camp)
+	chart := a.host.spawn("Chart", camp)
+	a.Net.SetConditions(transport.Conditions{Bandwidth: 500_000})
+	before := a.host.Sent()
+	for range 100 { // 40 MB, too large for a ghost
+		require.NoError(t, world.Edit(a.host.item(chart), func(c *Chart, _ *world.Ctx) { *c = a.chart(400_000) }))
+		a.run(1)
+	}
+	a.Net.SetConditions(transport.Conditions{})
+	a.run(600)
+	require.NoError(t, a.Agree(nil))
+	assert.True(t, guest.item(chart).Mirror())
+	assert.Less(t, a.host.Sent()-before, uint64(20e6))
+}
