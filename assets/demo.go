@@ -90,6 +90,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
+		Revision:   "1", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		Background: art.Deep.Color(),

@@ -16,12 +16,14 @@ type Kind struct {
 	// Look is that of the items that have none of their own.
 	Look    Look
 	Scripts []ScriptDef
+	// FormerNames are names that it has had. Saved items, maps and Specs may still use them.
+	FormerNames []string
 }
 
 func newCatalog(kinds []Kind, g grid.Grid) (*catalog.Catalog, error) {
 	declared := make([]catalog.Kind, len(kinds))
 	for i, k := range kinds {
-		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look}
+		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look, FormerNames: k.FormerNames}
 		for _, s := range k.Scripts {
 			declared[i].Scripts = append(declared[i].Scripts, s.def)
 		}

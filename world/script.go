@@ -13,14 +13,15 @@ import (
 // ScriptDef declares a script. Make one with Script; kinds may share it.
 type ScriptDef struct{ def catalog.Script }
 
-// ScriptOption adds to a script of type T. Action and Migrate make them.
+// ScriptOption adds to a script of type T. Action, Migrate and Formerly make them.
 type ScriptOption[T any] struct{ apply func(*catalog.Script) }
 
 // Script declares the struct type T as a script. It is saved under name, which
-// must never change; the Go type may be renamed. Items start with a copy of defaults.
+// can change only with Formerly; the Go type may be renamed. Items start with a copy of defaults.
 //
 // Exported fields are saved under their own names, or that of a tag such as
-// `hinterland:"hp"`; the tag `hinterland:"-"` leaves one out.
+// `hinterland:"hp"`; the tag `hinterland:"-"` leaves one out. A field that play
+// has not changed follows later defaults and maps, unless it is tagged `patch:"keep"`.
 func Script[T any](name string, defaults T, options ...ScriptOption[T]) ScriptDef {
 	s := catalog.Script{Def: state.Define(name, defaults)}
 	for _, o := range options {
@@ -59,4 +60,9 @@ func Migrate[T any](version int, step func(fields Props) error) ScriptOption[T] 
 		}
 		s.Migrations = append(s.Migrations, step)
 	}}
+}
+
+// Formerly lists names that a script has been saved under, so that it can be renamed.
+func Formerly[T any](names ...string) ScriptOption[T] {
+	return ScriptOption[T]{func(s *catalog.Script) { s.FormerNames = append(s.FormerNames, names...) }}
 }

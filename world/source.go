@@ -3,7 +3,9 @@ package world
 import (
 	"context"
 	"image/color"
+	"strconv"
 
+	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/ground"
@@ -29,6 +31,9 @@ type Info struct {
 	// ID ties profiles to this world: one saved under another ID is refused.
 	// It must stay the same when the content is edited.
 	ID string
+	// Revision is optional. If it is set, it must change whenever the authored items do.
+	// It spares the Source being asked again about items that have been carried away.
+	Revision string
 	// Title is for people.
 	Title string
 	// Start is a good place for a new player.
@@ -167,6 +172,21 @@ func (w *World) readSource(ctx context.Context, key GroupKey, owner live.Owner) 
 		items[i] = (*catalog.Spec)(&content.Items[i])
 	}
 	return load.Authored{Items: items, Tiles: content.Tiles, Warnings: content.Warnings}, nil
+}
+
+// revision stands for the version of the content. If the Source does not say, it may differ in every run.
+func (w *World) revision(run uint64) uint32 {
+	if w.info.Revision != "" {
+		return origin.Digest("revision", w.info.Revision, nil)
+	}
+	return origin.Digest("run", strconv.FormatUint(run, 10), nil)
+}
+
+func (w *World) areas() (areas []load.Area) {
+	for _, a := range w.info.Areas {
+		areas = append(areas, load.Area{Space: a.Space, Bounds: a.Bounds})
+	}
+	return areas
 }
 
 type emptySource struct{}

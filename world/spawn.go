@@ -70,6 +70,7 @@ func (w *World) PlaceIn(key GroupKey, s StackItem, pos Pos) (Item, error) {
 	if err != nil {
 		return Item{}, fmt.Errorf("place item %v: %w", s.ID, err)
 	}
+	w.catalog.RebaseHeld(&s) // the game may have kept it from an older build
 	return w.place(key, &s, event.Stacked)
 }
 

@@ -163,7 +163,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.viewers = viewers{grid: w.catalog.Grid, distance: cfg.ViewDistance}
 	w.authority = auth
 
-	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Check: cfg.Check})
+	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Revision: w.revision(run), Check: cfg.Check})
 	w.ground = ground.New(w.catalog.Grid, changes)
 	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, NewCtx: w.newCtx, Post: auth.Post})
 	w.actions = behaviour.NewActions(w.scripts, changes, auth, &w.minter)
@@ -177,6 +177,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.loader = load.New(load.Config{
 		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
 		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
+		Areas: w.areas(), Revision: w.revision(run),
 	})
 	w.mirrors = mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 	w.loader.Mirrors = w.mirrors

@@ -85,6 +85,7 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 			}
 		}
 		info.Warnings = append(info.Warnings, own.Warnings...)
+		info.Revision = "" // a place may have been moved or edited
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

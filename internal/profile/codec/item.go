@@ -208,7 +208,7 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 		rest   []byte
 		holder worlditem.ID
 	}
-	if !mayHoldItem(values) {
+	if !MayHoldItem(values) {
 		return
 	}
 	var outer []level
@@ -229,9 +229,9 @@ func FindItems(values []byte, holder worlditem.ID, visit func(item Row, holder w
 	}
 }
 
-// mayHoldItem looks for the bytes that begin an item, which most items lack.
+// MayHoldItem looks for the bytes that begin an item, which most items lack.
 // Reading the values instead makes saving take nearly three times as long.
-func mayHoldItem(values []byte) bool {
+func MayHoldItem(values []byte) bool {
 	for i := 0; ; i++ {
 		n := bytes.IndexByte(values[i:], TagItem)
 		if n < 0 {

@@ -50,7 +50,7 @@ func Rewrite(b, values []byte, swap func(Row) Row) ([]byte, error) {
 // itself if that holds nothing, or if its values are malformed.
 func (row Row) MapHeld(swap func(Row) Row) Row {
 	payload := row.payload()
-	if !mayHoldItem(payload[worlditem.IDSize:]) {
+	if !MayHoldItem(payload[worlditem.IDSize:]) {
 		return row
 	}
 	b, mark := pack.BeginExt(nil, TagItem)

@@ -39,6 +39,15 @@ type Saved struct {
 	// Damage says why some of the group is unreadable, if it is. Group then
 	// holds the pages that are sound, and the changes made since.
 	Damage error
+	// Elsewhere is filled by Untouched.
+	Elsewhere []Stray
+}
+
+// Stray is an authored item that stands in one group, although the content has it in
+// another that it has never left. A patch has moved it.
+type Stray struct {
+	ID worlditem.ID
+	In wigroup.Key
 }
 
 // Group returns a group's record with the pending changes applied.
@@ -51,7 +60,7 @@ func (p *Profile) Group(ctx context.Context, key wigroup.Key, pending []Delta) (
 	for i := range pending {
 		pending[i].apply(&whole, edit{})
 	}
-	return Saved{whole.Group, damage}, nil
+	return Saved{Group: whole.Group, Damage: damage}, nil
 }
 
 // assemble returns the contents of a group's record with its overflow folded in, and any damage.
@@ -90,6 +99,9 @@ func (p *Profile) Untouched(ctx context.Context, s *Saved, ids []worlditem.ID) (
 		e := entries[0]
 		entries = entries[1:]
 		untouched[i] = e.Value == nil && e.Err == nil
+		if place, _ := p.framer.OpenPlace(e); place.Fate == record.Kept && place.Holder.IsZero() {
+			s.Elsewhere = append(s.Elsewhere, Stray{ids[i], place.Group})
+		}
 		if e.Err != nil && s.Damage == nil {
 			s.Damage = fmt.Errorf("index row of item %v: %w", ids[i], e.Err)
 		}

@@ -46,6 +46,14 @@ type Home struct {
 	OwnerProps []byte
 }
 
+// Is reports whether an item in a group is in the one that it was authored in. All chunks count as one.
+func (h *Home) Is(group wigroup.Key) bool {
+	if h.Group.IsZero() {
+		return group.Class == wigroup.Chunk
+	}
+	return group == h.Group
+}
+
 // Digests are 4 bytes each, big-endian. The lowest bit of one is set if the content gave the value.
 type Digests []byte
 

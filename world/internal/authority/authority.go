@@ -79,6 +79,8 @@ type Saved struct {
 	record.Group
 	// Untouched tells, for each authored item, whether it is still as the Source has it.
 	Untouched []bool
+	// Elsewhere has the group of each other that stands in one, although it has never left this one.
+	Elsewhere map[worlditem.ID]wigroup.Key
 	// Damage says why some of the group could not be read.
 	Damage error
 }

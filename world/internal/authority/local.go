@@ -38,8 +38,18 @@ func (l *Local) Fetch(key wigroup.Key) Grant {
 			return Saved{}, err
 		}
 		untouched, err := l.profile.Untouched(ctx, &saved, authored)
-		return Saved{saved.Group, untouched, saved.Damage}, err
+		return Saved{saved.Group, untouched, byID(saved.Elsewhere), saved.Damage}, err
 	}}
+}
+
+func byID(strays []journal.Stray) (groups map[worlditem.ID]wigroup.Key) {
+	for _, s := range strays {
+		if groups == nil {
+			groups = make(map[worlditem.ID]wigroup.Key)
+		}
+		groups[s.ID] = s.In
+	}
+	return groups
 }
 
 // Claim implements Leases.

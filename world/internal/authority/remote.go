@@ -59,6 +59,7 @@ func (r *Remote) Claim(c seam.Claim, done func(Grant)) {
 func decodeGrant(g *seam.Grant, authored []worlditem.ID) (s Saved) {
 	s.Group, s.Damage = record.DecodeGroup(g.Record)
 	s.Damage = cmp.Or(g.Damage.Err(), s.Damage)
+	s.Elsewhere = byID(g.Elsewhere)
 	untouched := slices.SortedFunc(slices.Values(g.Untouched), worlditem.ID.Compare)
 	s.Untouched = make([]bool, len(authored))
 	for i, id := range authored {

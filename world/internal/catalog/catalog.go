@@ -25,18 +25,20 @@ type Catalog struct {
 	Grid grid.Grid
 
 	kinds           map[string]*Kind
+	formerKinds     map[string]*Kind
 	actionsByType   map[reflect.Type]*ActionType
 	actionsByName   map[string]*ActionType
 	results         map[reflect.Type]*codec.Type // nil for one that cannot cross the network
 	levelsWithKinds uint16                       // a bit for each
 }
 
-// Kind is a sort of item. Its maker fills the first four fields.
+// Kind is a sort of item. Its maker fills the first five fields.
 type Kind struct {
-	Name    string
-	Radius  float64
-	Look    worlditem.Look
-	Scripts []Script
+	Name        string
+	Radius      float64
+	Look        worlditem.Look
+	Scripts     []Script
+	FormerNames []string
 
 	Declared bool
 	// Reach is how far its Look extends from an item's position.
@@ -46,6 +48,11 @@ type Kind struct {
 	// Table has the scripts of its live items, at rows that only package live knows.
 	Table   *state.Table
 	Actions map[string]Handler
+	// Fingerprint changes with its name and defaults. Origin is that of its spawned items.
+	Fingerprint uint32
+	Origin      []byte
+
+	renamesScripts bool
 
 	declaredRadius float64 // 0 for the grid's default
 }
@@ -53,12 +60,20 @@ type Kind struct {
 // New compiles the kinds, and adds levels to g until they all fit.
 func New(kinds []Kind, g grid.Grid) (*Catalog, error) {
 	c := &Catalog{
-		Grid: g, kinds: make(map[string]*Kind), results: make(map[reflect.Type]*codec.Type),
+		Grid: g, kinds: make(map[string]*Kind), formerKinds: make(map[string]*Kind), results: make(map[reflect.Type]*codec.Type),
 		actionsByType: make(map[reflect.Type]*ActionType), actionsByName: make(map[string]*ActionType),
 	}
 	for _, k := range kinds {
 		if err := c.declare(&k); err != nil {
 			return nil, fmt.Errorf("kind %.80q: %w", k.Name, err)
+		}
+	}
+	for _, k := range kinds {
+		for _, name := range k.FormerNames {
+			if c.Kind(name) != nil {
+				return nil, fmt.Errorf("kind %.80q: its former name %.80q is in use", k.Name, name)
+			}
+			c.formerKinds[name] = c.kinds[k.Name]
 		}
 	}
 	return c, nil
@@ -92,13 +107,19 @@ func (c *Catalog) declare(k *Kind) (err error) {
 			return fmt.Errorf("script %q: %w", s.Name, err)
 		}
 	}
+	k.describeDefaults()
 	c.kinds[k.Name] = k
 	c.levelsWithKinds |= 1 << c.Grid.Level(k.Radius)
 	return nil
 }
 
-// Kind returns a declared kind, or nil.
-func (c *Catalog) Kind(name string) *Kind { return c.kinds[name] }
+// Kind returns a declared kind by its name or a former one, or nil.
+func (c *Catalog) Kind(name string) *Kind {
+	if k := c.kinds[name]; k != nil {
+		return k
+	}
+	return c.formerKinds[name]
+}
 
 // Flaws returns what will not come back of the scripts' defaults.
 func (c *Catalog) Flaws() (warnings []error) {
@@ -146,7 +167,7 @@ func (c *Catalog) CheckRadius(r float64) error {
 func (c *Catalog) LevelOf(kind string, radius float64) uint8 {
 	if radius == 0 {
 		radius = c.defaultRadius()
-		if k := c.kinds[kind]; k != nil {
+		if k := c.Kind(kind); k != nil {
 			radius = k.Radius
 		}
 	}

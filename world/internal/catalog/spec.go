@@ -43,7 +43,9 @@ func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (warnings []error, e
 			return nil, fmt.Errorf("properties: %w", err)
 		}
 	}
-	if k := c.kinds[spec.Kind]; k != nil {
+	if k := c.Kind(spec.Kind); k != nil {
+		rename(s, k)
+		s.Origin = k.Origin
 		if spec.DefaultTile {
 			s.Look = k.withDefaultTile(s.Look)
 		}

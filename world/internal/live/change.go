@@ -24,7 +24,9 @@ type marks struct {
 // touch comes before every change to an item.
 func (t *Table) touch(it *Item) {
 	if m := &t.marks; it.generation != m.generation {
-		if t.InCut(it) {
+		if it.Untouched() {
+			t.noteOrigin(it)
+		} else if t.InCut(it) {
 			t.scratch = t.AppendScripts(t.scratch[:0], it)
 			m.keep(it, t.scratch)
 		}
@@ -107,6 +109,9 @@ func (t *Table) SetLook(it *Item, look worlditem.Look) {
 		return
 	}
 	t.touch(it)
+	if it.look == nil {
+		t.noteKindsLook(it)
+	}
 	it.look = nil
 	if look != it.kind.Look {
 		it.look = new(look)

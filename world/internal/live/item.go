@@ -33,15 +33,16 @@ type Item struct {
 type flags uint16
 
 const (
-	native    flags = 1 << iota // authored, and still in its first group
-	recorded                    // its group's record has a row for it, or soon will
-	hasMotion                   // its motion is set
-	tracked                     // the index follows it, although it was not authored
-	located                     // it is in the proximity index
-	awake                       // its scripts and the game have been told of it
-	departing                   // its last hooks are running
-	mirror                      // another player owns it
-	inFeed                      // its mirrors are about to hear of a change
+	native      flags = 1 << iota // authored, and still in its first group
+	recorded                      // its group's record has a row for it, or soon will
+	hasMotion                     // its motion is set
+	tracked                       // the index follows it, although it was not authored
+	located                       // it is in the proximity index
+	awake                         // its scripts and the game have been told of it
+	departing                     // its last hooks are running
+	mirror                        // another player owns it
+	kindsOrigin                   // its origin is that of its kind's spawned items
+	inFeed                        // its mirrors are about to hear of a change
 )
 
 func (it *Item) is(f flags) bool { return it.flags&f != 0 }
@@ -59,6 +60,7 @@ type extra struct {
 	props  []byte
 	timers []worlditem.Timer
 	seen   int64
+	origin []byte
 	// boundFor is the group that it is about to be posted to or, for a mirror, has been.
 	boundFor *wigroup.Key
 	// newAvatar is set while a Viewer follows it: what a new player would start with.

@@ -47,6 +47,7 @@ func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) {
 	it.writeExtra().fill(s)
 	it.look, it.stamp = s.Look, s.Stamp
 	it.set(tracked, s.Tracked)
+	it.setOrigin(s.Origin)
 	_ = it.kind.Table.Set(it.row, s.State, s.Props) // its owner has been warned of any problem
 	t.noteChecksum(it)
 	if resized {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -16,6 +17,9 @@ type Arrival struct {
 	Known *catalog.Kind
 	// Native and Posted are as codec.Flags has them. Recorded is false if it is straight from the Source.
 	Native, Posted, Recorded bool
+	// Resave is set if the profile should have it as it is now, and MovedTo if a patch has put it in another group.
+	Resave  bool
+	MovedTo *wigroup.Key
 }
 
 // Decode fills a from a row.
@@ -26,6 +30,7 @@ func (a *Arrival) Decode(decoder *codec.ItemDecoder, row codec.Row) error {
 	}
 	a.Props = bytes.Clone(a.Props)
 	a.Native, a.Posted, a.Recorded = flags&codec.Native != 0, flags&codec.Posted != 0, true
+	a.Resave, a.MovedTo = false, nil
 	return catalog.CheckStack(&a.StackItem)
 }
 

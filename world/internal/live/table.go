@@ -50,6 +50,8 @@ type Config struct {
 	Changes *journal.Batch
 	// AlwaysOurs reports whether a group is ours without being claimed.
 	AlwaysOurs func(wigroup.Key) bool
+	// Revision stands for the version of the content.
+	Revision uint32
 	// Check keeps checksums for CheckScripts.
 	Check bool
 }
@@ -186,6 +188,7 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 	it.kind, it.group, it.look = k, g, s.Look
 	t.byID.Add(s.ID, slot)
 	it.set(tracked, s.Tracked)
+	it.setOrigin(s.Origin)
 	if s.Radius != 0 || len(s.Props)+len(s.Timers) > 0 || k.Hooks&catalog.OnReturn != 0 {
 		it.writeExtra().fill(s)
 	}
@@ -235,7 +238,7 @@ func (t *Table) Waits(it *Item) bool { return t.tree.Waits(it.handle) }
 func (t *Table) Describe(it *Item, s *worlditem.StackItem) {
 	*s = worlditem.StackItem{
 		ID: it.id, Kind: it.kind.Name, Name: t.Name(it), Pos: it.pos, Look: it.look,
-		Stamp: it.stamp, Seen: t.cfg.Clock.Tick, Tracked: it.is(tracked),
+		Stamp: it.stamp, Seen: t.cfg.Clock.Tick, Tracked: it.is(tracked), Origin: it.origin(),
 	}
 	if x := it.extra; x != nil {
 		s.Radius, s.Props, s.Timers = x.radius, x.props, x.timers

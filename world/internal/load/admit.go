@@ -25,6 +25,7 @@ func (l *Loader) Admit(b *budget.Meter, paused bool) {
 			l.feedWorkers()
 		}
 	}
+	l.finishRecalls()
 }
 
 // admit reports whether the group is done. Every item is there before any hook
@@ -89,6 +90,12 @@ func (l *Loader) restore(a *attempt) {
 			a.asleep = make([]live.Newcomer, 0, len(rest))
 		}
 		a.asleep = append(a.asleep, live.Newcomer{Handle: it.Handle(), Cause: event.Streamed})
+		if rest[0].Resave {
+			l.cfg.Items.Resave(it)
+		}
+		if to := rest[0].MovedTo; to != nil {
+			_ = l.cfg.Items.MoveInto(it, *to) // it stays if that group's owner is not live
+		}
 	}
 }
 
@@ -145,6 +152,7 @@ func (l *Loader) finish(a *attempt) {
 		l.cfg.Log.Emit(event.Event{Type: event.GroupLoaded, Group: key})
 		s.FinishLoading()
 	}
+	l.startRecalls(s.Group, f)
 	s.EndRead()
 	for _, news := range a.later {
 		news()

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,13 +41,20 @@ type fetch struct {
 	ids      []worlditem.ID
 
 	// The group as the Source and the profile have it between them.
-	items    []live.Arrival // the saved ones first
-	tiles    *ground.Chunk
-	edits    []record.TileEdit
-	actions  []record.Action
-	warnings []error
+	items     []live.Arrival // the saved ones first
+	tiles     *ground.Chunk
+	edits     []record.TileEdit
+	actions   []record.Action
+	warnings  []error
+	elsewhere []savedElsewhere
 	// failure may pass, and leaves the tiles unknown. Damage does neither.
 	failure, damage error
+}
+
+// savedElsewhere is an item that the content has in this group, and that has never left it, but that the profile has in another.
+type savedElsewhere struct {
+	spec *catalog.Spec
+	in   wigroup.Key
 }
 
 func (f *fetch) granted() bool { return f.grant.Read != nil }
@@ -64,7 +72,7 @@ func (l *Loader) startFetch(a *attempt) {
 			f.readSource(ctx, l.cfg.Source)
 		}
 		if f.granted() {
-			f.readSaved(ctx)
+			f.readSaved(ctx, &l.finder)
 		}
 		return func() { l.fetched(a) }
 	})
@@ -148,7 +156,7 @@ func (f *fetch) refuse(spec *catalog.Spec, why error) {
 
 // readSaved completes the content from the grant. If that fails the group shows
 // no authored item, since any of them could be one that has moved elsewhere.
-func (f *fetch) readSaved(ctx context.Context) {
+func (f *fetch) readSaved(ctx context.Context, finder *finder) {
 	saved, err := f.grant.Read(ctx, f.ids)
 	if err != nil {
 		f.failure = err
@@ -156,33 +164,49 @@ func (f *fetch) readSaved(ctx context.Context) {
 	}
 	f.actions, f.edits, f.damage = saved.Actions, saved.Tiles, saved.Damage
 	f.items = slices.Grow(f.items, len(saved.Items)+len(f.ids))
+	err = worker.Guard(func() error { // it may call the game's marshalers
+		f.addSaved(saved.Items, &rebaser{finder: finder, ctx: ctx, fetch: f})
+		if f.failure != nil {
+			return nil
+		}
+		return f.addAuthored(&saved)
+	})
+	f.failure = cmp.Or(f.failure, err)
+	f.authored, f.ids = Authored{}, nil
+}
+
+func (f *fetch) addSaved(rows []codec.Row, r *rebaser) {
 	var decoder codec.ItemDecoder
-	for _, row := range saved.Items {
-		if err := f.next().Decode(&decoder, row); err != nil {
+	for _, row := range rows {
+		a := f.next()
+		if err := a.Decode(&decoder, row); err != nil {
 			f.damage = fmt.Errorf("%w: %w", store.ErrDamaged, err)
-		} else {
-			f.keep()
+			continue
+		}
+		a.Known = f.catalog.Kind(a.Kind) // to spare the world's goroutine
+		if f.grant.Owned {
+			r.rebase(a)
+		}
+		f.keep()
+	}
+	for i := 0; i < len(f.actions) && f.grant.Owned; i++ {
+		if args, changed := catalog.ChangeItems(f.actions[i].Args, r.held); changed {
+			f.actions[i].Args = args
 		}
 	}
-	if f.failure == nil {
-		f.failure = worker.Guard(func() error { return f.addAuthored(saved.Untouched) }) // it may call the game's marshalers
-	}
-	f.authored, f.ids = Authored{}, nil
 }
 
 // next returns the room after the last item, and keep adds what was put there.
 func (f *fetch) next() *live.Arrival { return &f.items[:len(f.items)+1][len(f.items)] }
 
-func (f *fetch) keep() {
-	a := f.next()
-	a.Known = f.catalog.Kind(a.Kind) // to spare the world's goroutine
-	f.items = f.items[:len(f.items)+1]
-}
+func (f *fetch) keep() { f.items = f.items[:len(f.items)+1] }
 
-func (f *fetch) addAuthored(untouched []bool) (err error) {
+func (f *fetch) addAuthored(saved *authority.Saved) (err error) {
 	for i, spec := range f.authored.Items {
-		if untouched[i] {
+		if saved.Untouched[i] {
 			f.addSpec(spec)
+		} else if in, moved := saved.Elsewhere[spec.ID]; moved {
+			f.elsewhere = append(f.elsewhere, savedElsewhere{spec, in})
 		}
 	}
 	if ground.Holds(f.key) {
@@ -203,7 +227,8 @@ func (f *fetch) addSpec(spec *catalog.Spec) {
 		f.warnings = append(f.warnings, fmt.Errorf("kind %q: %w; %g is used", spec.Kind, f.catalog.CheckRadius(a.Radius), most))
 		a.Radius = most
 	}
-	a.Native, a.Posted, a.Recorded = true, false, false
+	a.Origin = nil // it gets one if play changes it
+	*a = live.Arrival{StackItem: a.StackItem, Known: f.catalog.Kind(a.Kind), Native: true}
 	f.keep()
 }
 

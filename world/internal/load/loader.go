@@ -2,7 +2,8 @@
 //
 // A group that becomes Loading waits its turn by distance (loader.go). A worker
 // reads its authored and saved content (fetch.go), and frames then admit its items
-// within their budgets (admit.go). Package unloader decides what goes; evict.go does it.
+// within their budgets (admit.go). Saved items follow what a patch has changed
+// (content.go, recall.go). Package unloader decides what goes; evict.go does it.
 package load
 
 import (
@@ -56,6 +57,9 @@ type Config struct {
 	Clock   *live.Clock
 	Log     *event.Log
 	Workers *worker.Pool
+	// Areas are where the Source has authored items, and Revision stands for its version.
+	Areas    []Area
+	Revision uint32
 	// Goroutines is how many read at once.
 	Goroutines int
 }
@@ -72,6 +76,10 @@ type Loader struct {
 	queue  *worker.Queue
 	groups map[*wigroup.Group]*status // from when each is first wanted until it has unloaded
 	counts Counts
+
+	finder   finder
+	recalls  []recall
+	recalled map[worlditem.ID]bool
 
 	wanted   []*attempt // not yet started; the most urgent last, when sorted
 	sortedAt int64      // the frame, or -1 if some were added since
@@ -114,6 +122,8 @@ func (a *attempt) current() bool { return a.group.attempt == a }
 // New returns a Loader for a Table that has no groups yet.
 func New(cfg Config) *Loader {
 	l := &Loader{cfg: cfg, queue: cfg.Workers.Queue(cfg.Goroutines, maxLoads), groups: make(map[*wigroup.Group]*status)}
+	l.finder = finder{catalog: cfg.Catalog, source: cfg.Source, revision: cfg.Revision, areas: cfg.Areas, seen: make(map[worlditem.ID]wigroup.Key)}
+	l.recalled = make(map[worlditem.ID]bool)
 	cfg.Items.Tree().Observe(l.follow)
 	return l
 }

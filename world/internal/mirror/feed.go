@@ -58,7 +58,7 @@ func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
 	var s worlditem.StackItem
 	m.items.Describe(it, &s)
 	if form == seam.Blob {
-		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen = 0, 0, 0, 0
+		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin = 0, 0, 0, 0, nil
 	}
 	return m.items.Encode(it, &s, 0)
 }

@@ -138,6 +138,8 @@ type Grant struct {
 	Record []byte
 	// Untouched are the authored items that are there as the Source has them.
 	Untouched []worlditem.ID
+	// Elsewhere are those that a patch has moved here, but that are saved in another group.
+	Elsewhere []journal.Stray
 	// Damage says why the record could not be read, if it could not.
 	Damage *fault.Remote
 }

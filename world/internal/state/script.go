@@ -14,6 +14,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -22,6 +23,8 @@ import (
 type Def struct {
 	Name string
 	Type reflect.Type
+	// FormerNames are those that it has been saved under.
+	FormerNames []string
 	// Migrations bring saved fields up to date: the first from version 0 to 1, and so on.
 	Migrations []func(worlditem.Props) error
 
@@ -65,7 +68,9 @@ type script struct {
 	key      pack.Fixed // Name, encoded
 	defaults []byte
 	// flaws are the faults of the defaults themselves.
-	flaws []*codec.Fault
+	flaws         []*codec.Fault
+	defaultFields []origin.Entry
+	kept          []string // see keptFields
 }
 
 func newScript(def Def) (s script, err error) {
@@ -84,6 +89,8 @@ func newScript(def Def) (s script, err error) {
 	if fault, ok := errors.AsType[*codec.Fault](err); ok && fault.Tolerable() {
 		s.flaws, err = append(s.flaws, fault), nil
 	}
+	s.defaultFields, _ = origin.Entries(s.defaults)
+	s.kept = keptFields(def.Type)
 	return s, err
 }
 

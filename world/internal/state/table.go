@@ -57,6 +57,13 @@ func NewTable(defs []Def) (*Table, error) {
 		t.scripts = append(t.scripts, s)
 		t.mayFail, t.mayLose = t.mayFail || s.codec.MayFail(), t.mayLose || s.codec.MayLose()
 	}
+	for _, def := range defs {
+		for _, name := range def.FormerNames {
+			if t.Named(name) >= 0 || t.Current(name) != def.Name {
+				return nil, fmt.Errorf("script %q: its former name %q is in use", def.Name, name)
+			}
+		}
+	}
 	return t, nil
 }
 

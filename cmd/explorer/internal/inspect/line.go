@@ -2,14 +2,17 @@ package inspect
 
 import (
 	"cmp"
+	"encoding/base64"
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/jsonpack"
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/worlditem"
@@ -125,5 +128,9 @@ func (it *Item) line(group string) object {
 		o = o.with("look", look.optional("rotation", l.Rotation, "layer", l.Layer).tile(l.Tile).optional("fade", l.Fade))
 	}
 	timers := objects(it.Timers, func(t worlditem.Timer) object { return object{"script", t.Script, "name", t.Name, "due", t.Due} })
+	if changed, known := origin.Changed(&it.StackItem); known {
+		o = o.optional("changed", strings.Join(changed, " "))
+	}
+	o = o.optional("given", base64.StdEncoding.EncodeToString(it.Origin))
 	return o.revision("revision", it.Revision).optional("timers", timers, "props", msgpack.RawMessage(it.Props), "scripts", msgpack.RawMessage(it.State))
 }

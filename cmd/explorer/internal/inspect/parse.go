@@ -3,6 +3,7 @@ package inspect
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"time"
 
@@ -140,7 +141,18 @@ func readItem(f *fields) (it Item) {
 	it.Look, it.Timers = inner(f, "look", readLook), innerList(f, "timers", readTimer)
 	it.Props, it.State = f.object("props"), f.object("scripts")
 	it.Revision = inner(f, "revision", readRevision)
+	f.text("changed") // it is for people, and follows from the rest
+	it.Origin = readGiven(f)
 	return it
+}
+
+func readGiven(f *fields) []byte {
+	if !f.has("given") {
+		return nil
+	}
+	encoded, err := base64.StdEncoding.DecodeString(f.text("given"))
+	f.check("given", err)
+	return encoded
 }
 
 func readLook(f *fields) *worlditem.Look {

@@ -73,7 +73,7 @@ func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.
 	if !saved.Empty() {
 		g.Record = saved.Append(nil)
 	}
-	g.Damage = fault.ToRemote(saved.Damage)
+	g.Damage, g.Elsewhere = fault.ToRemote(saved.Damage), saved.Elsewhere
 	return nil
 }
 

@@ -152,7 +152,7 @@ func (r *Role) Grant(g *wire.Grant) {
 	}
 	switch owner := r.peer(g.Owner); {
 	case g.Owner == r.cfg.Self:
-		c.done(seam.Grant{Owned: true, Owner: g.Owner.String(), OwnerName: r.cfg.Name, Record: g.Record, Untouched: g.Untouched, Damage: g.Damage})
+		c.done(seam.Grant{Owned: true, Owner: g.Owner.String(), OwnerName: r.cfg.Name, Record: g.Record, Untouched: g.Untouched, Elsewhere: g.Elsewhere, Damage: g.Damage})
 	case owner != nil:
 		c.owner = owner
 		r.cfg.Net.Send(owner.id, &wire.Watch{Token: c.token, Group: g.Group})

@@ -5,6 +5,7 @@ package wire
 import (
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
@@ -87,6 +88,7 @@ type (
 		Record    []byte
 		Untouched IDs
 		Damage    *fault.Remote
+		Elsewhere []journal.Stray
 	}
 	// Handover tells a visitor to claim a group again.
 	Handover struct{ Group wigroup.Key }
