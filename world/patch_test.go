@@ -36,7 +36,8 @@ func TestPatchAddsAChestAndCannotRefillALootedOne(t *testing.T) {
 	w = w.Restart()
 	w.Hold(w.ChunkAt(elsewhere, 0))
 	w.Rest()
-	assert.Equal(t, 1, w.Count("Chest"), "the looted one is not in its new place")
+	assert.Equal(t, 2, w.Count("Chest"), "the smashed one stays gone")
+	assert.Equal(t, elsewhere, w.Live(looted).Pos())
 
 	w.Watch(home)
 	assert.Equal(t, 3, w.Count("Chest"))

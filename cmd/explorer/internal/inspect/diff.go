@@ -132,7 +132,7 @@ func compare(changes []FieldChange, path string, older, newer []byte) []FieldCha
 	a, b := pack.NewReader(older), pack.NewReader(newer)
 	headA, headB := a.Next(), b.Next()
 	switch {
-	case bytes.Equal(older, newer):
+	case bytes.Equal(older, newer), path == ".changed", path == ".given": // those follow from the other values
 	case headA.Kind == pack.KindMap && headB.Kind == pack.KindMap:
 		olds, news := entries(&a, headA.N), entries(&b, headB.N)
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))
