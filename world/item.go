@@ -160,10 +160,10 @@ func (i Item) Mirror() bool {
 	return it != nil && it.Mirror()
 }
 
-// Group returns the group that it is in.
+// Group returns the group that it is in, or has just been moved to.
 func (i Item) Group() GroupKey {
 	if it := i.live(); it != nil {
-		return it.Group().Key()
+		return i.w.items.GroupOf(it)
 	}
 	return GroupKey{}
 }

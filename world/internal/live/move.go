@@ -182,6 +182,16 @@ func (t *Table) Destination(it *Item) (key wigroup.Key, ok bool) {
 	return key, false
 }
 
+// GroupOf returns an item's group as it would be if no move had to wait.
+func (t *Table) GroupOf(it *Item) wigroup.Key {
+	if it.readExtra().boundFor != nil {
+		if key, leaves := t.Destination(it); leaves {
+			return key
+		}
+	}
+	return it.group.Key()
+}
+
 // TakeEmigrants completes the moves that had to wait, and passes post the items
 // whose destinations are still not ours.
 func (t *Table) TakeEmigrants(post func(it *Item, to wigroup.Key)) {
