@@ -1,6 +1,6 @@
 // Command bench measures the engine through its public API, beside baselines:
 //
-//	go run ./internal/bench store|stream|net|limits [--json] [--quick]
+//	go run ./internal/bench store|stream|net|limits [--json] [--quick] [--large]
 //
 // docs/performance.md describes the workloads.
 package main
@@ -67,6 +67,7 @@ func main() {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	cmd.Flags().BoolVar(&options.Quick, "quick", false, "run a small workload, only to see that the suite works")
+	cmd.Flags().BoolVar(&options.Large, "large", false, "store: also merge and import 3,000,000 items, which takes minutes")
 	cmd.Flags().StringVar(&options.Plot, "plot", "", "stream: draw the cost of each frame of fast travel into an SVG `FILE`")
 	cmd.Flags().StringVar(&cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
 	if cmd.Execute() != nil {

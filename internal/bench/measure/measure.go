@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// Quick shrinks the workload, to see that the suite works. Its figures mean nothing.
 	Quick bool
+	// Large adds the measurements that take minutes.
+	Large bool
 	// Progress is told of each phase as it starts.
 	Progress func(phase string)
 	// Plot, if set, names a file for the suite's picture.

@@ -90,7 +90,13 @@ func Run(o measure.Options) (figures []measure.Figure, err error) {
 			figures[i].Value = measure.Median(samples[f.Key])
 		}
 	}
-	return figures, nil
+	hot, err := hotCommitBytes(o)
+	figures = append(figures, measure.Figure{Key: "hot_commit_bytes", Value: float64(hot), Target: "≤ 32,000"})
+	if err != nil || !o.Large {
+		return figures, err
+	}
+	large, err := runLarge(o)
+	return append(figures, large...), err
 }
 
 func runRound(o measure.Options, name string, groups [][]plainItem) ([]measure.Figure, error) {
