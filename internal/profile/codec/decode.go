@@ -112,7 +112,7 @@ func (d *decoder) value(n *node, p unsafe.Pointer) {
 	}
 	switch n.op {
 	case opBool:
-		*(*bool)(p) = d.Want(pack.KindBool).N != 0
+		*(*bool)(p) = d.Bool()
 	case opInt:
 		storeBits(p, n.size, uint64(d.Int(int(8*n.size))))
 	case opUint:
@@ -122,7 +122,7 @@ func (d *decoder) value(n *node, p unsafe.Pointer) {
 	case opString:
 		*(*string)(p) = string(d.Text())
 	case opBytes:
-		*(*[]byte)(p) = append([]byte(nil), d.Want(pack.KindBytes).Data...)
+		*(*[]byte)(p) = append([]byte(nil), d.Bytes()...)
 	case opID:
 		*(*worlditem.ID)(p) = ReadID(&d.Reader)
 	case opItem:

@@ -106,7 +106,7 @@ func (d *decoder) unmarshal(n *node, p unsafe.Pointer) {
 	switch isMsgpack := read != unmarshalText && read != unmarshalBinary; {
 	case isMsgpack && bytes.HasPrefix(d.Rest(), []byte(msgpackHead)):
 		d.Take(uint64(len(msgpackHead)))
-		data = d.Want(pack.KindBytes).Data
+		data = d.Bytes()
 	case read == unmarshalText && kind == pack.KindString, read == unmarshalBinary && kind == pack.KindBytes:
 		data = d.Next().Data
 	case n.plain != nil:
@@ -115,7 +115,7 @@ func (d *decoder) unmarshal(n *node, p unsafe.Pointer) {
 	case kind != pack.KindBytes && pairs[0].implementedBy(n.typ):
 		read, data = unmarshalText, d.Text()
 	case pairs[1].implementedBy(n.typ):
-		read, data = unmarshalBinary, d.Want(pack.KindBytes).Data
+		read, data = unmarshalBinary, d.Bytes()
 	default:
 		d.Fail(fmt.Errorf("found %v where a marshaled %v should be", kind, n.typ))
 	}

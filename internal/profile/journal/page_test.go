@@ -252,3 +252,30 @@ func TestALongLineageIsKeptAndIsNotRewrittenByEachCommit(t *testing.T) {
 	assert.Equal(t, h.Revision(), r.header.Unrecorded)
 	assert.Len(t, r.commit(func(*journal.Batch) {}).SetAside, 1)
 }
+
+// BenchmarkLoad reads a group of 50,000 items from one record, as format 1 has it, and from pages.
+func BenchmarkLoad(b *testing.B) {
+	var whole record.Page
+	ids, random, framer := worlditem.NewMinter(1), rand.New(rand.NewPCG(1, 1)), record.NewFramer()
+	for range 50_000 {
+		item := worlditem.StackItem{ID: ids.Next(), Kind: "Pebble", Pos: worlditem.Pos{X: random.Float64(), Y: random.Float64()}}
+		item.State, _ = codec.AppendValue(nil, worlditem.Props{"health": worlditem.Props{"HP": random.IntN(100), "Max": 100}})
+		whole.Items = append(whole.Items, codec.AppendItem(nil, &item, 0))
+	}
+	layouts := map[string][]store.Write{"whole": {{Key: homeKey, Value: framer.Seal(homeKey, whole.Append(nil))}}}
+	whole.Layout(homeKey, func(key string, p record.Page) {
+		layouts["paged"] = append(layouts["paged"], store.Write{Key: key, Value: framer.Seal(key, p.Append(nil))})
+	})
+	for _, name := range []string{"whole", "paged"} {
+		b.Run(name, func(b *testing.B) {
+			s := store.NewMemory()
+			require.NoError(b, s.Commit(b.Context(), layouts[name]))
+			profile := journal.NewProfile(s)
+			for b.Loop() {
+				if saved, err := profile.Group(b.Context(), home, nil); err != nil || len(saved.Items) != len(whole.Items) {
+					b.Fatal(err, saved.Damage)
+				}
+			}
+		})
+	}
+}

@@ -70,7 +70,7 @@ func ReadBatch(r *pack.Reader) *Batch {
 func (b *Batch) readChange(r *pack.Reader, key wigroup.Key) {
 	if nextIsArray(*r) {
 		r.Array()
-		b.Remove(key, codec.ReadID(r), Removal{Native: r.Want(pack.KindBool).N != 0, Indexed: r.Want(pack.KindBool).N != 0})
+		b.Remove(key, codec.ReadID(r), Removal{Native: r.Bool(), Indexed: r.Bool()})
 	} else if row := codec.ReadSoundRow(r); row != nil {
 		b.Put(key, row.ID(), row)
 	}

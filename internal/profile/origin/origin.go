@@ -114,18 +114,18 @@ func Decode(b []byte) (o Origin, ok bool) {
 		return o, false
 	}
 	r := pack.NewReader(b[4:])
-	o.Kind, o.Fields = binary.BigEndian.Uint32(b), slices.Clip(r.Want(pack.KindBytes).Data)
+	o.Kind, o.Fields = binary.BigEndian.Uint32(b), slices.Clip(r.Bytes())
 	if len(r.Rest()) > 0 {
-		o.Look = slices.Clip(r.Want(pack.KindBytes).Data)
+		o.Look = slices.Clip(r.Bytes())
 	}
 	if len(r.Rest()) > 0 {
-		o.Home = &Home{Revision: uint32(r.Uint(32)), Lost: r.Want(pack.KindBool).N != 0, Pos: readPos(&r), Radius: r.Float(), Level: uint8(r.Uint(8))}
+		o.Home = &Home{Revision: uint32(r.Uint(32)), Lost: r.Bool(), Pos: readPos(&r), Radius: r.Float(), Level: uint8(r.Uint(8))}
 	}
 	if h := o.Home; len(r.Rest()) > 0 {
 		if err := h.Group.UnmarshalText(r.Text()); err != nil {
 			r.Fail(err)
 		}
-		h.OwnerKind, h.OwnerPos, h.OwnerProps = string(r.Text()), readPos(&r), r.Want(pack.KindBytes).Data
+		h.OwnerKind, h.OwnerPos, h.OwnerProps = string(r.Text()), readPos(&r), r.Bytes()
 	}
 	if r.End() != nil {
 		return Origin{}, false

@@ -108,7 +108,7 @@ func (f *fields) uint(name string, bits int) uint64 {
 }
 
 func (f *fields) flag(name string) bool {
-	return take(f, name, func(r *pack.Reader) bool { return r.Want(pack.KindBool).N != 0 })
+	return take(f, name, func(r *pack.Reader) bool { return r.Bool() })
 }
 
 func (f *fields) id(name string) worlditem.ID {

@@ -224,7 +224,7 @@ func readTileEdit(f *fields) record.TileEdit {
 
 func readOther(f *fields) store.Write {
 	f.need("key", "value")
-	w := store.Write{Key: f.text("key"), Value: take(f, "value", func(r *pack.Reader) []byte { return r.Want(pack.KindBytes).Data })}
+	w := store.Write{Key: f.text("key"), Value: take(f, "value", func(r *pack.Reader) []byte { return r.Bytes() })}
 	if record.Reserved(w.Key) {
 		f.check("key", fmt.Errorf("%.80q belongs to the profile itself", w.Key))
 	}

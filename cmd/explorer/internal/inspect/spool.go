@@ -82,7 +82,7 @@ func (s *spool) read(g *spooledGroup, visit func(entry)) error {
 		for r := pack.NewReader(data); len(r.Rest()) > 0; {
 			e := entry{
 				typ: string(r.Text()), line: int(r.Int(64)), holder: codec.ReadID(&r),
-				revision: record.Revision{Branch: string(r.Text()), Commit: r.Int(64)}, value: r.Want(pack.KindBytes).Data,
+				revision: record.Revision{Branch: string(r.Text()), Commit: r.Int(64)}, value: r.Bytes(),
 			}
 			if err := r.Err(); err != nil {
 				return err
