@@ -19,13 +19,28 @@ import (
 
 // The seed fixes the delays, but the OS decides what a kill interrupts. This
 // tests the death of a process, and not the loss of power.
-func TestAKilledTourLeavesEveryRelicExactlyOnce(t *testing.T) {
+func TestAKilledTourLeavesEveryRelicExactlyOnce(t *testing.T) { killTours(t, nil) }
+
+// The kills fall before, in and after the commit that raises the profile's format.
+func TestAKilledUpgradeLeavesEveryRelicExactlyOnce(t *testing.T) {
+	old, err := os.ReadFile("testdata/format1-demo.profile")
+	require.NoError(t, err)
+	killTours(t, old)
+}
+
+// killTours starts each round from a profile with all the relics, or from none if that is nil.
+func killTours(t *testing.T, start []byte) {
 	u := newUser(t)
 	const killsPerProfile = 5
 	random, found := rand.New(rand.NewPCG(1, 2)), map[int]int{}
 	for round := range worldtest.Runs(1, 200/killsPerProfile) {
 		profile, before := fmt.Sprintf("killed-%d.db", round), 0
-		for kill := range killsPerProfile {
+		kills := killsPerProfile
+		if start != nil {
+			require.NoError(t, os.WriteFile(u.path(profile), start, 0o600))
+			before, kills = 500, worldtest.Runs(2, killsPerProfile)
+		}
+		for kill := range kills {
 			// The first kills fall around the making of the file and of the
 			// relics, and the later ones among the commits of play.
 			writes, delay := kill, time.Duration(random.Int64N(int64(10*time.Millisecond)<<kill))

@@ -25,6 +25,8 @@ const (
 	AsidePrefix = "x/"
 	// UnsavedKey holds the list of Unsaved, unless that is empty.
 	UnsavedKey = "unsaved"
+	// StagedPrefix and a key hold what a large copy will write there: nothing to delete it, or else a 1 and the value.
+	StagedPrefix = "~incoming/"
 )
 
 // Replacing stands under HeaderKey, with no frame, while a large copy is moved into place.
@@ -36,7 +38,7 @@ func Reserved(key string) bool {
 	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, AsidePrefix:
 		return true
 	}
-	return key == HeaderKey || key == LineageKey || key == UnsavedKey
+	return key == HeaderKey || key == LineageKey || key == UnsavedKey || strings.HasPrefix(key, StagedPrefix)
 }
 
 // pageMark sorts before all that a group's name can have, so a scan finds a record's pages right after it.

@@ -9,9 +9,6 @@ import (
 	"github.com/hinterland/hinterland/store"
 )
 
-// stagedPrefix and a key hold what a copy will write there: nothing to delete it, or else a 1 and the value.
-const stagedPrefix = "~incoming/"
-
 // batchSize is about the most that a Receiver holds in memory, or commits at once.
 const batchSize = 8 << 20
 
@@ -70,9 +67,9 @@ func (r *Receiver) stage(ctx context.Context) error {
 
 func stagedWrite(w store.Write) store.Write {
 	if w.Value == nil {
-		return store.Write{Key: stagedPrefix + w.Key, Value: []byte{}}
+		return store.Write{Key: record.StagedPrefix + w.Key, Value: []byte{}}
 	}
-	return store.Write{Key: stagedPrefix + w.Key, Value: append([]byte{1}, w.Value...)}
+	return store.Write{Key: record.StagedPrefix + w.Key, Value: append([]byte{1}, w.Value...)}
 }
 
 // Finish makes the store the copy.
@@ -83,7 +80,7 @@ func (r *Receiver) Finish(ctx context.Context) error {
 	if err := r.stage(ctx); err != nil {
 		return err
 	}
-	headers, err := r.store.Read(ctx, []string{record.HeaderKey, stagedPrefix + record.HeaderKey})
+	headers, err := r.store.Read(ctx, []string{record.HeaderKey, record.StagedPrefix + record.HeaderKey})
 	if err != nil {
 		return err
 	}
@@ -114,7 +111,7 @@ func unstage(ctx context.Context, s store.Store, batch int, apply bool) error {
 	for more := true; more; {
 		var writes, header []store.Write
 		size := 0
-		err := s.Scan(ctx, stagedPrefix, func(e store.Entry) error {
+		err := s.Scan(ctx, record.StagedPrefix, func(e store.Entry) error {
 			if size >= batch {
 				return errBatchFull
 			}
@@ -123,7 +120,7 @@ func unstage(ctx context.Context, s store.Store, batch int, apply bool) error {
 			} else if e.Err != nil { // the profile beside it may be sound
 				return nil
 			}
-			key, moved := strings.TrimPrefix(e.Key, stagedPrefix), []store.Write{{Key: e.Key}}
+			key, moved := strings.TrimPrefix(e.Key, record.StagedPrefix), []store.Write{{Key: e.Key}}
 			if apply && len(e.Value) > 0 {
 				moved = append(moved, store.Write{Key: key, Value: e.Value[1:]})
 			} else if apply {

@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/inspecttest"
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/internal/testkit/packtest"
 	"github.com/hinterland/hinterland/internal/testkit/worldtest"
@@ -46,10 +48,25 @@ var faults = map[string]struct {
 	"tombstone of the living": {func(s save) {
 		s.seal(record.IndexKey(s.Mule), record.Place{Fate: record.Destroyed}.Encode())
 	}, inspect.Misfiled, inspecttest.Items},
-	"doubled container": {func(s save) { s.insert(s.Away, s.row(s.Home, s.Chest)) }, inspect.Doubled, inspecttest.Items},
-	"held and loose":    {func(s save) { s.insert(s.Away, s.row(s.Home, s.Bag)) }, inspect.Doubled, inspecttest.Items},
-	"destroyed owner":   {func(s save) { s.insert(wigroup.ChildKey(s.Smashed, ""), stray(nil)) }, inspect.Orphan, inspecttest.Items + 1},
-	"own owner":         {func(s save) { s.insert(wigroup.ChildKey(strayID, ""), stray(nil)) }, inspect.Orphan, inspecttest.Items + 1},
+	"doubled container":  {func(s save) { s.insert(s.Away, s.row(s.Home, s.Chest)) }, inspect.Doubled, inspecttest.Items},
+	"held and loose":     {func(s save) { s.insert(s.Away, s.row(s.Home, s.Bag)) }, inspect.Doubled, inspecttest.Items},
+	"destroyed owner":    {func(s save) { s.insert(wigroup.ChildKey(s.Smashed, ""), stray(nil)) }, inspect.Orphan, inspecttest.Items + 1},
+	"own owner":          {func(s save) { s.insert(wigroup.ChildKey(strayID, ""), stray(nil)) }, inspect.Orphan, inspecttest.Items + 1},
+	"consumed owner":     {func(s save) { s.insert(wigroup.ChildKey(s.Eaten, ""), stray(nil)) }, inspect.Orphan, inspecttest.Items + 1},
+	"lost page":          {func(s save) { s.write(s.addPages()[2], nil) }, inspect.Damage, inspecttest.Items + 2},
+	"lost list of pages": {func(s save) { s.write(s.addPages()[0], nil) }, inspect.Damage, inspecttest.Items + 3},
+	"unlisted page": {func(s save) {
+		s.seal(record.PageKey(s.addPages()[0], s.Chest), new(record.Page).Append(nil))
+	}, inspect.Damage, inspecttest.Items + 3},
+	"value set aside": {func(s save) { s.write("x/o/shared@3", []byte("spoilt")) }, inspect.Damage, inspecttest.Items},
+	"damaged removal": {func(s save) { s.spoil(record.RemovalKey(strayID)) }, inspect.Damage, inspecttest.Items},
+	"damaged lineage": {func(s save) {
+		s.Share(s.t)
+		s.spoil(record.LineageKey)
+	}, inspect.Damage, inspecttest.Items},
+	"unsaved item": {func(s save) {
+		s.seal(record.UnsavedKey, pack.Marshal([]record.Unsaved{{Item: s.Chest, Group: s.Home, Size: 1 << 30}}))
+	}, inspect.Unsaved, inspecttest.Items},
 	"unknown owner": {func(s save) {
 		s.insert(wigroup.ChildKey(worlditem.IDFromBytes([16]byte{2}), ""), stray(nil))
 	}, inspect.Orphan, inspecttest.Items + 1},
@@ -59,6 +76,21 @@ var strayID = worlditem.IDFromBytes([16]byte{1})
 
 func stray(state []byte) codec.Row {
 	return codec.AppendItem(nil, &worlditem.StackItem{ID: strayID, Kind: "Bread", State: state}, 0)
+}
+
+// addPages saves a group of three pages, each with one item, and returns its keys.
+func (s save) addPages() (keys []string) {
+	var whole record.Page
+	state, err := codec.AppendValue(nil, worlditem.Props{"text": strings.Repeat("x", 15_000)})
+	require.NoError(s.t, err)
+	for n := range byte(3) {
+		whole.Items = append(whole.Items, codec.AppendItem(nil, &worlditem.StackItem{ID: worlditem.IDFromBytes([16]byte{3, n}), Kind: "Bread", State: state}, 0))
+	}
+	whole.Layout(recordKey(wigroup.ChunkKey("library", 0, 0, 0)), func(key string, p record.Page) {
+		s.seal(key, p.Append(nil))
+		keys = append(keys, key)
+	})
+	return keys
 }
 
 func TestCheckFindsEachFaultAndRepairMendsIt(t *testing.T) {

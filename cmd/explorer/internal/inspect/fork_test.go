@@ -51,6 +51,21 @@ func TestAChangeToASharedProfileIsNewsToItsOtherCopies(t *testing.T) {
 	}
 }
 
+func TestAResetOfASharedProfileRecordsWhatItRemoves(t *testing.T) {
+	s := play(t)
+	s.Share(t)
+	s.reset(nil, s.Away)
+	after := header(t, s)
+	entries, err := s.Read(t.Context(), []string{record.RemovalKey(s.Cart), record.RemovalKey(s.Cargo)})
+	require.NoError(t, err)
+	for i, fate := range []record.Fate{record.Destroyed, 0} {
+		removal, err := record.NewFramer().OpenRemoval(entries[i])
+		require.NoError(t, err)
+		assert.Equal(t, record.Removal{Fate: fate, Revision: after.Revision()}, removal)
+	}
+	assert.Equal(t, contents(t, s), contents(t, imported(t, export(t, s))))
+}
+
 func TestPlayersAndPostsAreListed(t *testing.T) {
 	s := play(t)
 	s.Share(t)

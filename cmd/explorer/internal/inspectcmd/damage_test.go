@@ -10,8 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/cmd/explorer/internal/inspect/inspecttest"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspectcmd"
 	"github.com/hinterland/hinterland/internal/testkit/worldtest"
+	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
 )
 
@@ -25,8 +27,29 @@ func linesOf(text string, into map[string]bool) {
 }
 
 func TestFlippedBitsAndTruncationNeverGiveASilentWrongAnswer(t *testing.T) {
-	s, path := play(t)
-	g := s.Resume(t, open(t, path))
+	t.Run("format 2", func(t *testing.T) {
+		s, path := play(t)
+		s.Config.Store = open(t, path)
+		s.Share(t)
+		damageAtRandom(t, s)
+	})
+	t.Run("in mid-upgrade", func(t *testing.T) {
+		old := readFile(t, "testdata/format1.profile")
+		s, path := play(t)
+		require.NoError(t, os.WriteFile(path, old, 0o600))
+		s.Config.Store = open(t, path)
+		damageAtRandom(t, s)
+	})
+}
+
+// damageAtRandom plays on in the default slot, until that has pages and removals, and then damages copies of it.
+func damageAtRandom(t *testing.T, s inspecttest.Story) {
+	g, path := s.Resume(t, s.Config.Store), s.Config.Store.(*bolt.Store).Path()
+	for range 6 {
+		_, err := g.Spawn(world.Spec{Kind: "Bread", Pos: worldtest.At(9, 9), Props: world.Props{"Text": strings.Repeat("crumb ", 1500)}})
+		require.NoError(t, err)
+	}
+	require.NoError(t, g.Live(s.Mule).Destroy())
 	// Damage to the newest commit may expose the one before, but never silently.
 	once, want := make(map[string]bool), ""
 	for round := range 3 {
@@ -39,7 +62,7 @@ func TestFlippedBitsAndTruncationNeverGiveASilentWrongAnswer(t *testing.T) {
 		want = succeed(t, "export")
 		linesOf(want, once)
 	}
-	sound, trials := readFile(t, path), 40
+	sound, trials := readFile(t, path), 20
 	if soaking() {
 		trials = 1000
 	}
@@ -53,7 +76,9 @@ func TestFlippedBitsAndTruncationNeverGiveASilentWrongAnswer(t *testing.T) {
 			require.Equal(t, want, export.out, "trial %d: %s", trial, how)
 		}
 		for line := range strings.Lines(export.out) {
-			require.True(t, once[line] || strings.HasPrefix(line, `{"type":"damage"`), "trial %d: %s gave %s", trial, how, line)
+			aboutDamage := strings.HasPrefix(line, `{"type":"damage"`) || strings.HasPrefix(line, `{"type":"end"`) ||
+				strings.HasPrefix(line, `{"type":"header"`) && strings.Contains(export.out, `"problem":"lineage: `)
+			require.True(t, once[line] || aboutDamage, "trial %d: %s gave %s", trial, how, line)
 		}
 		if check.code != 0 {
 			require.Contains(t, check.err, "damaged.db", how)
