@@ -103,7 +103,7 @@ func (r *Reader) Next() Token {
 }
 
 // next returns the parts of a Token, with an extension's Tag as n. Unlike a Token
-// they fit in registers, which makes decoding a script three times as fast.
+// they fit in registers, without which decoding a script takes 45% longer.
 func (r *Reader) next() (kind Kind, n uint64, data []byte) {
 	if len(r.rest) == 0 {
 		r.Fail(errShort)

@@ -18,7 +18,9 @@ type Checked struct {
 }
 
 // Check reads everything, and notes in Problems whatever is damaged or inconsistent.
-func (p *Profile) Check(ctx context.Context) (Checked, error) { return p.check(ctx, orphanConsumed) }
+func (p *Profile) Check(ctx context.Context) (Checked, error) {
+	return p.check(ctx, orphanConsumed, func(*idTable) error { return nil })
+}
 
 // consumedRule says what to make of a child group whose owner is consumed. A running game
 // may yet put such an owner back, but nothing in the profile can.
@@ -29,7 +31,8 @@ const (
 	orphanConsumed consumedRule = true
 )
 
-func (p *Profile) check(ctx context.Context, rule consumedRule) (n Checked, err error) {
+// check calls beforeIndex once it has read the groups.
+func (p *Profile) check(ctx context.Context, rule consumedRule, beforeIndex func(*idTable) error) (n Checked, err error) {
 	if _, _, err := p.Header(ctx); err != nil {
 		return n, err
 	}
@@ -47,6 +50,9 @@ func (p *Profile) check(ctx context.Context, rule consumedRule) (n Checked, err 
 			return nil
 		})
 	})
+	if err == nil {
+		err = beforeIndex(c)
+	}
 	if err != nil {
 		return n, err
 	}

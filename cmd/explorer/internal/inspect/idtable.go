@@ -183,13 +183,17 @@ func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row re
 	if err != nil {
 		return err
 	}
+	return p.reindexFrom(ctx, c, lost)
+}
+
+func (p *Profile) reindexFrom(ctx context.Context, c *idTable, lost func(id worlditem.ID, row record.Place) record.Fate) error {
 	type lostItem struct {
 		id   worlditem.ID
 		fate record.Fate
 	}
 	var misfiled pagedList[uint32] // indexes in c.uses
 	var absent []lostItem
-	err = p.eachID(ctx, c, func(s idUses) {
+	err := p.eachID(ctx, c, func(s idUses) {
 		switch {
 		case len(s.items) > 0:
 			m := s.items[0]

@@ -140,10 +140,9 @@ func (im *importer) writeGroups(ctx context.Context) error {
 // indexAndCheck derives the index, and names the line of the first problem that Check then finds.
 func (im *importer) indexAndCheck(ctx context.Context) error {
 	// An item whose line was deleted stays away from a group that lists it as gone.
-	if err := im.reindex(ctx, func(worlditem.ID, record.Place) record.Fate { return record.Consumed }); err != nil {
-		return err
-	}
-	if _, err := im.check(ctx, keepConsumed); err != nil || im.Problems.Count() == 0 {
+	lost := func(worlditem.ID, record.Place) record.Fate { return record.Consumed }
+	_, err := im.check(ctx, keepConsumed, func(c *idTable) error { return im.reindexFrom(ctx, c, lost) })
+	if err != nil || im.Problems.Count() == 0 {
 		return err
 	}
 	first, line := im.Problems.List[0], im.headerLine

@@ -9,8 +9,12 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// commitSize is about how many bytes a writer gathers for one commit.
-const commitSize = 4 << 20
+const (
+	// commitSize is about how much memory a writer lets one commit take.
+	commitSize = 4 << 20
+	// writeOverhead is about what a store needs for each write, besides its bytes.
+	writeOverhead = 256
+)
 
 // writer spreads many writes over commits of a bounded size. It keeps the
 // store's first error for flush.
@@ -27,7 +31,7 @@ func (p *Profile) writer(ctx context.Context) *writer { return &writer{ctx: ctx,
 func (w *writer) add(write store.Write) {
 	w.writes = append(w.writes, write)
 	w.profile.advance(len(write.Value))
-	w.size += len(write.Key) + len(write.Value)
+	w.size += writeOverhead + len(write.Key) + len(write.Value)
 	if w.size > commitSize {
 		w.err = w.flush()
 	}
