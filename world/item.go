@@ -226,13 +226,7 @@ func (i Item) MoveInto(key GroupKey) error {
 	if err != nil {
 		return err
 	}
-	if err := i.w.items.MoveInto(it, key); err != nil {
-		return err
-	}
-	if owner := i.w.items.Find(key.Owner); owner != nil {
-		i.w.actions.Track(owner) // so that destroying it takes its groups along
-	}
-	return nil
+	return i.w.items.MoveInto(it, key)
 }
 
 // String returns its name and ID, for people.

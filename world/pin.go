@@ -17,6 +17,7 @@ const maxPinned = 1 << 16
 
 // Pin keeps groups loaded for the game, whether or not a viewer is near.
 type Pin struct {
+	w     *World
 	holds []*wigroup.Hold
 }
 
@@ -27,7 +28,7 @@ func (w *World) Pin(key GroupKey, reason string) (*Pin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pin{[]*wigroup.Hold{g.Hold(reason)}}, nil
+	return &Pin{w, []*wigroup.Hold{g.Hold(reason)}}, nil
 }
 
 // PinArea pins the chunks of every level that touch an area, up to 65,536 of them.
@@ -40,7 +41,7 @@ func (w *World) PinArea(space string, area Rect, reason string) (*Pin, error) {
 	if size := area.Size(); size.X < 0 || size.Y < 0 || (size.X/cells.Size+1)*(size.Y/cells.Size+1) > maxPinned {
 		return nil, fmt.Errorf("pin an area: %g by %g is negative, or over %d chunks", size.X, size.Y, maxPinned)
 	}
-	p := new(Pin)
+	p := &Pin{w: w}
 	for level := range uint8(cells.Levels) {
 		for key := range cells.Over(space, level, area) {
 			p.holds = append(p.holds, w.items.EnsureRoot(key).Hold(reason))
@@ -51,7 +52,7 @@ func (w *World) PinArea(space string, area Rect, reason string) (*Pin, error) {
 
 // Ready reports whether all that is pinned has loaded, with the groups beneath it.
 func (p *Pin) Ready() bool {
-	return !slices.ContainsFunc(p.holds, func(h *wigroup.Hold) bool { return !loadedThrough(h.Group()) })
+	return !slices.ContainsFunc(p.holds, func(h *wigroup.Hold) bool { return !p.w.loader.Complete(h.Group()) })
 }
 
 // Release ends the pin. Releasing it again does nothing.
@@ -60,17 +61,4 @@ func (p *Pin) Release() {
 		h.Release()
 	}
 	p.holds = nil
-}
-
-// loadedThrough reports whether g is usable, and nothing beneath it is on its way in.
-func loadedThrough(g *wigroup.Group) bool {
-	if !g.State().Usable() {
-		return false
-	}
-	for child := range g.Children() {
-		if !child.Leaving() && !loadedThrough(child) {
-			return false
-		}
-	}
-	return true
 }

@@ -76,7 +76,8 @@ type Owner struct {
 }
 
 // Takes reports whether items of a kind belong on this chunk's level of the
-// grid; radius is the item's own, or 0 for its kind's. The world drops the
+// grid, by the size of the kind's Look and a radius: the item's own, or 0 for its kind's.
+// The world drops the
 // items that a chunk does not take, or that stand outside its Bounds, so asking
 // is only a way to save work: the chunks of high levels are very large.
 func (r Request) Takes(kind string, radius float64) bool {
@@ -84,7 +85,7 @@ func (r Request) Takes(kind string, radius float64) bool {
 }
 
 // TakesKinds reports whether any kind belongs on this chunk's level by its own
-// radius. If none does, the chunk takes only items that set a Radius.
+// radius or Look. If none does, the chunk takes only items that set a Radius.
 func (r Request) TakesKinds() bool {
 	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.HasKindsOn(r.Group.Level)
 }
@@ -96,6 +97,9 @@ func (r Request) TakesTiles() bool { return ground.Holds(r.Group) }
 type Content struct {
 	Items []Spec
 	Tiles []tile.Patch
+	// Anchors are the positions of the items, and the centres of the cells, that are drawn over
+	// this chunk from more than half its side away. While it is in sight, so are their chunks.
+	Anchors []Pos
 	// Warnings say what was left out. The game hears each distinct one once.
 	Warnings []string
 }
@@ -171,7 +175,7 @@ func (w *World) readSource(ctx context.Context, key GroupKey, owner live.Owner) 
 	for i := range items {
 		items[i] = (*catalog.Spec)(&content.Items[i])
 	}
-	return load.Authored{Items: items, Tiles: content.Tiles, Warnings: content.Warnings}, nil
+	return load.Authored{Items: items, Tiles: content.Tiles, Anchors: content.Anchors, Warnings: content.Warnings}, nil
 }
 
 // revision stands for the version of the content. If the Source does not say, it may differ in every run.

@@ -86,7 +86,7 @@ func (w *World) place(key GroupKey, s *StackItem, cause event.Cause) (Item, erro
 		return Item{}, fmt.Errorf("send an item to %v, which is not loaded: %w", key, ErrBacklog)
 	}
 	if owner != nil {
-		w.actions.Track(owner) // so that destroying it takes its groups along
+		w.items.Track(owner) // so that destroying it takes its groups along
 	}
 	if it := w.scripts.Put(key, s, cause); it != nil {
 		return w.itemOf(it), nil

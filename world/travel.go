@@ -174,7 +174,7 @@ func (vs *viewers) finishJumps() {
 		to, ready, wanted := t.route[0], 0, 0
 		for g := range t.destination.InView(to) {
 			wanted++
-			if loadedThrough(g) {
+			if v.w.loader.Complete(g) {
 				ready++
 			}
 		}

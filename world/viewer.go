@@ -149,8 +149,8 @@ func (v *Viewer) MoveTo(pos Pos) error {
 	return nil
 }
 
-// SetSight has the ground loaded to at least the given distance, such as that to
-// the corner of the screen. It may be up to 64 chunks.
+// SetSight has all the ground and items loaded that are drawn within a distance, such as
+// that to the corner of the screen. It may be up to 64 chunks.
 func (v *Viewer) SetSight(distance float64) error {
 	if v.w == nil {
 		return errViewerGone
@@ -173,7 +173,7 @@ func (v *Viewer) sees(c *grid.Cover, pos Pos) bool {
 		return false
 	}
 	for g := range c.InView(pos) {
-		if !loadedThrough(g) {
+		if !v.w.loader.Complete(g) {
 			return false
 		}
 	}

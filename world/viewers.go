@@ -38,7 +38,7 @@ func (vs *viewers) follow(ticked bool, visitors []Pos) {
 
 // moved reports whether a frame would find a viewer somewhere new.
 func (vs *viewers) moved() bool {
-	return len(vs.eyes) < len(vs.list) || !slices.EqualFunc(vs.list, vs.eyes[:len(vs.list)], func(v *Viewer, eye Pos) bool { return v.Pos() == eye })
+	return len(vs.eyes) < len(vs.list) || !slices.EqualFunc(vs.list, vs.eyes[:len(vs.list)], func(v *Viewer, eye Pos) bool { return v.Pos() == eye && v.cover.Views(v.view()) })
 }
 
 func (vs *viewers) Eyes() ([]Pos, float64) { return vs.eyes, vs.distance }
@@ -56,8 +56,10 @@ func (vs *viewers) sight() seam.Sight {
 	s := seam.Sight{Eyes: vs.eyes[:vs.own], ViewDistance: vs.distance}
 	s.Players = make([]string, min(len(vs.list), vs.own))
 	for i, v := range vs.list[:len(s.Players)] {
-		if v.home != nil {
+		s.Distance = max(s.Distance, v.sight)
+		if avatar := v.avatar.live(); avatar != nil {
 			s.Players[i] = v.name
+			s.AvatarRadius, s.AvatarReach = max(s.AvatarRadius, avatar.Radius()), max(s.AvatarReach, avatar.Reach())
 		}
 	}
 	return s

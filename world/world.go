@@ -163,10 +163,11 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.viewers = viewers{grid: w.catalog.Grid, distance: cfg.ViewDistance}
 	w.authority = auth
 
-	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Revision: w.revision(run), Check: cfg.Check})
+	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Revision: w.revision(run),
+		MaxReach: w.catalog.MaxRadius() * max(cfg.ViewDistance-1, 1), Check: cfg.Check})
 	w.ground = ground.New(w.catalog.Grid, changes)
-	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, NewCtx: w.newCtx, Post: auth.Post})
-	w.actions = behaviour.NewActions(w.scripts, changes, auth, &w.minter)
+	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, Minter: &w.minter, NewCtx: w.newCtx, Post: auth.Post})
+	w.actions = behaviour.NewActions(w.scripts, changes, auth)
 	w.saver = save.New(save.Config{
 		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
 		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,

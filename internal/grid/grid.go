@@ -15,7 +15,7 @@ import (
 const MaxLevels = 12
 
 // Grid is the same in every space. Each level's cells are four times as wide as
-// the last's, and hold the items whose radius is at most half a cell.
+// the last's, and hold the items whose radius and reach are at most half a cell.
 type Grid struct {
 	Size   float64 // of a cell on level 0
 	Levels int
@@ -105,15 +105,13 @@ func (g Grid) Within(pos worlditem.Pos, level uint8, reach float64) iter.Seq[wig
 type View struct {
 	// Distance multiplies active radii.
 	Distance float64
-	// Sight is the least distance at which level 0, and so the ground, is seen.
+	// Sight is the least distance at which anything is seen.
 	Sight float64
 }
 
 // Reach returns the distance within which something in a chunk may be seen.
 func (g Grid) Reach(level uint8, v View) float64 {
-	reach := g.MaxRadius(level) * v.Distance
-	if level == 0 {
-		reach = max(reach, v.Sight)
-	}
-	return reach + g.Margin(level)
+	// An item extends as far as MaxRadius from its position, which may lie in the margin.
+	most := g.MaxRadius(level)
+	return max(most*v.Distance, v.Sight+most) + g.Margin(level)
 }

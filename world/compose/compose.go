@@ -104,7 +104,7 @@ func (s *source) Load(ctx context.Context, req world.Request) (out world.Content
 		if out, err = s.land.Load(ctx, req); err != nil {
 			return world.Content{}, err
 		}
-		out = world.Content{Items: slices.Clone(out.Items), Tiles: slices.Clone(out.Tiles), Warnings: slices.Clone(out.Warnings)}
+		out = world.Content{Items: slices.Clone(out.Items), Tiles: slices.Clone(out.Tiles), Warnings: slices.Clone(out.Warnings), Anchors: slices.Clone(out.Anchors)}
 	}
 	// An item does not say which Source made it, so the first that has any
 	// children for it is taken to be that Source.
@@ -159,6 +159,9 @@ func (s *source) add(ctx context.Context, out *world.Content, p *part, req world
 		return err
 	}
 	out.Warnings = append(out.Warnings, content.Warnings...)
+	for _, at := range content.Anchors {
+		out.Anchors = append(out.Anchors, p.Pos(at))
+	}
 	for _, item := range content.Items {
 		if req.Group.Class != wigroup.Chunk || req.Bounds.Contains(p.Pos(item.Pos).Vec()) {
 			out.Items = append(out.Items, p.item(item))

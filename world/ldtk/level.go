@@ -32,7 +32,7 @@ type level struct {
 // content is the layers of one level, ready to be cut into chunks.
 type content struct {
 	tileLayers []*tileLayer // lowest first
-	items      *mapfile.Index[world.Spec]
+	items      *mapfile.Items
 	markers    []*tile.Layer // of the entity layers that have a parallax
 	warnings   mapfile.Warnings
 }
@@ -65,7 +65,7 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 		if lv.content, err = p.readContent(lv, src.LayerInstances, ids, p.warnf); err != nil {
 			return err
 		}
-		lv.reach = lv.content.bounds()
+		lv.reach = lv.content.extent()
 		if lv.content.markers != nil {
 			lv.reach = lv.reach.Union(lv.Bounds)
 		}
@@ -112,7 +112,7 @@ func (p *project) contentOf(lv *level) (*content, error) {
 	c, err := p.files.Get(lv.key, func() (*content, int, error) { return p.readLevelFile(lv) })
 	if mapfile.Unusable(err) {
 		warning := fmt.Sprintf("%q: level %.80q is left empty: %v", p.name, lv.Name, err)
-		return &content{items: mapfile.NewItemIndex(nil), warnings: mapfile.Warnings{warning}}, nil
+		return &content{items: mapfile.NewItems(nil), warnings: mapfile.Warnings{warning}}, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("LDtk project %q: level %.80q: %w", p.name, lv.Name, err)
@@ -156,7 +156,7 @@ func (p *project) readContent(lv *level, layers []layerJSON, ids *idRegistry, wa
 			return nil, fmt.Errorf("layer %.80q: %w", layers[i].Identifier, err)
 		}
 	}
-	return &content{tileLayers: r.tileLayers, markers: r.markers, items: mapfile.NewItemIndex(r.items)}, nil
+	return &content{tileLayers: r.tileLayers, markers: r.markers, items: mapfile.NewItems(r.items)}, nil
 }
 
 func (c *content) bounds() world.Rect {
@@ -167,9 +167,18 @@ func (c *content) bounds() world.Rect {
 	return all
 }
 
+// extent is bounds with all that large things cover.
+func (c *content) extent() world.Rect {
+	all := c.bounds().Union(c.items.Extent())
+	for _, s := range c.tileLayers {
+		all = all.Union(s.bounds().Grow(s.reach))
+	}
+	return all
+}
+
 func (c *content) addTo(out *world.Content, req world.Request) {
 	out.Warnings = append(out.Warnings, c.warnings...)
-	out.Items = append(out.Items, mapfile.ItemsFor(c.items, req)...)
+	c.items.AddTo(out, req)
 	if !req.TakesTiles() {
 		return
 	}
@@ -177,5 +186,6 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 		if cells, ok := s.cut(req.Bounds); ok {
 			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}
+		mapfile.AddTileAnchors(out, req, s.layer.Grid, s.reach, func(tile.Cell) float64 { return s.reach }, s.tiles.In)
 	}
 }

@@ -23,6 +23,7 @@ type tileLayer struct {
 	values []int32         // row by row over extent; nil if all are 0
 	sparse map[int]int32   // the same before 0.8, which lists only filled cells
 	tiles  *mapfile.Index[tile.Cell]
+	reach  float64 // of its pictures from their cells' centres, if they are larger than those
 }
 
 func (r *layerReader) readTileLayer(l *layer) error {
@@ -83,6 +84,9 @@ func (r *layerReader) readTiles(l *layer, s *tileLayer) ([]tile.Cell, error) {
 	set := r.tilesets[*uid]
 	if set.RelPath == "" {
 		r.warnf("%v", set.errNoImage())
+	}
+	if size := float64(set.TileGridSize); size > l.GridSize {
+		s.reach = mapfile.TileReach(world.Vec{X: size, Y: size}, world.Vec{}, s.layer.Grid.CellSize)
 	}
 	var outside []tile.Cell
 	cells := make([]tile.Cell, 0, len(l.AutoLayerTiles)+len(l.GridTiles))

@@ -70,8 +70,9 @@ func TestStructureLoadsItsInteriorWhenTheDoorOpens(t *testing.T) {
 func TestStructureNeverUnloadsWithAPlayerInside(t *testing.T) {
 	w, house, loaded := newHouse(t)
 	v := w.Watch(home)
-	require.NoError(t, w.Live(house).SetLook(world.Look{Bounds: world.Rect{Max: world.Vec{X: 5000, Y: 5000}}}))
-	w.Go(v, home.Add(4000, 4000))
+	const side = 200_000 // more than the top level of the grid keeps in sight
+	require.NoError(t, w.Live(house).SetLook(world.Look{Bounds: world.Rect{Min: world.Vec{X: -side, Y: -side}}}))
+	w.Go(v, home.Add(-150_000, -150_000))
 	w.Run(100)
 	assert.Equal(t, "LampBed", loaded())
 	assert.Contains(t, w.Why(w.Live(house).Group()).String(), "blocked by House: a player is inside")

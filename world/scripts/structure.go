@@ -57,9 +57,9 @@ func (s *Structure) updateHolds(ctx *world.Ctx) {
 		s.Open = false
 	}
 	s.entered = occupied || state == worlditem.Active && (s.Open || s.entered)
-	setHold(ctx, Exterior, "it is visible", state != worlditem.Inactive || occupied)
+	setHold(ctx, Exterior, "it is visible", state != worlditem.Inactive || occupied || alwaysInSight(ctx.Item()))
 	setHold(ctx, Interior, "its door was opened, or someone is inside", s.entered)
-	if occupied && state != worlditem.Active { // no Tick will notice them leave
+	if state != worlditem.Active && (occupied || extendsBeyond(ctx.Item(), ctx.Item().Radius())) { // no Tick will notice them come or go
 		ctx.After(watchEvery, "watch")
 	}
 }
@@ -76,7 +76,7 @@ func (s *Structure) OnActive(ctx *world.Ctx) { s.updateHolds(ctx) }
 // Tick holds the Interior once the door opens or a viewer steps in.
 func (s *Structure) Tick(ctx *world.Ctx) { s.updateHolds(ctx) }
 
-// OnTimer notices when viewers leave a Structure that is not Active.
+// OnTimer notices when viewers enter or leave a Structure that is not Active.
 func (s *Structure) OnTimer(ctx *world.Ctx, _ string) { s.updateHolds(ctx) }
 
 // OnInactive shuts the door and releases the Interior, unless a viewer is inside.

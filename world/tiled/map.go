@@ -17,7 +17,7 @@ type content struct {
 	tileLayers []*tileLayer // lowest first
 	backdrops  []*backdrop
 	markers    []*tile.Layer // of the object layers that have a parallax
-	index      *mapfile.Index[world.Spec]
+	index      *mapfile.Items
 	bounds     world.Rect // its frame or, if it is infinite, its tiles
 	background color.NRGBA
 	own        world.Props
@@ -126,7 +126,7 @@ func (r *mapReader) readLayer(l *layer) error {
 
 func (r *mapReader) finish() {
 	r.assignIDs()
-	r.index = mapfile.NewItemIndex(r.items)
+	r.index = mapfile.NewItems(r.items)
 	r.bytes += 4096 + 1024*len(r.items) + 64*r.props.values
 	r.bounds = r.tileExtent()
 	if !r.infinite || r.bounds.Empty() {
@@ -153,7 +153,13 @@ func (c *content) tileExtent() (all world.Rect) {
 
 // extent holds all the map's cells and objects.
 func (c *content) extent() world.Rect {
-	all := c.tileExtent().Union(c.index.Bounds())
+	all := c.index.Extent()
+	for _, s := range c.tileLayers {
+		if box := boxAround(s.layer.Grid, s.extent); !box.Empty() && s.reach > minLarge {
+			all = all.Union(box.Grow(s.reach))
+		}
+	}
+	all = all.Union(c.tileExtent())
 	for _, b := range c.backdrops {
 		all = all.Union(boxAround(b.layer.Grid, b.extent))
 	}
@@ -162,7 +168,7 @@ func (c *content) extent() world.Rect {
 
 func (c *content) addTo(out *world.Content, req world.Request) {
 	out.Warnings = append(out.Warnings, c.warnings...)
-	out.Items = append(out.Items, mapfile.ItemsFor(c.index, req)...)
+	c.index.AddTo(out, req)
 	if !req.TakesTiles() {
 		return
 	}
@@ -171,6 +177,7 @@ func (c *content) addTo(out *world.Content, req world.Request) {
 		if cells := s.cut(req.Bounds, c.fill); cells != nil || inMap {
 			out.Tiles = mapfile.AddCells(out.Tiles, s.layer, cells)
 		}
+		s.addAnchors(out, req, c)
 	}
 	for _, b := range c.backdrops {
 		// With a parallax, it may be on screen from anywhere in the map.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/geom"
+	"github.com/hinterland/hinterland/world/internal/mapfile"
 	"github.com/hinterland/hinterland/world/tile"
 )
 
@@ -15,6 +16,8 @@ const (
 	blockSide = 1 << blockBits
 	// maxCells bounds the cells of all a map's layers together, in whole blocks.
 	maxCells = 1 << 27
+	// minLarge is the reach below which a picture is never looked for outside its map.
+	minLarge = 64
 )
 
 // block is a square of GIDs, row by row.
@@ -27,7 +30,9 @@ func inBlock(col, row int) int { return (row&(blockSide-1))*blockSide + col&(blo
 type tileLayer struct {
 	layer  *tile.Layer
 	blocks map[image.Point]*block
-	extent image.Rectangle // around the filled cells
+	extent image.Rectangle     // around the filled cells
+	reach  float64             // the farthest that one of its pictures extends from its cell's centre
+	sets   map[string]*tileset // those that it uses, by name
 }
 
 // blocksOver returns the blocks that a rectangle of cells touches.
@@ -77,13 +82,13 @@ func isBlank(text []byte) bool {
 }
 
 func (r *mapReader) readTileLayer(l *layer) error {
-	s := &tileLayer{blocks: map[image.Point]*block{}}
+	s := &tileLayer{blocks: map[image.Point]*block{}, sets: map[string]*tileset{}}
 	for _, part := range l.data {
 		stream, err := r.decoder.open(l.child("data"), part.text)
 		if err == nil {
 			err = stream.rows(part.cells.Dx(), part.cells.Dy(), func(y int, row []uint32) error {
 				s.setRow(part.cells.Min.X, part.cells.Min.Y+y, row)
-				return r.checkRow(l, row)
+				return r.checkRow(l, s, row)
 			})
 		}
 		if err != nil && r.infinite {
@@ -102,7 +107,7 @@ func (r *mapReader) readTileLayer(l *layer) error {
 	return layer.Grid.Check()
 }
 
-func (r *mapReader) checkRow(l *layer, row []uint32) error {
+func (r *mapReader) checkRow(l *layer, s *tileLayer, row []uint32) error {
 	var last uint32
 	for _, gid := range row {
 		gid &= gidBits
@@ -114,6 +119,8 @@ func (r *mapReader) checkRow(l *layer, row []uint32) error {
 		if err != nil {
 			return err
 		}
+		s.sets[set.name] = set
+		s.reach = max(s.reach, set.reachOf(index, r.grid))
 		if !l.warnedOfTile && set.lacks(index) {
 			l.warnedOfTile = true
 			r.warnf("layer %.80q uses tile %d of tileset %.80q, which has no such tile", l.name, index, set.name)
@@ -147,6 +154,12 @@ func (s *tileLayer) setRow(col, row int, gids []uint32) {
 	if last >= 0 {
 		s.extent = s.extent.Union(image.Rect(col+first, row, col+last+1, row+1))
 	}
+}
+
+// addAnchors names the cells whose large pictures reach the chunk of a request.
+func (s *tileLayer) addAnchors(out *world.Content, req world.Request, c *content) {
+	reach := func(cell tile.Cell) float64 { return s.sets[cell.Tile.Set].reachOf(cell.Tile.Index, s.layer.Grid) }
+	mapfile.AddTileAnchors(out, req, s.layer.Grid, s.reach, reach, func(r world.Rect) []tile.Cell { return s.cut(r, c.fill) })
 }
 
 // boxAround returns the rectangle around some columns and rows of a grid.

@@ -215,6 +215,20 @@ func (s *tileset) sizeOf(index int32) world.Vec {
 	return world.Vec{X: float64(size.X), Y: float64(size.Y)}
 }
 
+// reachOf returns how far a tile's picture, or any frame of it, may extend from the centre of its cell.
+func (s *tileset) reachOf(index int32, grid tile.Grid) float64 {
+	if s.fit != tile.Unscaled {
+		return mapfile.TileReach(grid.CellSize, s.offset, grid.CellSize)
+	}
+	reach := mapfile.TileReach(s.sizeOf(index), s.offset, grid.CellSize)
+	if def := s.tiles[index]; def != nil {
+		for _, frame := range def.frames {
+			reach = max(reach, mapfile.TileReach(s.sizeOf(frame.Index), s.offset, grid.CellSize))
+		}
+	}
+	return reach
+}
+
 func (s *tileset) Props(index int32) world.Props {
 	if index == -1 {
 		return s.props

@@ -36,7 +36,6 @@ type Actions struct {
 	items   *live.Table
 	changes *journal.Batch
 	peers   Peers
-	minter  *worlditem.Minter
 
 	queue    []action
 	awaiting map[worlditem.Handle]int // how many in the queue are for each item
@@ -54,13 +53,13 @@ type action struct {
 }
 
 // NewActions returns an empty queue, which notes what a commit must hold in changes.
-func NewActions(r *Runner, changes *journal.Batch, peers Peers, minter *worlditem.Minter) *Actions {
-	return &Actions{runner: r, items: r.items, changes: changes, peers: peers, minter: minter, awaiting: make(map[worlditem.Handle]int)}
+func NewActions(r *Runner, changes *journal.Batch, peers Peers) *Actions {
+	return &Actions{runner: r, items: r.items, changes: changes, peers: peers, awaiting: make(map[worlditem.Handle]int)}
 }
 
 // Send queues an action, and returns the ID of its result. From is zero unless a script sends it.
 func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
-	a := action{Action: record.Action{ID: q.minter.Next(), Target: target}}
+	a := action{Action: record.Action{ID: q.runner.cfg.Minter.Next(), Target: target}}
 	if it := q.items.Resolve(from.Handle); it != nil {
 		a.sender, a.script = from.Handle, it.Kind().Scripts[from.Script].Name
 	}
@@ -191,20 +190,27 @@ func (q *Actions) Deliver() {
 	q.queue = paged.DropFirst(q.queue, n)
 }
 
-// deliverUnnamed runs one of the engine's own actions, from bounce or from Track.
+// deliverUnnamed runs one of the engine's own actions, from postThrough or from bounce.
 func (q *Actions) deliverUnnamed(a *action) {
-	if it := q.items.Find(a.Target); it != nil && len(carried(a)) == 0 {
-		q.items.Track(it)
-	} else {
+	it, into := q.items.Find(a.Target), a.Origin.Group
+	if it == nil || into.Owner != a.Target {
 		q.giveBack(a, it, a.Origin.Script)
+		return
+	}
+	q.items.Track(it)
+	for _, s := range carried(a) {
+		if q.items.CheckCargo(it, a.Args) == nil && !q.items.Owned(s.ID) {
+			q.runner.Put(into, &s, event.Stacked)
+		} else {
+			q.runner.Drop(&s)
+		}
 	}
 }
 
 // Track gives an item a row in the profile's index, by asking its owner if need be.
 func (q *Actions) Track(it *live.Item) {
-	if key, remote := q.remoteGroup(it.ID()); remote && !it.Indexed() {
-		ask := record.Action{ID: q.minter.Next(), Target: it.ID(), Args: pack.Nil(nil), Origin: record.Origin{Hops: 1}}
-		q.runner.cfg.Post(seam.Post{Group: key, Action: ask})
+	if it.Mirror() && !it.Indexed() {
+		q.runner.postThrough(it, wigroup.ChildKey(it.ID(), ""), pack.Nil(nil))
 	}
 	q.items.Track(it)
 }
@@ -270,7 +276,7 @@ func (q *Actions) bounce(a *action) {
 	case q.items.Owned(o.Sender) || q.items.AlwaysOurs(o.Group):
 		q.giveBack(a, q.items.Find(o.Sender), o.Script)
 	case len(carried(a)) > 0:
-		back := record.Action{ID: q.minter.Next(), Target: o.Sender, Args: a.Args, Origin: record.Origin{Script: o.Script}}
+		back := record.Action{ID: q.runner.cfg.Minter.Next(), Target: o.Sender, Args: a.Args, Origin: record.Origin{Script: o.Script}}
 		q.runner.cfg.Post(seam.Post{Group: o.Group, Action: back})
 	}
 }

@@ -63,10 +63,10 @@ func newRig(t *testing.T) *rig {
 	g.Hold("a test")
 	g.FinishLoading()
 	r.Runner = NewRunner(Config{
-		Items: items, Catalog: kinds, Clock: &r.clock, Log: &r.log,
+		Items: items, Catalog: kinds, Clock: &r.clock, Log: &r.log, Minter: &r.minter,
 		NewCtx: func() (any, *Call) { return nil, new(Call) }, Post: func(p seam.Post) { r.posts = append(r.posts, p) },
 	})
-	r.actions = NewActions(r.Runner, &r.changes, r, &r.minter)
+	r.actions = NewActions(r.Runner, &r.changes, r)
 	return r
 }
 

@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
@@ -186,7 +187,17 @@ func (r *Runner) Put(key wigroup.Key, s *worlditem.StackItem, cause event.Cause)
 
 // Post sends an item to a group with the next commit.
 func (r *Runner) Post(key wigroup.Key, s *worlditem.StackItem) {
+	if owner := r.items.UnsureOwner(key); owner != nil {
+		r.postThrough(owner, key, codec.AppendItem(nil, s, 0))
+		return
+	}
 	r.cfg.Post(seam.Post{Group: key, Item: codec.AppendItem(make([]byte, 0, 96+len(s.State)), s, codec.Posted)})
+}
+
+// postThrough sends a mirror's owner an action that tracks the item, and puts any cargo into one of its groups.
+func (r *Runner) postThrough(mirror *live.Item, into wigroup.Key, cargo []byte) {
+	a := record.Action{ID: r.cfg.Minter.Next(), Target: mirror.ID(), Args: cargo, Origin: record.Origin{Group: into, Hops: 1}}
+	r.cfg.Post(seam.Post{Group: mirror.Place(), Action: a})
 }
 
 // Drop puts an item that has nowhere else to be on the ground.

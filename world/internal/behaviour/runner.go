@@ -37,6 +37,7 @@ type Config struct {
 	Log     *event.Log
 	// NewCtx makes what scripts are handed, and returns the Call within it.
 	NewCtx func() (ctx any, call *Call)
+	Minter *worlditem.Minter
 	// Post sends an item or an action to a group that is not ours, or not in memory.
 	Post func(seam.Post)
 }

@@ -88,7 +88,7 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	}
 	k.declaredRadius = k.Radius
 	k.Radius, k.Reach, k.Declared = cmp.Or(k.Radius, c.defaultRadius()), ReachOf(&k.Look), true
-	for k.Radius > c.MaxRadius() && c.Grid.Levels < grid.MaxLevels {
+	for max(k.Radius, k.Reach) > c.MaxRadius() && c.Grid.Levels < grid.MaxLevels {
 		c.Grid.Levels++
 	}
 	if err := c.CheckRadius(k.Radius); err != nil {
@@ -109,7 +109,7 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	}
 	k.describeDefaults()
 	c.kinds[k.Name] = k
-	c.levelsWithKinds |= 1 << c.Grid.Level(k.Radius)
+	c.levelsWithKinds |= 1 << c.Grid.Level(max(k.Radius, k.Reach))
 	return nil
 }
 
@@ -163,27 +163,36 @@ func (c *Catalog) CheckRadius(r float64) error {
 	return nil
 }
 
-// LevelOf returns the grid's level for an item, whose radius is 0 if it is its kind's.
+// LevelOf returns the grid's level for an item with its kind's look, whose radius is 0 if it is its kind's.
 func (c *Catalog) LevelOf(kind string, radius float64) uint8 {
-	if radius == 0 {
-		radius = c.defaultRadius()
-		if k := c.Kind(kind); k != nil {
-			radius = k.Radius
-		}
+	return c.LevelsOf(&Spec{Kind: kind, Radius: radius})[1]
+}
+
+// LevelsOf returns the level that suits an item, the one that would if it had
+// its kind's look, and the one for its radius alone. None is above the one before.
+func (c *Catalog) LevelsOf(spec *Spec) [3]uint8 {
+	radius, reach := c.defaultRadius(), 0.0
+	if k := c.Kind(spec.Kind); k != nil {
+		radius, reach = k.Radius, k.Reach
 	}
-	return c.Grid.Level(radius)
+	radius = cmp.Or(spec.Radius, radius)
+	return [...]uint8{c.Grid.Level(max(radius, reach, ReachOf(spec.Look))), c.Grid.Level(max(radius, reach)), c.Grid.Level(radius)}
 }
 
 // ChunkFor returns the chunk that suits an item where it stands.
 func (c *Catalog) ChunkFor(s *worlditem.StackItem) wigroup.Key {
-	return c.Grid.Key(s.Pos, c.LevelOf(s.Kind, s.Radius))
+	return c.Grid.Key(s.Pos, max(c.LevelOf(s.Kind, s.Radius), c.Grid.Level(ReachOf(s.Look))))
 }
 
 // HasKindsOn reports whether a declared kind lives on a level.
 func (c *Catalog) HasKindsOn(level uint8) bool { return c.levelsWithKinds&(1<<level) != 0 }
 
-// ReachOf returns how far a look extends from its item's position, along either axis.
+// ReachOf returns how far a look extends from its item's position, or 0 for nil.
 func ReachOf(look *worlditem.Look) float64 {
+	if look == nil {
+		return 0
+	}
 	e := look.Extent()
-	return max(math.Abs(e.Min.X), math.Abs(e.Min.Y), math.Abs(e.Max.X), math.Abs(e.Max.Y))
+	x, y := max(-e.Min.X, e.Max.X), max(-e.Min.Y, e.Max.Y)
+	return math.Sqrt(x*x + y*y)
 }

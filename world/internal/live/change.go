@@ -17,6 +17,8 @@ type marks struct {
 	dirty      []worlditem.Handle
 	keep       func(it *Item, scripts []byte)
 	feed       []seam.ItemChange // of the watched groups
+	// unconfirmed are the items that have become tracked since the last cut, and confirming those in it.
+	unconfirmed, confirming []worlditem.Handle
 	// destroyed is set if an item that may own groups has been, since TakeOrphans.
 	destroyed bool
 }
@@ -45,6 +47,7 @@ func (t *Table) Cut(keep func(it *Item, scripts []byte)) []worlditem.Handle {
 	m := &t.marks
 	changed := m.dirty
 	m.dirty, m.keep = make([]worlditem.Handle, 0, min(len(changed), 1<<13)), keep
+	m.confirming, m.unconfirmed = m.unconfirmed, nil
 	m.generation++
 	return changed
 }
@@ -90,8 +93,32 @@ func (t *Table) Track(it *Item) {
 	if !it.Indexed() && !it.is(mirror) {
 		t.touch(it)
 		it.flags |= tracked
+		t.awaitConfirmation(it)
 	}
 }
+
+// awaitConfirmation keeps other peers from learning that an item is tracked until that is
+// durable. Otherwise they could save things in its groups, and a crash then undo the item.
+func (t *Table) awaitConfirmation(it *Item) {
+	if it.is(tracked) && !t.AlwaysOurs(it.group.Key()) {
+		it.flags |= unconfirmed
+		t.marks.unconfirmed = append(t.marks.unconfirmed, it.handle)
+	}
+}
+
+// Confirm notes that the last Cut is durable.
+func (t *Table) Confirm() {
+	for _, h := range t.marks.confirming {
+		if it := t.Resolve(h); it != nil {
+			it.flags &^= unconfirmed
+			t.feedChange(it)
+		}
+	}
+	t.marks.confirming = nil
+}
+
+// Unconfirmed reports whether other peers must not yet be told that an item is tracked.
+func (it *Item) Unconfirmed() bool { return it.is(unconfirmed) }
 
 // SetRadius gives an item its own radius; 0 restores its kind's.
 func (t *Table) SetRadius(it *Item, radius float64) {
@@ -116,7 +143,9 @@ func (t *Table) SetLook(it *Item, look worlditem.Look) {
 	if look != it.kind.Look {
 		it.look = new(look)
 	}
+	it.flags &^= anchored
 	t.resize(it)
+	t.Rehome(it)
 }
 
 // AddTimer gives an item another timer.

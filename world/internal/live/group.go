@@ -83,8 +83,19 @@ func (t *Table) Groups() iter.Seq[*Group] {
 
 // Receiving returns a group if it is ours and in memory, and so can take live items.
 func (t *Table) Receiving(key wigroup.Key) *Group {
-	if g := t.groups[key]; g != nil && g.Present() && g.Owned {
+	if g := t.groups[key]; g != nil && g.Present() && g.Owned && t.UnsureOwner(key) == nil {
 		return g
+	}
+	return nil
+}
+
+// UnsureOwner returns the owner of a child group if that is a mirror which the profile may
+// not know of. What enters the group must then go by way of that item.
+func (t *Table) UnsureOwner(key wigroup.Key) *Item {
+	if key.Class == wigroup.Child {
+		if owner := t.Find(key.Owner); owner != nil && owner.is(mirror) && !owner.Indexed() {
+			return owner
+		}
 	}
 	return nil
 }

@@ -42,6 +42,8 @@ const (
 	departing                     // its last hooks are running
 	mirror                        // another player owns it
 	kindsOrigin                   // its origin is that of its kind's spawned items
+	unconfirmed                   // it is tracked, but no durable commit has it so; see Confirm
+	anchored                      // it is large, but the Source sees to its chunk being loaded wherever it reaches
 	inFeed                        // its mirrors are about to hear of a change
 )
 
@@ -132,8 +134,8 @@ func (it *Item) Look() *worlditem.Look {
 	return it.look
 }
 
-// reach returns how far its bounds extend from its position.
-func (it *Item) reach() float64 {
+// Reach returns how far its bounds extend from its position.
+func (it *Item) Reach() float64 {
 	if it.look == nil {
 		return it.kind.Reach
 	}

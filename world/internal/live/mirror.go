@@ -13,7 +13,10 @@ func (t *Table) Demote(it *Item) {
 	if !it.is(mirror) {
 		it.unbind()
 	}
-	it.flags = it.flags&^(recorded|native|inFeed) | mirror
+	if it.is(unconfirmed) {
+		it.flags &^= tracked
+	}
+	it.flags = it.flags&^(recorded|native|inFeed|unconfirmed) | mirror
 	it.generation = 0
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -35,7 +36,8 @@ func (t *Table) MoveTo(it *Item, pos worlditem.Pos) {
 		return
 	}
 	t.touch(it)
-	leaves := !it.group.Limits.Contains(pos.Vec()) || pos.Space != it.pos.Space
+	leaves := !it.group.Limits.Contains(pos.Vec()) || pos.Space != it.pos.Space || it.is(anchored)
+	it.flags &^= anchored
 	t.setPos(it, pos)
 	if leaves {
 		t.Rehome(it)
@@ -102,11 +104,15 @@ func (t *Table) MoveInto(it *Item, key wigroup.Key) error {
 	if OnGround(key) {
 		key = t.chunkFor(it)
 	}
-	if key == it.place() {
+	if key == it.Place() {
 		return nil
 	}
-	if _, err := t.CheckEntry(it.id, key); err != nil {
+	owner, err := t.CheckEntry(it.id, key)
+	if err != nil {
 		return err
+	}
+	if owner != nil {
+		t.Track(owner) // so that destroying it takes its groups along
 	}
 	if key == it.group.Key() { // it has come back before it left
 		it.unbind()
@@ -122,11 +128,17 @@ func (t *Table) CheckEntry(id worlditem.ID, key wigroup.Key) (*Item, error) {
 	return owner, cmp.Or(err, t.CheckOutside(key, func(within worlditem.ID) bool { return within == id }))
 }
 
+// levelOf returns the level whose chunks are loaded from far enough away for an item's radius and bounds.
 func (t *Table) levelOf(it *Item) uint8 {
-	if key := it.group.Key(); !it.kind.Declared && it.readExtra().radius == 0 && key.Class == wigroup.Chunk {
-		return key.Level // its true radius is not known
+	size := max(it.Radius(), it.kind.Reach)
+	if !it.is(anchored) {
+		size = max(size, catalog.ReachOf(it.look))
 	}
-	return t.cfg.Catalog.Grid.Level(it.Radius())
+	level := t.cfg.Catalog.Grid.Level(size)
+	if key := it.group.Key(); !it.kind.Declared && it.readExtra().radius == 0 && key.Class == wigroup.Chunk {
+		return max(key.Level, level) // its true radius is not known
+	}
+	return level
 }
 
 func (t *Table) chunkFor(it *Item) wigroup.Key { return t.cfg.Catalog.Grid.Key(it.pos, t.levelOf(it)) }
@@ -140,7 +152,7 @@ func (t *Table) Strays(it *Item) bool {
 
 // Rehome moves an item that Strays to the chunk that suits it.
 func (t *Table) Rehome(it *Item) {
-	if t.Strays(it) && !it.is(departing) && OnGround(it.place()) {
+	if t.Strays(it) && !it.is(departing) && OnGround(it.Place()) {
 		t.send(it, t.chunkFor(it))
 	}
 }

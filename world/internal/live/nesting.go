@@ -15,8 +15,8 @@ import (
 // An item lies within the owner of its group, and within whatever holds it as a
 // StackItem. Nothing may lie within itself, since nobody could then reach it.
 
-// place returns the group that an item is in, or is on its way to.
-func (it *Item) place() wigroup.Key {
+// Place returns the group that an item is in, or is on its way to.
+func (it *Item) Place() wigroup.Key {
 	if bound := it.readExtra().boundFor; bound != nil {
 		return *bound
 	}
@@ -33,7 +33,7 @@ func (t *Table) CheckOutside(key wigroup.Key, matches func(worlditem.ID) bool) e
 		if owner == nil { // it was taken, and where it is now is not known
 			return fmt.Errorf("the owner of group %v is %w", key, fault.ErrNotLoaded)
 		}
-		key = owner.place()
+		key = owner.Place()
 	}
 	return nil
 }
@@ -46,14 +46,14 @@ func (t *Table) Rooted(key wigroup.Key) bool {
 // CheckCargo returns an error unless an item can safely be handed some encoded
 // values: it must not lie within any StackItem among them.
 func (t *Table) CheckCargo(to *Item, values []byte) error {
-	if to.place().Class != wigroup.Child {
+	if to.Place().Class != wigroup.Child {
 		return nil
 	}
 	owners := mayOwnGroups(values)
 	if len(owners) == 0 {
 		return nil
 	}
-	return t.CheckOutside(to.place(), func(id worlditem.ID) bool { return slices.Contains(owners, id) })
+	return t.CheckOutside(to.Place(), func(id worlditem.ID) bool { return slices.Contains(owners, id) })
 }
 
 // mayOwnGroups returns the items among some values, at any depth, that can have child groups.
@@ -94,7 +94,7 @@ func (t *Table) Contents(owner worlditem.ID) iter.Seq[*Item] {
 			inside = append(inside, g.Everyone()...)
 		}
 		for _, h := range append(inside, t.moves.emigrants...) {
-			if it := t.Resolve(h); it != nil && it.place().Owner == owner && !yield(it) {
+			if it := t.Resolve(h); it != nil && it.Place().Owner == owner && !yield(it) {
 				return
 			}
 		}
@@ -121,7 +121,7 @@ func (t *Table) TakeOrphans() (owners []worlditem.ID) {
 func (t *Table) VerifyNesting() error {
 	within := make(map[worlditem.ID]worlditem.ID)
 	for it := range t.All() {
-		if owner := it.place().Owner; !owner.IsZero() && !it.is(mirror) {
+		if owner := it.Place().Owner; !owner.IsZero() && !it.is(mirror) {
 			within[it.id] = owner
 			for _, held := range mayOwnGroups(t.encodeScripts(it)) {
 				within[held] = it.id

@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"reflect"
 	"slices"
@@ -85,14 +86,23 @@ func (t *Table) In(key wigroup.Key) iter.Seq[*Item] {
 func (t *Table) locate(it *Item) {
 	if !it.is(located) {
 		it.flags |= located
-		t.nearby.Add(it.handle.Slot, it.pos, it.Radius(), it.reach())
+		t.nearby.Add(it.handle.Slot, it.pos, it.Radius(), t.checkedReach(it))
 	}
 }
 
 func (t *Table) resize(it *Item) {
 	if it.is(located) {
-		t.nearby.Resize(it.handle.Slot, it.Radius(), it.reach())
+		t.nearby.Resize(it.handle.Slot, it.Radius(), t.checkedReach(it))
 	}
+}
+
+// checkedReach returns an item's reach, and warns if the grid is too small for it.
+func (t *Table) checkedReach(it *Item) float64 {
+	reach := it.Reach()
+	if most := t.cfg.MaxReach; reach > most && most > 0 && !it.is(anchored) && it.group.Key().Class == wigroup.Chunk {
+		t.cfg.Log.Warn(fmt.Errorf("an item of kind %q reaches over %g from its position, so it may be missing while its far end is in sight; raise Config.Levels", it.kind.Name, most))
+	}
+	return reach
 }
 
 // StateChange is the ActiveState that an item should now have.

@@ -17,6 +17,8 @@ type Arrival struct {
 	Known *catalog.Kind
 	// Native and Posted are as codec.Flags has them. Recorded is false if it is straight from the Source.
 	Native, Posted, Recorded bool
+	// Anchored is set if the Source names its place in each chunk that it reaches.
+	Anchored bool
 	// Resave is set if the profile should have it as it is now, and MovedTo if a patch has put it in another group.
 	Resave  bool
 	MovedTo *wigroup.Key
@@ -30,7 +32,7 @@ func (a *Arrival) Decode(decoder *codec.ItemDecoder, row codec.Row) error {
 	}
 	a.Props = bytes.Clone(a.Props)
 	a.Native, a.Posted, a.Recorded = flags&codec.Native != 0, flags&codec.Posted != 0, true
-	a.Resave, a.MovedTo = false, nil
+	a.Anchored, a.Resave, a.MovedTo = false, false, nil
 	return catalog.CheckStack(&a.StackItem)
 }
 
@@ -47,6 +49,7 @@ func (t *Table) seat(it *Item, a *Arrival) {
 	g := it.group
 	it.set(mirror, !g.Owned)
 	it.set(native, a.Native && g.Owned)
+	it.set(anchored, a.Anchored)
 	it.set(recorded, a.Recorded && g.Owned)
 	if a.Posted {
 		g.Add(it.handle, a.Name)

@@ -52,6 +52,8 @@ type Config struct {
 	AlwaysOurs func(wigroup.Key) bool
 	// Revision stands for the version of the content.
 	Revision uint32
+	// MaxReach, unless it is 0, is how far an item can extend and still be loaded wherever it is seen.
+	MaxReach float64
 	// Check keeps checksums for CheckScripts.
 	Check bool
 }
@@ -157,6 +159,7 @@ type Newcomer struct {
 func (t *Table) Insert(s *worlditem.StackItem, g *Group, cause event.Cause) *Item {
 	it := t.create(s, nil, g)
 	t.touch(it)
+	t.awaitConfirmation(it)
 	t.join(it, s.Name, cause)
 	return it
 }

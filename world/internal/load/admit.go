@@ -26,6 +26,7 @@ func (l *Loader) Admit(b *budget.Meter, paused bool) {
 		}
 	}
 	l.finishRecalls()
+	l.holdAnchors()
 }
 
 // admit reports whether the group is done. Every item is there before any hook
@@ -152,6 +153,7 @@ func (l *Loader) finish(a *attempt) {
 		l.cfg.Log.Emit(event.Event{Type: event.GroupLoaded, Group: key})
 		s.FinishLoading()
 	}
+	l.noteAnchors(s, f.authored.Anchors)
 	l.startRecalls(s.Group, f)
 	s.EndRead()
 	for _, news := range a.later {

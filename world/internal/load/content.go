@@ -19,11 +19,12 @@ import (
 // maxSearched bounds the chunks that are searched for an item which a patch has moved.
 const maxSearched = 1 << 16
 
-// finder looks up how the content now has authored items that were saved. Workers share it.
+// finder asks the Source about other groups than the one that is being loaded. Workers share it.
 type finder struct {
 	catalog  *catalog.Catalog
 	source   Source
 	revision uint32
+	offers   offers
 
 	mu       sync.Mutex
 	areas    []Area                       // not yet searched
@@ -79,8 +80,8 @@ func (f *finder) searchArea(ctx context.Context, a Area) error {
 
 // read returns the items that the content has in a group.
 func (f *finder) read(ctx context.Context, key wigroup.Key, owner live.Owner) ([]*catalog.Spec, error) {
-	group := fetch{catalog: f.catalog, key: key, owner: owner}
-	group.readSource(ctx, f.source)
+	group := fetch{catalog: f.catalog, finder: f, quiet: true, key: key, owner: owner}
+	group.readSource(ctx)
 	return group.authored.Items, group.failure
 }
 

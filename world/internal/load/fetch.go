@@ -25,6 +25,7 @@ import (
 type Authored struct {
 	Items    []*catalog.Spec
 	Tiles    []tile.Patch
+	Anchors  []worlditem.Pos
 	Warnings []string
 }
 
@@ -32,6 +33,8 @@ type Authored struct {
 // must be claimed, it stops between the Source and the profile until it has a grant.
 type fetch struct {
 	catalog *catalog.Catalog
+	finder  *finder
+	quiet   bool // its warnings will not be given, so nothing is checked for them
 	key     wigroup.Key
 	owner   live.Owner
 	grant   authority.Grant
@@ -69,10 +72,10 @@ func (l *Loader) startFetch(a *attempt) {
 	l.fetching++
 	l.queue.Start(func(ctx context.Context) func() {
 		if !f.asked {
-			f.readSource(ctx, l.cfg.Source)
+			f.readSource(ctx)
 		}
 		if f.granted() {
-			f.readSaved(ctx, &l.finder)
+			f.readSaved(ctx)
 		}
 		return func() { l.fetched(a) }
 	})
@@ -83,7 +86,7 @@ func (l *Loader) newFetch(g *live.Group) *fetch {
 	if owner := l.cfg.Items.Find(key.Owner); owner != nil {
 		g.Owner = owner.AsOwner()
 	}
-	f := &fetch{catalog: l.cfg.Catalog, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
+	f := &fetch{catalog: l.cfg.Catalog, finder: &l.finder, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
 	if n := len(l.spare); n > 0 && ground.Holds(key) {
 		f.items, l.spare = l.spare[n-1], l.spare[:n-1]
 	}
@@ -117,37 +120,25 @@ func (l *Loader) claim(a *attempt) {
 	})
 }
 
-func (f *fetch) readSource(ctx context.Context, source Source) {
+func (f *fetch) readSource(ctx context.Context) {
 	f.asked = true
 	f.failure = worker.Guard(func() (err error) {
-		f.authored, err = source(ctx, f.key, f.owner)
+		if f.authored, err = f.finder.source(ctx, f.key, f.owner); err == nil {
+			f.sift(ctx)
+		}
 		return err
 	})
 	if f.failure != nil {
+		f.authored = Authored{}
 		return
 	}
 	for _, text := range f.authored.Warnings {
 		f.warnings = append(f.warnings, errors.New(text))
 	}
-	f.authored.Items = slices.DeleteFunc(f.authored.Items, func(spec *catalog.Spec) bool { return !f.takes(spec) })
 	f.ids = make([]worlditem.ID, len(f.authored.Items))
 	for i, spec := range f.authored.Items {
 		f.ids[i] = spec.ID
 	}
-}
-
-// takes reports whether an item from the Source is sound, and belongs in the group.
-func (f *fetch) takes(spec *catalog.Spec) bool {
-	err := spec.Pos.Check()
-	if !spec.ID.Authored() {
-		err = errors.Join(err, errors.New("its ID is not from worlditem.AuthoredID or ID.Sub"))
-	}
-	if err != nil {
-		f.refuse(spec, err)
-		return false
-	}
-	return f.key.Class != wigroup.Chunk || spec.Pos.Space == f.key.Name &&
-		f.catalog.Grid.Bounds(f.key).Contains(spec.Pos.Vec()) && f.catalog.LevelOf(spec.Kind, spec.Radius) == f.key.Level
 }
 
 func (f *fetch) refuse(spec *catalog.Spec, why error) {
@@ -156,7 +147,7 @@ func (f *fetch) refuse(spec *catalog.Spec, why error) {
 
 // readSaved completes the content from the grant. If that fails the group shows
 // no authored item, since any of them could be one that has moved elsewhere.
-func (f *fetch) readSaved(ctx context.Context, finder *finder) {
+func (f *fetch) readSaved(ctx context.Context) {
 	saved, err := f.grant.Read(ctx, f.ids)
 	if err != nil {
 		f.failure = err
@@ -165,14 +156,14 @@ func (f *fetch) readSaved(ctx context.Context, finder *finder) {
 	f.actions, f.edits, f.damage = saved.Actions, saved.Tiles, saved.Damage
 	f.items = slices.Grow(f.items, len(saved.Items)+len(f.ids))
 	err = worker.Guard(func() error { // it may call the game's marshalers
-		f.addSaved(saved.Items, &rebaser{finder: finder, ctx: ctx, fetch: f})
+		f.addSaved(saved.Items, &rebaser{finder: f.finder, ctx: ctx, fetch: f})
 		if f.failure != nil {
 			return nil
 		}
 		return f.addAuthored(&saved)
 	})
 	f.failure = cmp.Or(f.failure, err)
-	f.authored, f.ids = Authored{}, nil
+	f.authored, f.ids = Authored{Anchors: f.authored.Anchors}, nil
 }
 
 func (f *fetch) addSaved(rows []codec.Row, r *rebaser) {
@@ -228,7 +219,7 @@ func (f *fetch) addSpec(spec *catalog.Spec) {
 		a.Radius = most
 	}
 	a.Origin = nil // it gets one if play changes it
-	*a = live.Arrival{StackItem: a.StackItem, Known: f.catalog.Kind(a.Kind), Native: true}
+	*a = live.Arrival{StackItem: a.StackItem, Known: f.catalog.Kind(a.Kind), Native: true, Anchored: f.anchors(spec)}
 	f.keep()
 }
 

@@ -78,6 +78,7 @@ type Loader struct {
 	counts Counts
 
 	finder   finder
+	anchored []*anchored
 	recalls  []recall
 	recalled map[worlditem.ID]bool
 
@@ -97,6 +98,7 @@ type status struct {
 	attempt  *attempt // nil unless it is being loaded
 	err      error    // why the last one failed
 	failures int
+	anchored *anchored
 	begun    bool // something has been read for it
 }
 
@@ -123,6 +125,7 @@ func (a *attempt) current() bool { return a.group.attempt == a }
 func New(cfg Config) *Loader {
 	l := &Loader{cfg: cfg, queue: cfg.Workers.Queue(cfg.Goroutines, maxLoads), groups: make(map[*wigroup.Group]*status)}
 	l.finder = finder{catalog: cfg.Catalog, source: cfg.Source, revision: cfg.Revision, areas: cfg.Areas, seen: make(map[worlditem.ID]wigroup.Key)}
+	l.finder.offers.recent, l.finder.offers.sampled = make(map[wigroup.Key]offer), make(map[string]int)
 	l.recalled = make(map[worlditem.ID]bool)
 	cfg.Items.Tree().Observe(l.follow)
 	return l

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/internal/geom"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -104,14 +103,4 @@ func AddCells(patches []tile.Patch, layer *tile.Layer, cells []tile.Cell) []tile
 		slices.SortStableFunc(patches[i].Cells, layer.Compare)
 	}
 	return patches
-}
-
-// NewItemIndex indexes items by their positions.
-func NewItemIndex(items []world.Spec) *Index[world.Spec] {
-	return NewIndex(items, func(s *world.Spec) world.Vec { return s.Pos.Vec() })
-}
-
-// ItemsFor returns the items that belong to the chunk of a request.
-func ItemsFor(items *Index[world.Spec], req world.Request) []world.Spec {
-	return slices.DeleteFunc(items.In(req.Bounds), func(s world.Spec) bool { return !req.Takes(s.Kind, s.Radius) })
 }

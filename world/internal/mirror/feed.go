@@ -51,12 +51,13 @@ func (m *Mirrors) Describe(id worlditem.ID, form seam.Form) (seam.Description, b
 	if it == nil || it.Mirror() {
 		return seam.Description{}, false
 	}
-	return seam.Description{Group: it.Group().Key(), Pos: it.Pos(), Radius: it.Radius(), Row: m.encode(it, form)}, true
+	return seam.Description{Group: it.Group().Key(), Pos: it.Pos(), Radius: it.Radius(), Reach: it.Reach(), Row: m.encode(it, form)}, true
 }
 
 func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
 	var s worlditem.StackItem
 	m.items.Describe(it, &s)
+	s.Tracked = s.Tracked && !it.Unconfirmed()
 	if form == seam.Blob {
 		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin = 0, 0, 0, 0, nil
 	}

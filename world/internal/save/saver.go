@@ -216,6 +216,7 @@ func (s *Saver) finish(o authority.Outcome) {
 	}
 	if s.cut.batch != nil {
 		s.commits++
+		s.cfg.Items.Confirm()
 		s.cfg.Log.Emit(event.Event{Type: event.Saved})
 	}
 	s.cutAsks.receipt.set(true, nil)

@@ -200,7 +200,9 @@ type Description struct {
 	Group  wigroup.Key
 	Pos    worlditem.Pos
 	Radius float64
-	Row    codec.Row
+	// Reach is how far its bounds extend from its position.
+	Reach float64
+	Row   codec.Row
 }
 
 // Sight is where a peer is looking from.
@@ -210,6 +212,15 @@ type Sight struct {
 	// Players has the player ID of each of the first eyes, or "" for a plain viewer.
 	Players      []string
 	ViewDistance float64
+	// Distance is the longest sight that one of its viewers has been given.
+	Distance float64
+	// AvatarRadius and AvatarReach are the largest among its players' avatars.
+	AvatarRadius, AvatarReach float64
+}
+
+// Range returns the distance within which the peer sees an item of a radius and a reach.
+func (s *Sight) Range(radius, reach float64) float64 {
+	return max(radius*s.ViewDistance*worlditem.Hysteresis, s.Distance+reach)
 }
 
 // News is something for the game to hear as an event.

@@ -26,12 +26,12 @@ const (
 
 // ghost is an item that is changing.
 type ghost struct {
-	id        worlditem.ID
-	original  *netcode.Original // nil once it has ended
-	group     wigroup.Key
-	pos       worlditem.Pos
-	radius    float64
-	changedAt int64
+	id            worlditem.ID
+	original      *netcode.Original // nil once it has ended
+	group         wigroup.Key
+	pos           worlditem.Pos
+	radius, reach float64
+	changedAt     int64
 	// known is where each visitor that is not following it last heard that it was.
 	known map[*visitor]worlditem.Pos
 }
@@ -80,7 +80,7 @@ func (r *Role) place(g *ghost, d seam.Description) {
 	_ = set(g.id, lagcomp.Circle(lagcomp.Vec{X: d.Pos.X, Y: d.Pos.Y}, 0)) // positions are finite
 	g.original.SetFloat(wire.FieldX, d.Pos.X)
 	g.original.SetFloat(wire.FieldY, d.Pos.Y)
-	g.pos, g.radius, g.changedAt = d.Pos, d.Radius, r.frame
+	g.pos, g.radius, g.reach, g.changedAt = d.Pos, d.Radius, d.Reach, r.frame
 }
 
 // sendItem sends the whole state of a ghost's item, reliably.
@@ -137,7 +137,7 @@ func (r *Role) showOrHide(v *visitor, g *ghost) {
 	if v.link == nil {
 		return
 	}
-	reach := max(g.radius*v.sight.ViewDistance*worlditem.Hysteresis, r.minReach) * 1.2
+	reach := max(v.sight.Range(g.radius, g.reach), r.minReach+g.reach) * 1.2
 	shown := v.link.Shows(g.original)
 	if shown {
 		reach *= 1.2

@@ -31,7 +31,7 @@ func (r *Role) Announce(frame int64) {
 			r.cfg.Net.Send(p.id, &wire.Sight{Sight: now})
 		}
 		for i, id := range p.sight.Players {
-			reach := 1.5 * wire.MinReach(r.chunkSize)
+			reach := 1.5 * max(now.Range(p.sight.AvatarRadius, p.sight.AvatarReach), wire.MinReach(r.chunkSize))
 			if slices.Contains(r.neighbours, id) {
 				reach *= 1.5
 			}
@@ -52,6 +52,11 @@ func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
 	const every = 6 // frames
 	told, chunk := &p.told, r.chunkSize
 	if len(told.Eyes) != len(now.Eyes) || told.ViewDistance != now.ViewDistance || !slices.Equal(told.Players, now.Players) {
+		return true
+	}
+	// These may change on every frame of a zoom or an animation.
+	differs := func(a, b float64) bool { return math.Abs(a-b) > max(a, b)/16+chunk/32 }
+	if differs(told.Distance, now.Distance) || differs(told.AvatarRadius, now.AvatarRadius) || differs(told.AvatarReach, now.AvatarReach) {
 		return true
 	}
 	for i, eye := range now.Eyes {
