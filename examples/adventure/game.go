@@ -20,7 +20,7 @@ const (
 	speed     = 1.5 // units a tick
 	reach     = 22
 	pinch     = 8
-	sight     = 200 // to the corner of the screen
+	sight     = 370 // from corner to corner of the screen
 	newsTicks = 360
 	// owner is the ID of the player whose save it is.
 	owner = "player"

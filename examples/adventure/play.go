@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
@@ -18,12 +19,16 @@ import (
 
 const zoom = 3
 
+// heroWalk is the hero's two steps.
+var heroWalk = ebitenview.Loop(130*time.Millisecond, heroTile+1, heroTile+2)
+
 // play is a game in a save slot, with its keys and its picture.
 type play struct {
 	*game
 	held    []io.Closer // the slot and the socket
 	view    *ebitenview.View
 	overlay *ebitenview.Overlay
+	camera  ebitenview.Follower
 }
 
 // openSlot plays a save, and lets others join if net says where to listen.
@@ -50,6 +55,7 @@ func start(cfg world.Config, player string, held ...io.Closer) (*play, error) {
 	}
 	p := &play{game: g, held: held, overlay: ebitenview.NewOverlay(g.w)}
 	p.view = ebitenview.New(g.w, ebitenview.Options{Style: p.style, Warn: func(err error) { g.say(err.Error()) }})
+	p.camera = ebitenview.Follower{Zoom: zoom, Lag: 80 * time.Millisecond, Slack: world.Vec{X: 12, Y: 8}, Bounds: g.w.Info().Areas[0].Bounds}
 	p.overlay.Show, p.overlay.Margin = 0, ebitenview.Margin{Top: 64, Bottom: 24}
 	return p, nil
 }
@@ -113,12 +119,12 @@ func (p *play) style(item world.Item, s *ebitenview.Sprite) {
 	case world.Has[Waystone](item) && p.knows(item):
 		*index = litStoneTile
 	case world.Has[Hero](item) && item.SmoothPos(0) != item.Pos():
-		*index += 1 + int32(p.w.Tick()/8%2)
+		*index = heroWalk.At(p.w.PlayTime())
 	}
 }
 
 func (p *play) draw(pen pen) {
-	camera := ebitenview.LookAt(p.me.Pos().Add(0, -8), zoom, pen.screen.Bounds())
+	camera := p.camera.Follow(p.me.Pos().Add(0, -8), p.w.PlayTime(), pen.screen.Bounds())
 	pen.screen.Fill(p.w.Info().Background)
 	p.view.Draw(pen.screen, camera)
 	if item := p.nearest(); item.Live() {

@@ -8,6 +8,7 @@ package ebitenview
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"golang.org/x/image/math/f64"
@@ -28,6 +29,9 @@ const (
 
 // Options adjust a View. The zero value of every field is a sensible default.
 type Options struct {
+	// Tilesets are the game's own pictures, such as Sheets, by the name that a Tile has
+	// as its Set. One takes the place of the Source's tileset of that name, in the picture only.
+	Tilesets map[string]tile.Set
 	// Style, if set, may change how each item in view is drawn, on every frame.
 	// The Sprite starts with the item's position and look.
 	Style func(item world.Item, s *Sprite)
@@ -92,7 +96,24 @@ func (v *View) tileset(name string) tile.Set {
 	if text := v.extras.texts[name]; text != nil {
 		return text
 	}
+	if own := v.options.Tilesets[name]; own != nil {
+		return namedSet{own, name}
+	}
 	return v.w.Source().Tileset(name)
+}
+
+// namedSet says which of the game's tilesets an error is about.
+type namedSet struct {
+	tile.Set
+	name string
+}
+
+func (s namedSet) Picture(index int32) (tile.Picture, error) {
+	p, err := s.Set.Picture(index)
+	if err != nil {
+		err = fmt.Errorf("tileset %q: %w", s.name, err)
+	}
+	return p, err
 }
 
 // newGround returns a cache of the layers that it takes, once they are styled.

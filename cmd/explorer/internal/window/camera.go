@@ -2,6 +2,9 @@ package window
 
 import (
 	"math"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/world"
@@ -62,4 +65,14 @@ func (l *zoomControl) ease(limit float64) {
 	} else {
 		l.zoom = goal
 	}
+}
+
+// follow brings the pane's camera after its player.
+func (s *pane) follow() {
+	const lag = 50 * time.Millisecond
+	g, c, zoom := s.game, s.canvas, s.zoomControl.zoom
+	s.follower.Zoom, s.follower.Lag = zoom*c.Scale, lag
+	hero := s.player.Viewer.Avatar().SmoothPos(g.clock.Fraction())
+	s.follower.Follow(hero, time.Duration(g.frames)*time.Second/ebiten.DefaultTPS, c.Pixels(c.Bounds()))
+	s.cam = camera{c.Bounds(), s.follower.Pos(), zoom}
 }

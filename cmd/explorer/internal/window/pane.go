@@ -33,6 +33,7 @@ type pane struct {
 	lookedAt int // the frame at which place and others were found
 
 	zoomControl zoomControl
+	follower    ebitenview.Follower
 	cam         camera
 	canvas      *ui.Canvas
 	scene       *scene
@@ -196,7 +197,7 @@ func (s *pane) jumpTo(saved inspect.Item) {
 func (s *pane) draw(screen *ebiten.Image) {
 	c := s.canvas
 	c.Begin(screen, s.game.scale)
-	s.cam = camera{c.Bounds(), s.player.Viewer.Avatar().SmoothPos(s.game.clock.Fraction()), s.zoomControl.zoom}
+	s.follow()
 	c.Region(c.Bounds(), func(m ui.Mouse) {
 		s.zoomControl.turn(m.Wheel)
 		switch {

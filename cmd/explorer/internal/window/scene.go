@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -23,7 +24,6 @@ type scene struct {
 	player *play.Player
 	view   *ebitenview.View
 
-	cam        ebitenview.Camera
 	hero       world.Vec
 	roof       roof
 	walkStates map[uint32]*walkState // by the slot of an item's handle
@@ -46,8 +46,13 @@ type walkState struct {
 
 func newScene(g *game, player *play.Player, notices *play.Notices, layers layerSwitches) *scene {
 	s := &scene{game: g, player: player, walkStates: make(map[uint32]*walkState)}
+	own := map[string]tile.Set{}
+	if player.World.Source().Tileset(art.SetName) == nil { // a map has no picture of the hero
+		own[art.SetName] = g.sprites.set
+	}
 	s.view = ebitenview.New(player.World, ebitenview.Options{
-		Style: s.style, StyleLayer: layers.style, Warn: func(err error) { notices.Warn(err.Error()) },
+		Tilesets: own,
+		Style:    s.style, StyleLayer: layers.style, Warn: func(err error) { notices.Warn(err.Error()) },
 	})
 	return s
 }
@@ -55,8 +60,8 @@ func newScene(g *game, player *play.Player, notices *play.Notices, layers layerS
 func (s *scene) draw(c *ui.Canvas, cam camera) {
 	s.drawBackdrop(c, cam)
 	s.roof.follow(s.player.OpenHouse(), s.game.frames)
-	s.cam, s.hero = cam.view(c), cam.middle.Vec()
-	s.view.Draw(c.Image, s.cam)
+	s.hero = s.player.Viewer.Avatar().SmoothPos(s.game.clock.Fraction()).Vec()
+	s.view.Draw(c.Image, cam.view(c))
 	if cam.zoom < 1 {
 		s.game.sprites.drawPin(c, cam.pointOf(s.hero), ui.Gold)
 	}
@@ -120,10 +125,8 @@ func (s *scene) style(item world.Item, sprite *ebitenview.Sprite) {
 	case s.hides(item, sprite):
 		sprite.Look.Fade = .35
 	}
-	if s.player.Demo == nil { // a map's Source does not have the demo's pictures
-		look, pos := sprite.Look, sprite.Pos
+	if s.player.Demo == nil { // a map's layers may have any order
 		sprite.Look.Layer = math.MaxInt32
-		sprite.Draw = func(dst *ebiten.Image) { s.game.sprites.drawLook(dst, look, pos, s.cam.GeoM) }
 	}
 }
 

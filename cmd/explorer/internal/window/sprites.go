@@ -10,12 +10,11 @@ import (
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/internal/art"
-	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// sprites draws the demo's art where no View does: in panels, and on map files.
+// sprites draws the demo's art where no View does: in panels and on pins.
 type sprites struct {
 	set   tile.Set
 	sheet *ebiten.Image
@@ -34,20 +33,6 @@ func (s *sprites) cut(p *tile.Picture, part image.Rectangle) *ebiten.Image {
 		s.sheet = ebiten.NewImageFromImage(p.Sheet)
 	}
 	return s.sheet.SubImage(part).(*ebiten.Image)
-}
-
-// drawLook draws an item that stands at pos, through a camera.
-func (s *sprites) drawLook(dst *ebiten.Image, look world.Look, pos world.Vec, camera ebiten.GeoM) {
-	p, err := s.set.Picture(look.Tile.Index)
-	if err != nil {
-		return
-	}
-	var op ebiten.DrawImageOptions
-	for i, value := range p.OnItem(&look, pos) {
-		op.GeoM.SetElement(i/3, i%3, value)
-	}
-	op.GeoM.Concat(camera)
-	dst.DrawImage(s.cut(&p, p.Rect), &op)
 }
 
 // drawIcon draws a tile in the middle of a box, at the largest whole scale that fits.

@@ -119,7 +119,7 @@ func (l *Library) Picture(t worlditem.Tile) *Picture {
 func (l *Library) load(name string, index int32) *Picture {
 	set := l.tileset(name)
 	if set == nil {
-		return l.missing(name, fmt.Errorf("the source has no tileset %q", name))
+		return l.missing(name, fmt.Errorf("neither the source nor the game has a tileset %q", name))
 	}
 	source, err := set.Picture(index)
 	if err != nil {

@@ -40,6 +40,9 @@ type textures struct {
 // find returns a texture that shows a part of a sheet, and where it does. A
 // sheet that is too large for the GPU is uploaded part by part.
 func (ts *textures) find(sheet image.Image, from worlditem.Rect) (*texture, worlditem.Rect) {
+	if own, ok := sheet.(*ebiten.Image); ok { // never among the uploaded, so never freed
+		return &texture{image: own}, from
+	}
 	r := region{sheet, sheet.Bounds()}
 	if max(r.rect.Dx(), r.rect.Dy()) > maxTexture {
 		r.rect = r.rect.Intersect(geom.Pixels(from))
