@@ -72,6 +72,14 @@ func (p peerSide) Answer(r seam.Result) { p.w.actions.Answer(r) }
 func (p peerSide) Fail(err error)       { p.w.log.Fail(err) }
 func (p peerSide) Sight() seam.Sight    { return p.w.viewers.sight() }
 
+func (p peerSide) Outdate(key GroupKey, tiles bool) { p.w.loader.Outdate(key, tiles) }
+func (p peerSide) OutdateAll()                      { p.w.loader.OutdateAll() }
+
+func (p peerSide) EditTile(c seam.TileChange) {
+	p.Mirrors.EditTile(c)
+	p.Outdate(c.Group, true)
+}
+
 func (p peerSide) Tell(n seam.News) {
 	if n.Kind == seam.Warning {
 		p.w.log.Warn(n.Err)
@@ -90,6 +98,7 @@ func (p peerSide) Reset(tick int64) {
 	w.saver.Reset()
 	w.actions.Reset()
 	w.mirrors.Reset()
+	w.loader.OutdateAll()
 	for g := range w.items.Groups() {
 		w.loader.Reclaim(g.Key())
 	}

@@ -19,6 +19,7 @@ type frame struct {
 	budget, share budget.Meter
 	cost          FrameCost
 	events        []Event // the published ones, once the game has asked for them
+	extensions    []*Extension
 }
 
 // Update advances the world by one tick, and never waits for the store. Its
@@ -120,12 +121,17 @@ func (w *World) meter(start, now time.Time) *budget.Meter {
 	return &f.budget
 }
 
-// stream shares a budget among saving, unloading and loading. Each makes some
+// stream shares a budget among saving, extensions, unloading and loading. Each makes some
 // progress, and what one leaves goes to the next.
 func (w *World) stream(b *budget.Meter) {
 	share := &w.frame.share
 	*share = b.Share(1, 3)
 	w.saver.Step(share)
+	b.Spend(share.Spent())
+
+	w.stepExtensions(b, 3)
+	*share = b.Share(1, 4)
+	w.loader.StartReads(share)
 	b.Spend(share.Spent())
 
 	paused := w.saver.PauseIfBehind()
@@ -140,6 +146,10 @@ func (w *World) stream(b *budget.Meter) {
 	b.Spend(share.Spent())
 	if b.Left() {
 		w.saver.Step(b)
+	}
+	if b.Left() {
+		w.stepExtensions(b, 1)
+		w.loader.StartReads(b)
 	}
 	w.items.AdoptAgain()
 	w.viewers.finishJumps()
@@ -175,7 +185,7 @@ func (w *World) Settle(ctx context.Context) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
 		paused := w.saver.Paused()
 		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.unloaders.Busy() || w.loader.CanStart())
-		return !working && w.loader.Pending() == 0 && !paused && !w.saver.LookingUp(), !working, w.saver.Stuck()
+		return !working && w.loader.Pending()+w.loader.Reads() == 0 && !paused && !w.saver.LookingUp(), !working, w.saver.Stuck()
 	})
 }
 

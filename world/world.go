@@ -172,13 +172,16 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 		Items: w.items, Actions: w.actions, Authority: auth, Clock: clock, Log: log,
 		Changes: changes, Header: header, Autosave: cfg.Autosave, MaxBacklog: cfg.MaxBacklog,
 		OwnerDestroyed: w.scripts.DestroyContents,
-		Dropped:        func(d journal.Drop, outdated bool) { w.mirrors.FollowDrop(d, outdated) },
+		Dropped: func(d journal.Drop, outdated bool) {
+			w.loader.Outdate(d.To, false)
+			w.mirrors.FollowDrop(d, outdated)
+		},
 	})
 	w.scripts.Keep = w.saver.Unloading
 	w.loader = load.New(load.Config{
 		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
 		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
-		Areas: w.areas(), Revision: w.revision(run),
+		Areas: w.areas(), Changes: changes, Revision: w.revision(run),
 	})
 	w.mirrors = mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 	w.loader.Mirrors = w.mirrors

@@ -74,6 +74,9 @@ func samples() []wire.Message {
 		&wire.Ack{Attempt: 1, Size: 100, Whole: true, Progress: wire.Progress{Done: 2, Total: 3}},
 		&wire.Decline{Attempt: 1},
 		&wire.Working{Merged: 4},
+		&wire.Peek{Token: 3, Group: chunk, Authored: ids, Items: true},
+		&wire.Peeked{Grant: wire.Grant{Token: 3, Group: chunk, Record: group.Append(nil), Untouched: ids}},
+		&wire.Outdated{Group: chunk, Tiles: true, All: true},
 	}
 }
 

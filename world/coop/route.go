@@ -94,12 +94,18 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 		if l.member.Hears(from) {
 			l.world.Reclaim(m.Group)
 		}
+	case *wire.Outdated:
+		if l.member.Hears(from) && m.All {
+			l.world.OutdateAll()
+		} else if l.member.Hears(from) {
+			l.world.Outdate(m.Group, m.Tiles)
+		}
 	case *wire.Working:
 		if from == l.member.Host() {
 			l.heardWorking++
 			return l.member.Handle(m)
 		}
-	case *wire.Hello, *wire.Claim, *wire.Commit, *wire.MergePart, *wire.Digest, *wire.Decline:
+	case *wire.Hello, *wire.Claim, *wire.Peek, *wire.Commit, *wire.MergePart, *wire.Digest, *wire.Decline:
 		return l.toHost(from, m)
 	default:
 		if from == l.member.Host() {

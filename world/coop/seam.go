@@ -33,6 +33,8 @@ func (w worldLink) Claim(c seam.Claim, done func(seam.Grant)) {
 	}
 }
 
+func (w worldLink) Peek(p seam.Peek, done func(seam.Grant)) { w.l.member.Peek(p, done) }
+
 func (w worldLink) Release(key wigroup.Key) {
 	w.l.visitor.Release(key)
 	w.l.owner.Release(key)

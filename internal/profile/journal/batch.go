@@ -34,6 +34,7 @@ type Batch struct {
 	arena     []byte
 	size      int
 	largest   int // the size of a row, or of an action's arguments
+	watcher   Watcher
 }
 
 // Delta is the changes to one group, in order. Applying it twice is the same as
@@ -87,11 +88,13 @@ func (b *Batch) Put(group wigroup.Key, id worlditem.ID, row codec.Row) {
 	start := len(b.arena)
 	b.arena = append(b.arena, row...)
 	b.delta(group, len(row)).add(change{id: id, row: b.arena[start:]})
+	b.watcher.tell(group, false)
 }
 
 // Remove notes that an item has left a group.
 func (b *Batch) Remove(group wigroup.Key, id worlditem.ID, how Removal) {
 	b.delta(group, 0).add(change{id: id, Removal: how})
+	b.watcher.tell(group, false)
 }
 
 // Destroy notes that an indexed item is gone for good, with its child groups,
@@ -105,6 +108,7 @@ func (b *Batch) Destroy(id worlditem.ID) {
 func (b *Batch) EditTile(group wigroup.Key, edit record.TileEdit) {
 	d := b.delta(group, entrySize)
 	d.tiles = append(d.tiles, edit)
+	b.watcher.tell(group, true)
 }
 
 // Post notes an action that is on its way to an item in the group.

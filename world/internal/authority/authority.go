@@ -28,6 +28,8 @@ type Leases interface {
 	Fetch(wigroup.Key) Grant
 	// Claim asks for any group. A later claim of the group, its Release or a Reset may leave done uncalled.
 	Claim(c seam.Claim, done func(Grant))
+	// Peek asks for the saved state of any group, as a grant that is no lease. A Reset may leave done uncalled.
+	Peek(p seam.Peek, done func(Grant))
 	// Release gives back a group that has unloaded, with the next commit.
 	Release(wigroup.Key)
 }

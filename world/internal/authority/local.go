@@ -55,6 +55,9 @@ func byID(strays []journal.Stray) (groups map[worlditem.ID]wigroup.Key) {
 // Claim implements Leases.
 func (l *Local) Claim(c seam.Claim, done func(Grant)) { done(l.Fetch(c.Group)) }
 
+// Peek implements Leases.
+func (l *Local) Peek(p seam.Peek, done func(Grant)) { done(l.Fetch(p.Group)) }
+
 // Release implements Leases.
 func (*Local) Release(wigroup.Key) {}
 

@@ -25,6 +25,7 @@ type Remote struct {
 	// A claim of such a group waits, or its grant would lack that commit's changes.
 	releasing map[wigroup.Key]int
 	waiting   []claim
+	peeks     []func() // likewise
 }
 
 type claim struct {
@@ -51,6 +52,19 @@ func (r *Remote) Claim(c seam.Claim, done func(Grant)) {
 	}
 	r.Link.Claim(c, func(g seam.Grant) {
 		done(Grant{g.Owned, g.Owner, g.OwnerName, func(_ context.Context, authored []worlditem.ID) (Saved, error) {
+			return decodeGrant(&g, authored), nil
+		}})
+	})
+}
+
+// Peek implements Leases.
+func (r *Remote) Peek(p seam.Peek, done func(Grant)) {
+	if r.releasing[p.Group] > 0 {
+		r.peeks = append(r.peeks, func() { r.Peek(p, done) })
+		return
+	}
+	r.Link.Peek(p, func(g seam.Grant) {
+		done(Grant{Owned: true, Read: func(_ context.Context, authored []worlditem.ID) (Saved, error) {
 			return decodeGrant(&g, authored), nil
 		}})
 	})
@@ -103,8 +117,11 @@ func (r *Remote) Commit(c Commit, done func(Outcome)) {
 				delete(r.releasing, key)
 			}
 		}
-		waiting := r.waiting
-		r.waiting = nil
+		waiting, peeks := r.waiting, r.peeks
+		r.waiting, r.peeks = nil, nil
+		for _, again := range peeks {
+			again()
+		}
 		for _, w := range waiting {
 			r.Claim(w.Claim, w.done)
 		}

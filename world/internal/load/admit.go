@@ -155,6 +155,7 @@ func (l *Loader) finish(a *attempt) {
 	}
 	l.noteAnchors(s, f.authored.Anchors)
 	l.startRecalls(s.Group, f)
+	l.leaseChanged(key)
 	s.EndRead()
 	for _, news := range a.later {
 		news()

@@ -4,12 +4,14 @@
 // reads its authored and saved content (fetch.go), and frames then admit its items
 // within their budgets (admit.go). Saved items follow what a patch has changed
 // (content.go, recall.go). Package unloader decides what goes; evict.go does it.
+// A group can also be read without being loaded (reader.go).
 package load
 
 import (
 	"context"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/behaviour"
@@ -57,6 +59,8 @@ type Config struct {
 	Clock   *live.Clock
 	Log     *event.Log
 	Workers *worker.Pool
+	// Changes is watched, once there is a Reader.
+	Changes *journal.Batch
 	// Areas are where the Source has authored items, and Revision stands for its version.
 	Areas    []Area
 	Revision uint32
@@ -78,6 +82,7 @@ type Loader struct {
 	counts Counts
 
 	finder   finder
+	readers  readers
 	anchored []*anchored
 	recalls  []recall
 	recalled map[worlditem.ID]bool
@@ -155,6 +160,7 @@ func (l *Loader) unloaded(g *live.Group) {
 	l.cfg.Items.Disown(g)
 	g.Peer, g.PeerName = "", ""
 	l.cfg.Leases.Release(g.Key())
+	l.leaseChanged(g.Key())
 	l.counts.Unloaded++
 	l.cfg.Log.Emit(event.Event{Type: event.GroupUnloaded, Group: g.Key()})
 }

@@ -39,8 +39,7 @@ type itemCopy struct {
 
 // begin takes the open changes, and leaves none.
 func (c *cut) begin(open *journal.Batch, tick int64) {
-	c.batch, c.tick = new(*open), tick
-	*open = journal.Batch{}
+	c.batch, c.tick = open.Take(), tick
 	c.changed = c.items.Cut(c.copy)
 }
 

@@ -259,7 +259,7 @@ func (s *Saver) Reset() {
 	s.asks.receipt.set(true, interrupted)
 	lookups := asks{ids: append(s.cutAsks.ids, s.asks.ids...), answers: append(s.cutAsks.answers, s.asks.answers...)}
 	*s = Saver{cfg: s.cfg, header: s.header, asks: lookups, cut: cut{items: s.cfg.Items}, paused: s.paused, commits: s.commits}
-	*s.cfg.Changes = journal.Batch{}
+	s.cfg.Changes.Take()
 	s.cfg.Authority.Reset()
 }
 

@@ -39,6 +39,8 @@ type Link interface {
 	// Claim asks for a group. A later claim of the group, its Release or a Reset
 	// may leave done uncalled.
 	Claim(c Claim, done func(Grant))
+	// Peek asks for a group's saved state alone. A Reset may leave done uncalled.
+	Peek(p Peek, done func(Grant))
 	// Release tells that a group has unloaded. The next Commit lists it too.
 	Release(wigroup.Key)
 	// Commit calls done once c is durable, unless a Reset comes first.
@@ -64,6 +66,10 @@ type World interface {
 	Reset(tick int64)
 	// Reclaim has a mirror claimed again, since its owner has changed.
 	Reclaim(wigroup.Key)
+	// Outdate tells that a group's saved tiles, or else items, have changed since a Peek.
+	// OutdateAll tells that any may have.
+	Outdate(key wigroup.Key, tiles bool)
+	OutdateAll()
 	// Deliver hands over a post that is already in the group's record.
 	Deliver(Post)
 	Answer(Result)
@@ -127,6 +133,14 @@ type Claim struct {
 	Authored []worlditem.ID
 	// Visit is set if the peer must not become its owner.
 	Visit bool
+}
+
+// Peek asks what the profile has of a group, without claiming it.
+type Peek struct {
+	Group wigroup.Key
+	// Authored are as in a Claim. Unless Items is set, only tiles are wanted.
+	Authored []worlditem.ID
+	Items    bool
 }
 
 // Grant is the state of a claimed group.

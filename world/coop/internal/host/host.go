@@ -19,6 +19,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/replica"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/ownership"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
@@ -106,6 +107,7 @@ type attempt struct {
 	upload     *upload         // of its branch, to be merged
 	successor  *successor
 	unacked    int // the bytes of the parts of a copy that it has yet to store
+	peeked     map[wigroup.Key]interest
 }
 
 // New returns a host that starts a branch of its profile.
@@ -163,6 +165,8 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) (_ Effects, err error
 		r.admit(g)
 	case *wire.Claim:
 		r.claim(g, m)
+	case *wire.Peek:
+		r.peek(g, m)
 	case *wire.Commit:
 		err = r.commit(g, m)
 	case *wire.MergePart:

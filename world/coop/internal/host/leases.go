@@ -40,7 +40,7 @@ func (r *Role) claim(from *guest, c *wire.Claim) {
 		grant.Owner = r.byEpoch[owner].id
 	}
 	if owner == e {
-		r.queue(func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored) }, nil)
+		r.queue(func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored, true) }, nil)
 	}
 	r.answer(from, grant)
 }
@@ -122,6 +122,7 @@ func (r *Role) save(batch *journal.Batch, header record.Header) {
 		r.replicate(writes)
 		r.announceReport(report)
 	})
+	batch.Tell(r.outdate)
 }
 
 // announceReport warns of what a commit could not save as it was, posts the items that it
@@ -133,6 +134,7 @@ func (r *Role) announceReport(report journal.Report) {
 		}
 	}
 	for _, d := range report.Dropped {
+		r.outdate(d.To, false)
 		r.sendInEpoch(r.table.Owner(d.To), &wire.Post{Post: seam.Post{Group: d.To, Item: d.Item}})
 	}
 	for _, a := range report.Undelivered {

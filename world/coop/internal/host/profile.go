@@ -47,11 +47,14 @@ func (p *Profile) commit(ctx context.Context, batch *journal.Batch, header recor
 	return writes, report, err
 }
 
-// fill gives a grant the latest state of its group.
-func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.ID) error {
+// fill gives a grant the latest state of its group, or only of its tiles.
+func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.ID, items bool) error {
 	saved, err := p.journal.Group(ctx, g.Group, nil)
 	if err != nil {
 		return err
+	}
+	if !items {
+		saved.Items, saved.Actions = nil, nil
 	}
 	untouched, err := p.journal.Untouched(ctx, &saved, authored)
 	if err != nil {

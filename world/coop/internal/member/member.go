@@ -58,6 +58,9 @@ type Role struct {
 	committed func([]journal.Found) // for the commit in flight
 	lookups   int
 
+	lastPeek uint64
+	peeks    map[uint64]func(seam.Grant) // by token
+
 	clock     netcode.Clock
 	pingedAt  int64
 	slowSince int64 // the frame from which pings have been slow, or zero
@@ -93,6 +96,7 @@ func (r *Role) Greet(host session.PeerID) {
 	r.host, r.welcomed, r.committed = host, false, nil
 	r.copy, r.upload, r.merged = nil, nil, 0
 	r.attempt++
+	clear(r.peeks)
 	if host.IsZero() {
 		return
 	}
@@ -156,6 +160,8 @@ func (r *Role) Handle(m wire.Message) error {
 		if r.welcomed {
 			return r.finishCommit(m.Answers)
 		}
+	case *wire.Peeked:
+		r.finishPeek(m)
 	case *wire.Post:
 		if r.welcomed {
 			r.cfg.World.Deliver(m.Post)

@@ -74,6 +74,8 @@ func check(m Message) (err error) {
 		}
 	case *Claim:
 		err = m.Group.Check()
+	case *Peek:
+		err = m.Group.Check()
 	case *Commit:
 		for i := 0; i < len(m.Posts) && err == nil; i++ {
 			err = checkPost(&m.Posts[i])

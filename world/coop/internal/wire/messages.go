@@ -33,6 +33,7 @@ var messages = []Message{
 	new(Welcome), new(Refusal), new(Restart), new(Grant), new(Handover), new(Receipt), new(Post), new(Result),
 	new(Sight), new(Watch), new(Unwatch), new(State), new(Change),
 	new(MergeRequest), new(MergePart), new(CopyRequest), new(Digest), new(CopyPart), new(Ack), new(Decline), new(Working),
+	new(Peek), new(Peeked), new(Outdated),
 }
 
 // From a member to its host.
@@ -152,6 +153,25 @@ type (
 	}
 )
 
+// For reading a group without claiming it.
+type (
+	// Peek asks the host for a group's saved tiles, and its items if Items is set.
+	Peek struct {
+		Token    uint64
+		Group    wigroup.Key
+		Authored IDs
+		Items    bool
+	}
+	// Peeked answers a Peek. It names no Owner.
+	Peeked struct{ Grant }
+	// Outdated tells of the first commit since a Peek to change the Group's Tiles, or else its
+	// items. If All is set, the host has stopped following the groups peeked at so far.
+	Outdated struct {
+		Group      wigroup.Key
+		Tiles, All bool
+	}
+)
+
 // Progress is how many bytes of a copy or a merge have been read, and will be in the end.
 type Progress struct{ Done, Total int64 }
 
@@ -222,3 +242,5 @@ func (*CopyPart) message()     {}
 func (*Ack) message()          {}
 func (*Decline) message()      {}
 func (*Working) message()      {}
+func (*Peek) message()         {}
+func (*Outdated) message()     {}
