@@ -145,6 +145,7 @@ func (w *World) Moved() iter.Seq[Item] {
 
 func (w *World) publishEvents() {
 	w.log.Publish()
+	w.viewers.chat.Publish()
 	w.items.PublishMoves()
 	w.frame.events = paged.DropFirst(w.frame.events, len(w.frame.events))
 }

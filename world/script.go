@@ -22,6 +22,7 @@ type ScriptOption[T any] struct{ apply func(*catalog.Script) }
 // Exported fields are saved under their own names, or that of a tag such as
 // `hinterland:"hp"`; the tag `hinterland:"-"` leaves one out. A field that play
 // has not changed follows later defaults and maps, unless it is tagged `patch:"keep"`.
+// One tagged `coop:"private"` is saved, but other players' mirrors have only its default.
 func Script[T any](name string, defaults T, options ...ScriptOption[T]) ScriptDef {
 	s := catalog.Script{Def: state.Define(name, defaults)}
 	for _, o := range options {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/chat"
 	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
@@ -16,6 +17,9 @@ type viewers struct {
 	// eyes are the viewers, then where they are jumping to, and from own on those of other peers.
 	eyes []Pos
 	own  int
+
+	others []seam.Player // of other peers
+	chat   chat.Box
 }
 
 // follow has each viewer hold the chunks that it needs now or soon will.

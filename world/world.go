@@ -183,7 +183,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
 		Areas: w.areas(), Changes: changes, Revision: w.revision(run),
 	})
-	w.mirrors = mirror.New(mirror.Config{Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
+	w.mirrors = mirror.New(mirror.Config{Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 	w.loader.Mirrors = w.mirrors
 
 	const consentRetry = 5 // frames that an unloader rests after a refusal

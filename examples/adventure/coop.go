@@ -30,14 +30,15 @@ func (n *network) check() error {
 // options keep no copy of the save on guests, who wait for a host that is lost.
 func (n network) options(t transport.Transport, key session.Key) coop.Options {
 	return coop.Options{
-		Session:    session.Config{Transport: t, Code: n.code, Key: key, Session: saveFolder, OnHostLoss: session.Wait},
+		Session:    session.Config{Transport: t, Code: n.code, Key: key, Name: n.hero, Session: saveFolder, OnHostLoss: session.Wait},
 		Successors: -1,
 	}
 }
 
 // host makes a solo game's Config that of a host.
 func (n network) host(cfg *world.Config) (socket io.Closer, err error) {
-	key, err := loadKey("host")
+	n.hero = "host"
+	key, err := loadKey(n.hero)
 	if err != nil {
 		return nil, err
 	}

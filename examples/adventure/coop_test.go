@@ -26,7 +26,7 @@ func TestAGuestUnlocksTheFortWithTheKeyFromTheHostsChest(t *testing.T) {
 		return err
 	}
 	arrive := func(name string, connect func(coop.Options) (*coop.Peer, error)) *game {
-		o := network{code: "a-code-for-the-test"}.options(net.Listen(name), session.NewKey())
+		o := network{code: "a-code-for-the-test", hero: name}.options(net.Listen(name), session.NewKey())
 		o.Now, o.Wait = net.Now, idle
 		peer, err := connect(o)
 		require.NoError(t, err)
@@ -58,6 +58,9 @@ func TestAGuestUnlocksTheFortWithTheKeyFromTheHostsChest(t *testing.T) {
 	useAt(cell(23, 37))
 	require.Equal(t, "You find a Key.", guest.news)
 	require.Equal(t, 1, guest.bag().Count(key))
+	require.NoError(t, guest.step(input{chat: "I have the key."}))
+	wait()
+	require.Equal(t, "guest: I have the key.", host.news)
 	useAt(cell(70, 26))
 	require.Zero(t, guest.bag().Count(key))
 	for _, g := range []*game{host, guest} {

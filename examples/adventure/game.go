@@ -32,6 +32,8 @@ type input struct {
 	use, drop bool
 	// travel is the number, from 1, of a known waystone to go to.
 	travel int
+	// chat is a line for every hero to read.
+	chat string
 }
 
 // game is the rules, with no window. It edits its own hero, and changes every
@@ -89,8 +91,16 @@ func (g *game) step(in input) error {
 			return err
 		}
 	}
+	if in.chat != "" {
+		if err := g.me.Say(world.Message{Text: in.chat}); err != nil {
+			g.say(err.Error())
+		}
+	}
 	if err := g.w.Update(); err != nil {
 		return err
+	}
+	for _, m := range g.w.Messages() {
+		g.say(m.Name + ": " + m.Text)
 	}
 	for _, ev := range g.w.Events() {
 		switch {

@@ -6,7 +6,7 @@
 //	adventure -join 192.168.1.20:7430 -code gull-light-secret
 //
 // The scripts are in kinds.go and the rules in game.go, and neither needs a
-// window. The map opens in Tiled: content/island.tmx. Co-op is all in coop.go.
+// window. The map opens in Tiled: content/island.tmx. Co-op is in coop.go and friends.go.
 package main
 
 import (
@@ -41,7 +41,7 @@ func (a *app) Update() (err error) {
 		return ebiten.Termination
 	case a.play == nil:
 		a.play = a.title.update()
-	case inpututil.IsKeyJustPressed(ebiten.KeyEscape):
+	case inpututil.IsKeyJustPressed(ebiten.KeyEscape) && !a.play.chat.typing:
 		if err := a.play.w.Close(); errors.Is(err, coop.ErrCutOff) {
 			a.play.w.Abandon() // there is no host to save to
 		} else if err != nil {

@@ -29,6 +29,7 @@ type play struct {
 	view    *ebitenview.View
 	overlay *ebitenview.Overlay
 	camera  ebitenview.Follower
+	chat    typist
 }
 
 // openSlot plays a save, and lets others join if net says where to listen.
@@ -75,6 +76,9 @@ func closeAll(held []io.Closer) (err error) {
 }
 
 func (p *play) update() error {
+	if line := p.chat.update(); p.chat.typing || line != "" {
+		return p.step(input{chat: line})
+	}
 	held := func(a, b ebiten.Key) float64 {
 		if ebiten.IsKeyPressed(a) || ebiten.IsKeyPressed(b) {
 			return 1
@@ -127,6 +131,7 @@ func (p *play) draw(pen pen) {
 	camera := p.camera.Follow(p.me.Pos().Add(0, -8), p.w.PlayTime(), pen.screen.Bounds())
 	pen.screen.Fill(p.w.Info().Background)
 	p.view.Draw(pen.screen, camera)
+	p.drawFriends(pen, camera)
 	if item := p.nearest(); item.Live() {
 		x, y := camera.ToScreen(world.Vec{X: item.Pos().X, Y: item.Bounds().Min.Y})
 		pen.box(x-13, y-26, 26, 26)
@@ -144,10 +149,12 @@ func (p *play) draw(pen pen) {
 		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 11+float64(i)*28, 16, text.AlignStart, paper)
 	}
 	pen.box(0, screenHeight-24, screenWidth, 24)
-	pen.write("Arrows walk     E uses     Q drops     Numbers travel     F1 shows streaming     Esc saves and leaves",
+	pen.write("Arrows walk     E uses     Q drops     Numbers travel     Enter chats     F1 shows streaming     Esc saves and leaves",
 		screenWidth/2, screenHeight-21, 14, text.AlignCenter, paper)
 	p.overlay.Draw(pen.screen, camera)
-	if p.w.Tick() < p.newsUntil {
+	if p.chat.typing {
+		pen.notice("Say: " + string(p.chat.line) + "_")
+	} else if p.w.Tick() < p.newsUntil {
 		pen.notice(p.news)
 	}
 }

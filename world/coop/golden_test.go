@@ -21,6 +21,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
+	"github.com/hinterland/hinterland/world/internal/chat"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/tile"
@@ -77,6 +78,7 @@ func samples() []wire.Message {
 		&wire.Peek{Token: 3, Group: chunk, Authored: ids, Items: true},
 		&wire.Peeked{Grant: wire.Grant{Token: 3, Group: chunk, Record: group.Append(nil), Untouched: ids}},
 		&wire.Outdated{Group: chunk, Tiles: true, All: true},
+		&wire.Chat{Message: chat.Message{From: "guest", Name: "Bob", To: "ada", Topic: "chat", Text: "Hello"}},
 	}
 }
 

@@ -185,6 +185,7 @@ func (l *link) beginFrame(ticking bool) (ticks int) {
 func (l *link) endFrame() {
 	l.owner.Update(l.frame)
 	l.visitor.Announce(l.frame)
+	l.sendChat()
 	l.member.Ping(l.frame)
 	l.disk.Step(l.frame)
 	l.flush()

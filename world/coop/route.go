@@ -86,6 +86,8 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 	switch m := m.(type) {
 	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change:
 		return errors.Join(l.owner.Handle(from, m), l.visitor.Handle(from, m))
+	case *wire.Chat:
+		l.hearChat(from, m)
 	case *wire.Grant:
 		if l.member.Hears(from) {
 			l.visitor.Grant(m)

@@ -65,7 +65,7 @@ func reach(graph map[string][]string, pkg string, seen map[string]bool) map[stri
 
 // programs are the packages that play through the public API, as a game would.
 var programs = []string{
-	"cmd", "examples", "assets", "internal/bench", "internal/testkit", "internal/cluster", "internal/art",
+	"cmd", "examples", "assets", "internal/bench", "internal/testkit", "internal/cluster", "internal/art", "world/playtest",
 }
 
 // forbidden says why pkg may not depend on target, even by way of others.

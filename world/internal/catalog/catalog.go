@@ -30,6 +30,7 @@ type Catalog struct {
 	actionsByName   map[string]*ActionType
 	results         map[reflect.Type]*codec.Type // nil for one that cannot cross the network
 	levelsWithKinds uint16                       // a bit for each
+	hasPrivate      bool                         // any kind has a private field
 }
 
 // Kind is a sort of item. Its maker fills the first five fields.
@@ -109,6 +110,7 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	}
 	k.describeDefaults()
 	c.kinds[k.Name] = k
+	c.hasPrivate = c.hasPrivate || k.Table.HasPrivate()
 	c.levelsWithKinds |= 1 << c.Grid.Level(max(k.Radius, k.Reach))
 	return nil
 }

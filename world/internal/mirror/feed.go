@@ -61,7 +61,7 @@ func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
 	if form == seam.Blob {
 		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin = 0, 0, 0, 0, nil
 	}
-	return m.items.Encode(it, &s, 0)
+	return m.cfg.Catalog.Public(m.items.Encode(it, &s, 0))
 }
 
 // SetVisitors implements seam.Owner.

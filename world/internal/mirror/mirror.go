@@ -29,6 +29,7 @@ type Groups interface {
 
 // Config is what Mirrors needs.
 type Config struct {
+	Catalog *catalog.Catalog
 	Items   *live.Table
 	Ground  *ground.Ground
 	Scripts *behaviour.Runner

@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/chat"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -76,6 +77,9 @@ type World interface {
 	Tell(News)
 	// Fail stops the world.
 	Fail(error)
+	// TakeMessages returns what its players have said since the last call, and Hear takes what another's has.
+	TakeMessages() []chat.Message
+	Hear(chat.Message)
 
 	Owner
 	Visitor
@@ -101,6 +105,8 @@ type Visitor interface {
 	Sight() Sight
 	// SetNeighbours names the other peers' players whose groups it is to mirror.
 	SetNeighbours(players []string)
+	// SetPlayers gives all the other peers' players. It does not keep the slice.
+	SetPlayers([]Player)
 
 	// Upsert, Remove and EditTile change a mirror as its owner says.
 	Upsert(wigroup.Key, codec.Row)
@@ -235,6 +241,13 @@ type Sight struct {
 // Range returns the distance within which the peer sees an item of a radius and a reach.
 func (s *Sight) Range(radius, reach float64) float64 {
 	return max(radius*s.ViewDistance*worlditem.Hysteresis, s.Distance+reach)
+}
+
+// Player is where another peer has said that one of its players is.
+type Player struct {
+	ID         string
+	Peer, Name string
+	Pos        worlditem.Pos
 }
 
 // News is something for the game to hear as an event.

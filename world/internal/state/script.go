@@ -71,6 +71,7 @@ type script struct {
 	flaws         []*codec.Fault
 	defaultFields []origin.Entry
 	kept          []string // see keptFields
+	private       []string // the saved names of the fields that mirrors are not sent
 }
 
 func newScript(def Def) (s script, err error) {
@@ -91,6 +92,9 @@ func newScript(def Def) (s script, err error) {
 	}
 	s.defaultFields, _ = origin.Entries(s.defaults)
 	s.kept = keptFields(def.Type)
+	if err == nil {
+		err = s.findPrivate(def.Type, true, make(map[reflect.Type]bool))
+	}
 	return s, err
 }
 

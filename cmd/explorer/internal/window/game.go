@@ -85,6 +85,7 @@ func (g *game) advance(in input) error {
 	inputs := g.splitInput(in)
 	for i, s := range g.panes {
 		s.notices.Age()
+		inputs[i] = s.typeChat(inputs[i])
 		s.command(inputs[i])
 	}
 	g.opts.Party.Advance(time.Second / ebiten.DefaultTPS)

@@ -10,7 +10,7 @@ func newHelp(*pane) help { return help{} }
 func (help) draw(s *pane) {
 	const line, keyColumn = 24, 72
 	c := s.canvas
-	room := c.Dialog(c.Centered(776, 536), "Keys", s.closeDialog)
+	room := c.Dialog(c.Centered(776, 560), "Keys", s.closeDialog)
 	style := ui.Body
 	if room.Size().X < 720 { // in split view
 		style = ui.Small.In(ui.Cream)

@@ -21,6 +21,7 @@ func (s *pane) drawHUD() {
 	s.drawSwitches()
 	s.drawSession()
 	s.drawHints()
+	s.drawChat()
 	top := s.drawBag()
 	top = s.drawPartner(top)
 	s.drawNotices(top)

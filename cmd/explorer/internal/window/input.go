@@ -16,8 +16,9 @@ type input struct {
 	move  world.Vec
 	shift bool
 	// keys have just been pressed.
-	keys  []ebiten.Key
-	mouse ui.Mouse
+	keys    []ebiten.Key
+	letters []rune // have just been typed
+	mouse   ui.Mouse
 }
 
 // inputReader reads the keyboard and the mouse.
@@ -34,12 +35,15 @@ func (d *inputReader) read(scale float64) input {
 			X: held(ebiten.KeyD, ebiten.KeyArrowRight) - held(ebiten.KeyA, ebiten.KeyArrowLeft),
 			Y: held(ebiten.KeyS, ebiten.KeyArrowDown) - held(ebiten.KeyW, ebiten.KeyArrowUp),
 		},
-		shift: ebiten.IsKeyPressed(ebiten.KeyShift),
-		keys:  inpututil.AppendJustPressedKeys(nil),
+		shift:   ebiten.IsKeyPressed(ebiten.KeyShift),
+		keys:    inpututil.AppendJustPressedKeys(nil),
+		letters: ebiten.AppendInputChars(nil),
 	}
 	const repeatAfter, repeatEvery = 24, 4 // ticks
-	if n := inpututil.KeyPressDuration(ebiten.KeyPeriod); n > repeatAfter && n%repeatEvery == 0 {
-		in.keys = append(in.keys, ebiten.KeyPeriod)
+	for _, key := range []ebiten.Key{ebiten.KeyPeriod, ebiten.KeyBackspace} {
+		if n := inpututil.KeyPressDuration(key); n > repeatAfter && n%repeatEvery == 0 {
+			in.keys = append(in.keys, key)
+		}
 	}
 	in.mouse = d.readMouse(scale)
 	in.mouse.Alt = in.mouse.Alt || in.shift

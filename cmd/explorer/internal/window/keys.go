@@ -58,6 +58,7 @@ func bindings() []binding {
 		{together, "J", "A second player, in split view", keys(ebiten.KeyJ), func(s *pane, _ press) { s.game.splitAsked = true }},
 		{together, "Tab", "Play the other one", keys(ebiten.KeyTab), func(s *pane, _ press) { s.game.focus = (s.game.focus + 1) % len(s.game.panes) }},
 		{together, "Y  U", "Their latency and loss; Shift lowers", keys(ebiten.KeyY, ebiten.KeyU), (*pane).changeConditions},
+		{together, ";", "Say something; Enter sends it", keys(ebiten.KeySemicolon), func(s *pane, _ press) { s.chat.typing = true }},
 		{together, "I", "The session's tree and bandwidth", keys(ebiten.KeyI), func(s *pane, _ press) { s.showSession = !s.showSession }},
 		{together, "V", "Colour groups by owner or by state", keys(ebiten.KeyV), (*pane).toggleOwners},
 

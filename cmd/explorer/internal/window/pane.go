@@ -29,8 +29,8 @@ type pane struct {
 	player   *play.Player
 	notices  play.Notices
 	roster   play.Roster
-	others   []play.Other
-	lookedAt int // the frame at which place and others were found
+	chat     chat
+	lookedAt int // the frame at which place was found
 
 	zoomControl zoomControl
 	follower    ebitenview.Follower
@@ -69,7 +69,7 @@ func (s *pane) enter(m party.Member) {
 	if arrived {
 		s.roster, s.showSession, s.byOwner = play.Roster{}, m.Peer != nil, m.Peer != nil
 	}
-	s.member, s.notices, s.others = m, play.Notices{}, nil
+	s.member, s.notices = m, play.Notices{}
 	player, overlay := play.NewPlayer(m.World, m.Viewer, g.opts.Demo, &s.notices), ebitenview.NewOverlay(m.World)
 	overlay.Show = ebitenview.Picked
 	if g.opts.Demo == nil {
@@ -142,15 +142,13 @@ func (s *pane) run(in input, due bool) error {
 	}
 	s.notices.Observe(w.Events())
 	s.player.Observe()
+	s.hearChat()
 	s.overlay.Record()
 	if peer != nil {
 		s.roster.Observe(peer, w.Events(), &s.notices)
 	}
 	if s.game.frames-s.lookedAt >= lookEvery {
 		s.lookedAt, s.place = s.game.frames, s.player.Place()
-		if peer != nil {
-			s.others = s.player.Others()
-		}
 	}
 	return nil
 }

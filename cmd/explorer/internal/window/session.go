@@ -47,23 +47,6 @@ func (s *pane) tint() {
 	}
 }
 
-// drawOthers names the other players, and marks them where they are too small to see.
-func (s *pane) drawOthers() {
-	const heroHeight = 20
-	c := s.canvas
-	for _, o := range s.others {
-		pos := o.Avatar.SmoothPos(s.game.clock.Fraction())
-		if !o.Avatar.Live() || pos.Space != s.cam.middle.Space {
-			continue
-		}
-		at, clr := s.cam.pointOf(pos.Vec()), s.peerColor(o.Peer)
-		if s.cam.zoom < 1 {
-			s.game.sprites.drawPin(c, at, clr)
-		}
-		c.Tag("", c.Fit(o.Name, ui.Strong, 160), at.X, at.Y-max(heroHeight*s.cam.zoom, 16)-14, ui.Strong.In(clr).Anchored(.5))
-	}
-}
-
 // The measures of the session's panel.
 const (
 	sessionTop, sessionWidth, sessionLine = edge + 52, 390, 19

@@ -185,13 +185,19 @@ func (m *travelMap) drawAreas(s *pane) {
 	}
 }
 
-// drawMarks shows the player, and the way to whatever is under the mouse.
+// drawMarks shows the players, and the way to whatever is under the mouse.
 func (m *travelMap) drawMarks(s *pane) {
 	c, here := s.canvas, s.player.Pos()
 	hovering := m.cam.box.Contains(c.Cursor())
 	to, name := m.destination(s, c.Cursor())
 	if hovering {
 		m.drawRoute(c, here, s.player.Route(to))
+	}
+	for _, o := range s.others() {
+		if at := m.cam.pointOf(o.Pos.Vec()); o.Pos.Space == m.cam.middle.Space {
+			s.game.sprites.drawPin(c, at, s.peerColor(o.Peer))
+			c.Tag("", c.Fit(o.Name, ui.Strong, 160), at.X, at.Y-30, ui.Strong.In(s.peerColor(o.Peer)).Anchored(.5))
+		}
 	}
 	if here.Space == m.cam.middle.Space {
 		s.game.sprites.drawPin(c, m.cam.pointOf(here.Vec()), ui.Gold)

@@ -217,8 +217,14 @@ func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
 	h.press(ebiten.KeyJ)
 	require.Len(t, h.game.panes, 2)
 	second := h.game.panes[1]
-	h.until("each sees the other", func() bool { return len(h.others) == 1 && len(second.others) == 1 && second.player.Viewer.Ready() })
-	assert.Equal(t, "Me", second.others[0].Name)
+	h.until("each sees the other", func() bool { return len(h.others()) == 1 && len(second.others()) == 1 && h.others()[0].Avatar.Live() && second.player.Viewer.Ready() })
+	assert.Equal(t, "Me", second.others()[0].Name)
+
+	h.press(ebiten.KeySemicolon)
+	h.hold(input{letters: []rune("Jo!!"), keys: []ebiten.Key{ebiten.KeyJ, ebiten.KeyBackspace}}, 1)
+	h.press(ebiten.KeyEnter)
+	h.until("the other has heard", func() bool { return len(second.chat.lines) > 0 })
+	assert.Equal(t, "Me: Jo!", second.chat.lines[0].text)
 
 	mine, theirs := h.player.Pos(), second.player.Pos()
 	h.press(ebiten.KeyTab, ebiten.KeyY, ebiten.KeyU)
@@ -227,7 +233,7 @@ func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
 	h.keep("split")
 	assert.Equal(t, mine, h.player.Pos())
 	assert.Greater(t, second.player.Pos().X, theirs.X)
-	assert.InDelta(t, second.player.Pos().X, h.others[0].Avatar.Pos().X, 1)
+	assert.InDelta(t, second.player.Pos().X, h.others()[0].Avatar.Pos().X, 1)
 	assert.InDelta(t, 200, h.roster.Rows[1].RTT.Milliseconds(), 60)
 
 	h.click(ui.Vec{X: 320, Y: 600}, false)

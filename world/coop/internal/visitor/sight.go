@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -12,6 +13,9 @@ import (
 // Announce acknowledges snapshots, tells the others where this peer is looking from,
 // and tells the world which of their players are near. Call it at the end of each frame.
 func (r *Role) Announce(frame int64) {
+	if r.playersMoved {
+		r.listPlayers()
+	}
 	if len(r.peers)+len(r.neighbours) == 0 {
 		return
 	}
@@ -49,9 +53,12 @@ func (r *Role) Announce(frame int64) {
 // worthTelling reports whether a peer's idea of this one's sight is too far out.
 // The farther away it is, the less it needs to know.
 func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
-	const every = 6 // frames
+	const every, atLeastEvery = 6, 60 // frames
 	told, chunk := &p.told, r.chunkSize
 	if len(told.Eyes) != len(now.Eyes) || told.ViewDistance != now.ViewDistance || !slices.Equal(told.Players, now.Players) {
+		return true
+	}
+	if frame-p.toldAt >= atLeastEvery && !slices.Equal(told.Eyes, now.Eyes) {
 		return true
 	}
 	// These may change on every frame of a zoom or an animation.
@@ -71,14 +78,28 @@ func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
 	return false
 }
 
-// Players returns the IDs of the other peers' players.
-func (r *Role) Players() (players []string) {
+func (r *Role) listPlayers() {
+	r.players, r.playersMoved = r.players[:0], false
 	for _, p := range r.peers {
-		for _, id := range p.sight.Players {
+		for i, id := range p.sight.Players {
 			if id != "" && wigroup.PlayerKey(id).Check() == nil {
-				players = append(players, id)
+				r.players = append(r.players, seam.Player{ID: id, Peer: p.text, Name: p.name, Pos: p.sight.Eyes[i]})
 			}
 		}
 	}
-	return players
+	r.cfg.World.SetPlayers(r.players)
+}
+
+// Players returns the IDs of the other peers' players.
+func (r *Role) Players() (ids []string) {
+	for _, p := range r.players {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
+// HasPlayer reports whether a player is one of a member's.
+func (r *Role) HasPlayer(member session.PeerID, player string) bool {
+	p := r.peer(member)
+	return p != nil && slices.Contains(p.sight.Players, player)
 }

@@ -20,6 +20,7 @@ type World interface {
 	Reclaim(wigroup.Key)
 	Sight() seam.Sight
 	SetNeighbours(players []string)
+	SetPlayers([]seam.Player)
 	Upsert(wigroup.Key, codec.Row)
 	Remove(seam.ItemChange)
 	EditTile(seam.TileChange)
@@ -51,13 +52,16 @@ type Role struct {
 	misplaced []worlditem.ID // to be put as their last listing has them
 	ended     []endedGhost
 
-	neighbours []string
-	buffer     []byte
+	neighbours   []string
+	players      []seam.Player
+	playersMoved bool // since the world was told
+	buffer       []byte
 }
 
 // peer is another member, as an owner and as a player.
 type peer struct {
 	id   session.PeerID
+	text string // of its ID
 	name string
 	gone bool
 
@@ -86,7 +90,7 @@ func New(cfg Config) *Role {
 
 // Join adds a member.
 func (r *Role) Join(id session.PeerID, name string) {
-	r.peers = append(r.peers, &peer{id: id, name: name})
+	r.peers = append(r.peers, &peer{id: id, text: id.String(), name: name})
 }
 
 // Leave forgets a member, and has its groups claimed again. The host says so
@@ -96,7 +100,7 @@ func (r *Role) Leave(id session.PeerID) {
 	if p == nil {
 		return
 	}
-	p.gone = true
+	p.gone, r.playersMoved = true, true
 	r.peers = slices.DeleteFunc(r.peers, func(other *peer) bool { return other == p })
 	for _, key := range wire.SortedKeys(r.claims) {
 		if r.claims[key].owner == p {
@@ -171,7 +175,7 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) error {
 	}
 	switch m := m.(type) {
 	case *wire.Sight:
-		p.sight = m.Sight
+		p.sight, r.playersMoved = m.Sight, true
 	case *wire.State:
 		return r.applyState(p, m)
 	case *wire.Change:

@@ -97,6 +97,8 @@ func check(m Message) (err error) {
 		_, err = record.DecodeHeader(m.Header)
 	case *CopyPart:
 		err = store.CheckWrites(m.Writes)
+	case *Chat:
+		err = m.Check()
 	case *Sight:
 		if len(m.Eyes) > MaxEyes || len(m.Players) > len(m.Eyes) || slices.ContainsFunc(m.Eyes, func(p worlditem.Pos) bool { return p.Check() != nil }) {
 			err = errors.New("its viewers are too many, or nowhere")

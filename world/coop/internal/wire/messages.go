@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/chat"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
 )
@@ -34,6 +35,7 @@ var messages = []Message{
 	new(Sight), new(Watch), new(Unwatch), new(State), new(Change),
 	new(MergeRequest), new(MergePart), new(CopyRequest), new(Digest), new(CopyPart), new(Ack), new(Decline), new(Working),
 	new(Peek), new(Peeked), new(Outdated),
+	new(Chat),
 }
 
 // From a member to its host.
@@ -192,6 +194,8 @@ func (p *CopyPart) Size() int {
 type (
 	// Sight says where its sender is looking from.
 	Sight struct{ seam.Sight }
+	// Chat is something that a player has said.
+	Chat struct{ chat.Message }
 	// Watch asks an owner for a group's State and then each Change, which name the Token.
 	Watch struct {
 		Token uint64
@@ -244,3 +248,4 @@ func (*Decline) message()      {}
 func (*Working) message()      {}
 func (*Peek) message()         {}
 func (*Outdated) message()     {}
+func (*Chat) message()         {}

@@ -4,34 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/netcode/session"
-	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 )
-
-// Other is another peer's player, who is near enough to be mirrored.
-type Other struct {
-	Avatar world.Item
-	// Peer is the text of the peer's ID.
-	Peer, Name string
-}
-
-// Others returns those who are near.
-func (p *Player) Others() (others []Other) {
-	for _, g := range p.World.Groups() {
-		if g.Key.Class != wigroup.Player || !g.Mirror {
-			continue
-		}
-		for item := range p.World.ItemsIn(g.Key) {
-			if item.Kind() == assets.Player {
-				others = append(others, Other{item, g.Owner, g.OwnerName})
-			}
-		}
-	}
-	return others
-}
 
 // Roster follows who is in a session. The zero Roster knows nobody.
 type Roster struct {

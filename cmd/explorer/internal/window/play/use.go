@@ -81,8 +81,8 @@ func (p *Player) Use() {
 func (p *Player) fetch(item world.Item) {
 	porter, group := p.Viewer.Avatar(), p.World.Why(item.Group())
 	if item.Mirror() {
-		others := p.Others()
-		i := slices.IndexFunc(others, func(o Other) bool { return o.Peer == group.Owner })
+		others := p.World.Players()
+		i := slices.IndexFunc(others, func(o world.Player) bool { return o.Peer == group.Owner && o.Avatar.Live() })
 		if i < 0 {
 			p.notices.Say(group.OwnerName + " owns this place, and is too far away to hand that over")
 			return
