@@ -100,12 +100,19 @@ func (d *Delta) mergeItems(old []codec.Row, changes []change, l *ledger) []codec
 		for len(old) > 0 && old[0].ID().Compare(c.id) < 0 {
 			merged, old = append(merged, old[0]), old[1:]
 		}
-		if len(old) > 0 && old[0].ID() == c.id {
+		saved := len(old) > 0 && old[0].ID() == c.id
+		switch {
+		case saved && c.row != nil:
+			l.rewritten(&d.key, old[0], c.row)
+		case saved:
 			l.replaced(d.key, old[0])
+		case c.row != nil:
+			l.written(d.key, c.row)
+		}
+		if saved {
 			old = old[1:]
 		}
 		if c.row != nil {
-			l.written(d.key, c.row)
 			merged = append(merged, c.row)
 		}
 	}

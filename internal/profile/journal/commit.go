@@ -76,6 +76,7 @@ func (c *commit) prepare(ctx context.Context) error {
 	for id, removal := range c.batch.removals {
 		c.ledger.left(id, removal.Fate != 0)
 	}
+	c.ledger.settle(c.batch.destroyed)
 	if err := c.purge(ctx); err != nil {
 		return err
 	}
@@ -83,9 +84,8 @@ func (c *commit) prepare(ctx context.Context) error {
 		return err
 	}
 	c.writeHeader(entries[0])
-	c.writeIndex()
-	if !c.header.Shared() {
-		return nil
+	if err := c.writeIndex(ctx); err != nil || !c.header.Shared() {
+		return err
 	}
 	return c.writeRemovals(ctx)
 }

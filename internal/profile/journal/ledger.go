@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -18,6 +19,16 @@ type ledger struct {
 	was, now map[worlditem.ID]record.Place
 	// presence has every item, and is nil unless the profile is shared.
 	presence map[worlditem.ID]presence
+	// stayed has the items that were only rewritten, and hold no others. Most are, and stay out
+	// of the maps: with them there, saving tracked items takes three times as long.
+	stayed  []stay
+	settled bool
+}
+
+// stay is some items that are in the same group before and after a commit.
+type stay struct {
+	group wigroup.Key
+	rows  []codec.Row
 }
 
 // presence says on which sides of a commit an item is saved.
@@ -58,6 +69,48 @@ func (l *ledger) written(group wigroup.Key, row codec.Row) {
 		l.noteAfter(group, row, worlditem.ID{})
 		row.Nested(func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
 	}
+}
+
+// rewritten notes a saved row that the commit replaces with another of the same item.
+func (l *ledger) rewritten(group *wigroup.Key, old, row codec.Row) {
+	if l == nil {
+		return
+	}
+	indexed := row.Indexed()
+	if l.settled || indexed != old.Indexed() || old.MayHoldItem() || row.MayHoldItem() {
+		l.replaced(*group, old)
+		l.written(*group, row)
+		return
+	}
+	if !indexed && l.presence == nil {
+		return
+	}
+	if n := len(l.stayed); n == 0 || l.stayed[n-1].group != *group {
+		l.stayed = append(l.stayed, stay{group: *group})
+	}
+	last := &l.stayed[len(l.stayed)-1]
+	last.rows = append(last.rows, row)
+}
+
+// settle enters those of the items that stayed to which something else has happened too, or that are among some others.
+func (l *ledger) settle(others []worlditem.ID) {
+	disturbed := make(map[worlditem.ID]bool)
+	if len(l.stayed) > 0 {
+		for _, ids := range [...]iter.Seq[worlditem.ID]{slices.Values(others), maps.Keys(l.was), maps.Keys(l.now), maps.Keys(l.presence)} {
+			for id := range ids {
+				disturbed[id] = true
+			}
+		}
+	}
+	for i := 0; i < len(l.stayed) && len(disturbed) > 0; i++ {
+		for _, row := range l.stayed[i].rows {
+			if disturbed[row.ID()] {
+				l.replaced(l.stayed[i].group, row)
+				l.written(l.stayed[i].group, row)
+			}
+		}
+	}
+	l.stayed, l.settled = nil, true
 }
 
 func (l *ledger) replacedAction(group wigroup.Key, a record.Action) {
@@ -101,19 +154,21 @@ func (l *ledger) destroyed(id worlditem.ID, indexed bool) {
 }
 
 // writeIndex writes the rows that have changed. An item that was saved and no longer is, is consumed.
-func (c *commit) writeIndex() {
+func (c *commit) writeIndex(ctx context.Context) error {
 	l := c.ledger
 	for id := range l.was {
 		if _, placed := l.now[id]; !placed {
 			l.now[id] = record.Place{Fate: record.Consumed}
 		}
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(l.now), worlditem.ID.Compare) {
+	ids := slices.SortedFunc(maps.Keys(l.now), worlditem.ID.Compare)
+	rows := make([]record.IndexRow, 0, len(ids))
+	for _, id := range ids {
 		if place := l.now[id]; place != l.was[id] {
-			key := record.IndexKey(id)
-			c.staged.putLast(key, c.framer.Seal(key, place.Encode()))
+			rows = append(rows, record.IndexRow{ID: id, Place: place})
 		}
 	}
+	return c.framer.WriteIndex(ctx, c.store, rows, c.staged.putLast)
 }
 
 // writeRemovals records the items that are no more, and forgets the removals of those that are back.

@@ -224,7 +224,7 @@ func TestOnlyASharedProfileRecordsRemovals(t *testing.T) {
 			remove(b, home, books[2])
 		})
 		if !shared {
-			assert.Equal(t, []string{homeKey, record.GroupPrefix + away.String(), record.IndexKey(chest.ID), record.HeaderKey}, r.keys(""))
+			assert.Equal(t, []string{homeKey, record.GroupPrefix + away.String(), record.IndexPageKey(chest.ID), record.HeaderKey}, r.keys(""))
 			continue
 		}
 		assert.Equal(t, []string{record.RemovalKey(books[0].ID), record.RemovalKey(books[2].ID)}, r.keys(record.RemovalPrefix))

@@ -41,19 +41,15 @@ func (c *commit) purge(ctx context.Context) error {
 // ownersDestroyedEarlier returns those whose child groups the batch changes all the same.
 func (c *commit) ownersDestroyedEarlier(ctx context.Context) (destroyed []worlditem.ID, err error) {
 	var owners []worlditem.ID
-	var keys []string
 	for _, d := range c.batch.deltas {
 		if _, placed := c.ledger.now[d.key.Owner]; d.key.Class == wigroup.Child && !placed {
-			owners, keys = append(owners, d.key.Owner), append(keys, record.IndexKey(d.key.Owner))
+			owners = append(owners, d.key.Owner)
 		}
 	}
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	entries, err := c.store.Read(ctx, keys)
-	for i, e := range entries {
-		if place, _ := c.framer.OpenPlace(e); place.Fate == record.Destroyed { // a damaged row destroys nothing
-			destroyed = append(destroyed, owners[i])
+	rows, err := c.framer.ReadIndex(ctx, c.store, owners...)
+	for _, row := range rows {
+		if row.Fate == record.Destroyed { // a damaged row destroys nothing
+			destroyed = append(destroyed, row.ID)
 		}
 	}
 	return destroyed, err

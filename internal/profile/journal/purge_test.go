@@ -150,3 +150,19 @@ func TestACommitWhoseOutcomeWasUnknownIsRepeatedToTheSameEnd(t *testing.T) {
 	assert.Len(t, report.Dropped, 1)
 	assert.Equal(t, ids(gem), r.all(home))
 }
+
+func TestAnItemThatIsRewrittenInPlaceKeepsItsRowWhateverElseTheCommitSays(t *testing.T) {
+	r := newRig(t)
+	for name, also := range map[string]func(*journal.Batch, worlditem.StackItem){
+		"removed elsewhere": func(b *journal.Batch, s worlditem.StackItem) { remove(b, away, s) },
+		"destroyed":         func(b *journal.Batch, s worlditem.StackItem) { b.Destroy(s.ID) },
+	} {
+		item := r.item()
+		r.commit(func(b *journal.Batch) { put(b, home, item) })
+		r.commit(func(b *journal.Batch) {
+			also(b, item)
+			put(b, home, item)
+		})
+		assert.Equal(t, record.Place{Fate: record.Kept, Group: home}, r.Find(t.Context(), item.ID).Place, name)
+	}
+}

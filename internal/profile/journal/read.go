@@ -129,11 +129,11 @@ func (p *Profile) Find(ctx context.Context, id worlditem.ID) (f Found) {
 }
 
 func (p *Profile) place(ctx context.Context, id worlditem.ID) (record.Place, error) {
-	entries, err := p.store.Read(ctx, []string{record.IndexKey(id)})
+	rows, err := p.framer.ReadIndex(ctx, p.store, id)
 	if err != nil {
 		return record.Place{}, err
 	}
-	return p.framer.OpenPlace(entries[0])
+	return rows[0].Place, rows[0].Err
 }
 
 func (p *Profile) item(ctx context.Context, group wigroup.Key, id worlditem.ID) (item worlditem.StackItem, err error) {

@@ -2,17 +2,18 @@ package journal
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 )
 
-// sealer encodes and compresses pages, which is most of a commit's work. Its
-// lanes do that side by side, to the same bytes as one would.
+// sealer encodes and compresses pages, which is half of a commit's work. Its helpers
+// do that while the commit prepares the next, to the same bytes as it would alone.
 type sealer struct {
-	lanes []lane
-	jobs  []sealing
-	taken atomic.Int64
+	own     lane
+	helpers []lane
+	jobs    []*sealing
+	queue   chan *sealing // nil while the helpers rest
+	working sync.WaitGroup
 }
 
 type lane struct {
@@ -27,34 +28,57 @@ type sealing struct {
 }
 
 func newSealer(first *record.Framer, lanes int) *sealer {
-	s := &sealer{lanes: []lane{{framer: first}}}
-	for len(s.lanes) < lanes {
-		s.lanes = append(s.lanes, lane{framer: record.NewFramer()})
+	s := &sealer{own: lane{framer: first}}
+	for range lanes - 1 {
+		s.helpers = append(s.helpers, lane{framer: record.NewFramer()})
 	}
 	return s
 }
 
-func (s *sealer) add(key string, p record.Page) { s.jobs = append(s.jobs, sealing{key: key, page: p}) }
+// add takes a page, of which nothing may change before finish.
+func (s *sealer) add(key string, p record.Page) {
+	const waitingPerHelper = 16
+	if s.queue == nil && len(s.helpers) > 0 {
+		s.queue = make(chan *sealing, waitingPerHelper*len(s.helpers))
+		for i := range s.helpers {
+			s.working.Go(func() { s.helpers[i].serve(s.queue) })
+		}
+	}
+	j := &sealing{key: key, page: p}
+	s.jobs = append(s.jobs, j)
+	select {
+	case s.queue <- j:
+	default:
+		s.own.seal(j)
+	}
+}
+
+// wait returns once every page is sealed, and the helpers have ended.
+func (s *sealer) wait() {
+	if s.queue != nil {
+		close(s.queue)
+		s.own.serve(s.queue)
+		s.working.Wait()
+		s.queue = nil
+	}
+}
 
 // finish hands put the values of the pages added since it was last called, in order.
 func (s *sealer) finish(put func(key string, value []byte)) {
-	var others sync.WaitGroup
-	s.taken.Store(0)
-	for i := 1; i < len(s.lanes); i++ {
-		others.Go(func() { s.work(&s.lanes[i]) })
-	}
-	s.work(&s.lanes[0])
-	others.Wait()
+	s.wait()
 	for _, j := range s.jobs {
 		put(j.key, j.value)
 	}
-	s.jobs = s.jobs[:0]
+	s.jobs = nil
 }
 
-func (s *sealer) work(l *lane) {
-	for i := s.taken.Add(1) - 1; i < int64(len(s.jobs)); i = s.taken.Add(1) - 1 {
-		j := &s.jobs[i]
-		l.payload = j.page.Append(l.payload[:0])
-		j.value = l.framer.Seal(j.key, l.payload)
+func (l *lane) serve(queue <-chan *sealing) {
+	for j := range queue {
+		l.seal(j)
 	}
+}
+
+func (l *lane) seal(j *sealing) {
+	l.payload = j.page.Append(l.payload[:0])
+	j.page, j.value = record.Page{}, l.framer.Seal(j.key, l.payload)
 }

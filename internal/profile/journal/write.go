@@ -15,6 +15,7 @@ const readAtOnce = 128
 
 // applyAll stages the records that some deltas change. Each is for a different group.
 func (c *commit) applyAll(ctx context.Context, deltas []*Delta) error {
+	defer c.sealer.wait()
 	for some := range slices.Chunk(deltas, readAtOnce) {
 		keys := make([]string, 0, keysPerGroup*len(some))
 		for _, d := range some {
@@ -29,8 +30,8 @@ func (c *commit) applyAll(ctx context.Context, deltas []*Delta) error {
 				return err
 			}
 		}
-		c.sealer.finish(c.staged.put)
 	}
+	c.sealer.finish(c.staged.put)
 	return nil
 }
 
@@ -76,13 +77,15 @@ func (c *commit) applyToPages(ctx context.Context, d *Delta, h heads, head recor
 		}
 	}
 	directory := slices.Clone(head.Directory)
-	for n, i := range slices.Backward(touched) {
-		page := pages[n]
+	for _, page := range pages {
 		for id, earlier := range page.Order {
 			if _, changed := order[id]; !changed {
 				order[id] = earlier
 			}
 		}
+	}
+	for n, i := range slices.Backward(touched) {
+		page := pages[n]
 		page.Order = order
 		byPage[i].apply(&page, c.edit())
 		directory = slices.Replace(directory, i, i+1, c.writePage(h.own.Key, head.Directory[i], page)...)

@@ -23,18 +23,19 @@ type hostPast struct {
 func (p hostPast) each(ids []worlditem.ID, visit func(worlditem.ID, record.Removal) error) error {
 	const readAtOnce = 4096
 	for some := range slices.Chunk(ids, readAtOnce) {
-		keys := make([]string, 2*len(some))
+		keys := make([]string, len(some))
 		for i, id := range some {
-			keys[i], keys[len(some)+i] = record.IndexKey(id), record.RemovalKey(id)
+			keys[i] = record.RemovalKey(id)
 		}
+		rows, errRows := p.framer.ReadIndex(p.ctx, p.store, some...)
 		entries, err := p.store.Read(p.ctx, keys)
-		if err != nil {
+		if err := cmp.Or(errRows, err); err != nil {
 			return err
 		}
 		for i, id := range some {
-			place, errPlace := p.framer.OpenPlace(entries[i])
-			removal, errRemoval := p.framer.OpenRemoval(entries[len(some)+i])
-			if err := cmp.Or(errPlace, errRemoval); err != nil {
+			place := rows[i].Place
+			removal, errRemoval := p.framer.OpenRemoval(entries[i])
+			if err := cmp.Or(rows[i].Err, errRemoval); err != nil {
 				return fmt.Errorf("item %v: %w", id, err)
 			}
 			if place.Fate == record.Kept {

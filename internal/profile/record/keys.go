@@ -17,7 +17,7 @@ const (
 	// OverflowPrefix and a wigroup.Key's text hold a record too: the changes made
 	// while the group's own was damaged, and so could not be overwritten.
 	OverflowPrefix = "o/"
-	// IndexPrefix and an ID's 16 bytes hold a Place.
+	// IndexPrefix and an ID's 16 bytes hold a Place. With only 15 of them, it holds a page of those; see index.go.
 	IndexPrefix = "i/"
 	// RemovalPrefix and an ID's 16 bytes hold a Removal.
 	RemovalPrefix = "r/"
@@ -44,7 +44,7 @@ func Reserved(key string) bool {
 // pageMark sorts before all that a group's name can have, so a scan finds a record's pages right after it.
 const pageMark = "#"
 
-// IndexKey returns the key of an item's Place.
+// IndexKey returns the key of an item's own row of the index. Only an authored item's is sure to be there.
 func IndexKey(id worlditem.ID) string { return idKey(IndexPrefix, id) }
 
 // RemovalKey returns the key of an item's Removal.

@@ -33,15 +33,17 @@ type Place struct {
 	Holder worlditem.ID
 }
 
-// Encode returns [fate], [fate, group] or [fate, group, holder].
+// Encode returns [fate], [fate, group] or [fate, group, holder], or nil for the zero Place.
 func (p Place) Encode() []byte {
 	switch {
+	case p.Fate == 0:
+		return nil
 	case p.Fate != Kept:
-		return pack.Marshal([]any{p.Fate})
+		return pack.Uint(pack.Array(nil, 1), uint64(p.Fate))
 	case p.Holder.IsZero():
-		return pack.Marshal([]any{p.Fate, p.Group.String()})
+		return pack.String(pack.Uint(pack.Array(nil, 2), uint64(Kept)), p.Group.String())
 	}
-	return pack.Marshal([]any{p.Fate, p.Group.String(), codec.ExtID(p.Holder)})
+	return codec.AppendID(pack.String(pack.Uint(pack.Array(nil, 3), uint64(Kept)), p.Group.String()), p.Holder)
 }
 
 // OpenPlace opens and decodes a row of the index. A key with no value is the zero Place.
@@ -50,11 +52,7 @@ func (f *Framer) OpenPlace(e store.Entry) (Place, error) {
 	if payload == nil {
 		return Place{}, err
 	}
-	place, err := DecodePlace(payload)
-	if err != nil {
-		return Place{}, err
-	}
-	return place, nil
+	return DecodePlace(payload)
 }
 
 // DecodePlace undoes Place.Encode.
@@ -68,5 +66,8 @@ func DecodePlace(payload []byte) (p Place, err error) {
 	case n != 1 || p.Fate != Destroyed && p.Fate != Consumed:
 		err = fmt.Errorf("fate %d with %d values is not a place", p.Fate, n)
 	}
-	return p, damaged(err)
+	if err != nil {
+		return Place{}, damaged(err)
+	}
+	return p, nil
 }

@@ -9,9 +9,9 @@ import (
 const (
 	// maxPageSize is about the most that a page holds before compression, unless that is
 	// one entry. It bounds what a commit writes for one change.
-	maxPageSize = 24 << 10
+	maxPageSize = 30 << 10
 	// newPageSize leaves the pages of a split room to grow.
-	newPageSize = 20 << 10
+	newPageSize = 24 << 10
 	// MaxItemSize bounds an item with all that it holds, or the arguments of an action.
 	MaxItemSize = MaxSize - 2<<20
 )

@@ -52,7 +52,7 @@ func (f *Framer) headOf(s *Stored, detail Detail) (Page, error) {
 
 // Entries returns those that have a value or an error.
 func (s Stored) Entries() []store.Entry {
-	return slices.DeleteFunc(append([]store.Entry{s.Head}, s.Pages...), func(e store.Entry) bool { return e.Value == nil && e.Err == nil })
+	return slices.DeleteFunc(append([]store.Entry{s.Head}, s.Pages...), func(e store.Entry) bool { return !exists(e) })
 }
 
 // ScanRecords visits the records that a scan of a store finds, in order of key.

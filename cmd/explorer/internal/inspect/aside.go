@@ -52,8 +52,13 @@ func (p *Profile) leftovers(ctx context.Context) (keys []string, err error) {
 		keys = append(keys, e.Key)
 		return nil
 	})
+	scanIndex := func(visit func(store.Entry) error) error { return p.scan(ctx, record.IndexPrefix, visit) }
+	errIndex := p.framer.ScanIndex(scanIndex, func(record.IndexRow) error { return nil }, func(key string, damage error) error {
+		keys = append(keys, key)
+		return p.noteIndexDamage(worlditem.ID{}, damage)
+	})
 	entries, err := p.store.Read(ctx, []string{record.UnsavedKey})
-	if err := cmp.Or(errRemovals, errAside, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
+	if err := cmp.Or(errRemovals, errAside, errIndex, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
 		return keys, err
 	}
 	unsaved, err := p.framer.OpenUnsaved(entries[0])

@@ -35,13 +35,15 @@ var faults = map[string]struct {
 	class inspect.Class
 	kept  int
 }{
-	"damaged record":    {func(s save) { s.spoil(recordKey(s.Home)) }, inspect.Damage, inspecttest.Items - 5},
-	"damaged index row": {func(s save) { s.spoil(record.IndexKey(s.Chest)) }, inspect.Damage, inspecttest.Items},
-	"damaged tombstone": {func(s save) { s.spoil(record.IndexKey(s.Smashed)) }, inspect.Damage, inspecttest.Items},
-	"missing header":    {func(s save) { s.write(record.HeaderKey, nil) }, inspect.Damage, inspecttest.Items},
-	"missing record":    {func(s save) { s.write(recordKey(s.Away), nil) }, inspect.Missing, inspecttest.Items - 1},
-	"missing index row": {func(s save) { s.write(record.IndexKey(s.Coin), nil) }, inspect.Misfiled, inspecttest.Items},
-	"missing tombstone": {func(s save) { s.write(record.IndexKey(s.Eaten), nil) }, inspect.Misfiled, inspecttest.Items},
+	"damaged record":     {func(s save) { s.spoil(recordKey(s.Home)) }, inspect.Damage, inspecttest.Items - 5},
+	"damaged index row":  {func(s save) { s.spoil(record.IndexKey(s.Chest)) }, inspect.Damage, inspecttest.Items},
+	"damaged tombstone":  {func(s save) { s.spoil(record.IndexKey(s.Smashed)) }, inspect.Damage, inspecttest.Items},
+	"missing header":     {func(s save) { s.write(record.HeaderKey, nil) }, inspect.Damage, inspecttest.Items},
+	"missing record":     {func(s save) { s.write(recordKey(s.Away), nil) }, inspect.Missing, inspecttest.Items - 1},
+	"missing index row":  {func(s save) { s.write(record.IndexKey(s.Chest), nil) }, inspect.Misfiled, inspecttest.Items},
+	"missing tombstone":  {func(s save) { s.write(record.IndexKey(s.Eaten), nil) }, inspect.Misfiled, inspecttest.Items},
+	"damaged index page": {func(s save) { s.spoil(record.IndexPageKey(s.Coin)) }, inspect.Damage, inspecttest.Items},
+	"missing index page": {func(s save) { s.write(record.IndexPageKey(s.Coin), nil) }, inspect.Misfiled, inspecttest.Items},
 	"wrong holder": {func(s save) {
 		s.seal(record.IndexKey(s.Coin), record.Place{Fate: record.Kept, Group: s.Home, Holder: s.Chest}.Encode())
 	}, inspect.Misfiled, inspecttest.Items},

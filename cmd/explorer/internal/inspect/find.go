@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -58,10 +57,9 @@ func matches(pattern, s string) bool {
 
 // Fate returns "destroyed" or "consumed" if the index has a tombstone for an item.
 func (p *Profile) Fate(ctx context.Context, id worlditem.ID) (string, error) {
-	entries, err := p.store.Read(ctx, []string{record.IndexKey(id)})
+	rows, err := p.framer.ReadIndex(ctx, p.store, id)
 	if err != nil {
 		return "", err
 	}
-	place, err := p.framer.OpenPlace(entries[0])
-	return tombstone(place.Fate), err
+	return tombstone(rows[0].Fate), rows[0].Err
 }

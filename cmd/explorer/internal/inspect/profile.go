@@ -180,25 +180,33 @@ func sizeOf(e store.Entry) int {
 	return len(e.Key) + len(e.Value)
 }
 
-// eachPlace visits the index in order of ID. A damaged row has the zero Place.
+// eachPlace visits the index in order of ID. A damaged row has the zero Place. Stored is
+// the bytes that have been read since the last row.
 func (p *Profile) eachPlace(ctx context.Context, visit func(id worlditem.ID, place record.Place, stored int) error) error {
-	return p.scan(ctx, record.IndexPrefix, func(e store.Entry) error {
-		id, named := record.IDOfKey(record.IndexPrefix, e.Key)
-		place, err := p.framer.OpenPlace(e)
-		if errors.Is(err, record.ErrNewer) {
+	stored := 0
+	scan := func(visit func(store.Entry) error) error {
+		return p.scan(ctx, record.IndexPrefix, func(e store.Entry) error {
+			stored += sizeOf(e)
+			return visit(e)
+		})
+	}
+	return p.framer.ScanIndex(scan, func(row record.IndexRow) error {
+		if err := p.noteIndexDamage(row.ID, row.Err); err != nil {
 			return err
 		}
-		if err == nil && !named {
-			err = fmt.Errorf("key %.80q names no item", e.Key)
-		}
-		if err != nil {
-			p.Problems.Add(Problem{Class: Damage, Item: id, Text: "index: " + err.Error()})
-		}
-		if !named {
-			return nil
-		}
-		return visit(id, place, sizeOf(e))
-	})
+		read := stored
+		stored = 0
+		return visit(row.ID, row.Place, read)
+	}, func(_ string, damage error) error { return p.noteIndexDamage(worlditem.ID{}, damage) })
+}
+
+// noteIndexDamage returns the error if it is no damage, but a later format.
+func (p *Profile) noteIndexDamage(id worlditem.ID, err error) error {
+	if err == nil || errors.Is(err, record.ErrNewer) {
+		return err
+	}
+	p.Problems.Add(Problem{Class: Damage, Item: id, Text: "index: " + err.Error()})
+	return nil
 }
 
 // eachOther visits the keys outside the families that this build knows, such as a game's own.

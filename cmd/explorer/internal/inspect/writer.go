@@ -2,6 +2,8 @@ package inspect
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
@@ -22,16 +24,23 @@ type writer struct {
 	ctx     context.Context
 	profile *Profile
 	writes  []store.Write
+	places  map[worlditem.ID]record.Place
 	size    int
 	err     error
 }
 
-func (p *Profile) writer(ctx context.Context) *writer { return &writer{ctx: ctx, profile: p} }
+func (p *Profile) writer(ctx context.Context) *writer {
+	return &writer{ctx: ctx, profile: p, places: make(map[worlditem.ID]record.Place)}
+}
 
 func (w *writer) add(write store.Write) {
 	w.writes = append(w.writes, write)
 	w.profile.advance(len(write.Value))
-	w.size += writeOverhead + len(write.Key) + len(write.Value)
+	w.grow(len(write.Key) + len(write.Value))
+}
+
+func (w *writer) grow(bytes int) {
+	w.size += writeOverhead + bytes
 	if w.size > commitSize {
 		w.err = w.flush()
 	}
@@ -67,14 +76,21 @@ func (w *writer) rewrite(g *group) {
 
 // place replaces a row of the index, or deletes it if place is zero.
 func (w *writer) place(id worlditem.ID, place record.Place) {
-	if place.Fate == 0 {
-		w.remove(record.IndexKey(id))
-	} else {
-		w.put(record.IndexKey(id), place.Encode())
-	}
+	w.places[id] = place
+	w.grow(worlditem.IDSize)
 }
 
 func (w *writer) flush() error {
+	rows := make([]record.IndexRow, 0, len(w.places))
+	for _, id := range slices.SortedFunc(maps.Keys(w.places), worlditem.ID.Compare) {
+		rows = append(rows, record.IndexRow{ID: id, Place: w.places[id]})
+	}
+	clear(w.places)
+	if w.err == nil {
+		w.err = w.profile.framer.WriteIndex(w.ctx, w.profile.store, rows, func(key string, value []byte) {
+			w.writes = append(w.writes, store.Write{Key: key, Value: value})
+		})
+	}
 	if w.err == nil && len(w.writes) > 0 {
 		w.err = w.profile.store.Commit(w.ctx, w.writes)
 	}
