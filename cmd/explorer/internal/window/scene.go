@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/play"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview"
 	"github.com/hinterland/hinterland/world/tile"
@@ -114,7 +115,7 @@ func (s *scene) style(item world.Item, sprite *ebitenview.Sprite) {
 	sprite.Pos = item.SmoothPos(s.game.clock.Fraction()).Vec()
 	inView := s.roof.lifted > 0
 	switch room := play.Indoors(item); {
-	case item.Kind() == assets.Player && item.ID().Authored(): // a map's start marker, which has taken the hero's picture
+	case item.Kind() == assets.Player && item.ID().Authored() && item.Group().Class != wigroup.Player: // a map's start marker, which has taken the hero's picture
 		sprite.Hidden = true
 	case !room.IsZero():
 		sprite.Hidden = !inView || room != s.roof.house.ID()

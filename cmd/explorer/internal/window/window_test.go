@@ -21,6 +21,7 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -217,7 +218,9 @@ func TestWindowSplitsAndGivesTheKeysToEitherPlayer(t *testing.T) {
 	h.press(ebiten.KeyJ)
 	require.Len(t, h.game.panes, 2)
 	second := h.game.panes[1]
-	h.until("each sees the other", func() bool { return len(h.others()) == 1 && len(second.others()) == 1 && h.others()[0].Avatar.Live() && second.player.Viewer.Ready() })
+	h.until("each sees the other", func() bool {
+		return len(h.others()) == 1 && len(second.others()) == 1 && h.others()[0].Avatar.Live() && second.player.Viewer.Ready()
+	})
 	assert.Equal(t, "Me", second.others()[0].Name)
 
 	h.press(ebiten.KeySemicolon)
@@ -267,4 +270,14 @@ func TestNoKeyDoesTwoThings(t *testing.T) {
 			taken[key] = b.help
 		}
 	}
+}
+
+func TestTheHeroIsDrawn(t *testing.T) {
+	g, err := newGame(open(t, assets.New(assets.Options{Seed: 1}), store.NewMemory()))
+	require.NoError(t, err)
+	defer g.stop()
+	hero := g.panes[0].player.Viewer.Avatar()
+	sprite := ebitenview.Sprite{Look: hero.Look()}
+	g.panes[0].scene.style(hero, &sprite)
+	assert.False(t, sprite.Hidden)
 }
