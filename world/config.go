@@ -9,6 +9,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/tile"
 )
 
 // MaxViewDistance bounds Config.ViewDistance.
@@ -22,6 +23,9 @@ type Config struct {
 	Store store.Store
 	// Kinds declares the kinds of item that have scripts, a radius or a look.
 	Kinds []Kind
+	// TileLayers declares layers that can be built on anywhere, in every space. Where the Source has
+	// a layer of the same name, that one is used. Saved edits are filed under the name.
+	TileLayers []tile.Layer
 	// Coop shares the world with other players; see package coop. Nil is solo play.
 	Coop *Coop
 
@@ -84,7 +88,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	return c, errors.Join(
 		grid.Grid{Size: c.ChunkSize, Levels: c.Levels}.Check(),
-		checkViewDistance(c.ViewDistance),
+		checkViewDistance(c.ViewDistance), checkLayers(c.TileLayers),
 		checkCount("WorkBudget", c.WorkBudget), checkCount("Loaders", c.Loaders), checkCount("UnloadPause", c.UnloadPause),
 		checkCount("MaxBacklog", c.MaxBacklog), checkCount("TickRate", c.TickRate),
 	)

@@ -21,7 +21,7 @@ func NewCoop(link seam.Link) *Coop { return &Coop{link} }
 
 // content describes all that peers must agree on.
 func (w *World) content() []string {
-	return slices.Concat([]string{fmt.Sprintf("the world %q", w.info.ID)}, w.catalog.Describe(), []string{fmt.Sprintf("%d ticks a second", w.cfg.TickRate)})
+	return slices.Concat([]string{fmt.Sprintf("the world %q", w.info.ID)}, w.catalog.Describe(), describeLayers(w.cfg.TileLayers), []string{fmt.Sprintf("%d ticks a second", w.cfg.TickRate)})
 }
 
 // join waits to be admitted to a session, and takes the grid of the host's profile.

@@ -28,6 +28,10 @@ var (
 	// ErrCycle reports an item that would end up inside itself: in one of its own
 	// child groups, or in a container that stands in one.
 	ErrCycle = fault.ErrCycle
+	// ErrNoLayer reports a layer of tiles that is not there, as opposed to an empty cell.
+	ErrNoLayer = fault.ErrNoLayer
+	// ErrUnexpectedTile reports a cell that did not hold the If of its tile.Edit.
+	ErrUnexpectedTile = fault.ErrUnexpectedTile
 	// ErrPlayerTaken reports a player ID that is in the world already, here or on another peer.
 	ErrPlayerTaken = errors.New("the player is in the world already")
 	// ErrClosed reports a World that has been closed.

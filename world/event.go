@@ -42,7 +42,7 @@ const (
 	// field that will not come back from a save as it is. Each is given once.
 	Warning
 
-	// The rest happen only in co-op, and fill Peer. OwnerChanged fills Group too.
+	// These happen only in co-op, and fill Peer. OwnerChanged fills Group too.
 	OwnerChanged
 	PeerJoined
 	PeerLeft
@@ -54,12 +54,20 @@ const (
 	// its groups, which stand still. PeerResumed follows, or else PeerLeft.
 	PeerBusy
 	PeerResumed
+
+	// TilesChanged tells, once in a frame, that cells of the loaded chunk Group have changed,
+	// whoever changed them. World.ChangedTiles lists them.
+	TilesChanged
+	// TilesEdited answers the Request of an EditTiles. Its Result is a TileResult, and its Err says why the
+	// first of the refused cells was. With ErrInterrupted there is no Result, and the edit may yet be made.
+	TilesEdited
 )
 
 var eventNames = [...]string{
 	"ItemAdded", "ItemRemoved", "ItemStateChanged", "GroupLoaded", "GroupUnloaded", "LoadFailed",
 	"Saved", "SaveFailed", "StreamingPaused", "StreamingResumed", "ActionDone", "Warning",
 	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged", "PeerBusy", "PeerResumed",
+	"TilesChanged", "TilesEdited",
 }
 
 // String returns the constant's name.
@@ -147,5 +155,6 @@ func (w *World) publishEvents() {
 	w.log.Publish()
 	w.viewers.chat.Publish()
 	w.items.PublishMoves()
+	w.ground.Publish()
 	w.frame.events = paged.DropFirst(w.frame.events, len(w.frame.events))
 }

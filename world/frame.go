@@ -144,6 +144,11 @@ func (w *World) stream(b *budget.Meter) {
 	*share = b.Share(1, 1)
 	w.loader.Admit(share, paused)
 	b.Spend(share.Spent())
+	if edits := w.ground.edits; edits.Waiting() && !paused {
+		*share = b.Share(1, 1)
+		edits.Step(share)
+		b.Spend(share.Spent())
+	}
 	if b.Left() {
 		w.saver.Step(b)
 	}
@@ -221,6 +226,7 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 		w.endFrame()
 		if w.log.Compact(w.items.Len() + w.items.Tree().Len()) {
 			w.items.ForgetStaleMoves()
+			w.ground.ForgetStaleChanges()
 		}
 		done, idle, err := check()
 		if done || err != nil || w.log.Err() != nil {

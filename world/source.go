@@ -40,6 +40,9 @@ type Info struct {
 	Start Pos
 	// Areas lists the authored regions. An endless world may have none.
 	Areas []Area
+	// TileLayers is optional. It lets the game build on these layers where the Source has no Patch of
+	// their names, as beyond its levels. Of several with one name the first counts.
+	TileLayers []*tile.Layer
 	// Background is the colour behind all tiles.
 	Background color.NRGBA
 	// Warnings say what of the content is not supported.

@@ -44,7 +44,7 @@ type World struct {
 	// Each part uses only those before it.
 	catalog   *catalog.Catalog
 	items     *live.Table
-	ground    *ground.Ground
+	ground    tiles
 	scripts   *behaviour.Runner
 	actions   *behaviour.Actions
 	authority authority.Authority
@@ -165,7 +165,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 
 	w.items = live.New(live.Config{Catalog: w.catalog, Clock: clock, Log: log, Changes: changes, AlwaysOurs: auth.AlwaysOurs, Revision: w.revision(run),
 		MaxReach: w.catalog.MaxRadius() * max(cfg.ViewDistance-1, 1), Check: cfg.Check})
-	w.ground = ground.New(w.catalog.Grid, changes)
+	w.ground.Ground = ground.New(ground.Config{Grid: w.catalog.Grid, Anywhere: w.layersAnywhere(), Changes: changes, Log: log})
 	w.scripts = behaviour.NewRunner(behaviour.Config{Items: w.items, Catalog: w.catalog, Clock: clock, Log: log, Minter: &w.minter, NewCtx: w.newCtx, Post: auth.Post})
 	w.actions = behaviour.NewActions(w.scripts, changes, auth)
 	w.saver = save.New(save.Config{
@@ -179,12 +179,14 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	})
 	w.scripts.Keep = w.saver.Unloading
 	w.loader = load.New(load.Config{
-		Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
+		Catalog: w.catalog, Items: w.items, Ground: w.ground.Ground, Scripts: w.scripts, Actions: w.actions, Leases: auth,
 		Source: w.readSource, Viewers: &w.viewers, Clock: clock, Log: log, Workers: w.workers, Goroutines: cfg.Loaders,
 		Areas: w.areas(), Changes: changes, Revision: w.revision(run),
 	})
-	w.mirrors = mirror.New(mirror.Config{Catalog: w.catalog, Items: w.items, Ground: w.ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
+	w.mirrors = mirror.New(mirror.Config{Catalog: w.catalog, Items: w.items, Ground: w.ground.Ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 	w.loader.Mirrors = w.mirrors
+	w.ground.edits = w.newTileEdits(changes)
+	w.actions.Errands = w.ground.edits
 
 	const consentRetry = 5 // frames that an unloader rests after a refusal
 	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader))

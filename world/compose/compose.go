@@ -84,6 +84,11 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 				cleared[i] = append(cleared[i], area)
 			}
 		}
+		for _, layer := range own.TileLayers {
+			if layer != nil {
+				info.TileLayers = append(slices.Clip(info.TileLayers), s.layer(layerKey{p, layer, true}))
+			}
+		}
 		info.Warnings = append(info.Warnings, own.Warnings...)
 		info.Revision = "" // a place may have been moved or edited
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"github.com/hinterland/hinterland/world/internal/mapfile/colors"
@@ -110,6 +111,23 @@ func (p *project) sharedLayer(key layerKey) *tile.Layer {
 		p.shared[key] = layer
 	}
 	return layer
+}
+
+// tileLayers returns the layers as they are beyond the levels: as in a level whose corner is at (0, 0).
+func (p *project) tileLayers(doc *projectJSON) (layers []*tile.Layer) {
+	for _, def := range doc.Defs.Layers {
+		if kind := p.layers[def.UID]; def.Type != "Entities" {
+			grid, _, _ := gridAt(world.Vec{X: def.PxOffsetX, Y: def.PxOffsetY}, def.GridSize)
+			layers = append(layers, p.sharedLayer(layerKey{kind: kind, grid: grid}))
+		}
+	}
+	return layers
+}
+
+// gridAt returns the grid that has a cell's corner at a point, and that cell.
+func gridAt(corner world.Vec, size float64) (grid tile.Grid, col, row float64) {
+	col, row = math.Floor(corner.X/size), math.Floor(corner.Y/size)
+	return tile.Grid{Origin: world.Vec{X: corner.X - col*size, Y: corner.Y - row*size}, CellSize: world.Vec{X: size, Y: size}}, col, row
 }
 
 // layerReader gathers the layers of one level.

@@ -100,7 +100,7 @@ func (p *project) checkVersion(doc *projectJSON) error {
 func (p *project) describe(doc *projectJSON) {
 	title := strings.TrimSuffix(path.Base(p.name), path.Ext(p.name))
 	p.info = world.Info{ID: "ldtk/" + cmp.Or(doc.IID, strings.ToLower(title)), Title: title, Warnings: p.warnings}
-	p.info.Start = p.start()
+	p.info.Start, p.info.TileLayers = p.start(), p.tileLayers(doc)
 	p.info.Background, _ = colors.Parse(doc.BgColor)
 	for _, lv := range p.levels {
 		p.info.Areas = append(p.info.Areas, lv.Area)

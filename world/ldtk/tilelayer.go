@@ -31,8 +31,7 @@ func (r *layerReader) readTileLayer(l *layer) error {
 	if err := checkRange("its size in cells", 1, math.Ceil(maxSize/size), float64(l.Cols), float64(l.Rows)); err != nil {
 		return err
 	}
-	col, row := math.Floor(l.origin.X/size), math.Floor(l.origin.Y/size)
-	grid := tile.Grid{Origin: world.Vec{X: l.origin.X - col*size, Y: l.origin.Y - row*size}, CellSize: world.Vec{X: size, Y: size}}
+	grid, col, row := gridAt(l.origin.Vec(), size)
 	s := &tileLayer{
 		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden(), l.parallax}),
 		extent: image.Rect(0, 0, int(l.Cols), int(l.Rows)).Add(image.Pt(int(col), int(row))),

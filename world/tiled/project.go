@@ -95,6 +95,9 @@ func (proj *project) readOnlyMap(doc document) (err error) {
 
 func (proj *project) startIn(first *content) {
 	proj.info.Start, proj.info.Background, proj.info.Warnings = first.start(), first.background, first.warnings
+	for _, s := range first.tileLayers {
+		proj.info.TileLayers = append(proj.info.TileLayers, s.layer)
+	}
 }
 
 func (proj *project) contentOf(p *placement) (*content, error) {

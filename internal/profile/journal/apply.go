@@ -45,6 +45,9 @@ func (d *Delta) apply(p *record.Page, e edit) {
 
 	p.Items = d.mergeItems(p.Items, changes, e.ledger)
 	p.Tiles = mergeTiles(p.Tiles, d.tiles)
+	if len(d.tiles) > 0 && !e.overflow { // only a merge needs to know of a restored cell
+		p.Tiles = slices.DeleteFunc(p.Tiles, func(t record.TileEdit) bool { return t.Restored && p.Revisions[t.ID()] == record.Revision{} })
+	}
 	d.mergeActions(&p.Group, e.ledger)
 }
 

@@ -54,7 +54,7 @@ func ReadBatch(r *pack.Reader) *Batch {
 		for n := r.Array(); n > 0 && r.Err() == nil; n-- {
 			b.readChange(r, key)
 		}
-		for _, e := range pack.List(r, 11, record.ReadTileEdit) {
+		for _, e := range pack.List(r, 4, record.ReadTileEdit) {
 			b.EditTile(key, e)
 		}
 		for _, a := range pack.List(r, worlditem.IDSize, readActionChange) {

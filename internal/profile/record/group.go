@@ -29,6 +29,9 @@ type TileEdit struct {
 	// Center is the middle of the cell, which outlasts a change to the grid's origin.
 	Center worlditem.Vec
 	Fill   tile.Fill
+	// Restored, in place of a Fill, undoes the edit of the cell. It stays in a record only while
+	// another branch, or the damaged record behind an overflow, may still have that edit.
+	Restored bool
 }
 
 // Empty reports whether there is nothing to save.
@@ -88,7 +91,7 @@ func readGroupValues(r *pack.Reader) Group {
 		Stamp:   r.Int(64),
 		Items:   pack.List(r, worlditem.IDSize, codec.ReadRow),
 		Gone:    pack.List(r, worlditem.IDSize, codec.ReadID),
-		Tiles:   pack.List(r, 11, ReadTileEdit),
+		Tiles:   pack.List(r, 4, ReadTileEdit),
 		Actions: pack.List(r, 2*worlditem.IDSize, ReadAction),
 	}
 	if r.Err() == nil && (!ascending(g.Items, codec.Row.ID) || !slices.IsSortedFunc(g.Gone, worlditem.ID.Compare)) {
@@ -97,9 +100,12 @@ func readGroupValues(r *pack.Reader) Group {
 	return g
 }
 
-// Append encodes e as [layer, x, y, set, index, flip, value, fade, offset x, offset y].
+// Append encodes e as [layer, x, y, set, index, flip, value, fade, offset x, offset y], or if it is Restored as [layer, x, y].
 func (e TileEdit) Append(b []byte) []byte {
-	b = pack.Float(pack.Float(pack.String(pack.Array(b, 10), e.Layer), e.Center.X), e.Center.Y)
+	if e.Restored {
+		return e.appendCell(pack.Array(b, 3))
+	}
+	b = e.appendCell(pack.Array(b, 10))
 	b = pack.Int(codec.AppendTile(b, e.Fill.Tile), int64(e.Fill.Value))
 	for _, v := range [...]float32{e.Fill.Fade, e.Fill.OffsetX, e.Fill.OffsetY} {
 		b = pack.Float(b, float64(v))
@@ -107,17 +113,21 @@ func (e TileEdit) Append(b []byte) []byte {
 	return b
 }
 
+func (e TileEdit) appendCell(b []byte) []byte {
+	return pack.Float(pack.Float(pack.String(b, e.Layer), e.Center.X), e.Center.Y)
+}
+
 // ReadTileEdit undoes TileEdit.Append.
 func ReadTileEdit(r *pack.Reader) TileEdit {
-	wantArray(r, 10)
-	return TileEdit{
-		Layer:  string(r.Text()),
-		Center: worlditem.Vec{X: r.Float(), Y: r.Float()},
-		Fill: tile.Fill{
+	restored := wantArrayOf(r, 10, 3)
+	e := TileEdit{Layer: string(r.Text()), Center: worlditem.Vec{X: r.Float(), Y: r.Float()}, Restored: restored}
+	if !restored {
+		e.Fill = tile.Fill{
 			Tile: codec.ReadTile(r), Value: int32(r.Int(32)),
 			Fade: float32(r.Float()), OffsetX: float32(r.Float()), OffsetY: float32(r.Float()),
-		},
+		}
 	}
+	return e
 }
 
 func ascending[T any](list []T, idOf func(T) worlditem.ID) bool {

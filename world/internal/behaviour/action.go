@@ -32,6 +32,9 @@ type Peers interface {
 // Actions carries requests to items, and gives each exactly one result. The items
 // in a request are never lost: a commit saves it, and a failure sends them back.
 type Actions struct {
+	// Errands may be set before the first action.
+	Errands Errands
+
 	runner  *Runner
 	items   *live.Table
 	changes *journal.Batch
@@ -54,15 +57,23 @@ type action struct {
 
 // NewActions returns an empty queue, which notes what a commit must hold in changes.
 func NewActions(r *Runner, changes *journal.Batch, peers Peers) *Actions {
-	return &Actions{runner: r, items: r.items, changes: changes, peers: peers, awaiting: make(map[worlditem.Handle]int)}
+	return &Actions{Errands: noErrands{}, runner: r, items: r.items, changes: changes, peers: peers, awaiting: make(map[worlditem.Handle]int)}
 }
 
 // Send queues an action, and returns the ID of its result. From is zero unless a script sends it.
 func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
-	a := action{Action: record.Action{ID: q.runner.cfg.Minter.Next(), Target: target}}
+	a := q.newAction(target, args)
 	if it := q.items.Resolve(from.Handle); it != nil {
 		a.sender, a.script = from.Handle, it.Kind().Scripts[from.Script].Name
 	}
+	if !q.forward(&a) {
+		q.enqueue(a)
+	}
+	return a.ID
+}
+
+func (q *Actions) newAction(target worlditem.ID, args any) action {
+	a := action{Action: record.Action{ID: q.runner.cfg.Minter.Next(), Target: target}}
 	if t := q.runner.cfg.Catalog.ActionTaking(reflect.TypeOf(args)); t != nil {
 		value := reflect.New(t.Args)
 		value.Elem().Set(reflect.ValueOf(args))
@@ -75,10 +86,7 @@ func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
 		a.Args, _ = codec.AppendValue(nil, args) // only to find the items in it
 		a.err = fmt.Errorf("no kind has an action that takes a %T: %w", args, fault.ErrNoScript)
 	}
-	if !q.forward(&a) {
-		q.enqueue(a)
-	}
-	return a.ID
+	return a
 }
 
 // warn tells of what will not arrive as it was sent.
@@ -90,6 +98,9 @@ func (q *Actions) warn(action, part string, faults []*codec.Fault) {
 
 // Resume queues an action that is in a group's record.
 func (q *Actions) Resume(in wigroup.Key, saved record.Action) {
+	if q.Errands.Resume(in, saved) {
+		return
+	}
 	if !slices.ContainsFunc(q.queue, func(a action) bool { return a.ID == saved.ID }) {
 		saved.Args = slices.Clone(saved.Args)
 		q.enqueue(action{Action: saved, savedIn: in})
@@ -130,11 +141,12 @@ func (q *Actions) Awaits(h worlditem.Handle) bool { return len(q.awaiting) > 0 &
 // SavedIn reports whether a group's record has an action that is yet to be
 // delivered. With the zero key, it reports whether any is in no record.
 func (q *Actions) SavedIn(key wigroup.Key) bool {
-	return slices.ContainsFunc(q.queue, func(a action) bool { return a.savedIn == key })
+	return slices.ContainsFunc(q.queue, func(a action) bool { return a.savedIn == key }) || key.IsZero() && q.Errands.Unsaved()
 }
 
 // Save has the commit being cut hold the actions not yet delivered.
 func (q *Actions) Save() {
+	q.Errands.Save()
 	kept := q.queue[:0]
 	for _, a := range q.queue {
 		// This commit may delete such a group. It would drop the action's items, and so would the delivery.

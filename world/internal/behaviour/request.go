@@ -102,6 +102,7 @@ func (q *Actions) encodeResult(action string, result any) []byte {
 func (q *Actions) Answer(result seam.Result) {
 	i := slices.IndexFunc(q.requests, func(r request) bool { return r.id == result.Request })
 	if i < 0 {
+		q.Errands.Answer(result)
 		return
 	}
 	r := q.requests[i]
@@ -117,6 +118,7 @@ func (q *Actions) Answer(result seam.Result) {
 
 // ExtendDeadlines gives every request one more frame.
 func (q *Actions) ExtendDeadlines() {
+	q.Errands.ExtendDeadlines()
 	for i := range q.requests {
 		q.requests[i].due++
 	}
@@ -124,6 +126,7 @@ func (q *Actions) ExtendDeadlines() {
 
 // Expire fails the requests that are overdue.
 func (q *Actions) Expire() {
+	q.Errands.Expire()
 	for ; len(q.requests) > 0 && q.requests[0].due <= q.runner.cfg.Clock.Frame; q.requests = q.requests[1:] {
 		q.interrupt(q.requests[0].id, q.requests[0].target, q.requests[0].name)
 	}
@@ -131,6 +134,7 @@ func (q *Actions) Expire() {
 
 // Reset fails every action that this peer's game waits for, and forgets the rest.
 func (q *Actions) Reset() {
+	q.Errands.Reset()
 	for _, a := range q.queue {
 		if a.Origin == (record.Origin{}) {
 			q.interrupt(a.ID, a.Target, a.Name)

@@ -61,11 +61,12 @@ func outdated(all []Event) []bool {
 			s.group = wigroup.Key{} // an item may change groups
 		}
 		switch e.Type {
-		case ActionDone, Warning:
+		case ActionDone, TilesEdited, Warning:
 		case ItemRemoved:
 			forget(s, ItemStateChanged)
 			stale[i] = forget(s, ItemAdded)
 		case GroupUnloaded:
+			forget(s, TilesChanged)
 			stale[i] = forget(s, GroupLoaded)
 		case PeerLeft:
 			stale[i] = forget(s, PeerJoined)

@@ -37,6 +37,8 @@ const (
 	HostChanged
 	PeerBusy
 	PeerResumed
+	TilesChanged
+	TilesEdited
 )
 
 // Cause is world.Cause.

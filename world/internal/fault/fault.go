@@ -10,13 +10,15 @@ import (
 
 // The errors. Package world explains them.
 var (
-	ErrStale       = own("the item is no longer live")
-	ErrNotLoaded   = own("not loaded")
-	ErrNoScript    = own("the item has no such script")
-	ErrBacklog     = own("too many changes are waiting to be saved")
-	ErrMirror      = own("another player owns it; send it an action")
-	ErrInterrupted = own("a peer did not answer")
-	ErrCycle       = own("an item cannot lie within itself")
+	ErrStale          = own("the item is no longer live")
+	ErrNotLoaded      = own("not loaded")
+	ErrNoScript       = own("the item has no such script")
+	ErrBacklog        = own("too many changes are waiting to be saved")
+	ErrMirror         = own("another player owns it; send it an action")
+	ErrInterrupted    = own("a peer did not answer")
+	ErrNoLayer        = own("no layer")
+	ErrUnexpectedTile = own("the cell does not hold what was expected")
+	ErrCycle          = own("an item cannot lie within itself")
 )
 
 // sentinel has a type of its own, so that no error of a game's can be taken for one.

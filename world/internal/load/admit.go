@@ -50,7 +50,7 @@ func (l *Loader) admit(a *attempt, b *budget.Meter) bool {
 	}
 	if !a.hasTiles && f.failure == nil {
 		a.hasTiles = true
-		l.cfg.Ground.Install(g, f.tiles, f.edits)
+		l.cfg.Ground.Install(g, f.tiles)
 	}
 	for g.HasWaiters() || len(a.asleep) > 0 {
 		if !b.Left() {
@@ -70,7 +70,9 @@ func (l *Loader) takeLease(g *live.Group, f *fetch) {
 		l.cfg.Log.Emit(event.Event{Type: event.OwnerChanged, Group: g.Key(), Peer: f.grant.Peer})
 	}
 	g.Owned, g.Peer, g.PeerName = f.grant.Owned, f.grant.Peer, f.grant.PeerName
-	l.cfg.Ground.Remove(g.Key())
+	if f.failure != nil { // otherwise its tiles are about to be replaced
+		l.cfg.Ground.Remove(g.Key())
+	}
 	f.items = l.Mirrors.DropStale(g, f.items)
 }
 

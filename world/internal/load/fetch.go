@@ -34,7 +34,8 @@ type Authored struct {
 type fetch struct {
 	catalog *catalog.Catalog
 	finder  *finder
-	quiet   bool // its warnings will not be given, so nothing is checked for them
+	ground  *ground.Ground // only to Pack
+	quiet   bool           // its warnings will not be given, so nothing is checked for them
 	key     wigroup.Key
 	owner   live.Owner
 	grant   authority.Grant
@@ -46,7 +47,6 @@ type fetch struct {
 	// The group as the Source and the profile have it between them.
 	items     []live.Arrival // the saved ones first
 	tiles     *ground.Chunk
-	edits     []record.TileEdit
 	actions   []record.Action
 	warnings  []error
 	elsewhere []savedElsewhere
@@ -86,7 +86,7 @@ func (l *Loader) newFetch(g *live.Group) *fetch {
 	if owner := l.cfg.Items.Find(key.Owner); owner != nil {
 		g.Owner = owner.AsOwner()
 	}
-	f := &fetch{catalog: l.cfg.Catalog, finder: &l.finder, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
+	f := &fetch{catalog: l.cfg.Catalog, finder: &l.finder, ground: l.cfg.Ground, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
 	if n := len(l.spare); n > 0 && ground.Holds(key) {
 		f.items, l.spare = l.spare[n-1], l.spare[:n-1]
 	}
@@ -153,7 +153,7 @@ func (f *fetch) readSaved(ctx context.Context) {
 		f.failure = err
 		return
 	}
-	f.actions, f.edits, f.damage = saved.Actions, saved.Tiles, saved.Damage
+	f.actions, f.damage = saved.Actions, saved.Damage
 	f.items = slices.Grow(f.items, len(saved.Items)+len(f.ids))
 	err = worker.Guard(func() error { // it may call the game's marshalers
 		f.addSaved(saved.Items, &rebaser{finder: f.finder, ctx: ctx, fetch: f})
@@ -201,7 +201,7 @@ func (f *fetch) addAuthored(saved *authority.Saved) (err error) {
 		}
 	}
 	if ground.Holds(f.key) {
-		f.tiles, err = ground.NewChunk(f.catalog.Grid.Bounds(f.key), f.authored.Tiles, f.edits)
+		f.tiles, err = f.ground.Pack(f.key, f.authored.Tiles, saved.Tiles)
 	}
 	return err
 }

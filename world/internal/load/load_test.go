@@ -55,7 +55,7 @@ func newRig(t *testing.T) *rig {
 	r.items = live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, AlwaysOurs: local.AlwaysOurs})
 	runner := behaviour.NewRunner(behaviour.Config{Items: r.items, Catalog: kinds, Clock: &r.clock, Log: log})
 	r.Loader = New(Config{
-		Catalog: kinds, Items: r.items, Ground: ground.New(kinds.Grid, changes), Scripts: runner, Actions: behaviour.NewActions(runner, changes, local),
+		Catalog: kinds, Items: r.items, Ground: ground.New(ground.Config{Grid: kinds.Grid, Changes: changes, Log: log}), Scripts: runner, Actions: behaviour.NewActions(runner, changes, local),
 		Leases: local, Source: r.source, Viewers: r, Clock: &r.clock, Log: log, Workers: workers,
 	})
 	r.Mirrors = r

@@ -10,7 +10,6 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/budget"
-	"github.com/hinterland/hinterland/world/internal/ground"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/internal/worker"
@@ -188,7 +187,7 @@ func (l *Loader) startRead(rd *read) (cost int) {
 		}
 	}
 	if g == nil || !g.State().Usable() || l.Loading(g) {
-		rd.fetch = &fetch{catalog: l.cfg.Catalog, finder: &l.finder, quiet: true, key: rd.key, owner: rd.owner, grant: l.cfg.Leases.Fetch(rd.key)}
+		rd.fetch = &fetch{catalog: l.cfg.Catalog, finder: &l.finder, ground: l.cfg.Ground, quiet: true, key: rd.key, owner: rd.owner, grant: l.cfg.Leases.Fetch(rd.key)}
 	} else {
 		rd.Err = l.Err(g)
 	}
@@ -238,7 +237,7 @@ func (rd *read) complete(ctx context.Context) bool {
 		rd.Err = fmt.Errorf("read group %v: %w", rd.key, err)
 	}
 	if r.tiles && f.failure == nil {
-		rd.Tiles = patchesOf(f)
+		rd.Tiles = f.tiles.Patches()
 	}
 	inMemory := make(map[worlditem.ID]bool, len(rd.Items))
 	for i := range rd.Items {
@@ -250,12 +249,6 @@ func (rd *read) complete(ctx context.Context) bool {
 		}
 	}
 	return true
-}
-
-func patchesOf(f *fetch) []tile.Patch {
-	tiles := ground.New(f.catalog.Grid, nil)
-	tiles.Install(&live.Group{Group: new(wigroup.Tree).Ensure(f.key, nil, "")}, f.tiles, nil)
-	return tiles.Patches(f.key)
 }
 
 func withoutItems(g authority.Grant) authority.Grant {

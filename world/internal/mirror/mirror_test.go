@@ -41,7 +41,7 @@ func newRig(t *testing.T) (*rig, *live.Item) {
 	r, log, changes := &rig{clock: live.Clock{Rate: 60}}, new(event.Log), new(journal.Batch)
 	items := live.New(live.Config{Catalog: kinds, Clock: &r.clock, Log: log, Changes: changes, AlwaysOurs: func(wigroup.Key) bool { return false }})
 	runner := behaviour.NewRunner(behaviour.Config{Items: items, Catalog: kinds, Clock: &r.clock, Log: log, Post: func(p seam.Post) { r.posts = append(r.posts, p) }})
-	r.Mirrors = New(Config{Catalog: kinds, Items: items, Ground: ground.New(kinds.Grid, changes), Scripts: runner, Groups: r, Clock: &r.clock, Log: log})
+	r.Mirrors = New(Config{Catalog: kinds, Items: items, Ground: ground.New(ground.Config{Grid: kinds.Grid, Changes: changes, Log: log}), Scripts: runner, Groups: r, Clock: &r.clock, Log: log})
 	for _, key := range []wigroup.Key{ours, theirs} {
 		g := items.EnsureRoot(key)
 		g.Hold("a test")

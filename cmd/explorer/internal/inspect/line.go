@@ -94,7 +94,7 @@ func headerLine(h record.Header) object {
 
 func tileLine(in string, e record.TileEdit) object {
 	return object{"type", lineTile, "in", in, "layer", e.Layer, "x", e.Center.X, "y", e.Center.Y}.tile(e.Fill.Tile).
-		optional("value", e.Fill.Value, "fade", e.Fill.Fade, "offsetX", e.Fill.OffsetX, "offsetY", e.Fill.OffsetY)
+		optional("value", e.Fill.Value, "fade", e.Fill.Fade, "offsetX", e.Fill.OffsetX, "offsetY", e.Fill.OffsetY, "restored", e.Restored)
 }
 
 func actionLine(in string, a record.Action) object {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"time"
 
@@ -213,13 +214,18 @@ func readOrigin(f *fields) record.Origin {
 
 func readTileEdit(f *fields) record.TileEdit {
 	f.need("layer", "x", "y")
-	return record.TileEdit{
-		Layer: f.text("layer"), Center: worlditem.Vec{X: f.float("x"), Y: f.float("y")},
+	e := record.TileEdit{
+		Restored: f.flag("restored"),
+		Layer:    f.text("layer"), Center: worlditem.Vec{X: f.float("x"), Y: f.float("y")},
 		Fill: tile.Fill{
 			Tile: f.tile(), Value: int32(f.int("value", 32)),
 			Fade: f.float32("fade"), OffsetX: f.float32("offsetX"), OffsetY: f.float32("offsetY"),
 		},
 	}
+	if e.Restored && e.Fill != (tile.Fill{}) {
+		f.check("restored", errors.New("a restored cell holds nothing of its own"))
+	}
+	return e
 }
 
 func readOther(f *fields) store.Write {
