@@ -18,13 +18,14 @@ const (
 	Child                   // belongs to an item
 	Player                  // a player's avatar and belongings
 	Shared                  // game-wide data, always loaded
+	Road                    // travellers that are out of sight; a game cannot load it
 )
 
 // Key names a group for ever, wherever it hangs in the tree. Make one with
-// ChunkKey, ChildKey, PlayerKey or SharedKey. The zero Key names no group.
+// ChunkKey, ChildKey, PlayerKey, SharedKey or RoadKey. The zero Key names no group.
 type Key struct {
 	Class Class
-	// Level, X and Y are a Chunk's cell.
+	// Level, X and Y are a Chunk's cell. A Road has only X and Y.
 	Level uint8
 	X, Y  int64
 	// Name is a Chunk's space, a Child's name or a Player's lasting ID.
@@ -49,6 +50,9 @@ func PlayerKey(player string) Key { return Key{Class: Player, Name: player} }
 // SharedKey names the group that is always loaded.
 func SharedKey() Key { return Key{Class: Shared} }
 
+// RoadKey names the travellers that are next due in one span of time, and went out of sight in another.
+func RoadKey(due, since int64) Key { return Key{Class: Road, X: due, Y: since} }
+
 // IsZero reports whether k names no group.
 func (k Key) IsZero() bool { return k == Key{} }
 
@@ -59,7 +63,7 @@ func (k Key) Check() error {
 		return fmt.Errorf("group name is %d bytes long; the limit is %d", len(k.Name), worlditem.MaxNameSize)
 	}
 	switch k {
-	case ChunkKey(k.Name, k.Level, k.X, k.Y), ChildKey(k.Owner, k.Name), PlayerKey(k.Name), SharedKey():
+	case ChunkKey(k.Name, k.Level, k.X, k.Y), ChildKey(k.Owner, k.Name), PlayerKey(k.Name), SharedKey(), RoadKey(k.X, k.Y):
 		return nil
 	}
 	return fmt.Errorf("%#v names no group", k)
@@ -67,7 +71,7 @@ func (k Key) Check() error {
 
 // String returns the form used in profiles and on command lines:
 //
-//	chunk/SPACE/LEVEL/X,Y    item/ID/NAME    player/ID    shared
+//	chunk/SPACE/LEVEL/X,Y    item/ID/NAME    player/ID    shared    road/DUE,SINCE
 //
 // Names are percent-encoded, so the result is printable ASCII.
 func (k Key) String() string {
@@ -81,6 +85,8 @@ func (k Key) String() string {
 		return "player/" + name
 	case Shared:
 		return "shared"
+	case Road:
+		return fmt.Sprintf("road/%d,%d", k.X, k.Y)
 	}
 	return "none"
 }
@@ -112,6 +118,11 @@ func parseKey(parts []string) (Key, bool) {
 		return PlayerKey(player), err == nil
 	case class == "shared" && len(parts) == 1:
 		return SharedKey(), true
+	case class == "road" && len(parts) == 2:
+		xs, ys, _ := strings.Cut(parts[1], ",")
+		due, errDue := strconv.ParseInt(xs, 10, 64)
+		since, errSince := strconv.ParseInt(ys, 10, 64)
+		return RoadKey(due, since), errDue == nil && errSince == nil
 	}
 	return Key{}, false
 }

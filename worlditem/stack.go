@@ -32,6 +32,11 @@ type StackItem struct {
 	Origin []byte
 
 	Timers []Timer
+	// Journey is the one that it is on, or nil.
+	Journey *Journey
+	// ElapsedFrom is the first tick that its scripts have not been told of, by Tick or by
+	// OnElapsed. It is 0 unless they have OnElapsed.
+	ElapsedFrom int64
 
 	// Stamp is a tick at which it changed, with no save between that and its
 	// last change. Seen is the last tick at which it is known to have been live,
@@ -46,4 +51,6 @@ type StackItem struct {
 type Timer struct {
 	Script, Name string
 	Due          int64
+	// Wake is set if it fires on time even while the item is not live.
+	Wake bool
 }

@@ -19,9 +19,6 @@ const (
 	TagOrigin = 3
 )
 
-// maxTimers bounds the memory that decoding one item's timers may ask for.
-const maxTimers = 1 << 20
-
 // Flags describe an item's standing in the group whose record holds it.
 type Flags uint8
 
@@ -45,7 +42,7 @@ const (
 //	space, x, y, stamp, seen minus stamp,
 //	radius                                                          if hasRadius
 //	[minX, minY, maxX, maxY, rotation, layer, set, index, flip, fade] if hasLook
-//	[script, name, due, script, name, due, ...]                     if hasTimers
+//	timers, as timers.go describes                                  if hasTimers
 //	{property: value}                                               if hasProps
 //	extension 3, as package origin describes                        if it has an Origin
 //	{script: {field: value}}                                        unless the payload ends first
@@ -63,7 +60,7 @@ func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark in
 	id := s.ID.Bytes()
 	b = append(b, id[:]...)
 	flags |= flagIf(s.Tracked, tracked) | flagIf(s.Radius != 0, hasRadius) | flagIf(s.Look != nil, hasLook) |
-		flagIf(len(s.Timers) > 0, hasTimers) | flagIf(len(s.Props) > 0, hasProps)
+		flagIf(keepsTime(s), hasTimers) | flagIf(len(s.Props) > 0, hasProps)
 	b = pack.String(pack.Uint(b, uint64(flags)), s.Kind)
 	if s.Name.Base == s.Kind {
 		b = pack.Nil(b)
@@ -79,11 +76,8 @@ func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark in
 	if s.Look != nil {
 		b = AppendLook(b, s.Look)
 	}
-	if len(s.Timers) > 0 {
-		b = pack.Array(b, 3*len(s.Timers))
-		for _, t := range s.Timers {
-			b = pack.Int(pack.String(pack.String(b, t.Script), t.Name), t.Due)
-		}
+	if flags&hasTimers != 0 {
+		b = appendTimers(b, s)
 	}
 	b = append(b, s.Props...)
 	if len(s.Origin) > 0 {
@@ -285,13 +279,7 @@ func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, err
 		s.Look = d.look(&r)
 	}
 	if flags&hasTimers != 0 {
-		n := r.Array()
-		if n%3 != 0 || n > 3*maxTimers {
-			r.Fail(fmt.Errorf("%d values are not up to %d timers of three each", n, maxTimers))
-		}
-		for ; n > 0 && r.Err() == nil; n -= 3 {
-			s.Timers = append(s.Timers, worlditem.Timer{Script: d.text(&r), Name: d.text(&r), Due: r.Int(64)})
-		}
+		d.readTimers(&r, s)
 	}
 	if flags&hasProps != 0 {
 		s.Props = r.Raw()

@@ -29,7 +29,13 @@ func randomItem(r packtest.Rand) worlditem.StackItem {
 		}
 	}
 	for range r.IntN(3) {
-		s.Timers = append(s.Timers, worlditem.Timer{Script: r.Text(), Name: r.Text(), Due: r.Whole()})
+		s.Timers = append(s.Timers, worlditem.Timer{Script: r.Text(), Name: r.Text(), Due: r.Whole(), Wake: some()})
+	}
+	if some() {
+		s.ElapsedFrom = r.Int64()
+	}
+	if some() {
+		s.Journey = &worlditem.Journey{Space: r.Text(), Route: []worlditem.Vec{{X: r.Float64()}, {Y: 7}}, Speed: 1 + r.Float64(), Start: r.Int64N(1 << 40)}
 	}
 	for _, part := range []*[]byte{&s.Props, &s.State} {
 		if some() {
@@ -94,7 +100,21 @@ func TestABadLookIsAnErrorEveryTime(t *testing.T) {
 func TestTimersComeInThrees(t *testing.T) {
 	s := worlditem.StackItem{ID: worlditem.AuthoredID("a"), Timers: []worlditem.Timer{{}}}
 	row := codec.AppendItem(nil, &s, 0)
-	copy(row[len(row)-4:], pack.Array(nil, 1))
+	copy(row[len(row)-4:], pack.Array(nil, 2))
 	_, err := new(codec.ItemDecoder).Decode(row, &s)
 	assert.ErrorContains(t, err, "timers")
+}
+
+func TestWakesAndJourneysAreSeenWithoutDecoding(t *testing.T) {
+	packtest.Seeds(t, 500, func(r packtest.Rand) {
+		s, want := randomItem(r), int64(codec.Never)
+		for _, timer := range s.Timers {
+			if timer.Wake && timer.Due > 0 {
+				want = min(want, timer.Due)
+			}
+		}
+		row := codec.Row(codec.AppendItem(nil, &s, 0))
+		assert.Equal(t, want, row.OwnWake(0))
+		assert.Equal(t, s.Journey != nil, row.Travelling())
+	})
 }

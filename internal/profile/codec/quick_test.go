@@ -38,7 +38,7 @@ func randomFixed(r packtest.Rand) fixed {
 // plainItem has none of the optional parts.
 func plainItem(r packtest.Rand) worlditem.StackItem {
 	s := randomItem(r)
-	s.Radius, s.Look, s.Timers, s.Props = 0, nil, nil, nil
+	s.Radius, s.Look, s.Timers, s.Props, s.Journey, s.ElapsedFrom = 0, nil, nil, nil, nil, 0
 	s.Stamp, s.Seen = packtest.Pick(r, 300, s.Stamp), packtest.Pick(r, 299, s.Seen)
 	return s
 }

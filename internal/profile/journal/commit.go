@@ -84,6 +84,7 @@ func (c *commit) prepare(ctx context.Context) error {
 		return err
 	}
 	c.writeHeader(entries[0])
+	c.writeSchedule()
 	if err := c.writeIndex(ctx); err != nil || !c.header.Shared() {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// ledger follows the items that a commit replaces and writes. The index and the removals
+// ledger follows the items that a commit replaces and writes. The index, the schedule and the removals
 // are derived from it, so they cannot disagree with the records. A nil ledger ignores all.
 type ledger struct {
 	// was and now have the places of indexed items.
@@ -23,6 +23,8 @@ type ledger struct {
 	// of the maps: with them there, saving tracked items takes three times as long.
 	stayed  []stay
 	settled bool
+
+	schedule schedule
 }
 
 // stay is some items that are in the same group before and after a commit.
@@ -36,6 +38,7 @@ type presence struct{ before, after bool }
 
 func newLedger(shared bool) *ledger {
 	l := &ledger{was: make(map[worlditem.ID]record.Place), now: make(map[worlditem.ID]record.Place)}
+	l.schedule = schedule{make(map[worlditem.ID]record.Wake), make(map[worlditem.ID]record.Wake)}
 	if shared {
 		l.presence = make(map[worlditem.ID]presence)
 	}
@@ -58,6 +61,7 @@ func (l *ledger) left(id worlditem.ID, indexed bool) {
 // replaced notes a saved row that the commit replaces or removes, with all that it holds.
 func (l *ledger) replaced(group wigroup.Key, row codec.Row) {
 	if l != nil {
+		l.schedule.replaced(record.WakeOfItem(group, row))
 		l.noteBefore(group, row, worlditem.ID{})
 		row.Nested(func(held codec.Row, holder worlditem.ID) { l.noteBefore(group, held, holder) })
 	}
@@ -66,6 +70,7 @@ func (l *ledger) replaced(group wigroup.Key, row codec.Row) {
 // written notes a row that the commit saves, with all that it holds.
 func (l *ledger) written(group wigroup.Key, row codec.Row) {
 	if l != nil {
+		l.schedule.written(record.WakeOfItem(group, row))
 		l.noteAfter(group, row, worlditem.ID{})
 		row.Nested(func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
 	}
@@ -77,7 +82,7 @@ func (l *ledger) rewritten(group *wigroup.Key, old, row codec.Row) {
 		return
 	}
 	indexed := row.Indexed()
-	if l.settled || indexed != old.Indexed() || old.MayHoldItem() || row.MayHoldItem() {
+	if l.settled || indexed != old.Indexed() || old.MayHoldItem() || row.MayHoldItem() || old.LivesOn() || row.LivesOn() {
 		l.replaced(*group, old)
 		l.written(*group, row)
 		return
@@ -113,16 +118,27 @@ func (l *ledger) settle(others []worlditem.ID) {
 	l.stayed, l.settled = nil, true
 }
 
+// replacedAction and writtenAction follow a far action as they would an item, so that a merge can tell that it was delivered.
 func (l *ledger) replacedAction(group wigroup.Key, a record.Action) {
-	if l != nil {
-		codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteBefore(group, held, holder) })
+	if l == nil {
+		return
 	}
+	if a.Far {
+		l.left(a.ID, false)
+	}
+	l.schedule.replaced(record.WakeOfAction(group, a))
+	codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteBefore(group, held, holder) })
 }
 
 func (l *ledger) writtenAction(group wigroup.Key, a record.Action) {
-	if l != nil {
-		codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
+	if l == nil {
+		return
 	}
+	if a.Far && l.presence != nil {
+		l.presence[a.ID] = presence{before: l.presence[a.ID].before, after: true}
+	}
+	l.schedule.written(record.WakeOfAction(group, a))
+	codec.FindItems(a.Args, a.ID, func(held codec.Row, holder worlditem.ID) { l.noteAfter(group, held, holder) })
 }
 
 func (l *ledger) noteBefore(group wigroup.Key, row codec.Row, holder worlditem.ID) {

@@ -103,6 +103,9 @@ func (p *purger) purgeGroup(ctx context.Context, key wigroup.Key) error {
 	for _, s := range [...]record.Stored{own, overflow} {
 		_ = p.framer.EachPage(s, record.Contents, func(key string, _ record.Page) { p.staged.put(key, nil) })
 	}
+	for _, w := range whole.Wakes(key) {
+		p.ledger.schedule.replaced(w, true)
+	}
 	for _, row := range whole.Items {
 		if p.earlier[key.Owner] && row.Is(codec.Posted) && p.drop(&p.drops, Drop{Item: row, From: key}) {
 			continue

@@ -41,6 +41,8 @@ type Merge struct {
 	steps    [][][]byte
 	open     load
 	uploaded int
+	// overruled is nil unless a part has something that a wake made or posted.
+	overruled overruled
 	// maxEntries is stepEntries, except in tests.
 	maxEntries int
 
@@ -76,6 +78,9 @@ func (m *Merge) Add(part []byte) error {
 	if err := in.add(m.framer, part); err != nil {
 		return fmt.Errorf("%w: the guest's changes: %w", ErrRefused, err)
 	}
+	if m.overruled == nil && in.hasCaused() {
+		m.overruled = make(overruled)
+	}
 	if m.open.entries >= m.maxEntries || m.open.bytes >= stepBytes {
 		m.steps, m.open = append(m.steps, nil), load{}
 	}
@@ -106,9 +111,9 @@ func (m *Merge) Apply(ctx context.Context, host store.Store, h record.Header) (r
 	return m.header, m.report, nil
 }
 
-// rehearse plans every step without committing it, if a later one might be undecidable.
+// rehearse plans every step without committing it, if a later one might be undecidable, or overrule a cause.
 func (m *Merge) rehearse(ctx context.Context, host store.Store, h record.Header) error {
-	if len(m.steps) == 1 || m.guest.History().Has(h.Unrecorded) {
+	if len(m.steps) == 1 || m.guest.History().Has(h.Unrecorded) && m.overruled == nil {
 		return nil
 	}
 	for _, parts := range m.steps {
@@ -151,6 +156,7 @@ func (m *Merge) plan(ctx context.Context, host store.Store, h record.Header, par
 		}
 	}
 	s := newStep(h, m.guest, in)
+	s.overruled = m.overruled
 	err := s.plan(ctx, host, m.framer)
 	if errors.Is(err, store.ErrDamaged) || errors.Is(err, record.ErrNewer) {
 		err = fmt.Errorf("%w: the host's: %w", ErrRefused, err)

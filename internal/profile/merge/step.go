@@ -30,6 +30,11 @@ type step struct {
 	// hostRows and hostActions are those that the changes touch.
 	hostRows    []placedRow
 	hostActions []hostAction
+	// hostFar has all the host's far actions, and takenActions those of the guest's that are kept.
+	hostFar      map[worlditem.ID]hostAction
+	takenActions map[worlditem.ID]bool
+	// overruled is nil unless the guest has changes that wakes or far actions may have made.
+	overruled overruled
 	// hostEdits has the guest's tile edits, and whether the host has changed the cell too.
 	hostEdits map[cell]bool
 	// destroyed has the owners of groups with changes that are destroyed on either side.
@@ -62,6 +67,7 @@ func newStep(host, guest record.Header, in *incoming) *step {
 	s := &step{
 		incoming: in, header: host, guestHas: guest.History(), batch: new(journal.Batch),
 		hostEdits: make(map[cell]bool), destroyed: make(map[worlditem.ID]bool),
+		hostFar: make(map[worlditem.ID]hostAction), takenActions: make(map[worlditem.ID]bool),
 	}
 	s.unrecorded = !s.guestHas.Has(host.Unrecorded)
 	s.forkTick, _ = host.Lacks(guest)
@@ -88,6 +94,15 @@ func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) err
 	if err := s.decideAbsent(past); err != nil {
 		return err
 	}
+	if s.overruled == nil && len(s.hostFar) > 0 {
+		s.overruled = make(overruled)
+	}
+	if err := s.followCauses(past); err != nil {
+		return err
+	}
+	if err := s.decideFarActions(past); err != nil {
+		return err
+	}
 	if err := s.findDestroyedOwners(past); err != nil {
 		return err
 	}
@@ -95,6 +110,7 @@ func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) err
 		return err
 	}
 	s.rewriteHosts()
+	s.removeDelivered()
 	s.takeGuests()
 	for _, a := range s.arrivals {
 		s.batch.Put(a.group, a.row.ID(), a.row)
@@ -139,8 +155,11 @@ func (s *step) readHostPage(key string, p record.Page) {
 	for _, a := range p.Actions {
 		touched, saw = false, func() bool { return s.guestSaw(p.Revisions[a.ID], pageTick) }
 		codec.FindItems(a.Args, a.ID, compare)
+		a.Args = bytes.Clone(a.Args)
+		if a.Far {
+			s.hostFar[a.ID] = hostAction{group, a, p.Revisions[a.ID]}
+		}
 		if touched {
-			a.Args = bytes.Clone(a.Args)
 			s.hostActions = append(s.hostActions, hostAction{group, a, p.Revisions[a.ID]})
 		}
 	}
@@ -231,14 +250,13 @@ func (s *step) rewriteHosts() {
 		s.place(h.group, kept, h.revision)
 	}
 	for _, a := range s.hostActions {
-		args, err := codec.Rewrite(nil, a.Args, func(row codec.Row) codec.Row { return s.sift(row, a.revision, s.staysHosts) })
-		a.Args, s.err = args, cmp.Or(s.err, refusal(a.ID, err))
-		s.batch.Post(a.group, a.Action)
-		s.batch.KeepRevision(a.group, a.ID, a.revision)
+		if _, delivered := s.removals[a.ID]; !delivered {
+			s.keepAction(a, s.staysHosts)
+		}
 	}
 }
 
-// takeGuests adds what is taken of the guest's changes. Its actions are not, so what they carry drops.
+// takeGuests adds what is taken of the guest's changes. Only far actions are, and what the others carry drops.
 func (s *step) takeGuests() {
 	for _, p := range s.pages {
 		for _, row := range p.Items {
@@ -246,12 +264,11 @@ func (s *step) takeGuests() {
 			s.place(p.group, s.sift(row, revision, s.isTaken), revision)
 		}
 		for _, a := range p.Actions {
-			revision := p.Revisions[a.ID]
-			codec.FindItems(a.Args, a.ID, func(row codec.Row, holder worlditem.ID) {
-				if holder == a.ID {
-					s.drop(s.sift(row, revision, s.isTaken), revision)
-				}
-			})
+			if s.takenActions[a.ID] {
+				s.keepAction(hostAction{p.group, a, p.Revisions[a.ID]}, s.isTaken)
+			} else {
+				s.dropCargo(a, p.Revisions[a.ID], s.isTaken)
+			}
 		}
 		for _, e := range p.Tiles {
 			if !s.hostEdits[cell{p.group, e.ID()}] {

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"fmt"
+
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/wigroup"
@@ -16,6 +18,9 @@ type Action struct {
 	Args []byte
 	// Origin is zero unless it has crossed from one player to another.
 	Origin Origin
+	// Far is set if it goes wherever its target is. Via then has groups to look in, outermost first.
+	Far bool
+	Via []wigroup.Key
 }
 
 // Origin says where an action came from.
@@ -33,8 +38,11 @@ type Origin struct {
 }
 
 // Append encodes a as [ID, target ID, name, args], followed within the array by
-// its origin, if it has one.
+// its origin, if it has one. One that is Far ends with its origin or nil, and [group...].
 func (a Action) Append(b []byte) []byte {
+	if a.Far {
+		return pack.AppendList(a.Origin.appendOrNil(a.appendBody(pack.Array(b, 6))), a.Via, AppendKey)
+	}
 	if a.Origin == (Origin{}) {
 		return a.appendBody(pack.Array(b, 4))
 	}
@@ -47,12 +55,25 @@ func (a Action) appendBody(b []byte) []byte {
 
 // ReadAction undoes Action.Append.
 func ReadAction(r *pack.Reader) Action {
-	long := wantArrayOf(r, 4, 5)
-	a := Action{ID: codec.ReadID(r), Target: codec.ReadID(r), Name: string(r.Text()), Args: r.Raw()}
-	if long {
+	n := r.Array()
+	if n < 4 || n > 6 {
+		r.Fail(fmt.Errorf("found a list of %d values where one of 4 should be", n))
+	}
+	a := Action{ID: codec.ReadID(r), Target: codec.ReadID(r), Name: string(r.Text()), Args: r.Raw(), Far: n == 6}
+	if n == 5 || a.Far && !r.SkipNil() {
 		a.Origin = ReadOrigin(r)
 	}
+	if a.Far {
+		a.Via = pack.List(r, 1, ReadKey)
+	}
 	return a
+}
+
+func (o Origin) appendOrNil(b []byte) []byte {
+	if o == (Origin{}) {
+		return pack.Nil(b)
+	}
+	return o.Append(b)
 }
 
 // Append encodes o as [peer, sender ID, group, script, seen, hops].

@@ -21,6 +21,8 @@ const (
 	IndexPrefix = "i/"
 	// RemovalPrefix and an ID's 16 bytes hold a Removal.
 	RemovalPrefix = "r/"
+	// WakePrefix and an ID's 16 bytes hold a Wake.
+	WakePrefix = "w/"
 	// AsidePrefix, another key, "@" and a commit's number hold the damaged value that this commit replaced.
 	AsidePrefix = "x/"
 	// UnsavedKey holds the list of Unsaved, unless that is empty.
@@ -35,7 +37,7 @@ const Replacing = "being replaced"
 // Reserved reports whether a key is of one of the families.
 func Reserved(key string) bool {
 	switch key[:min(len(key), len(GroupPrefix))] {
-	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, AsidePrefix:
+	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, WakePrefix, AsidePrefix:
 		return true
 	}
 	return key == HeaderKey || key == LineageKey || key == UnsavedKey || strings.HasPrefix(key, StagedPrefix)
@@ -84,3 +86,6 @@ func GroupOf(key string) (wigroup.Key, bool) {
 // ChildrenOf returns what the keys of an item's child groups start with, after
 // GroupPrefix or OverflowPrefix.
 func ChildrenOf(owner worlditem.ID) string { return wigroup.ChildKey(owner, "").String() }
+
+// Roads is what the keys of the groups of travellers start with, after GroupPrefix or OverflowPrefix.
+const Roads = "road/"

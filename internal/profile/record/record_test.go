@@ -58,6 +58,9 @@ func randomGroup(r packtest.Rand) record.Group {
 			g.Actions = append(g.Actions, record.Action{
 				ID: family.Sub(n), Target: family, Name: r.Text(), Args: args, Origin: packtest.Pick(r, record.Origin{}, origin),
 			})
+			if last := &g.Actions[len(g.Actions)-1]; r.IntN(3) == 0 {
+				last.Far, last.Via = true, packtest.Pick(r, nil, []wigroup.Key{wigroup.SharedKey()})
+			}
 		}
 	}
 	return g
@@ -250,6 +253,14 @@ func FuzzLists(f *testing.F) {
 }
 
 func FuzzHeader(f *testing.F) { fuzzRecord(f, randomHeader, record.Header.Encode, record.DecodeHeader) }
+
+func FuzzWake(f *testing.F) {
+	random := func(r packtest.Rand) record.Wake {
+		journey := &worlditem.Journey{Route: []worlditem.Vec{{}, {X: r.Float64()}}, Speed: 2}
+		return record.Wake{Group: wigroup.ChildKey(family, "a"), Due: r.Int64(), Kind: r.Text(), Journey: packtest.Pick(r, nil, journey)}
+	}
+	fuzzRecord(f, random, record.Wake.Encode, func(b []byte) (record.Wake, error) { return record.DecodeWake(family, b) })
+}
 
 func FuzzPlace(f *testing.F) { fuzzRecord(f, randomPlace, record.Place.Encode, record.DecodePlace) }
 
