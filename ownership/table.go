@@ -50,8 +50,9 @@ type epochState struct {
 }
 
 type lease struct {
-	owner    Epoch
-	visitors []visitor // oldest first
+	owner     Epoch
+	preferred Epoch
+	visitors  []visitor // oldest first
 }
 
 type visitor struct {
@@ -121,6 +122,13 @@ func (t *Table) Visit(e Epoch, key wigroup.Key) (owner Epoch) {
 	return 0
 }
 
+// Prefer puts a visitor of a group first in line for its lease, in place of any that was.
+func (t *Table) Prefer(e Epoch, key wigroup.Key) {
+	if l := t.groups[key]; l != nil && slices.Contains(l.visitors, visitor{e, true}) {
+		l.preferred = e
+	}
+}
+
 func (t *Table) addVisitor(e Epoch, key wigroup.Key, heir bool) *lease {
 	s := t.epochs[e]
 	if s == nil {
@@ -181,8 +189,11 @@ func (t *Table) release(e Epoch, keys []wigroup.Key) (handovers []Handover) {
 	return handovers
 }
 
-// nextOwner returns the host if it is visiting, and otherwise the oldest visitor.
+// nextOwner returns the preferred visitor, or else the host if it is visiting, or else the oldest visitor.
 func (t *Table) nextOwner(l *lease) (heir Epoch) {
+	if l.preferred != 0 {
+		return l.preferred
+	}
 	for _, v := range l.visitors {
 		if v.mayOwn && (heir == 0 || t.epochs[v.epoch].host) {
 			heir = v.epoch
@@ -200,6 +211,9 @@ func (t *Table) Owner(key wigroup.Key) Epoch {
 }
 
 func (l *lease) remove(e Epoch) {
+	if l.preferred == e {
+		l.preferred = 0
+	}
 	l.visitors = slices.DeleteFunc(l.visitors, func(v visitor) bool { return v.epoch == e })
 }
 

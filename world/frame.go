@@ -58,6 +58,7 @@ func (w *World) runFrame(tick bool) (err error) {
 	}
 
 	states := time.Now()
+	w.scripts.DismissLeavers()
 	w.scripts.UpdateStates(w.viewers.Eyes())
 
 	streaming := time.Now()

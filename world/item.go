@@ -168,8 +168,8 @@ func (i Item) Group() GroupKey {
 	return GroupKey{}
 }
 
-// ChildGroup names one of the item's own groups, which are destroyed with it. Their
-// items do not move when it does. The empty name is its default group.
+// ChildGroup names one of the item's own groups, which are destroyed with it. Their items
+// move when it does only if its Kind has Carries set. The empty name is its default group.
 func (i Item) ChildGroup(name string) GroupKey { return wigroup.ChildKey(i.id, name) }
 
 // Ref returns a reference to keep in a script. From now on the profile tracks

@@ -18,12 +18,19 @@ type Kind struct {
 	Scripts []ScriptDef
 	// FormerNames are names that it has had. Saved items, maps and Specs may still use them.
 	FormerNames []string
+	// Carries has the items in its child groups move with it, and lets avatars Board it. Its
+	// default group is loaded whenever it is. In co-op those groups have the same owner as it has.
+	Carries bool
+	// Transient is for bullets and sparks. Such an item is never saved and never loads a chunk.
+	// It ticks however far it is from a viewer, and goes when it leaves the loaded land. In co-op
+	// it stays with the peer that made it. It cannot be taken, or have child groups.
+	Transient bool
 }
 
 func newCatalog(kinds []Kind, g grid.Grid) (*catalog.Catalog, error) {
 	declared := make([]catalog.Kind, len(kinds))
 	for i, k := range kinds {
-		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look, FormerNames: k.FormerNames}
+		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look, FormerNames: k.FormerNames, Carries: k.Carries, Transient: k.Transient}
 		for _, s := range k.Scripts {
 			declared[i].Scripts = append(declared[i].Scripts, s.def)
 		}

@@ -12,7 +12,8 @@ import (
 
 // Spawn creates an item on the ground. It is live at once if its chunk is loaded
 // or loading, and its OnLoad follows within the next Update. Otherwise it is
-// saved into the chunk, and the Item is stale but has its ID.
+// saved into the chunk, and the Item is stale but has its ID; one of a
+// Transient kind is refused with ErrNotLoaded.
 func (w *World) Spawn(spec Spec) (Item, error) { return w.SpawnIn(GroupKey{}, spec) }
 
 // SpawnIn is Spawn into a group. The owner of a child group must be live.
@@ -29,8 +30,13 @@ func (w *World) NewStack(spec Spec) (s StackItem, err error) {
 	if err := w.mint(&spec, &s); err != nil {
 		return StackItem{}, err
 	}
+	if w.catalog.Kind(s.Kind).Transient {
+		return StackItem{}, fmt.Errorf("stack %q: %w", s.Kind, errTransient)
+	}
 	return s, nil
 }
+
+var errTransient = errors.New("the kind is transient, and a container would save it")
 
 func (w *World) mint(spec *Spec, s *StackItem) error {
 	warnings, err := w.catalog.Build((*catalog.Spec)(spec), s)
@@ -82,6 +88,13 @@ func (w *World) place(key GroupKey, s *StackItem, cause event.Cause) (Item, erro
 	if err = cmp.Or(w.items.Frozen(), err); err != nil {
 		return Item{}, err
 	}
+	if k := w.catalog.Kind(s.Kind); k != nil && k.Transient && cause == event.Spawned {
+		it, err := w.scripts.PutTransient(key, s)
+		if err != nil {
+			return Item{}, fmt.Errorf("spawn %q: %w", s.Kind, err)
+		}
+		return w.itemOf(it), nil
+	}
 	if w.saver.Backlog() > 2*w.cfg.MaxBacklog && w.items.Receiving(key) == nil {
 		return Item{}, fmt.Errorf("send an item to %v, which is not loaded: %w", key, ErrBacklog)
 	}
@@ -101,6 +114,9 @@ func (i Item) Take() (StackItem, error) {
 	it, err := i.removable()
 	if err != nil {
 		return StackItem{}, err
+	}
+	if it.Transient() {
+		return StackItem{}, fmt.Errorf("take %v: %w", i, errTransient)
 	}
 	s, ok := i.w.scripts.Take(it)
 	if !ok {

@@ -29,6 +29,7 @@ type Viewer struct {
 
 	avatar Item
 	home   *wigroup.Hold // on a player's group
+	search carrierSearch
 
 	last     Pos // where it was a tick ago
 	velocity Vec
@@ -98,6 +99,10 @@ func (w *World) addPlayer(ctx context.Context, id string, spec *Spec) (v *Viewer
 	}
 	it.SetAvatar(&s)
 	v.avatar, v.home = w.itemOf(it), hold
+	if err := v.awaitCarrier(ctx); err != nil {
+		v.Remove()
+		return nil, err
+	}
 	return v, nil
 }
 
@@ -199,6 +204,7 @@ func (v *Viewer) Remove() {
 
 func (v *Viewer) follow(ticked bool) {
 	w := v.w
+	v.seekCarrier()
 	v.pos = v.Pos()
 	if v.pos.Dist(v.last) > w.catalog.Grid.Size {
 		v.last, v.velocity, v.settled = v.pos, Vec{}, false

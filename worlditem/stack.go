@@ -38,6 +38,9 @@ type StackItem struct {
 	// OnElapsed. It is 0 unless they have OnElapsed.
 	ElapsedFrom int64
 
+	// Seat is nil unless it rides on a carrier. Pos may then be out of date.
+	Seat *Seat
+
 	// Stamp is a tick at which it changed, with no save between that and its
 	// last change. Seen is the last tick at which it is known to have been live,
 	// or -1 if it never was.
@@ -53,4 +56,10 @@ type Timer struct {
 	Due          int64
 	// Wake is set if it fires on time even while the item is not live.
 	Wake bool
+}
+
+// Seat is an item's place on a carrier, as an offset from the carrier's position.
+type Seat struct {
+	Carrier ID
+	Offset  Vec
 }

@@ -78,6 +78,7 @@ func samples() []wire.Message {
 		&wire.Peek{Token: 3, Group: chunk, Authored: ids, Items: true},
 		&wire.Peeked{Grant: wire.Grant{Token: 3, Group: chunk, Record: group.Append(nil), Untouched: ids}},
 		&wire.Outdated{Group: chunk, Tiles: true, All: true},
+		&wire.Surrender{Group: chunk},
 		&wire.Chat{Message: chat.Message{From: "guest", Name: "Bob", To: "ada", Topic: "chat", Text: "Hello"}},
 	}
 }

@@ -111,6 +111,9 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 	}
 	for id, at := range now {
 		l.kinds[id] = at.Kind
+		if at.Kind == "Bullet" {
+			l.t.Errorf("a transient item is in the store of %s", a.name)
+		}
 		if !at.InAction { // what an action carries does not share the fate of its target
 			l.see(a, id, at.Parent)
 		}

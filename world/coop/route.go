@@ -96,6 +96,10 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 		if l.member.Hears(from) {
 			l.world.Reclaim(m.Group)
 		}
+	case *wire.Surrender:
+		if l.member.Hears(from) {
+			l.world.Surrender(m.Group)
+		}
 	case *wire.Outdated:
 		if l.member.Hears(from) && m.All {
 			l.world.OutdateAll()

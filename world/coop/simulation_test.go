@@ -2,6 +2,7 @@ package coop_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -70,7 +71,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		pl.Store = &audited{Store: pl.Store, ledger: s.ledger, rand: s.rand, name: pl.Name, gone: make(map[world.ID]bool)}
 	}
 	w := s.openSolo(s.players[0])
-	for i, kind := range slices.Concat(slices.Repeat([]string{"Gem", "Gem", "Bread", "Bag", "Tent"}, 5), []string{"Wolf"}) {
+	for i, kind := range slices.Concat(slices.Repeat([]string{"Gem", "Gem", "Bread", "Bag", "Tent"}, 5), []string{"Wolf", "Boat", "Boat", "Boat"}) {
 		_, err := w.Spawn(world.Spec{Kind: kind, Pos: s.somewhere(), Tracked: i%2 == 0})
 		require.NoError(t, err)
 	}
@@ -112,9 +113,9 @@ func (s *simulation) pick(w *world.World, kinds ...string) (item world.Item) {
 
 // act has a player do one thing, which may well be refused.
 func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
-	thing, box := s.pick(w, "Gem", "Bag", "Tent"), s.pick(w, "Chest", "Player", "Bag")
+	thing, box := s.pick(w, "Gem", "Bag", "Tent", "Boat"), s.pick(w, "Chest", "Player", "Bag")
 	var group world.GroupKey
-	if house := s.pick(w, "District", "Tent"); house.Live() && s.rand.IntN(2) == 0 {
+	if house := s.pick(w, "District", "Tent", "Boat"); house.Live() && s.rand.IntN(2) == 0 {
 		group = house.ChildGroup("")
 	}
 	var held world.ID
@@ -136,7 +137,7 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 	case 7:
 		_ = s.pick(w, "Gem", "Chest", "District", "Tent").MoveTo(s.somewhere())
 	case 8, 9:
-		if item := s.pick(w, "Gem", "Chest", "Bag", "Tent"); item.MoveInto(group) == nil {
+		if item := s.pick(w, "Gem", "Chest", "Bag", "Tent", "Boat"); item.MoveInto(group) == nil {
 			s.ledger.post(name, item.ID(), group)
 		}
 	case 10:
@@ -162,10 +163,11 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 			s.destroy(name, w, s.pick(w, "Gem", "Bread"))
 		}
 	case 15:
-		if s.demolitions > 0 && s.rand.IntN(2) == 0 && s.destroy(name, w, s.pick(w, "Chest", "Bag", "Tent", "District")) {
+		if s.demolitions > 0 && s.rand.IntN(2) == 0 && s.destroy(name, w, s.pick(w, "Chest", "Bag", "Tent", "District", "Boat")) {
 			s.demolitions--
 		}
 	}
+	s.sail(w, me)
 	s.ledger.seeWorld(name, w)
 	s.ledger.spreadDoom()
 }
@@ -286,7 +288,7 @@ func (s *simulation) converge() {
 		s.revive()
 		why = fmt.Errorf("not united: %v", s.United())
 		if s.United() && !slices.ContainsFunc(s.players, func(pl *player) bool { return !pl.ready() || pl.me.Trip() != nil }) {
-			why = s.Agree(func(kind string) bool { return kind == "Wolf" })
+			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows())
 		}
 		calm++
 		if why != nil {

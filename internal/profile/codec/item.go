@@ -44,6 +44,7 @@ const (
 //	[minX, minY, maxX, maxY, rotation, layer, set, index, flip, fade] if hasLook
 //	timers, as timers.go describes                                  if hasTimers
 //	{property: value}                                               if hasProps
+//	extension 4, as seat.go describes                               if it has a Seat
 //	extension 3, as package origin describes                        if it has an Origin
 //	{script: {field: value}}                                        unless the payload ends first
 
@@ -80,6 +81,9 @@ func BeginItem(b []byte, s *worlditem.StackItem, flags Flags) (_ []byte, mark in
 		b = appendTimers(b, s)
 	}
 	b = append(b, s.Props...)
+	if s.Seat != nil {
+		b = appendSeat(b, s.Seat)
+	}
 	if len(s.Origin) > 0 {
 		b = append(pack.Ext(b, TagOrigin, len(s.Origin)), s.Origin...)
 	}
@@ -284,7 +288,9 @@ func (d *ItemDecoder) decode(payload []byte, s *worlditem.StackItem) (Flags, err
 	if flags&hasProps != 0 {
 		s.Props = r.Raw()
 	}
-	s.Origin, s.State = splitOrigin(r.Rest())
+	seat, rest := splitSeat(r.Rest())
+	s.Seat = seat
+	s.Origin, s.State = splitOrigin(rest)
 	if err := r.Err(); err != nil {
 		return 0, fmt.Errorf("item %v: %w", s.ID, err)
 	}

@@ -159,6 +159,7 @@ func (d *ItemDecoder) quick(b []byte, s *worlditem.StackItem) (Flags, bool) {
 	s.ID, s.Kind = worlditem.IDFromBytes([worlditem.IDSize]byte(b)), d.words.Of(kind)
 	s.Name, s.Pos = worlditem.Name{Base: d.words.Of(base), Ordinal: uint32(ordinal)}, worlditem.Pos{Space: d.words.Of(space), X: x, Y: y}
 	s.Stamp, s.Seen, s.Tracked = stamp, stamp+since, flags&tracked != 0
-	s.Origin, s.State = splitOrigin(b[i:])
+	s.Seat, b = splitSeat(b[i:])
+	s.Origin, s.State = splitOrigin(b)
 	return flags & (Native | Posted), true
 }

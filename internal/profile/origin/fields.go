@@ -40,7 +40,7 @@ func EncodeEntries(entries []Entry) []byte {
 // and "script.Field". Ok is false if it has no Origin, and so all of it counts.
 func Changed(s *worlditem.StackItem) (names []string, ok bool) {
 	o, ok := Decode(s.Origin)
-	if h := o.Home; h != nil && s.Pos != h.Pos {
+	if h := o.Home; h != nil && !h.Stands(s) {
 		names = append(names, "pos")
 	}
 	if h := o.Home; h != nil && s.Radius != h.Radius {

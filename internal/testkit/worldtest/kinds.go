@@ -67,5 +67,7 @@ func Kinds() []world.Kind {
 		kind("District", 100, scripts.Location{}.Script()),
 		kind("Cart", 0),
 		house,
+		{Name: "Boat", ActiveRadius: 100, Carries: true, Scripts: []world.ScriptDef{scripts.Portable{}.Script()}},
+		{Name: "Bullet", Transient: true, Scripts: []world.ScriptDef{world.Script("walker", Walker{})}},
 	}
 }

@@ -212,6 +212,9 @@ func (q *Actions) deliverUnnamed(a *action) {
 	q.items.Track(it)
 	for _, s := range carried(a) {
 		if q.items.CheckCargo(it, a.Args) == nil && !q.items.Owned(s.ID) {
+			if s.Seat != nil { // the carrier may have moved since
+				s.Pos = it.Pos().Add(s.Seat.Offset.X, s.Seat.Offset.Y)
+			}
 			q.runner.Put(into, &s, event.Stacked)
 		} else {
 			q.runner.Drop(&s)

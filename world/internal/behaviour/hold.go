@@ -55,3 +55,13 @@ func (r *Runner) releaseAll(h worlditem.Handle) {
 		held.hold.Release()
 	}
 }
+
+// holdCargo keeps a carrier's default group loaded for as long as the carrier is.
+func (r *Runner) holdCargo(it *live.Item) {
+	const noScript = -1
+	if it.Kind().Carries {
+		if err := r.Hold(it, noScript, wigroup.ChildKey(it.ID(), ""), "it carries this group"); err != nil {
+			r.cfg.Log.Warn(err)
+		}
+	}
+}

@@ -33,6 +33,10 @@ func (r *Runner) Start(it *live.Item) bool {
 	if len(it.Timers()) > 0 {
 		r.arm(it)
 	}
+	r.holdCargo(it)
+	if it.Transient() {
+		r.startTicking(it)
+	}
 	if r.Call(it, catalog.OnLoad) && !it.Mirror() && it.Seen() != catalog.NeverSeen {
 		away := max(r.cfg.Clock.Tick-it.Seen(), 0)
 		r.each(it, catalog.OnReturn, func(def *catalog.Script, script, ctx any) { def.OnReturn(script, ctx, away) })
@@ -50,10 +54,14 @@ func (r *Runner) SetState(it *live.Item, target worlditem.ActiveState) bool {
 			it.State, step = worlditem.Visible, catalog.OnVisible
 		case it.State == worlditem.Active:
 			it.State, step = worlditem.Visible, catalog.OnInactive
-			r.stopTicking(it)
+			if !it.Transient() {
+				r.stopTicking(it)
+			}
 		case target == worlditem.Active:
 			it.State, step = worlditem.Active, catalog.OnActive
-			r.startTicking(it)
+			if !it.Transient() {
+				r.startTicking(it)
+			}
 		default:
 			it.State, step = worlditem.Inactive, catalog.OnInvisible
 		}
@@ -89,10 +97,10 @@ func (r *Runner) Remove(it *live.Item, cause event.Cause) {
 	if it.Awake() {
 		r.emit(event.ItemRemoved, it, cause)
 	}
-	h, scripted := it.Handle(), len(it.Kind().Scripts) > 0
+	h, mayHold := it.Handle(), len(it.Kind().Scripts) > 0 || it.Kind().Carries
 	r.stop(it)
 	r.items.Free(it, cause)
-	if scripted {
+	if mayHold {
 		r.releaseAll(h)
 	}
 }
@@ -110,7 +118,7 @@ func (r *Runner) stop(it *live.Item) {
 	}
 }
 
-// Dismiss removes a mirror, after its last hooks.
+// Dismiss removes a mirror or a transient item, after its last hooks.
 func (r *Runner) Dismiss(it *live.Item, cause event.Cause) {
 	if r.CallLastHooks(it, catalog.OnUnload) {
 		r.Remove(it, cause)
@@ -141,6 +149,7 @@ func (r *Runner) Take(it *live.Item) (s worlditem.StackItem, ok bool) {
 		return s, false
 	}
 	s = r.items.Withdraw(it, true)
+	s.Seat = nil
 	r.Remove(it, event.Stacked)
 	return s, true
 }
@@ -182,11 +191,34 @@ func (r *Runner) Put(key wigroup.Key, s *worlditem.StackItem, cause event.Cause)
 	if lagging := r.items.Find(s.ID); lagging != nil { // a mirror
 		r.Dismiss(lagging, event.Stacked)
 	}
-	return r.items.Insert(s, g, cause)
+	it := r.items.Insert(s, g, cause)
+	r.holdCargo(it) // so that what is put aboard in this tick is live at once
+	return it
+}
+
+// PutTransient makes a new transient item live in a group, or as near it as this peer can.
+func (r *Runner) PutTransient(key wigroup.Key, s *worlditem.StackItem) (*live.Item, error) {
+	g, err := r.items.GroupForTransient(key)
+	if err != nil {
+		return nil, err
+	}
+	it := r.items.Insert(s, g, event.Spawned)
+	r.items.Rehome(it)
+	return it, nil
+}
+
+// DismissLeavers removes the transient items that have left the loaded land.
+func (r *Runner) DismissLeavers() {
+	for _, h := range r.items.TakeLeavers() {
+		if it := r.items.Resolve(h); it != nil {
+			r.Dismiss(it, event.Streamed)
+		}
+	}
 }
 
 // Post sends an item to a group with the next commit.
 func (r *Runner) Post(key wigroup.Key, s *worlditem.StackItem) {
+	s.Seat = r.items.SeatIn(key, s.Pos)
 	if owner := r.items.UnsureOwner(key); owner != nil {
 		r.postThrough(owner, key, codec.AppendItem(nil, s, 0))
 		return

@@ -189,7 +189,7 @@ func (r *Runner) stopTicking(it *live.Item) {
 // Verify returns an error if an item ticks that should not.
 func (r *Runner) Verify() error {
 	for _, t := range r.tickers {
-		if !t.item.Is(t.handle) || t.item.State != worlditem.Active {
+		if !t.item.Is(t.handle) || t.item.State != worlditem.Active && !t.item.Transient() {
 			return fmt.Errorf("handle %v ticks, but is stale or not Active", t.handle)
 		}
 	}

@@ -33,13 +33,14 @@ type Catalog struct {
 	hasPrivate      bool                         // any kind has a private field
 }
 
-// Kind is a sort of item. Its maker fills the first five fields.
+// Kind is a sort of item. Its maker fills the fields before Declared.
 type Kind struct {
-	Name        string
-	Radius      float64
-	Look        worlditem.Look
-	Scripts     []Script
-	FormerNames []string
+	Name               string
+	Radius             float64
+	Look               worlditem.Look
+	Scripts            []Script
+	FormerNames        []string
+	Carries, Transient bool
 
 	Declared bool
 	// Reach is how far its Look extends from an item's position.
@@ -86,6 +87,9 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	}
 	if err := errors.Join(checkKindName(k.Name), worlditem.CheckRadius(k.Radius), k.Look.Check()); err != nil {
 		return err
+	}
+	if k.Carries && k.Transient {
+		return errors.New("it cannot both carry and be transient, since its cargo would be saved and it would not")
 	}
 	k.declaredRadius = k.Radius
 	k.Radius, k.Reach, k.Declared = cmp.Or(k.Radius, c.defaultRadius()), ReachOf(&k.Look), true
@@ -144,6 +148,12 @@ func (c *Catalog) Describe() (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.kinds)) {
 		k := c.kinds[name]
 		parts := append(k.Table.Describe(), slices.Sorted(maps.Keys(k.Actions))...)
+		if k.Carries {
+			parts = append(parts, "carries")
+		}
+		if k.Transient {
+			parts = append(parts, "transient")
+		}
 		lines = append(lines, fmt.Sprintf("the kind %q (radius %g; %s)", name, k.declaredRadius, strings.Join(parts, ", ")))
 	}
 	return lines

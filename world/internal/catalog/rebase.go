@@ -47,7 +47,7 @@ func (c *Catalog) Rebase(s *worlditem.StackItem, where wigroup.Key, content *Aut
 		known = err == nil
 	}
 	if known {
-		atHome = s.Pos == o.Home.Pos && o.Home.Is(where)
+		atHome = o.Home.Stands(s) && o.Home.Is(where)
 		c.followContent(s, &o, atHome, &given, content.Home)
 	}
 	k := c.Kind(s.Kind)
@@ -74,7 +74,7 @@ func (c *Catalog) Rebase(s *worlditem.StackItem, where wigroup.Key, content *Aut
 func (c *Catalog) followContent(s *worlditem.StackItem, o *origin.Origin, atHome bool, given *worlditem.StackItem, home origin.Home) {
 	home.Pos, home.Radius = given.Pos, min(given.Radius, c.MaxRadius())
 	if atHome {
-		s.Pos = home.Pos
+		home.Put(s)
 	}
 	if s.Radius == o.Home.Radius {
 		s.Radius = home.Radius

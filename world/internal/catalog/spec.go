@@ -85,6 +85,8 @@ func CheckStack(s *worlditem.StackItem) error {
 		return fmt.Errorf("its name is %d bytes long; the limit is %d", len(s.Name.Base), worlditem.MaxNameSize)
 	case s.Name.Ordinal > worlditem.MaxNameNumber+1:
 		return fmt.Errorf("the number in its name is over %d", worlditem.MaxNameNumber)
+	case s.Seat != nil && (worlditem.Pos{X: s.Seat.Offset.X / 2, Y: s.Seat.Offset.Y / 2}).Check() != nil:
+		return fmt.Errorf("its offset on its carrier, %v, is out of range", s.Seat.Offset)
 	case s.Look != nil:
 		return s.Look.Check()
 	}

@@ -25,7 +25,7 @@ type marks struct {
 
 // touch comes before every change to an item.
 func (t *Table) touch(it *Item) {
-	if m := &t.marks; it.generation != m.generation {
+	if m := &t.marks; it.generation != m.generation && !it.is(transient) {
 		if it.Untouched() {
 			t.noteOrigin(it)
 		} else if t.InCut(it) {
@@ -78,9 +78,10 @@ func (t *Table) MarkSaved(it *Item) (row codec.Flags) {
 	return row
 }
 
-// MarkSeen has an item that asks how long it was away saved with this tick.
+// MarkSeen has an item that is about to stop being live saved, if it asks how long it was away or has been carried.
 func (t *Table) MarkSeen(it *Item) {
-	if it.kind.Hooks&catalog.OnReturn != 0 && !it.is(mirror) {
+	carried := it.is(seated) && it.extra.seat.carried && !it.Untouched()
+	if (carried || it.kind.Hooks&catalog.OnReturn != 0) && !it.is(mirror) {
 		t.touch(it)
 	}
 }
@@ -90,7 +91,7 @@ func (t *Table) Resave(it *Item) { t.touch(it) }
 
 // Track gives an item a row in the profile's index.
 func (t *Table) Track(it *Item) {
-	if !it.Indexed() && !it.is(mirror) {
+	if !it.Indexed() && !it.is(mirror|transient) {
 		t.touch(it)
 		it.flags |= tracked
 		t.awaitConfirmation(it)

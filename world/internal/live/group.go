@@ -21,6 +21,8 @@ type Group struct {
 	Limits worlditem.Rect
 	// Owner is the item that a child group belongs to, as it was last seen.
 	Owner Owner
+	// Carried is set if its items move with that one.
+	Carried bool
 	// Home is set for the group of a player of this world.
 	Home bool
 
@@ -44,8 +46,14 @@ type Owner struct {
 	Props worlditem.Props
 }
 
-// AsOwner describes an item to the Source of its child groups.
-func (it *Item) AsOwner() Owner { return Owner{it.id, it.kind.Name, it.pos, it.Props()} }
+// AsOwner describes an item to the Source of its child groups. A carrier is
+// described where it was authored, so that its cargo's offsets are always the same.
+func (it *Item) AsOwner() Owner {
+	if it.kind.Carries {
+		return Owner{it.id, it.kind.Name, *it.extra.start, it.Props()}
+	}
+	return Owner{it.id, it.kind.Name, it.pos, it.Props()}
+}
 
 // Present reports whether g is in use or on its way in.
 func (g *Group) Present() bool { return g.State().Usable() || g.State() == wigroup.Loading }
@@ -123,7 +131,7 @@ func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
 	if key.Name != "" {
 		label += ":" + key.Name
 	}
-	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), Owner: owner.AsOwner(), Owned: t.cfg.AlwaysOurs(key)}
+	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), Owner: owner.AsOwner(), Carried: owner.kind.Carries, Owned: t.cfg.AlwaysOurs(key)}
 	t.groups[key] = g
 	t.children[key.Owner] = append(t.children[key.Owner], g)
 	return g, nil
@@ -136,6 +144,8 @@ func (t *Table) EnsureRoot(key wigroup.Key) *Group {
 		g = &Group{Group: t.tree.Ensure(key, nil, key.String()), Owned: t.cfg.AlwaysOurs(key)}
 		if cells := t.cfg.Catalog.Grid; key.Class == wigroup.Chunk {
 			g.Limits = cells.Bounds(key).Grow(cells.Margin(key.Level))
+		} else if key.Class == wigroup.Player {
+			t.players = append(t.players, g)
 		}
 		t.groups[key] = g
 	}
@@ -157,6 +167,8 @@ func (t *Table) OwnerOf(key wigroup.Key) (*Item, error) {
 	switch {
 	case owner == nil:
 		return nil, fmt.Errorf("the owner of group %v is %w", key, fault.ErrNotLoaded)
+	case owner.kind.Transient && !owner.Indexed():
+		return nil, fmt.Errorf("the owner of group %v is transient, and so can have none", key)
 	case owner.group.Depth() >= MaxDepth:
 		return nil, fmt.Errorf("group %v would be nested over %d deep", key, MaxDepth)
 	}
@@ -172,6 +184,9 @@ func (t *Table) forgetRemoved(c wigroup.Change) {
 	}
 	key := c.Group.Key()
 	delete(t.groups, key)
+	if key.Class == wigroup.Player {
+		t.players = slices.DeleteFunc(t.players, func(g *Group) bool { return g.Group == c.Group })
+	}
 	if key.Class != wigroup.Child {
 		return
 	}

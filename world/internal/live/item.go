@@ -30,7 +30,7 @@ type Item struct {
 	State worlditem.ActiveState
 }
 
-type flags uint16
+type flags uint32
 
 const (
 	native      flags = 1 << iota // authored, and still in its first group
@@ -44,6 +44,9 @@ const (
 	kindsOrigin                   // its origin is that of its kind's spawned items
 	unconfirmed                   // it is tracked, but no durable commit has it so; see Confirm
 	anchored                      // it is large, but the Source sees to its chunk being loaded wherever it reaches
+	seated                        // its extra has a seat
+	transient                     // it is never saved
+	roaming                       // it is among the roamers
 	inFeed                        // its mirrors are about to hear of a change
 )
 
@@ -63,6 +66,9 @@ type extra struct {
 	timers []worlditem.Timer
 	seen   int64
 	origin []byte
+	seat   *seat
+	// start is set for a carrier: the position that the Source is told it has.
+	start *worlditem.Pos
 	// boundFor is the group that it is about to be posted to or, for a mirror, has been.
 	boundFor *wigroup.Key
 	// newAvatar is set while a Viewer follows it: what a new player would start with.
@@ -177,7 +183,7 @@ func (it *Item) Report(e *event.Item, t event.Type, cause event.Cause) {
 }
 
 // Indexed reports whether the profile's index has a row for it, once it is saved.
-func (it *Item) Indexed() bool { return it.is(tracked) || it.id.Authored() }
+func (it *Item) Indexed() bool { return !it.is(transient) && (it.is(tracked) || it.id.Authored()) }
 
 // AvatarID returns the ID of a player's avatar.
 func AvatarID(player string) worlditem.ID {

@@ -60,7 +60,7 @@ func (t *Table) Borrow(it *Item) *Loan {
 	l := t.loans.stack.At(t.loans.depth)
 	t.loans.depth++
 	l.item, l.handle = it, it.handle
-	l.mirror, l.compare = it.is(mirror), it.generation != t.marks.generation
+	l.mirror, l.compare = it.is(mirror), it.generation != t.marks.generation && !it.is(transient)
 	if l.mirror {
 		t.loans.ofMirrors++
 	}

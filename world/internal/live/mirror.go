@@ -16,7 +16,7 @@ func (t *Table) Demote(it *Item) {
 	if it.is(unconfirmed) {
 		it.flags &^= tracked
 	}
-	it.flags = it.flags&^(recorded|native|inFeed|unconfirmed) | mirror
+	it.flags = it.flags&^(recorded|native|inFeed|unconfirmed|transient) | mirror
 	it.generation = 0
 }
 
@@ -36,12 +36,14 @@ func (t *Table) Reseat(it *Item, a *Arrival, g *Group) {
 	it.unbind()
 	t.leave(it)
 	it.group = g
-	t.Overwrite(it, &a.StackItem)
-	t.seat(it, a)
+	t.overwrite(it, &a.StackItem, a.Native)
+	t.enrol(it, a)
 }
 
 // Overwrite gives a mirror another state, all but its name.
-func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) {
+func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) { t.overwrite(it, s, false) }
+
+func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 	mustMirror(it)
 	if s.Kind != it.kind.Name {
 		return
@@ -56,13 +58,20 @@ func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) {
 	if resized {
 		t.resize(it)
 	}
-	t.setPos(it, s.Pos)
+	if it.is(seated) || s.Seat != nil || it.group.Carried {
+		t.restoreSeat(it, s, authored)
+	}
+	if t.CarrierOf(it) == nil {
+		t.setPos(it, s.Pos)
+	}
 }
 
-// MoveMirror changes where a mirror is seen.
+// MoveMirror changes where a mirror is seen, unless that follows from its carrier.
 func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
 	mustMirror(it)
-	t.setPos(it, pos)
+	if t.CarrierOf(it) == nil {
+		t.setPos(it, pos)
+	}
 }
 
 // SetInTransit notes that a mirror has been posted to another group.

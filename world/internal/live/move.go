@@ -21,6 +21,8 @@ type moves struct {
 	// emigrants are bound for groups that are not ours. They leave between hooks, so
 	// that their scripts' last writes go with them.
 	emigrants []worlditem.Handle
+	// roamers are the transient items that are over no chunk of ours.
+	roamers []worlditem.Handle
 }
 
 // motion is an item's last move. Its times are the low bits of the world's.
@@ -38,7 +40,11 @@ func (t *Table) MoveTo(it *Item, pos worlditem.Pos) {
 	t.touch(it)
 	leaves := !it.group.Limits.Contains(pos.Vec()) || pos.Space != it.pos.Space || it.is(anchored)
 	it.flags &^= anchored
+	from := it.pos
 	t.setPos(it, pos)
+	if it.is(seated) || it.group.Carried {
+		t.stepAboard(it, from)
+	}
 	if leaves {
 		t.Rehome(it)
 	}
@@ -66,6 +72,9 @@ func (t *Table) setPos(it *Item, pos worlditem.Pos) {
 	it.pos = pos
 	if it.is(located) {
 		t.nearby.Move(it.handle.Slot, pos)
+	}
+	if it.kind.Carries {
+		t.carry(it)
 	}
 }
 
@@ -114,11 +123,18 @@ func (t *Table) MoveInto(it *Item, key wigroup.Key) error {
 	if owner != nil {
 		t.Track(owner) // so that destroying it takes its groups along
 	}
-	if key == it.group.Key() { // it has come back before it left
+	switch {
+	case it.is(transient):
+		if g := t.Receiving(key); g == nil || !g.State().Usable() {
+			return fmt.Errorf("item %v is transient, and %v is %w or not this peer's", it.id, key, fault.ErrNotLoaded)
+		}
+		t.send(it, key)
+	case key == it.group.Key(): // it has come back before it left
 		it.unbind()
-	} else {
+	default:
 		t.send(it, key)
 	}
+	t.setSeat(it, t.SeatIn(key, it.pos))
 	return nil
 }
 
@@ -143,16 +159,20 @@ func (t *Table) levelOf(it *Item) uint8 {
 
 func (t *Table) chunkFor(it *Item) wigroup.Key { return t.cfg.Catalog.Grid.Key(it.pos, t.levelOf(it)) }
 
-// Strays reports whether an owned item is in a chunk that no longer suits it.
-func (t *Table) Strays(it *Item) bool {
+// Strays reports whether an owned item must move to the chunk that suits it.
+func (t *Table) Strays(it *Item) bool { return !it.is(mirror|transient) && t.outside(it) }
+
+// outside reports whether an item is in a chunk that no longer suits it.
+func (t *Table) outside(it *Item) bool {
 	key := it.group.Key()
-	return key.Class == wigroup.Chunk && !it.is(mirror) &&
-		(!it.group.Limits.Contains(it.pos.Vec()) || key.Name != it.pos.Space || key.Level != t.levelOf(it))
+	return key.Class == wigroup.Chunk && (!it.group.Limits.Contains(it.pos.Vec()) || key.Name != it.pos.Space || key.Level != t.levelOf(it))
 }
 
-// Rehome moves an item that Strays to the chunk that suits it.
+// Rehome moves an item that is outside its chunk to the one that suits it.
 func (t *Table) Rehome(it *Item) {
-	if t.Strays(it) && !it.is(departing) && OnGround(it.Place()) {
+	if it.is(transient) {
+		t.rehomeTransient(it)
+	} else if t.Strays(it) && !it.is(departing) && OnGround(it.Place()) {
 		t.send(it, t.chunkFor(it))
 	}
 }

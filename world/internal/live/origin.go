@@ -28,7 +28,7 @@ func (it *Item) setOrigin(encoded []byte) {
 // noteOrigin records what the content gave an authored item, just before play first changes it.
 func (t *Table) noteOrigin(it *Item) {
 	home := it.group.HomeOfItems(t.cfg.Revision)
-	home.Pos, home.Radius = it.pos, it.readExtra().radius
+	home.Pos, home.Radius = it.authoredPos(), it.readExtra().radius
 	o := origin.Origin{Kind: it.kind.Fingerprint, Fields: it.kind.Table.Digests(t.scriptsBeforeLoans(it)), Home: &home}
 	if it.look != nil {
 		o.Look = origin.LookDigests(it.look, true)

@@ -40,15 +40,22 @@ func (a *Arrival) Decode(decoder *codec.ItemDecoder, row codec.Row) error {
 // is Owned. It is hidden from queries until Wake.
 func (t *Table) Restore(a *Arrival, g *Group) *Item {
 	it := t.create(&a.StackItem, a.Known, g)
-	t.seat(it, a)
+	t.enrol(it, a)
+	if a.Seat != nil || g.Carried {
+		t.restoreSeat(it, &a.StackItem, a.Native)
+	}
+	if it.kind.Carries {
+		t.carry(it)
+	}
 	return it
 }
 
-// seat gives an item its name and its standing in its group.
-func (t *Table) seat(it *Item, a *Arrival) {
+// enrol gives an item its name and its standing in its group.
+func (t *Table) enrol(it *Item, a *Arrival) {
 	g := it.group
 	it.set(mirror, !g.Owned)
-	it.set(native, a.Native && g.Owned)
+	it.set(transient, it.kind.Transient && !a.Recorded && g.Owned)
+	it.set(native, a.Native && g.Owned && !it.is(transient))
 	it.set(anchored, a.Anchored)
 	it.set(recorded, a.Recorded && g.Owned)
 	if a.Posted {

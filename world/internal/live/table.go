@@ -73,7 +73,9 @@ type Table struct {
 	tree     wigroup.Tree
 	groups   map[wigroup.Key]*Group
 	children map[worlditem.ID][]*Group
-	adopters []worlditem.Handle // items that could not yet take their groups along
+	players  []*Group
+	riders   map[worlditem.ID][]*Item // by carrier
+	adopters []worlditem.Handle       // items that could not yet take their groups along
 
 	marks   marks
 	loans   loans
@@ -88,7 +90,7 @@ func New(cfg Config) *Table {
 	t := &Table{
 		cfg: cfg, nearby: proximity.New(cfg.Catalog.Grid.Size / 4), undeclared: make(map[string]*catalog.Kind),
 		groups: make(map[wigroup.Key]*Group), children: make(map[worlditem.ID][]*Group), marks: marks{generation: 1},
-		warned: make(map[*catalog.Kind]bool),
+		warned: make(map[*catalog.Kind]bool), riders: make(map[worlditem.ID][]*Item),
 		audits: audits{sampled: make(map[*catalog.Kind]int), warned: make(map[place]bool)},
 	}
 	t.byID = idmap.New(func(slot uint32) worlditem.ID { return t.items.At(slot).id })
@@ -158,7 +160,14 @@ type Newcomer struct {
 // Insert makes a new or stacked item live in a group that is Receiving.
 func (t *Table) Insert(s *worlditem.StackItem, g *Group, cause event.Cause) *Item {
 	it := t.create(s, nil, g)
+	if it.kind.Transient && cause == event.Spawned {
+		it.flags = it.flags&^tracked | transient
+	}
 	t.touch(it)
+	t.setSeat(it, t.SeatIn(g.Key(), it.pos))
+	if it.kind.Carries {
+		t.carry(it)
+	}
 	t.awaitConfirmation(it)
 	t.join(it, s.Name, cause)
 	return it
@@ -192,6 +201,9 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 	t.byID.Add(s.ID, slot)
 	it.set(tracked, s.Tracked)
 	it.setOrigin(s.Origin)
+	if k.Carries {
+		it.noteStart()
+	}
 	if s.Radius != 0 || len(s.Props)+len(s.Timers) > 0 || k.Hooks&catalog.OnReturn != 0 {
 		it.writeExtra().fill(s)
 	}
@@ -224,6 +236,10 @@ func (t *Table) Free(it *Item, cause event.Cause) {
 		t.nearby.Remove(it.handle.Slot)
 	}
 	t.feedRemoval(it, seam.ItemChange{Taken: cause == event.Stacked, Destroyed: cause == event.Destroyed})
+	if it.kind.Carries && cause != event.Streamed {
+		t.setDown(it)
+	}
+	t.setSeat(it, nil)
 	t.leave(it)
 	t.byID.Remove(it.id, it.handle.Slot)
 	t.freeScripts(it)
@@ -244,7 +260,7 @@ func (t *Table) Describe(it *Item, s *worlditem.StackItem) {
 		Stamp: it.stamp, Seen: t.cfg.Clock.Tick, Tracked: it.is(tracked), Origin: it.origin(),
 	}
 	if x := it.extra; x != nil {
-		s.Radius, s.Props, s.Timers = x.radius, x.props, x.timers
+		s.Radius, s.Props, s.Timers, s.Seat = x.radius, x.props, x.timers, it.Seat()
 		if !it.is(awake) && it.kind.Hooks&catalog.OnReturn != 0 {
 			s.Seen = x.seen
 		}

@@ -62,6 +62,8 @@ func (t *Table) verifyItem(it *Item, loading bool) error {
 		return errors.New("it and its group disagree on whether they are mirrors")
 	case t.Strays(it) && !bound:
 		return fmt.Errorf("it is at %v, outside its chunk", it.pos)
+	case !t.inSeat(it):
+		return fmt.Errorf("it is at %v, away from its seat", it.pos)
 	case t.nearby.Stale(it.handle.Slot):
 		return nil // it has moved since the last Update
 	}
@@ -77,4 +79,15 @@ func (t *Table) verifyItem(it *Item, loading bool) error {
 		return fmt.Errorf("it is %v at a distance of %g, and should be %v", it.State, nearest, nearer)
 	}
 	return nil
+}
+
+func (t *Table) inSeat(it *Item) bool {
+	carrier := t.CarrierOf(it)
+	if carrier == nil {
+		return true
+	}
+	const rounding = 1e-3
+	offset := it.extra.seat.Offset
+	want := carrier.pos.Add(offset.X, offset.Y)
+	return want.Check() != nil || want.Dist(it.pos) < rounding
 }

@@ -111,6 +111,7 @@ func (l *Loader) claim(a *attempt) {
 	a.claiming = true
 	l.claiming++
 	claim := seam.Claim{Group: key, Authored: a.fetch.ids, Visit: key.Class == wigroup.Player && !a.group.Home}
+	claim.Demand = l.cfg.Items.OwnsCarrier(a.group.Group)
 	l.cfg.Leases.Claim(claim, func(grant authority.Grant) {
 		if a.current() && a.claiming {
 			a.claiming, a.fetch.grant = false, grant

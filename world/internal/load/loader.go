@@ -172,6 +172,13 @@ func (l *Loader) Reclaim(key wigroup.Key) {
 	}
 }
 
+// Release gives back the lease of a group that stays in use, and claims it again.
+func (l *Loader) Release(g *live.Group) {
+	l.cfg.Items.Disown(g)
+	l.cfg.Leases.Release(g.Key())
+	l.Reclaim(g.Key())
+}
+
 // request starts an attempt, in place of any that the group has.
 func (l *Loader) request(s *status) {
 	l.abort(s)

@@ -25,6 +25,9 @@ type Groups interface {
 	// WhenLoaded runs f on a group once it is in use, as ours or else as a mirror.
 	WhenLoaded(key wigroup.Key, owned bool, f func(*live.Group))
 	Loading(*live.Group) bool
+	// Reclaim loads a mirror group again. Release first gives back the lease of one that was ours.
+	Reclaim(wigroup.Key)
+	Release(*live.Group)
 }
 
 // Config is what Mirrors needs.
@@ -46,6 +49,7 @@ type Mirrors struct {
 	scripts    *behaviour.Runner
 	inTransit  []transit // oldest first
 	deadlines  map[worlditem.Handle]int64
+	demanded   []*live.Group
 	visitors   []worlditem.Pos
 	neighbours map[string]*wigroup.Hold
 }
@@ -64,6 +68,7 @@ func (m *Mirrors) Reset() {
 		m.scripts.Demote(it)
 	}
 	m.items.Reset()
+	m.demanded = nil
 	m.cfg.Ground.TakeFeed()
 }
 
@@ -82,7 +87,10 @@ func (m *Mirrors) Restore(a *live.Arrival, g *live.Group) *live.Item {
 		return m.items.Restore(a, g)
 	}
 	m.items.Reseat(it, a, g)
-	if it.Avatar() != nil && g.Owned { // its player has walked on meanwhile
+	if g.Owned {
+		m.demandCargo(it)
+	}
+	if it.Avatar() != nil && g.Owned && m.items.CarrierOf(it) == nil { // its player has walked on meanwhile
 		m.items.MoveTo(it, at)
 	}
 	if !it.Awake() {

@@ -93,3 +93,6 @@ func TestOnlyAWatchedGroupIsFed(t *testing.T) {
 	r.Unwatch(ours)
 	assert.Empty(t, changed(3))
 }
+
+func (*rig) Reclaim(wigroup.Key) {}
+func (*rig) Release(*live.Group) {}

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -18,8 +19,12 @@ type transit struct {
 	until  int64 // the frame
 }
 
-// Emigrate posts the items that are bound for other owners' groups. It is called between hooks.
-func (m *Mirrors) Emigrate() { m.items.TakeEmigrants(m.post) }
+// Emigrate posts the items that are bound for other owners' groups, and gives up the
+// groups that have been demanded. It is called between hooks.
+func (m *Mirrors) Emigrate() {
+	m.items.TakeEmigrants(m.post)
+	m.demanded = slices.DeleteFunc(m.demanded, m.surrender)
+}
 
 func (m *Mirrors) post(it *live.Item, to wigroup.Key) {
 	s := m.items.Emigrate(it, to)

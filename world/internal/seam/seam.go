@@ -71,6 +71,8 @@ type World interface {
 	// OutdateAll tells that any may have.
 	Outdate(key wigroup.Key, tiles bool)
 	OutdateAll()
+	// Surrender has a group released, since another peer owns the item that carries it.
+	Surrender(wigroup.Key)
 	// Deliver hands over a post that is already in the group's record.
 	Deliver(Post)
 	Answer(Result)
@@ -139,6 +141,8 @@ type Claim struct {
 	Authored []worlditem.ID
 	// Visit is set if the peer must not become its owner.
 	Visit bool
+	// Demand is set if it must, since it owns the item that carries the group.
+	Demand bool
 }
 
 // Peek asks what the profile has of a group, without claiming it.

@@ -127,6 +127,9 @@ func (it *Item) line(group string) object {
 		look := object{"minX", l.Bounds.Min.X, "minY", l.Bounds.Min.Y, "maxX", l.Bounds.Max.X, "maxY", l.Bounds.Max.Y}
 		o = o.with("look", look.optional("rotation", l.Rotation, "layer", l.Layer).tile(l.Tile).optional("fade", l.Fade))
 	}
+	if s := it.Seat; s != nil {
+		o = o.with("seat", object{"carrier", s.Carrier.String(), "x", s.Offset.X, "y", s.Offset.Y})
+	}
 	timers := objects(it.Timers, func(t worlditem.Timer) object { return object{"script", t.Script, "name", t.Name, "due", t.Due} })
 	if changed, known := origin.Changed(&it.StackItem); known {
 		o = o.optional("changed", strings.Join(changed, " "))

@@ -140,6 +140,7 @@ func readItem(f *fields) (it Item) {
 		it.Flags |= codec.Posted
 	}
 	it.Look, it.Timers = inner(f, "look", readLook), innerList(f, "timers", readTimer)
+	it.Seat = inner(f, "seat", readSeat)
 	it.Props, it.State = f.object("props"), f.object("scripts")
 	it.Revision = inner(f, "revision", readRevision)
 	f.text("changed") // it is for people, and follows from the rest
@@ -164,6 +165,11 @@ func readLook(f *fields) *worlditem.Look {
 		},
 		Rotation: f.float("rotation"), Layer: int32(f.int("layer", 32)), Tile: f.tile(), Fade: f.float32("fade"),
 	}
+}
+
+func readSeat(f *fields) *worlditem.Seat {
+	f.need("carrier")
+	return &worlditem.Seat{Carrier: f.id("carrier"), Offset: worlditem.Vec{X: f.float("x"), Y: f.float("y")}}
 }
 
 func readTimer(f *fields) worlditem.Timer {

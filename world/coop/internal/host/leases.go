@@ -35,6 +35,10 @@ func (r *Role) claim(from *guest, c *wire.Claim) {
 		owner, handovers = r.table.Claim(e, c.Group)
 		r.announce(handovers)
 	}
+	if c.Demand && owner != e {
+		r.table.Prefer(e, c.Group)
+		r.sendAfterJobs(owner, &wire.Surrender{Group: c.Group})
+	}
 	grant := &wire.Grant{Token: c.Token, Group: c.Group}
 	if owner != 0 {
 		grant.Owner = r.byEpoch[owner].id

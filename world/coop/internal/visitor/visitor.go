@@ -130,7 +130,7 @@ func (r *Role) Claim(host session.PeerID, c seam.Claim, done func(seam.Grant)) {
 	r.Release(c.Group)
 	r.token++
 	r.claims[c.Group] = &claim{token: r.token, done: done}
-	r.cfg.Net.Send(host, &wire.Claim{Token: r.token, Group: c.Group, Authored: c.Authored, Visit: c.Visit})
+	r.cfg.Net.Send(host, &wire.Claim{Token: r.token, Group: c.Group, Authored: c.Authored, Visit: c.Visit, Demand: c.Demand})
 }
 
 // Release forgets a claim.

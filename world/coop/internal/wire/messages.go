@@ -34,7 +34,7 @@ var messages = []Message{
 	new(Welcome), new(Refusal), new(Restart), new(Grant), new(Handover), new(Receipt), new(Post), new(Result),
 	new(Sight), new(Watch), new(Unwatch), new(State), new(Change),
 	new(MergeRequest), new(MergePart), new(CopyRequest), new(Digest), new(CopyPart), new(Ack), new(Decline), new(Working),
-	new(Peek), new(Peeked), new(Outdated),
+	new(Peek), new(Peeked), new(Outdated), new(Surrender),
 	new(Chat),
 }
 
@@ -55,6 +55,7 @@ type (
 		Group    wigroup.Key
 		Authored IDs
 		Visit    bool
+		Demand   bool
 	}
 	// Commit is a seam.Commit, numbered from 1 in each epoch.
 	Commit struct {
@@ -95,6 +96,8 @@ type (
 	}
 	// Handover tells a visitor to claim a group again.
 	Handover struct{ Group wigroup.Key }
+	// Surrender tells an owner that another member has demanded its group.
+	Surrender struct{ Group wigroup.Key }
 	// Receipt says that the commit in flight is durable.
 	Receipt struct{ Answers List[Answer] }
 	// Answer is the result of one of a commit's Lookups.
@@ -230,6 +233,7 @@ func (*Refusal) message()      {}
 func (*Restart) message()      {}
 func (*Grant) message()        {}
 func (*Handover) message()     {}
+func (*Surrender) message()    {}
 func (*Receipt) message()      {}
 func (*Post) message()         {}
 func (*Result) message()       {}
