@@ -16,8 +16,15 @@ type reader struct {
 	tx   uint64
 
 	key []byte
-	// No key lies strictly between absentFrom and absentTo, which is empty for the end.
-	absentFrom, absentTo []byte
+	// absent has the last that was found for each family of keys, by their first byte.
+	absent [32]absence
+}
+
+// absence says that no key lies strictly between from and to, which is empty for the end.
+type absence struct{ from, to []byte }
+
+func (a *absence) has(key []byte) bool {
+	return len(a.from) > 0 && bytes.Compare(a.from, key) < 0 && before(key, a.to)
 }
 
 func newReader(t pages.Tree) *reader {
@@ -28,7 +35,10 @@ func newReader(t pages.Tree) *reader {
 
 func (r *reader) reset(t pages.Tree, tx uint64) {
 	r.Reset(t)
-	r.tree, r.tx, r.absentFrom = t, tx, r.absentFrom[:0]
+	r.tree, r.tx = t, tx
+	for i := range r.absent {
+		r.absent[i].from = r.absent[i].from[:0]
+	}
 }
 
 // before orders a key and a limit that is empty for the end.
@@ -36,8 +46,12 @@ func before(key, limit []byte) bool { return len(limit) == 0 || bytes.Compare(ke
 
 // get returns a key's entry. Damage is in the entry; the error is the disk's.
 func (r *reader) get(key string) (store.Entry, error) {
+	if key == "" {
+		return store.Entry{}, nil
+	}
 	r.key = storedKey(r.key[:0], key)
-	if key == "" || len(r.absentFrom) > 0 && bytes.Compare(r.absentFrom, r.key) < 0 && before(r.key, r.absentTo) {
+	absent := &r.absent[int(key[0])%len(r.absent)]
+	if absent.has(r.key) {
 		return store.Entry{Key: key}, nil
 	}
 	if err := r.Seek(r.key); err != nil {
@@ -48,7 +62,7 @@ func (r *reader) get(key string) (store.Entry, error) {
 	case e != nil && bytes.Equal(e.Key, r.key):
 		return r.entry(key, e)
 	case linked(e, next):
-		r.absentFrom, r.absentTo = append(r.absentFrom[:0], e.Key...), append(r.absentTo[:0], next...)
+		absent.from, absent.to = append(absent.from[:0], e.Key...), append(absent.to[:0], next...)
 		return store.Entry{Key: key}, nil
 	}
 	return store.Entry{Key: key, Err: pages.Damagef("key %.100q may be lost", key)}, nil

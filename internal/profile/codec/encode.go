@@ -157,9 +157,12 @@ func (e *encoder) fields(b []byte, n *node, p unsafe.Pointer) []byte {
 	for i := range n.fields {
 		f := &n.fields[i]
 		b = append(b, f.packed...)
-		if e.salvage == nil {
+		switch {
+		case f.node.op <= opBytes:
+			b = appendScalar(b, f.node.op, f.node.size, unsafe.Add(p, f.offset))
+		case e.salvage == nil:
 			b = e.value(b, f.node, unsafe.Add(p, f.offset))
-		} else {
+		default:
 			b = e.salvageField(b, f, p)
 		}
 	}

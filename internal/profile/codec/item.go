@@ -194,8 +194,13 @@ func (row Row) Indexed() bool {
 	return Flags(p[worlditem.IDSize])&tracked != 0 || worlditem.IDFromBytes([worlditem.IDSize]byte(p)).Authored()
 }
 
-// MayHoldItem is false for most items that hold no other.
-func (row Row) MayHoldItem() bool { return MayHoldItem(row.payload()[worlditem.IDSize:]) }
+// Holds reports whether there is an item inside this one.
+func (row Row) Holds() (holds bool) {
+	if MayHoldItem(row.payload()[worlditem.IDSize:]) {
+		row.Nested(func(Row, worlditem.ID) { holds = true })
+	}
+	return holds
+}
 
 // Nested calls visit for every item inside this one, at any depth, containers first.
 func (row Row) Nested(visit func(item Row, holder worlditem.ID)) {

@@ -95,7 +95,7 @@ func (d *Delta) mergeItems(old []codec.Row, changes []change, l *ledger) []codec
 		changes = slices.Clone(changes) // others may be reading them
 		slices.SortStableFunc(changes, byID)
 	}
-	merged := make([]codec.Row, 0, len(old)+len(changes))
+	merged := make([]codec.Row, 0, max(len(old), len(changes)))
 	for i, c := range changes {
 		if i+1 < len(changes) && changes[i+1].id == c.id {
 			continue // a later change wins
@@ -106,7 +106,7 @@ func (d *Delta) mergeItems(old []codec.Row, changes []change, l *ledger) []codec
 		saved := len(old) > 0 && old[0].ID() == c.id
 		switch {
 		case saved && c.row != nil:
-			l.rewritten(&d.key, old[0], c.row)
+			l.rewritten(d, old[0], c.row)
 		case saved:
 			l.replaced(d.key, old[0])
 		case c.row != nil:

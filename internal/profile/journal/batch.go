@@ -185,6 +185,9 @@ func (b *Batch) delta(key wigroup.Key, size int) *Delta {
 			b.byKey = make(map[wigroup.Key]*Delta)
 		}
 		d = &Delta{key: key}
+		if n := len(b.deltas); n > 0 { // where changes come a group at a time, it is likely to have as many
+			d.items = make([]change, 0, len(b.deltas[n-1].items))
+		}
 		b.byKey[key] = d
 		b.deltas = append(b.deltas, d)
 		b.size += 4 * entrySize

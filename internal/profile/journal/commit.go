@@ -59,6 +59,8 @@ type commit struct {
 	ledger *ledger
 	sealer *sealer
 	report Report
+	// oldPages holds those that are being rewritten, until they are sealed.
+	oldPages record.Buffers
 }
 
 func (c *commit) prepare(ctx context.Context) error {

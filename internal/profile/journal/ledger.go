@@ -29,8 +29,13 @@ type ledger struct {
 
 // stay is some items that are in the same group before and after a commit.
 type stay struct {
-	group wigroup.Key
-	rows  []codec.Row
+	delta *Delta
+	items []stayer
+}
+
+type stayer struct {
+	id      worlditem.ID
+	indexed bool
 }
 
 // presence says on which sides of a commit an item is saved.
@@ -77,24 +82,24 @@ func (l *ledger) written(group wigroup.Key, row codec.Row) {
 }
 
 // rewritten notes a saved row that the commit replaces with another of the same item.
-func (l *ledger) rewritten(group *wigroup.Key, old, row codec.Row) {
+func (l *ledger) rewritten(d *Delta, old, row codec.Row) {
 	if l == nil {
 		return
 	}
 	indexed := row.Indexed()
-	if l.settled || indexed != old.Indexed() || old.MayHoldItem() || row.MayHoldItem() || old.LivesOn() || row.LivesOn() {
-		l.replaced(*group, old)
-		l.written(*group, row)
+	if l.settled || indexed != old.Indexed() || old.Holds() || row.Holds() || old.LivesOn() || row.LivesOn() {
+		l.replaced(d.key, old)
+		l.written(d.key, row)
 		return
 	}
 	if !indexed && l.presence == nil {
 		return
 	}
-	if n := len(l.stayed); n == 0 || l.stayed[n-1].group != *group {
-		l.stayed = append(l.stayed, stay{group: *group})
+	if n := len(l.stayed); n == 0 || l.stayed[n-1].delta != d {
+		l.stayed = append(l.stayed, stay{d, make([]stayer, 0, len(d.items))})
 	}
 	last := &l.stayed[len(l.stayed)-1]
-	last.rows = append(last.rows, row)
+	last.items = append(last.items, stayer{row.ID(), indexed})
 }
 
 // settle enters those of the items that stayed to which something else has happened too, or that are among some others.
@@ -108,10 +113,16 @@ func (l *ledger) settle(others []worlditem.ID) {
 		}
 	}
 	for i := 0; i < len(l.stayed) && len(disturbed) > 0; i++ {
-		for _, row := range l.stayed[i].rows {
-			if disturbed[row.ID()] {
-				l.replaced(l.stayed[i].group, row)
-				l.written(l.stayed[i].group, row)
+		place := record.Place{Fate: record.Kept, Group: l.stayed[i].delta.key}
+		for _, s := range l.stayed[i].items {
+			if !disturbed[s.id] {
+				continue
+			}
+			if s.indexed {
+				l.was[s.id], l.now[s.id] = place, place
+			}
+			if l.presence != nil {
+				l.presence[s.id] = presence{before: true, after: true}
 			}
 		}
 	}

@@ -64,15 +64,20 @@ func (t *Table) setPos(it *Item, pos worlditem.Pos) {
 		it.flags |= hasMotion
 	}
 	dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.Radius()
-	if dx*dx+dy*dy > r*r || pos.Space != it.pos.Space {
+	sameSpace := pos.Space == it.pos.Space
+	if dx*dx+dy*dy > r*r || !sameSpace {
 		m.backX, m.backY = 0, 0
 	} else {
 		m.backX, m.backY = m.backX-float32(dx), m.backY-float32(dy)
 	}
-	it.pos = pos
-	if it.is(located) {
+	switch {
+	case !it.is(located):
+	case sameSpace:
+		t.nearby.Step(it.handle.Slot, pos.Vec())
+	default:
 		t.nearby.Move(it.handle.Slot, pos)
 	}
+	it.pos = pos
 	if it.kind.Carries {
 		t.carry(it)
 	}

@@ -30,6 +30,7 @@ type Index struct {
 	viewDistance float64
 	odometer     float64
 	stale        []uint32 // slots to look at whatever the odometer says
+	stepped      []uint32 // slots whose buckets have yet to catch up
 	near         []worlditem.Vec
 	nearIn       string // the space whose viewers are in near, if gathered
 	gathered     bool
@@ -65,10 +66,11 @@ type member struct {
 
 // entry has no pointers, so the collector passes it over.
 type entry struct {
-	x, y, radius  float64
-	bucket, index uint32
-	state         worlditem.ActiveState
-	stale         bool
+	x, y, radius   float64
+	bucket, index  uint32
+	travel         float32 // since its bucket caught up
+	state          worlditem.ActiveState
+	stale, stepped bool
 }
 
 // New returns an Index whose smallest buckets have the given side.
@@ -93,33 +95,11 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
 }
 
-// Move changes an item's position.
-func (x *Index) Move(slot uint32, pos worlditem.Pos) {
-	e := x.entries.Known(slot)
-	b := x.buckets.Known(e.bucket)
-	if b.box.Contains(pos.Vec()) && b.cell.space == pos.Space {
-		// Its own travel brings it nearer to being due, as a viewer's does. Looking at
-		// it after every step would make a frame of movers take 10% longer.
-		m := &b.members[e.index]
-		due := float64(m.due) - math.Abs(pos.X-e.x) - math.Abs(pos.Y-e.y)
-		e.x, e.y = pos.X, pos.Y
-		if due <= x.odometer {
-			x.markStale(slot, e)
-		} else {
-			m.due = roundDown(due)
-			x.noteDue(b, m)
-		}
-		return
-	}
-	x.extract(e)
-	x.insert(slot, e, pos, b.cell.class)
-}
-
 // Remove takes an item out.
 func (x *Index) Remove(slot uint32) {
 	e := x.entries.Known(slot)
 	x.extract(e)
-	e.stale = false
+	e.stale, e.stepped = false, false
 }
 
 func (x *Index) classOf(radius, extent float64) int {
@@ -137,10 +117,16 @@ func (x *Index) classOf(radius, extent float64) int {
 func (x *Index) side(class int) float64 { return x.cell * float64(int64(1)<<(2*class)) }
 
 func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
-	side := x.side(class)
-	b := x.bucketAt(cell{pos.Space, class, int64(math.Floor(pos.X / side)), int64(math.Floor(pos.Y / side))}, side)
-	e.x, e.y, e.bucket, e.index = pos.X, pos.Y, b.number, uint32(len(b.members))
+	e.x, e.y = pos.X, pos.Y
+	x.join(slot, e, pos.Space, class)
 	x.markStale(slot, e)
+}
+
+// join adds an item to the bucket at its position.
+func (x *Index) join(slot uint32, e *entry, space string, class int) *bucket {
+	side := x.side(class)
+	b := x.bucketAt(cell{space, class, int64(math.Floor(e.x / side)), int64(math.Floor(e.y / side))}, side)
+	e.bucket, e.index = b.number, uint32(len(b.members))
 	b.members = append(b.members, member{slot: slot})
 	if e.radius > b.radius {
 		b.radius = e.radius
@@ -148,6 +134,7 @@ func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
 	if e.state != worlditem.Inactive {
 		b.awake++
 	}
+	return b
 }
 
 func (c *cell) hash() int { return int(c.x&15|c.y&15<<4) ^ c.class*37&255 }

@@ -39,22 +39,31 @@ func TestIndexAgreesWithAPlainScan(t *testing.T) {
 				case roll == 1:
 					th.radius = radius
 					index.Resize(slot, radius, 0)
+				case roll == 2:
+					th.pos = somewhere()
+					index.Move(slot, th.pos)
 				default:
 					th.pos = th.pos.Add(r.NormFloat64()*30, r.NormFloat64()*30)
-					index.Move(slot, th.pos)
+					index.Step(slot, th.pos.Vec())
 				}
 			}
 			viewers[0] = viewers[0].Add(r.NormFloat64()*5+1, r.NormFloat64()*5)
 			if r.IntN(100) == 0 {
 				viewers[r.IntN(2)], viewDistance = somewhere(), 1+r.Float64()*5
 			}
-			for _, c := range index.Update(viewers, viewDistance) {
-				things[c.Slot].state = c.State
-			}
-
 			area := worlditem.XYWH(r.NormFloat64()*300, r.NormFloat64()*300, math.Exp(r.Float64()*12), r.Float64()*200)
 			var want, got []uint32
-			index.Around("", area, func(slot uint32) { got = append(got, slot) })
+			steps := []func(){
+				func() { index.Around("", area, func(slot uint32) { got = append(got, slot) }) },
+				func() {
+					for _, c := range index.Update(viewers, viewDistance) {
+						things[c.Slot].state = c.State
+					}
+				},
+			}
+			for _, i := range r.Perm(len(steps)) {
+				steps[i]()
+			}
 			for slot, th := range things {
 				if th == nil {
 					continue

@@ -9,6 +9,7 @@ import (
 // Around calls visit for each item whose bounds may touch a rectangle, and at
 // least for those whose position lies in it or on its edge. Visit must not change x.
 func (x *Index) Around(space string, area worlditem.Rect, visit func(slot uint32)) {
+	x.catchUp()
 	for i, c := range x.classes {
 		if c.buckets == 0 {
 			continue

@@ -25,6 +25,7 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 	if all {
 		x.odometer = 0
 	}
+	x.catchUp()
 	if step > 0 {
 		for i, due := range x.due {
 			if all || due <= x.odometer {
@@ -54,7 +55,10 @@ func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
 }
 
 // Stale reports whether an item has changed since its state was last worked out.
-func (x *Index) Stale(slot uint32) bool { return x.entries.Known(slot).stale }
+func (x *Index) Stale(slot uint32) bool {
+	e := x.entries.Known(slot)
+	return e.stale || e.stepped
+}
 
 // Viewers returns the viewers and view distance of the last Update.
 func (x *Index) Viewers() ([]worlditem.Pos, float64) { return x.viewers, x.viewDistance }
