@@ -79,11 +79,17 @@ func newStep(host, guest record.Header, in *incoming) *step {
 	for id, removal := range in.removals {
 		if in.items[id] != nil {
 			delete(in.removals, id)
-		} else if removal.Fate == record.Destroyed {
+		} else if endsGroups(removal) {
 			s.destroyed[id] = true
 		}
 	}
 	return s
+}
+
+// endsGroups reports whether a removal takes an item's child groups along. One that had no row of
+// the index had no groups either, so those that the other side has given it since are left with no owner.
+func endsGroups(r record.Removal) bool {
+	return r.Fate == record.Destroyed || r.Fate == 0 && r.Branch != ""
 }
 
 func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) error {
@@ -138,8 +144,12 @@ func (s *step) readHostPage(key string, p record.Page) {
 		if theirs := s.items[row.ID()]; theirs != nil {
 			theirs.inHost, theirs.taken = true, saw()
 			touched = touched || theirs.taken
-		} else if _, removed := s.removals[row.ID()]; removed {
+		} else if removal, removed := s.removals[row.ID()]; removed {
 			touched = true
+			if row.Indexed() && endsGroups(removal) {
+				removal.Fate = record.Destroyed
+				s.removals[row.ID()] = removal
+			}
 		}
 	}
 	var top codec.Row
@@ -213,7 +223,7 @@ func (s *step) findDestroyedOwners(past hostPast) error {
 		}
 	}
 	return past.each(owners, func(id worlditem.ID, removal record.Removal) error {
-		s.destroyed[id] = s.destroyed[id] || removal.Fate == record.Destroyed
+		s.destroyed[id] = s.destroyed[id] || endsGroups(removal)
 		return nil
 	})
 }
