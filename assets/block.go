@@ -39,6 +39,9 @@ func (d *Demo) fillBlocks(content *world.Content, req world.Request) {
 		if req.Takes(Tree, 0) {
 			content.Items = d.scenery(content.Items, &b, req.Bounds)
 		}
+		if req.Takes(Boat, 0) {
+			content.Items = d.mooring(content.Items, &b, req.Bounds)
+		}
 	}
 	if req.TakesTiles() {
 		content.Tiles = []tile.Patch{

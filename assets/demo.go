@@ -60,6 +60,7 @@ const (
 	streamScenery
 	streamPlants
 	streamAnimals
+	streamBoats
 	streamCount
 )
 
@@ -90,7 +91,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
-		Revision:   "1", // raise it with any change to the items
+		Revision:   "2", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		Background: art.Deep.Color(),
@@ -121,7 +122,7 @@ func (d *Demo) chunk(req world.Request) (content world.Content, err error) {
 	if req.Space != "" || !onLand(area.Min) || !onLand(area.Max) {
 		return content, nil
 	}
-	detailed := req.TakesTiles() || req.Takes(Tree, 0) || req.Takes(Plant, 0)
+	detailed := req.TakesTiles() || req.Takes(Tree, 0) || req.Takes(Plant, 0) || req.Takes(Boat, 0)
 	if side := max(area.Size().X, area.Size().Y); detailed && side > maxChunkSide {
 		return content, fmt.Errorf("the demo world fills chunks up to %d wide; %v is %g", maxChunkSide, req.Group, side)
 	}
@@ -157,6 +158,8 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 	col, row := cornerAt(owner.Pos.X, owner.Pos.Y)
 	s := &groupBuilder{id: owner.ID, origin: owner.Pos, rng: d.rng[streamHouses].At(col, row)}
 	switch {
+	case owner.Kind == Boat && group == "":
+		return passengerOf(owner)
 	case owner.Kind == City && group == "":
 		d.cityAt(col, row).districts(s)
 	case owner.Kind == District && group == "":

@@ -83,7 +83,7 @@ func TestEveryPlaceLoadsSoundlyAndCanBeDrawn(t *testing.T) {
 		}
 	}
 	for _, kind := range assets.Kinds() {
-		assert.Equal(t, kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed, seen[kind.Name], kind.Name)
+		assert.Equal(t, kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed && !kind.Transient, seen[kind.Name], kind.Name)
 	}
 }
 

@@ -31,6 +31,10 @@ const (
 	Hen      = "Hen"
 	Cat      = "Cat"
 
+	Boat      = "Boat" // a Rowboat, which carries a Passenger
+	Passenger = "Passenger"
+	Foam      = "Foam" // is transient
+
 	Tree      = "Tree"
 	Bush      = "Bush"
 	Rock      = "Rock"
@@ -102,7 +106,7 @@ func Kinds() []world.Kind {
 	for _, g := range goods {
 		kinds = append(kinds, kind(g.Kind, g.sprite, smallRadius, portable))
 	}
-	return kinds
+	return append(kinds, boatKinds()...)
 }
 
 func kind(name string, sprite art.Sprite, radius float64, scripts ...world.ScriptDef) world.Kind {

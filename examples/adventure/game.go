@@ -48,7 +48,7 @@ type game struct {
 }
 
 func config(saves store.Store) world.Config {
-	return world.Config{Source: tiled.Source(content, "content/island.tmx"), Store: saves, Kinds: kinds()}
+	return world.Config{Source: tiled.Source(content, "content/island.tmx"), Store: saves, Kinds: append(kinds(), raftKinds()...)}
 }
 
 // openGame starts or resumes a player's game, with the ground around the hero loaded.
@@ -123,11 +123,15 @@ func (g *game) step(in input) error {
 }
 
 func (g *game) act(in input) error {
+	var step world.Vec
 	if length := math.Hypot(in.walk.X, in.walk.Y); length > 0 {
-		step := world.Vec{X: in.walk.X * speed / length, Y: in.walk.Y * speed / length}
-		if err := g.me.MoveTo(slide(g.w, g.me.Pos(), step)); err != nil {
-			return err
-		}
+		step = world.Vec{X: in.walk.X * speed / length, Y: in.walk.Y * speed / length}
+	}
+	if raft, aboard := g.me.Avatar().Carrier(); aboard && in.travel == 0 {
+		return g.sail(raft, step, in.use)
+	}
+	if err := g.me.MoveTo(slide(g.w, g.me.Pos(), step)); err != nil {
+		return err
 	}
 	for range world.Near[Crab](g.w, g.me.Pos(), pinch) {
 		g.say("Ouch! The crabs carry you off to the harbour.")
@@ -155,7 +159,7 @@ func (g *game) jump(to world.Pos) error {
 // nearest returns the item that the hero would use, which is stale if there is none.
 func (g *game) nearest() world.Item {
 	for item := range g.w.Near(g.me.Pos(), reach) {
-		if !slices.Contains([]string{"Hero", "Crab", "Tree", "Object"}, item.Kind()) {
+		if !slices.Contains([]string{"Hero", "Crab", "Tree", "Object", "Spray"}, item.Kind()) {
 			return item
 		}
 	}
@@ -173,6 +177,8 @@ func (g *game) use(item world.Item) error {
 		return g.jump(world.Pos{X: stairs.ToX, Y: stairs.ToY})
 	}
 	switch {
+	case world.Has[Raft](item):
+		return g.board(item)
 	case world.Has[Waystone](item):
 		return g.learn(item)
 	case door.Locked && g.bag().Count(key) > 0:

@@ -27,6 +27,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/tutorial.md":   {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
 		"docs/scripts.md":    {"world/example_test.go"},
 		"README.md":          {"examples/tutorial/example_test.go"},
+		"docs/moving.md":     {"world/example_moving_test.go"},
 		"docs/streaming.md":  {"world/example_streaming_test.go"},
 		"docs/generators.md": {"examples/generator/example_test.go"},
 		"docs/sessions.md":   {"netcode/session/example_test.go"},

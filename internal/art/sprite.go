@@ -105,6 +105,9 @@ const (
 	Hen
 	Cat
 
+	Boat
+	Foam
+
 	spriteCount
 )
 
@@ -125,7 +128,7 @@ const pictureBits = 10
 // stand returns a box w wide that reaches up above the origin and down below it.
 func stand(w, up, down int) image.Rectangle { return image.Rect(-w/2, -up, w/2, down) }
 
-var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns)
+var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns, boatDesigns)
 
 func gather(families ...map[Sprite]design) (all [spriteCount]design) {
 	for _, family := range families {

@@ -86,7 +86,9 @@ func (p *Player) drop(item world.StackItem) {
 	if aside := action.At.Add(math.Copysign(toss, p.facing.X), 0); p.passable(action.At, aside) {
 		action.At = aside
 	}
-	if house := p.House(); house.Live() {
+	if boat, aboard := p.Viewer.Avatar().Carrier(); aboard {
+		action.At, action.Group = boat.Pos().Add(0, 2), boat.ChildGroup("")
+	} else if house := p.House(); house.Live() {
 		action.Group = house.ChildGroup(scripts.Interior)
 	}
 	p.send(p.Viewer.Avatar(), action)

@@ -24,6 +24,7 @@ type Player struct {
 	doorRequest world.ID            // the last request to open a door
 	requests    map[world.ID]string // what to say when each succeeds
 	journey     Journey
+	stroke      stroke
 	walls       wallLayers
 }
 

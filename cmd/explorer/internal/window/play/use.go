@@ -24,12 +24,17 @@ const (
 	OpenChest Verb = "Open"
 	Trade     Verb = "Trade with"
 	OpenDoor  Verb = "Enter"
+	Board     Verb = "Board"
+	Alight    Verb = "Leave"
 )
 
 // Target returns the nearest thing that Use would act on; the Verb is "" if there is none.
 func (p *Player) Target() (world.Item, Verb) {
 	if p.journey.Riding() {
 		return world.Item{}, ""
+	}
+	if boat, aboard := p.Viewer.Avatar().Carrier(); aboard {
+		return boat, Alight
 	}
 	room := p.House().ID()
 	for item := range p.World.Near(p.Pos(), reach) {
@@ -44,6 +49,8 @@ func (p *Player) verbFor(item world.Item) Verb {
 	switch size := item.Bounds().Size(); {
 	case world.Has[scripts.Portable](item):
 		return PickUp
+	case world.Has[assets.Rowboat](item):
+		return Board
 	case world.Has[assets.Hoard](item):
 		return OpenChest
 	case world.Has[assets.Trader](item):
@@ -64,6 +71,10 @@ func (p *Player) Use() {
 		p.send(item, scripts.PickUp{By: avatar.ID()})
 	case verb == PickUp:
 		p.fetch(item)
+	case verb == Board:
+		p.board(item)
+	case verb == Alight:
+		p.stepAshore()
 	case verb == OpenDoor:
 		p.send(item, scripts.Door{Open: true})
 	case verb == OpenChest:

@@ -24,6 +24,10 @@ const (
 
 // Walk takes one tick's step, sliding along whatever is in the way. It does nothing during a ride.
 func (p *Player) Walk(direction world.Vec, speed float64) {
+	if p.Aboard() && !p.journey.Riding() {
+		p.row(direction)
+		return
+	}
 	length := math.Hypot(direction.X, direction.Y)
 	if length == 0 || p.journey.Riding() {
 		return
