@@ -26,6 +26,8 @@ type Config struct {
 	// TileLayers declares layers that can be built on anywhere, in every space. Where the Source has
 	// a layer of the same name, that one is used. Saved edits are filed under the name.
 	TileLayers []tile.Layer
+	// FormerNames lets saves follow tile layers, tilesets and spaces that have been renamed.
+	FormerNames FormerNames
 	// Coop shares the world with other players; see package coop. Nil is solo play.
 	Coop *Coop
 

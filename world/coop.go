@@ -3,9 +3,11 @@ package world
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/patch"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/event"
@@ -20,16 +22,22 @@ type Coop struct{ link seam.Link }
 func NewCoop(link seam.Link) *Coop { return &Coop{link} }
 
 // content describes all that peers must agree on.
-func (w *World) content() []string {
-	return slices.Concat([]string{fmt.Sprintf("the world %q", w.info.ID)}, w.catalog.Describe(), describeLayers(w.cfg.TileLayers), []string{fmt.Sprintf("%d ticks a second", w.cfg.TickRate)})
+func (w *World) content(places *patch.Content) []string {
+	lines := slices.Concat([]string{fmt.Sprintf("the world %q", w.info.ID)}, w.catalog.Describe(), describeLayers(w.cfg.TileLayers), []string{fmt.Sprintf("%d ticks a second", w.cfg.TickRate)})
+	if len(places.Areas) > 0 {
+		lines = append(lines, fmt.Sprintf("the areas of the map in layout %08x", crc32.ChecksumIEEE(places.Layout())))
+	}
+	return lines
 }
 
 // join waits to be admitted to a session, and takes the grid of the host's profile.
-func (w *World) join(link seam.Link, header record.Header, durable bool) error {
+func (w *World) join(link seam.Link, saved *openedProfile) error {
+	header := saved.header
 	w.wire(authority.NewRemote(link), new(journal.Batch), header, link.Random())
 	side := &peerSide{w.mirrors, w}
 	err := link.Attach(side, seam.Setup{
-		Store: w.cfg.Store, Durable: durable, Header: header, Content: w.content(), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
+		Store: w.cfg.Store, Durable: saved.given != nil, Header: header, Witness: patch.Witness(saved.content),
+		Content: w.content(saved.content), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
 	})
 	if err != nil {
 		return err

@@ -43,13 +43,16 @@ type Info struct {
 	// TileLayers is optional. It lets the game build on these layers where the Source has no Patch of
 	// their names, as beyond its levels. Of several with one name the first counts.
 	TileLayers []*tile.Layer
+	// Placements are optional, and say more of how a patch can move the Areas.
+	Placements []Placement
 	// Background is the colour behind all tiles.
 	Background color.NRGBA
 	// Warnings say what of the content is not supported.
 	Warnings []string
 }
 
-// Area is a named region of authored content, such as a level or a map file.
+// Area is a named region of authored content, such as a level or a map file. If a patch
+// moves it, what was saved in it moves along.
 type Area struct {
 	Name   string
 	Space  string

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/patch"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/internal/profile/replica"
 	"github.com/hinterland/hinterland/store"
@@ -58,35 +59,27 @@ type World struct {
 }
 
 // Open starts a world. It blocks while it reads the profile's header and the
-// shared group. Alone, it writes nothing. In co-op it also waits to join the
-// session, and a host starts a branch of its profile.
+// shared group, and while it carries the profile over to content that has been patched.
+// Alone, it writes nothing, unless that patch is large. In co-op it also waits to join
+// the session, and a host starts a branch of its profile.
 func Open(cfg Config) (*World, error) {
-	durable := cfg.Store != nil
-	cfg, err := cfg.withDefaults()
-	if err != nil {
-		return nil, fmt.Errorf("world config: %w", err)
-	}
 	ctx := context.Background()
-	w := &World{cfg: cfg}
-	if w.info, err = cfg.Source.Describe(ctx); err != nil {
-		return nil, err
-	}
-	profile := journal.NewProfile(cfg.Store)
-	header, err := w.readHeader(ctx, profile)
+	w, saved, err := openProfile(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if w.catalog, err = newCatalog(cfg.Kinds, grid.Grid{Size: header.ChunkSize, Levels: header.Levels}); err != nil {
-		return nil, err
+	for _, note := range saved.notes {
+		if note.Unplaced {
+			w.log.Warn(errors.New(note.String()))
+		}
 	}
-	header.Levels = w.catalog.Grid.Levels
 	for _, text := range w.info.Warnings {
 		w.log.Warn(errors.New(text))
 	}
 	for _, flaw := range w.catalog.Flaws() {
 		w.log.Warn(flaw)
 	}
-	if err := w.begin(profile, header, durable); err != nil {
+	if err := w.begin(saved); err != nil {
 		w.workers.Stop()
 		return nil, err
 	}
@@ -100,10 +93,47 @@ func Open(cfg Config) (*World, error) {
 	return w, nil
 }
 
+// openedProfile is a profile that has been brought up to date with the content.
+type openedProfile struct {
+	header record.Header
+	// given is the game's own store, which is nil if the profile is not durable.
+	given   store.Store
+	content *patch.Content
+	notes   []patch.Note
+}
+
+// openProfile returns a World that has its content and its catalog, and no other part.
+func openProfile(ctx context.Context, cfg Config) (_ *World, p *openedProfile, err error) {
+	w, p := new(World), &openedProfile{given: cfg.Store}
+	if w.cfg, err = cfg.withDefaults(); err != nil {
+		return nil, nil, fmt.Errorf("world config: %w", err)
+	}
+	if w.info, err = w.cfg.Source.Describe(ctx); err != nil {
+		return nil, nil, err
+	}
+	if p.header, err = w.readHeader(ctx, journal.NewProfile(w.cfg.Store)); err != nil {
+		return nil, nil, err
+	}
+	if w.catalog, err = newCatalog(cfg.Kinds, grid.Grid{Size: p.header.ChunkSize, Levels: p.header.Levels}); err != nil {
+		return nil, nil, err
+	}
+	p.header.Levels = w.catalog.Grid.Levels
+	if p.content, err = w.patchContent(); err != nil {
+		return nil, nil, fmt.Errorf("world config: %w", err)
+	}
+	if p.header.Format == 0 { // it is new
+		return w, p, nil
+	}
+	if w.cfg.Store, p.notes, err = patch.Apply(ctx, w.cfg.Store, p.header, p.content); err != nil {
+		return nil, nil, fmt.Errorf("carry the profile over to the present content: %w", err)
+	}
+	return w, p, nil
+}
+
 // readHeader returns the header that the next commit builds on.
 func (w *World) readHeader(ctx context.Context, profile *journal.Profile) (record.Header, error) {
 	h, found, err := profile.Header(ctx)
-	if errors.Is(err, record.ErrReplacing) || errors.Is(err, store.ErrDamaged) { // a copy from a host may have been cut short
+	if errors.Is(err, record.ErrReplacing) || errors.Is(err, store.ErrDamaged) { // a copy from a host, or a patch, may have been cut short
 		errRecover := replica.Recover(ctx, w.cfg.Store)
 		h, found, err = profile.Header(ctx)
 		err = errors.Join(err, errRecover)
@@ -131,13 +161,14 @@ func worldName(title, id string) string {
 }
 
 // begin chooses the authority. It is the only place that asks whether this is co-op.
-func (w *World) begin(profile *journal.Profile, header record.Header, durable bool) error {
+func (w *World) begin(saved *openedProfile) error {
 	w.workers = worker.NewPool(w.cfg.Synchronous)
 	if w.cfg.Coop != nil {
-		return w.join(w.cfg.Coop.link, header, durable)
+		return w.join(w.cfg.Coop.link, saved)
 	}
+	header, profile := saved.header, journal.NewProfile(w.cfg.Store).WithWitness(patch.Witness(saved.content))
 	if len(header.Branches) > 0 {
-		header.Fork(record.BranchName(branchRandom(w.cfg.Store)))
+		header.Fork(record.BranchName(branchRandom(saved.given)))
 	}
 	// The commit number keeps a seeded run from minting the IDs of the one before.
 	changes := new(journal.Batch)

@@ -64,6 +64,7 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 		return world.Info{}, err
 	}
 	info.Areas, info.Warnings = slices.Clone(info.Areas), slices.Clone(info.Warnings)
+	info.Placements = slices.Clone(info.Placements)
 	cleared := make([][]world.Area, len(s.parts))
 	for i, p := range s.parts {
 		own, err := p.Source.Describe(ctx)
@@ -89,6 +90,7 @@ func (s *source) Describe(ctx context.Context) (info world.Info, err error) {
 				info.TileLayers = append(slices.Clip(info.TileLayers), s.layer(layerKey{p, layer, true}))
 			}
 		}
+		info.Placements = append(info.Placements, p.placements(own)...)
 		info.Warnings = append(info.Warnings, own.Warnings...)
 		info.Revision = "" // a place may have been moved or edited
 	}

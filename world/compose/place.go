@@ -1,6 +1,8 @@
 package compose
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -117,6 +119,26 @@ func (p *part) request(req world.Request) (_ world.Request, ok bool) {
 func (p *part) area(a world.Area) world.Area {
 	shift := p.Pos(world.Pos{Space: a.Space})
 	return world.Area{Name: p.qualify(a.Name), Space: shift.Space, Bounds: a.Bounds.Add(shift.Vec()), Props: p.props(a.Props)}
+}
+
+// placements translates those of the place's areas.
+func (p *part) placements(own world.Info) (out []world.Placement) {
+	spaces := make(map[string]string)
+	for _, a := range own.Areas {
+		spaces[a.Name] = a.Space
+	}
+	for _, place := range own.Placements {
+		shift := p.Pos(world.Pos{Space: spaces[place.Area]}).Vec()
+		if at := place.Origin; at != nil {
+			place.Origin = &world.Vec{X: at.X + shift.X, Y: at.Y + shift.Y}
+		}
+		if measure := place.Measure; measure != nil {
+			place.Measure = func(ctx context.Context) world.Rect { return measure(ctx).Add(shift) }
+		}
+		place.Area, place.ID = p.qualify(place.Area), p.qualify(cmp.Or(place.ID, place.Area))
+		out = append(out, place)
+	}
+	return out
 }
 
 func (p *part) item(spec world.Spec) world.Spec {

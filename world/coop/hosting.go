@@ -27,7 +27,7 @@ func (l *link) startHosting() {
 		},
 		BytesRead: l.meter.Bytes,
 	})
-	l.host, l.profile = role, host.NewProfile(l.meter, now)
+	l.host, l.profile = role, host.NewProfile(l.meter, now, l.setup.Witness)
 	l.carryOut(effects)
 	role.Join(l.self, l.opts.Session.Name)
 	for _, c := range l.conns {

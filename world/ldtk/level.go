@@ -24,6 +24,7 @@ type level struct {
 	key      string     // the IID, or before 1.0 the UID
 	reach    world.Rect // holds all its cells' centres and its entities
 	backdrop backdrop
+	packed   bool // its place follows from the sizes of the levels before it
 
 	content *content // nil if it is in a file of its own,
 	file    string   // which this names

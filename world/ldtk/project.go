@@ -104,6 +104,11 @@ func (p *project) describe(doc *projectJSON) {
 	p.info.Background, _ = colors.Parse(doc.BgColor)
 	for _, lv := range p.levels {
 		p.info.Areas = append(p.info.Areas, lv.Area)
+		place := world.Placement{Area: lv.Name, ID: lv.key}
+		if lv.packed {
+			place.Origin = &lv.Bounds.Min
+		}
+		p.info.Placements = append(p.info.Placements, place)
 	}
 }
 
@@ -128,6 +133,7 @@ func (p *project) readWorlds(doc *projectJSON) error {
 			if err := p.addLevel(doc, src, spaceName(prefix, src.WorldDepth), corner, ids); err != nil {
 				return fmt.Errorf("level %.80q: %w", src.Identifier, err)
 			}
+			p.levels[len(p.levels)-1].packed = w.WorldLayout == "" || strings.HasPrefix(w.WorldLayout, "Linear")
 		}
 	}
 	if len(p.levels) == 0 {

@@ -89,6 +89,14 @@ func newTileset(p *project, def *tilesetDef) *tileset {
 	return set
 }
 
+// Columns implements tile.Sheet.
+func (s *tileset) Columns() int {
+	if s.PxWid == 0 { // it has lost its image
+		return 0
+	}
+	return int(s.Cols)
+}
+
 func (s *tileset) Props(index int32) world.Props { return s.props[index] }
 
 func (s *tileset) Picture(index int32) (tile.Picture, error) {

@@ -62,3 +62,11 @@ type Frame struct {
 	Index    int32
 	Duration time.Duration
 }
+
+// Sheet is a Set that numbers its tiles row by row across one image. If a patch changes its
+// columns, the tiles that play has placed are renumbered, and so keep their pictures.
+type Sheet interface {
+	Set
+	// Columns returns how many tiles a row has, or 0 if that is not known.
+	Columns() int
+}

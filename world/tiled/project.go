@@ -89,6 +89,7 @@ func (proj *project) readOnlyMap(doc document) (err error) {
 	p.setReach(p.bounds.Union(p.only.extent()))
 	proj.places = []*placement{p}
 	proj.info.Areas = []world.Area{{Name: proj.info.Title, Bounds: p.bounds, Props: p.only.own}}
+	proj.info.Placements = []world.Placement{{Area: proj.info.Title, Origin: &p.corner}}
 	proj.startIn(p.only)
 	return nil
 }

@@ -192,6 +192,15 @@ func (s *tileset) gridOf(size image.Point) (columns, rows int) {
 	return fit(size.X, s.size.X), fit(size.Y, s.size.Y)
 }
 
+// Columns implements tile.Sheet.
+func (s *tileset) Columns() int {
+	if s.sheet == nil || !s.sheet.measured {
+		return 0
+	}
+	columns, _ := s.gridOf(s.sheet.size)
+	return columns
+}
+
 // lacks reports whether a tile is known not to exist.
 func (s *tileset) lacks(index int32) bool {
 	if s.sheet == nil {

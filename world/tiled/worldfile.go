@@ -2,6 +2,7 @@ package tiled
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,6 +67,7 @@ func (proj *project) readWorld(doc document, warnings *mapfile.Warnings) error {
 		}
 		p.expected, area.Bounds = p.expected.Union(p.bounds.Grow(margin)), p.bounds
 		usable, proj.info.Areas = append(usable, p), append(proj.info.Areas, area)
+		proj.info.Placements = append(proj.info.Placements, world.Placement{Area: area.Name, Origin: &p.corner, Measure: proj.measurer(p)})
 	}
 	if len(proj.places) == 0 {
 		warnings.Addf("%q: the world has no maps", doc.file)
@@ -73,6 +75,17 @@ func (proj *project) readWorld(doc document, warnings *mapfile.Warnings) error {
 	proj.places = usable
 	guessReach(usable)
 	return nil
+}
+
+// measurer returns the world.Placement.Measure of a map, whose listed size may be out of date.
+func (proj *project) measurer(p *placement) func(context.Context) world.Rect {
+	return func(context.Context) world.Rect {
+		c, err := proj.contentOf(p)
+		if err != nil {
+			return p.bounds // the error shows when the map is needed
+		}
+		return c.bounds
+	}
 }
 
 func (proj *project) leftOut(err error) string {

@@ -188,6 +188,9 @@ func (row Row) ID() worlditem.ID { return worlditem.IDFromBytes([worlditem.IDSiz
 // Is reports whether the item has a flag.
 func (row Row) Is(flag Flags) bool { return Flags(row.payload()[worlditem.IDSize])&flag != 0 }
 
+// HasLook reports whether the item has a look of its own.
+func (row Row) HasLook() bool { return row.Is(hasLook) }
+
 // Indexed reports whether the profile's index has a row for the item.
 func (row Row) Indexed() bool {
 	p := row.payload()

@@ -20,6 +20,7 @@ type edit struct {
 
 // apply merges d into p.
 func (d *Delta) apply(p *record.Page, e edit) {
+	d.applyPatch(p, e)
 	changes := d.changes()
 	for _, c := range changes {
 		if c.row != nil {
@@ -82,6 +83,14 @@ func (d *Delta) byPage(head *record.Page, commit int64) (parts map[int]*Delta, o
 	for i, a := range d.actions {
 		part := partOf(a.ID)
 		part.actions, order[a.ID] = append(part.actions, a), commit<<24+int64(i)
+	}
+	for _, id := range d.forgotten {
+		part := partOf(id)
+		part.forgotten = append(part.forgotten, id)
+	}
+	for _, id := range d.gone {
+		part := partOf(id)
+		part.gone = append(part.gone, id)
 	}
 	return parts, order
 }

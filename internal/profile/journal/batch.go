@@ -45,6 +45,8 @@ type Delta struct {
 	items   []change
 	tiles   []record.TileEdit
 	actions []record.Action // those with no Args have been delivered
+	// forgotten has the IDs of tile edits that a patch takes away, and gone those of items that it lists as gone.
+	forgotten, gone []worlditem.ID
 	// revisions has those that a merge keeps. Other changes take their commit's.
 	revisions map[worlditem.ID]record.Revision
 }

@@ -85,6 +85,9 @@ func (c *commit) prepare(ctx context.Context) error {
 	if err := c.breakCycles(ctx); err != nil {
 		return err
 	}
+	if err := c.askWitness(ctx); err != nil {
+		return err
+	}
 	c.writeHeader(entries[0])
 	c.writeSchedule()
 	if err := c.writeIndex(ctx); err != nil || !c.header.Shared() {

@@ -21,6 +21,7 @@ type Profile struct {
 	// maxItem is record.MaxItemSize, except in tests.
 	maxItem     int
 	unconfirmed *attempt
+	witness     Witness
 }
 
 // NewProfile wraps a store.

@@ -35,6 +35,9 @@ const (
 
 // Merge gathers a guest's changes, and then applies them. Its methods block, and belong to one goroutine at a time.
 type Merge struct {
+	// Witness, if set, is that of its commits.
+	Witness journal.Witness
+
 	guest  record.Header
 	framer *record.Framer
 	// steps has the parts of each commit that is still to be made. The last has room for more if it is open.
@@ -101,7 +104,7 @@ func (m *Merge) Apply(ctx context.Context, host store.Store, h record.Header) (r
 		if err := m.rehearse(ctx, host, h); err != nil {
 			return h, m.report, err
 		}
-		m.profile, m.header = journal.NewProfile(host), h
+		m.profile, m.header = journal.NewProfile(host).WithWitness(m.Witness), h
 	}
 	for len(m.steps) > 0 {
 		if err := m.applyStep(ctx, host); err != nil {

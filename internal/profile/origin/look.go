@@ -32,6 +32,16 @@ func LookDigests(look *worlditem.Look, fromContent bool) (d Digests) {
 	return d
 }
 
+// HasGivenPicture reports whether a look's picture still matches its digest.
+func HasGivenPicture(look *worlditem.Look, digests Digests) bool {
+	const picture = 3 // in lookParts
+	if len(digests) == 0 {
+		return false
+	}
+	found, _ := digests.Find(lookDigest(look, picture))
+	return found
+}
+
 // MergeLook replaces the parts of a look that still match their digests with those of
 // given, and returns the new digests. Unless the content is known, the parts that it gave stay.
 func MergeLook(look *worlditem.Look, digests Digests, given *worlditem.Look, contentKnown, fromContent bool) (d Digests) {

@@ -93,7 +93,7 @@ func (h Header) Payloads() (header, lineage []byte) {
 }
 
 // ErrReplacing reports a profile whose header is [Replacing].
-var ErrReplacing = errors.New("the profile was being replaced by a copy of its host's; open it in the game to finish that")
+var ErrReplacing = errors.New("the profile was being patched, or replaced by a copy of its host's; open it in the game to finish that")
 
 // ReadHeader returns a store's Header. Found is false if the store is empty.
 // If its lineage is damaged, it has only its first and last branches, and is Unrecorded.

@@ -40,7 +40,7 @@ func Reserved(key string) bool {
 	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, WakePrefix, AsidePrefix:
 		return true
 	}
-	return key == HeaderKey || key == LineageKey || key == UnsavedKey || strings.HasPrefix(key, StagedPrefix)
+	return key == HeaderKey || key == LineageKey || key == UnsavedKey || key == ContentKey || strings.HasPrefix(key, StagedPrefix)
 }
 
 // pageMark sorts before all that a group's name can have, so a scan finds a record's pages right after it.

@@ -196,6 +196,15 @@ func (c *Catalog) ChunkFor(s *worlditem.StackItem) wigroup.Key {
 	return c.Grid.Key(s.Pos, max(c.LevelOf(s.Kind, s.Radius), c.Grid.Level(ReachOf(s.Look))))
 }
 
+// Levels returns the level of each declared kind.
+func (c *Catalog) Levels() map[string]int {
+	levels := make(map[string]int, len(c.kinds))
+	for name := range c.kinds {
+		levels[name] = int(c.LevelOf(name, 0))
+	}
+	return levels
+}
+
 // HasKindsOn reports whether a declared kind lives on a level.
 func (c *Catalog) HasKindsOn(level uint8) bool { return c.levelsWithKinds&(1<<level) != 0 }
 

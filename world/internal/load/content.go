@@ -38,6 +38,28 @@ type Area struct {
 	Bounds worlditem.Rect
 }
 
+func newFinder(kinds *catalog.Catalog, source Source, areas []Area) *finder {
+	f := &finder{catalog: kinds, source: source, areas: areas, seen: make(map[worlditem.ID]wigroup.Key)}
+	f.offers.recent, f.offers.sampled = make(map[wigroup.Key]offer), make(map[string]int)
+	return f
+}
+
+// NewFinder returns a function that searches some areas for an item as it is authored, and its chunk.
+// The key is zero if none has it.
+func NewFinder(kinds *catalog.Catalog, source Source, areas []Area) func(context.Context, worlditem.ID, worlditem.Pos) (wigroup.Key, worlditem.StackItem, error) {
+	f := newFinder(kinds, source, areas)
+	return func(ctx context.Context, id worlditem.ID, near worlditem.Pos) (key wigroup.Key, item worlditem.StackItem, err error) {
+		if key, err = f.search(ctx, id, near); key.IsZero() {
+			return key, item, err
+		}
+		specs, err := f.read(ctx, key, live.Owner{})
+		if spec := byID(specs)[id]; spec != nil {
+			_, _ = kinds.Build(spec, &item) // its chunk warns of it
+		}
+		return key, item, err
+	}
+}
+
 // search returns the chunk that has an item, looking in the areas nearest its old place first.
 // The key is zero if none has it.
 func (f *finder) search(ctx context.Context, id worlditem.ID, was worlditem.Pos) (wigroup.Key, error) {

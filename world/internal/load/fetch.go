@@ -86,7 +86,7 @@ func (l *Loader) newFetch(g *live.Group) *fetch {
 	if owner := l.cfg.Items.Find(key.Owner); owner != nil {
 		g.Owner = owner.AsOwner()
 	}
-	f := &fetch{catalog: l.cfg.Catalog, finder: &l.finder, ground: l.cfg.Ground, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
+	f := &fetch{catalog: l.cfg.Catalog, finder: l.finder, ground: l.cfg.Ground, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
 	if n := len(l.spare); n > 0 && ground.Holds(key) {
 		f.items, l.spare = l.spare[n-1], l.spare[:n-1]
 	}

@@ -81,7 +81,7 @@ type Loader struct {
 	groups map[*wigroup.Group]*status // from when each is first wanted until it has unloaded
 	counts Counts
 
-	finder   finder
+	finder   *finder
 	readers  readers
 	anchored []*anchored
 	recalls  []recall
@@ -129,8 +129,8 @@ func (a *attempt) current() bool { return a.group.attempt == a }
 // New returns a Loader for a Table that has no groups yet.
 func New(cfg Config) *Loader {
 	l := &Loader{cfg: cfg, queue: cfg.Workers.Queue(cfg.Goroutines, maxLoads), groups: make(map[*wigroup.Group]*status)}
-	l.finder = finder{catalog: cfg.Catalog, source: cfg.Source, revision: cfg.Revision, areas: cfg.Areas, seen: make(map[worlditem.ID]wigroup.Key)}
-	l.finder.offers.recent, l.finder.offers.sampled = make(map[wigroup.Key]offer), make(map[string]int)
+	l.finder = newFinder(cfg.Catalog, cfg.Source, cfg.Areas)
+	l.finder.revision = cfg.Revision
 	l.recalled = make(map[worlditem.ID]bool)
 	cfg.Items.Tree().Observe(l.follow)
 	return l

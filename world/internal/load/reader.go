@@ -187,7 +187,7 @@ func (l *Loader) startRead(rd *read) (cost int) {
 		}
 	}
 	if g == nil || !g.State().Usable() || l.Loading(g) {
-		rd.fetch = &fetch{catalog: l.cfg.Catalog, finder: &l.finder, ground: l.cfg.Ground, quiet: true, key: rd.key, owner: rd.owner, grant: l.cfg.Leases.Fetch(rd.key)}
+		rd.fetch = &fetch{catalog: l.cfg.Catalog, finder: l.finder, ground: l.cfg.Ground, quiet: true, key: rd.key, owner: rd.owner, grant: l.cfg.Leases.Fetch(rd.key)}
 	} else {
 		rd.Err = l.Err(g)
 	}

@@ -127,6 +127,8 @@ type Setup struct {
 	Durable bool
 	// Header is the store's, or that which a new profile begins with.
 	Header record.Header
+	// Witness is for the commits that this peer makes as a host.
+	Witness journal.Witness
 	// Content describes the source, the tick rate and each kind, a line for each.
 	// Peers must agree on it.
 	Content     []string

@@ -57,8 +57,12 @@ func (p *Profile) leftovers(ctx context.Context) (keys []string, err error) {
 		keys = append(keys, key)
 		return p.noteIndexDamage(worlditem.ID{}, damage)
 	})
+	_, sound, errContent := p.content(ctx)
+	if !sound {
+		keys = append(keys, record.ContentKey)
+	}
 	entries, err := p.store.Read(ctx, []string{record.UnsavedKey})
-	if err := cmp.Or(errRemovals, errAside, errIndex, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
+	if err := cmp.Or(errRemovals, errContent, errAside, errIndex, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
 		return keys, err
 	}
 	unsaved, err := p.framer.OpenUnsaved(entries[0])

@@ -71,6 +71,9 @@ func (p *Profile) eachLine(ctx context.Context, h *record.Header, visit func(lin
 	if h != nil {
 		l.emit(lineHeader, "", headerLine(*h))
 	}
+	if err := p.contentLine(ctx, l); err != nil {
+		return err
+	}
 	if err := p.eachGroup(ctx, func(g *group) error { return p.groupLines(l, g) }); err != nil {
 		return err
 	}

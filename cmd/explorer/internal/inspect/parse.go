@@ -70,6 +70,8 @@ func (im *importer) addContent(typ string, f *fields) error {
 		f.need("item", "revision")
 		im.out.put(record.RemovalKey(f.id("item")), readRemoval(f).Encode())
 		return f.done()
+	case lineContent:
+		return im.addContentRecord(f)
 	case lineOther:
 		w := readOther(f)
 		if f.err == nil {

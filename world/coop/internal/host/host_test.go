@@ -42,7 +42,7 @@ func newRig(t *testing.T) *rig {
 		Header: record.Header{ChunkSize: 256, Levels: 1}, Branch: "test", TickRate: 60, Stats: new(Stats), Tick: func() int64 { return 0 },
 		Successors: 1, Dialable: func(session.PeerID) bool { return true }, BytesRead: func() int64 { return 0 },
 	})
-	r := &rig{t, role, NewProfile(&disk.Meter{Store: store.NewMemory()}, time.Now), effects}
+	r := &rig{t, role, NewProfile(&disk.Meter{Store: store.NewMemory()}, time.Now, nil), effects}
 	for _, id := range []session.PeerID{ada, bob} {
 		role.Join(id, id.String())
 		r.say(id, &wire.Hello{Attempt: 1, Successor: id == bob})

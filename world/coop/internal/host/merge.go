@@ -90,7 +90,7 @@ func (r *Role) merge(from *guest) {
 	var report journal.Report
 	var refusal error
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		header.SavedAt = p.now()
+		header.SavedAt, m.Witness = p.now(), p.witness
 		header, report, err = m.Apply(ctx, p.meter, header)
 		if errors.Is(err, merge.ErrRefused) {
 			refusal, err = err, nil

@@ -20,12 +20,13 @@ type Profile struct {
 	meter   *disk.Meter // the same store, for copies and merges
 	journal *journal.Profile
 	now     func() time.Time
+	witness journal.Witness
 }
 
 // NewProfile wraps a store. Its commits are dated by now, which is called by jobs.
-func NewProfile(meter *disk.Meter, now func() time.Time) *Profile {
+func NewProfile(meter *disk.Meter, now func() time.Time, witness journal.Witness) *Profile {
 	r := &recorder{Store: meter.Store}
-	return &Profile{store: r, meter: meter, journal: journal.NewProfile(r), now: now}
+	return &Profile{store: r, meter: meter, journal: journal.NewProfile(r).WithWitness(witness), now: now, witness: witness}
 }
 
 // recorder is a Store that remembers its last commit.

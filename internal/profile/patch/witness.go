@@ -1,0 +1,79 @@
+package patch
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Witness returns what keeps a profile's record of its content complete. It describes the content in a new
+// profile's first commit, and notes a tileset's columns in the commit that first has a picture from it.
+// Tilesets cannot be listed beforehand, since a large world opens its maps only as they are needed.
+func Witness(c *Content) journal.Witness { return (&witness{content: c}).writes }
+
+type witness struct {
+	content *Content
+	columns sync.Map // by tileset
+}
+
+func (w *witness) writes(ctx context.Context, s store.Store, f *record.Framer, b *journal.Batch, h record.Header) ([]store.Write, error) {
+	used := w.sheetsIn(b)
+	if len(used) == 0 && h.Commit > 1 {
+		return nil, nil
+	}
+	known, err := f.ReadContent(ctx, s)
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return nil, err
+	}
+	wasEmpty, columns := known.Empty(), byName(known.Tilesets)
+	for name, n := range used {
+		if columns[name] == 0 {
+			columns[name] = n
+		}
+	}
+	if wasEmpty {
+		known = w.content.record()
+	} else if len(columns) == len(known.Tilesets) {
+		return nil, nil
+	}
+	known.Tilesets = counts(columns)
+	if known.Empty() {
+		return nil, nil
+	}
+	return []store.Write{f.WriteOf(&known)}, nil
+}
+
+// sheetsIn returns the columns of the tilesets that play has taken pictures from.
+func (w *witness) sheetsIn(b *journal.Batch) map[string]int {
+	used, last := make(map[string]int), ""
+	finder := rewriter{pos: func(p worlditem.Pos) worlditem.Pos { return p }, tile: func(t worlditem.Tile) worlditem.Tile {
+		if t.Set != last && !t.IsZero() {
+			last = t.Set
+			if n := w.columnsOf(t.Set); n > 0 {
+				used[t.Set] = n
+			}
+		}
+		return t
+	}}
+	b.Walk(func(row codec.Row) {
+		if row.HasLook() || mayHavePicture(row) {
+			finder.held(row)
+		}
+	}, func(e record.TileEdit) { finder.tile(e.Fill.Tile) }, func(a record.Action) { finder.values(a.Args) })
+	return used
+}
+
+func (w *witness) columnsOf(tileset string) int {
+	n, known := w.columns.Load(tileset)
+	if !known {
+		n = w.content.Columns(tileset)
+		w.columns.Store(tileset, n)
+	}
+	return n.(int)
+}
