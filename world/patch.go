@@ -26,7 +26,7 @@ type Placement struct {
 	// of its Bounds, and Bounds that only grow or shrink are taken to have left the content where it was.
 	Origin *Vec
 	// Measure, if set, returns the area's true bounds, where its Bounds may be out of date.
-	// It is called only for an area that has moved.
+	// It is called only when an area has moved.
 	Measure func(context.Context) Rect `json:"-"`
 }
 

@@ -15,7 +15,7 @@ import (
 // What package patch needs. None of it crosses the wire.
 
 // Witness returns further writes for the commit of a batch, and may read the store as it was before.
-type Witness func(ctx context.Context, s store.Store, f *record.Framer, b *Batch, h record.Header) ([]store.Write, error)
+type Witness func(ctx context.Context, s store.Store, f *record.Framer, b *Batch) ([]store.Write, error)
 
 // WithWitness gives p's commits a Witness, unless that is nil, and returns p.
 func (p *Profile) WithWitness(w Witness) *Profile {
@@ -27,7 +27,7 @@ func (c *commit) askWitness(ctx context.Context) error {
 	if c.witness == nil {
 		return nil
 	}
-	writes, err := c.witness(ctx, c.store, c.framer, c.batch, c.header)
+	writes, err := c.witness(ctx, c.store, c.framer, c.batch)
 	for _, w := range writes {
 		c.staged.putLast(w.Key, w.Value)
 	}

@@ -93,17 +93,31 @@ func newRegions() *regions {
 	return &regions{cells: grid.Grid{Size: 1 << 10, Levels: 17}, byCell: make(map[wigroup.Key][]region)}
 }
 
-// formerRegions returns the ground of the remembered areas.
+// formerRegions returns the ground of the remembered areas. Those that have moved are measured,
+// and so are the others that these then seem to overlap.
 func formerRegions(ctx context.Context, moves []*move) *regions {
 	x := newRegions()
+	var grown []worlditem.Rect
+	measure := func(m *move) {
+		bounds := m.to.Measure(ctx).Add(worlditem.Vec{X: -m.by.X, Y: -m.by.Y})
+		if m.from.Bounds.Union(bounds) != m.from.Bounds {
+			x.add(m.from.Space, region{m, bounds, measured})
+			grown = append(grown, bounds)
+		}
+	}
 	for _, m := range moves {
 		rank := listed
 		if m.from.Missing {
 			rank = vacated
 		}
 		x.add(m.from.Space, region{m, m.from.Bounds, rank})
-		if m.moves() && m.to.Measure != nil {
-			x.add(m.from.Space, region{m, m.to.Measure(ctx).Add(worlditem.Vec{X: -m.by.X, Y: -m.by.Y}), max(rank, measured)})
+		if m.moves() && m.to.Measure != nil && rank == listed {
+			measure(m)
+		}
+	}
+	for _, m := range moves {
+		if m.to != nil && !m.moves() && m.to.Measure != nil && slices.ContainsFunc(grown, m.from.Bounds.Overlaps) {
+			measure(m)
 		}
 	}
 	return x

@@ -32,6 +32,7 @@ type pass struct {
 	from, to    *journal.Profile
 	batch       *journal.Batch
 
+	groups         []wigroup.Key
 	withTiles      []wigroup.Key // the chunks that tile edits have left
 	refiled, taken tally
 	problems       []Note
@@ -111,12 +112,11 @@ func listGroups(ctx context.Context, s store.Store) (keys []wigroup.Key, err err
 	return keys, nil
 }
 
-func (p *pass) moveGroups(ctx context.Context) error {
-	keys, err := listGroups(ctx, p.base)
-	if err != nil {
+func (p *pass) moveGroups(ctx context.Context) (err error) {
+	if p.groups, err = listGroups(ctx, p.base); err != nil {
 		return err
 	}
-	return p.eachGroup(ctx, keys, func(g *group) error {
+	return p.eachGroup(ctx, p.groups, func(g *group) error {
 		if g.damaged && p.differs() {
 			p.problems = append(p.problems, tally{}.unplaced(GroupDamaged, g.key.String()))
 		}

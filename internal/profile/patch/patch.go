@@ -43,7 +43,8 @@ func apply(ctx context.Context, s store.Store, h record.Header, c *Content, memo
 			return nil, nil, err
 		}
 	}
-	if now := p.record(needed); damaged || !bytes.Equal(now.Encode(), old.Encode()) {
+	now, leftToWitness := p.record(needed), old.Empty() && len(p.groups) == 0
+	if damaged || !leftToWitness && !bytes.Equal(now.Encode(), old.Encode()) {
 		if err := draft.Commit(ctx, []store.Write{framer.WriteOf(&now)}); err != nil {
 			return nil, nil, err
 		}

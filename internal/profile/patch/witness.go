@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -12,19 +13,20 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Witness returns what keeps a profile's record of its content complete. It describes the content in a new
-// profile's first commit, and notes a tileset's columns in the commit that first has a picture from it.
+// Witness returns what keeps a profile's record of its content complete. It describes the content in the first
+// commit that saves anything, and notes a tileset's columns in the commit that first has a picture from it.
 // Tilesets cannot be listed beforehand, since a large world opens its maps only as they are needed.
 func Witness(c *Content) journal.Witness { return (&witness{content: c}).writes }
 
 type witness struct {
-	content *Content
-	columns sync.Map // by tileset
+	content   *Content
+	columns   sync.Map    // by tileset
+	described atomic.Bool // the store has been seen to have the content, or there is nothing to say
 }
 
-func (w *witness) writes(ctx context.Context, s store.Store, f *record.Framer, b *journal.Batch, h record.Header) ([]store.Write, error) {
+func (w *witness) writes(ctx context.Context, s store.Store, f *record.Framer, b *journal.Batch) ([]store.Write, error) {
 	used := w.sheetsIn(b)
-	if len(used) == 0 && h.Commit > 1 {
+	if len(used) == 0 && (b.Size() == 0 || w.described.Load()) {
 		return nil, nil
 	}
 	known, err := f.ReadContent(ctx, s)
@@ -39,13 +41,12 @@ func (w *witness) writes(ctx context.Context, s store.Store, f *record.Framer, b
 	}
 	if wasEmpty {
 		known = w.content.record()
-	} else if len(columns) == len(known.Tilesets) {
+	}
+	if (!wasEmpty || known.Empty()) && len(columns) == len(known.Tilesets) {
+		w.described.Store(true)
 		return nil, nil
 	}
 	known.Tilesets = counts(columns)
-	if known.Empty() {
-		return nil, nil
-	}
 	return []store.Write{f.WriteOf(&known)}, nil
 }
 

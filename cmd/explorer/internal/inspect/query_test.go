@@ -94,7 +94,7 @@ func TestStatsAccountForEveryItemAndByte(t *testing.T) {
 	assert.Equal(t, []int{inspecttest.Items, 4, 2}, []int{stats.Items, stats.Held, stats.Tombstones})
 	stored, chests := 0, len(s.row(s.Home, s.Chest))-len(s.row(s.Home, s.Coin))
 	for key, value := range contents(t, s) {
-		if key != "meta" {
+		if key != "meta" && key != "content" {
 			stored += len(key) + len(value)
 		}
 	}
