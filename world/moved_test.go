@@ -306,6 +306,20 @@ func TestWaitingActionsFollowTheirTargets(t *testing.T) {
 	}
 }
 
+func TestATileEditUnderWayFollowsItsArea(t *testing.T) {
+	e, saves := twoRooms(), store.NewMemory()
+	g := wt.Open(t, e.config(saves))
+	g.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: e.layer(), Pos: wt.At(300, 8), Fill: tile.Fill{Tile: e.picture(5)}}}})
+	require.NoError(t, g.Close())
+
+	e.rooms[0].width, e.columns, e.layerNames = 4352, 6, 1
+	g = wt.Open(t, e.config(saves))
+	g.Watch(wt.At(4396, 0))
+	g.Run(2)
+	fill, _ := g.TileAt(e.layer(), wt.At(4396, 8))
+	assert.Equal(t, e.picture(5), fill.Tile)
+}
+
 func TestAPreviewSaysWhatAPatchWouldDoAndChangesNothing(t *testing.T) {
 	e, saves := twoRooms(), store.NewMemory()
 	g, _ := openRooms(t, e, saves)

@@ -12,6 +12,7 @@ import (
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/load"
+	"github.com/hinterland/hinterland/world/internal/tileedit"
 	"github.com/hinterland/hinterland/world/tile"
 )
 
@@ -86,6 +87,14 @@ func (w *World) layersOf(ctx context.Context, chunk GroupKey) (names []string, e
 			names = append(names, p.Layer.Name)
 		}
 	}
+	for _, l := range w.cfg.TileLayers {
+		names = append(names, l.Name)
+	}
+	for _, l := range w.info.TileLayers {
+		if l != nil {
+			names = append(names, l.Name)
+		}
+	}
 	return names, err
 }
 
@@ -94,6 +103,7 @@ func (w *World) patchContent() (*patch.Content, error) {
 	kinds, source := w.catalog, w.cfg.Source
 	c := &patch.Content{
 		Areas: placeAreas(w.info), Kinds: kinds.Levels(), Find: load.NewFinder(kinds, w.readSource, w.areas()),
+		Errand:  tileedit.Move,
 		LevelOf: func(s *StackItem) uint8 { return kinds.ChunkFor(s).Level },
 		Columns: func(name string) int {
 			if sheet, ok := source.Tileset(name).(tile.Sheet); ok {

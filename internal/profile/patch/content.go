@@ -26,6 +26,8 @@ type Content struct {
 	LevelOf func(*worlditem.StackItem) uint8
 	// Columns returns those of a tileset, or 0 if it is not known to have any.
 	Columns func(tileset string) int
+	// Errand moves the cells in the arguments of an action that has no target, which is the engine's own.
+	Errand func(a record.Action, move func(space string, e record.TileEdit) (string, record.TileEdit)) []byte
 	// Find returns an item as it is authored on the ground, and its chunk. The key is zero if no area has it.
 	Find func(ctx context.Context, id worlditem.ID, near worlditem.Pos) (wigroup.Key, worlditem.StackItem, error)
 }

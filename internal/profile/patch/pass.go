@@ -188,14 +188,23 @@ func (p *pass) moveActions(ctx context.Context, g *group, targets map[worlditem.
 	moved, groups, changed := slices.Clone(g.Actions), make([]wigroup.Key, len(g.Actions)), false
 	for i := range moved {
 		a := &moved[i]
+		p.begin(actions)
 		to, err := p.groupOfTarget(ctx, g.key, a.Target, targets)
 		if err != nil {
 			return err
 		}
-		a.Args, groups[i] = p.rewriter.values(a.Args), to
+		groups[i] = to
+		if a.Target.IsZero() {
+			a.Args = p.content.Errand(*a, p.tileEdit)
+		} else {
+			a.Args = p.rewriter.values(a.Args)
+		}
 		p.begin(nil)
 		a.Origin.Group = p.chunk(a.Origin.Group)
-		changed = changed || to != g.key || a.Origin != g.Actions[i].Origin || !bytes.Equal(a.Args, g.Actions[i].Args)
+		if a.Via, err = p.moveVia(ctx, a); err != nil {
+			return err
+		}
+		changed = changed || to != g.key || !bytes.Equal(a.Append(nil), g.Actions[i].Append(nil))
 	}
 	for i := 0; i < len(moved) && changed; i++ {
 		a := moved[i]
@@ -206,9 +215,21 @@ func (p *pass) moveActions(ctx context.Context, g *group, targets map[worlditem.
 	return nil
 }
 
-// groupOfTarget begins an action, and asks the content about a target that play has not touched.
+// moveVia returns the groups in which an action is to look for its target.
+func (p *pass) moveVia(ctx context.Context, a *record.Action) (via []wigroup.Key, err error) {
+	if len(a.Via) == 0 {
+		return nil, nil
+	}
+	via, outermost := slices.Clone(a.Via), a.Target
+	if len(via) > 1 {
+		outermost = via[1].Owner
+	}
+	via[0], err = p.groupOfTarget(ctx, via[0], outermost, nil)
+	return via, err
+}
+
+// groupOfTarget asks the content about a target that play has not touched.
 func (p *pass) groupOfTarget(ctx context.Context, in wigroup.Key, target worlditem.ID, saved map[worlditem.ID]wigroup.Key) (wigroup.Key, error) {
-	p.begin(actions)
 	if in.Class != wigroup.Chunk {
 		return in, nil
 	}

@@ -174,6 +174,14 @@ func TestARenameIsAppliedOnce(t *testing.T) {
 	assert.ErrorContains(t, err, `the layer "old" is listed twice`)
 }
 
+func TestAJourneyKeepsItsEndsInTheirAreas(t *testing.T) {
+	m := newMover(rooms(map[string]float64{"a": 0, "b": 512}).record(), rooms(map[string]float64{"a": 0, "b": 1024}))
+	m.prepare(t.Context())
+	s := worlditem.StackItem{Journey: &worlditem.Journey{Route: []worlditem.Vec{{X: 8}, {X: 520}}, Speed: 1}}
+	m.rewriter.item(&s, true)
+	assert.Equal(t, []worlditem.Vec{{X: 8}, {X: 1032}}, s.Journey.Route)
+}
+
 func TestADamagedGroupDoesNotHoldUpTheRest(t *testing.T) {
 	s := play(t, rooms(map[string]float64{"a": 0}), at(8, 8), at(300, 8))
 	key := record.GroupPrefix + wigroup.ChunkKey("", 0, 0, 0).String()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -45,7 +46,7 @@ func (r *Reviewer) Review(ctx context.Context, s store.Store) (notes []Note, err
 			return nil, err
 		}
 		for _, e := range g.Tiles {
-			if len(present) > 0 && !slices.Contains(present, e.Layer) {
+			if !e.Restored && !strings.HasPrefix(key.Name, parkedSpace) && !slices.Contains(present, e.Layer) {
 				layers[e.Layer]++
 			}
 			tilesets[e.Fill.Tile.Set]++

@@ -29,6 +29,9 @@ func (w *rewriter) item(s *worlditem.StackItem, stands bool) {
 	if stands || o.Home != nil || s.Pos != (worlditem.Pos{}) {
 		s.Pos = w.pos(s.Pos)
 	}
+	if s.Journey != nil {
+		s.Journey = w.journey(s.Journey)
+	}
 	s.Origin = origin.Move(s.Origin, w.pos)
 	if s.Look != nil && !origin.HasGivenPicture(s.Look, o.Look) {
 		look := *s.Look
@@ -39,6 +42,20 @@ func (w *rewriter) item(s *worlditem.StackItem, stands bool) {
 		s.Props = w.values(s.Props)
 	}
 	s.State = w.state(s.State, o.Fields)
+}
+
+// journey moves each point with its own area. The journey goes to the space of its destination.
+func (w *rewriter) journey(j *worlditem.Journey) *worlditem.Journey {
+	moved := *j
+	moved.Route = make([]worlditem.Vec, len(j.Route))
+	for i, point := range j.Route {
+		p := w.pos(worlditem.Pos{Space: j.Space, X: point.X, Y: point.Y})
+		moved.Space, moved.Route[i] = p.Space, p.Vec()
+	}
+	if moved.Check() != nil {
+		return j
+	}
+	return &moved
 }
 
 func (w *rewriter) state(state []byte, given origin.Digests) []byte {

@@ -51,7 +51,11 @@ func (p *pass) landTileEdits(ctx context.Context) error {
 			if err != nil {
 				return
 			}
-			if other, taken := chunks[to][now.ID()]; taken {
+			switch other, taken := chunks[to][now.ID()]; {
+			case !taken || other.Restored:
+			case now.Restored:
+				return
+			default:
 				p.taken.tileEdits++
 				p.batch.EditTile(p.chunkOf(parkedSpace, other), other)
 			}

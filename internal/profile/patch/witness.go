@@ -66,7 +66,15 @@ func (w *witness) sheetsIn(b *journal.Batch) map[string]int {
 		if row.HasLook() || mayHavePicture(row) {
 			finder.held(row)
 		}
-	}, func(e record.TileEdit) { finder.tile(e.Fill.Tile) }, func(a record.Action) { finder.values(a.Args) })
+	}, func(e record.TileEdit) { finder.tile(e.Fill.Tile) }, func(a record.Action) {
+		finder.values(a.Args)
+		if a.Target.IsZero() {
+			w.content.Errand(a, func(space string, e record.TileEdit) (string, record.TileEdit) {
+				finder.tile(e.Fill.Tile)
+				return space, e
+			})
+		}
+	})
 	return used
 }
 

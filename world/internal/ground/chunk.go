@@ -16,8 +16,9 @@ type Layers map[string]*tile.Layer
 
 // Chunk is a chunk's tiles. A nil Chunk has none. Reading it may change it, so it belongs to one goroutine at a time.
 type Chunk struct {
-	bounds worlditem.Rect
-	sheets []*sheet // in drawing order
+	bounds  worlditem.Rect
+	sheets  []*sheet // in drawing order
+	lacking []string
 }
 
 // newChunk packs the cells of patches that belong within bounds, and applies the saved edits.
@@ -61,9 +62,19 @@ func newChunk(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEd
 		}
 		if s, at := c.editable(e.Layer, e.Center, anywhere); s != nil {
 			s.set(at, e.Fill, e.Center)
+		} else if !slices.Contains(c.lacking, e.Layer) {
+			c.lacking = append(c.lacking, e.Layer)
 		}
 	}
 	return c, nil
+}
+
+// Lacking returns the layers of the saved edits that were passed over.
+func (c *Chunk) Lacking() []string {
+	if c == nil {
+		return nil
+	}
+	return c.lacking
 }
 
 func (c *Chunk) sort() {

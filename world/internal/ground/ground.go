@@ -83,7 +83,7 @@ func (g *Ground) Install(group *live.Group, tiles *Chunk) {
 		return
 	}
 	g.revision++
-	c := &loaded{Chunk{g.cfg.Grid.Bounds(key), tiles.all()}, group, g.revision}
+	c := &loaded{Chunk{bounds: g.cfg.Grid.Bounds(key), sheets: tiles.all()}, group, g.revision}
 	for _, s := range c.sheets {
 		g.noteLayer(s.layer, c.bounds)
 	}

@@ -204,6 +204,9 @@ func (f *fetch) addAuthored(saved *authority.Saved) (err error) {
 	if ground.Holds(f.key) {
 		f.tiles, err = f.ground.Pack(f.key, f.authored.Tiles, saved.Tiles)
 	}
+	for _, layer := range f.tiles.Lacking() {
+		f.warnings = append(f.warnings, fmt.Errorf("saved tile edits lie where the content has no layer %.80q; they are kept, and not shown", layer))
+	}
 	return err
 }
 
