@@ -35,7 +35,7 @@ func ExampleKind_formerNames() {
 }
 
 func ExampleFormerNames() {
-	cfg := world.Config{Store: store.NewMemory()}
+	cfg := world.Config{Store: store.NewMemory(), Kinds: []world.Kind{{Name: "Barrel"}}}
 	w, _ := world.Open(cfg)
 	_, _ = w.Spawn(world.Spec{Kind: "Barrel", Pos: world.Pos{Space: "basement"}})
 	_ = w.Close()

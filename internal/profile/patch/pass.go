@@ -44,6 +44,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	p.prepare(ctx)
+	defer p.begin(nil)
 	for _, step := range []func(context.Context) error{p.moveGroups, p.landTileEdits} {
 		if err := step(ctx); err != nil {
 			return err
