@@ -29,11 +29,13 @@ type ledger struct {
 	kinds  map[world.ID]string // of all that were ever saved
 	// buried items have been saved as gone, in some store.
 	buried map[world.ID]bool
+	quarry quarry
 }
 
 func newLedger(t *testing.T) *ledger {
 	return &ledger{
-		t: t, parents: make(map[world.ID]map[any]world.ID),
+		quarry: quarry{fail: t.Errorf, totals: make(map[string]int), pages: make(map[string]countedPage)},
+		t:      t, parents: make(map[world.ID]map[any]world.ID),
 		doomed: make(map[world.ID]bool), kinds: make(map[world.ID]string), buried: make(map[world.ID]bool),
 	}
 }
@@ -105,6 +107,7 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 	err := a.Store.Commit(ctx, writes)
 	l, now := a.ledger, wt.Locations(a.ledger.t, a.Store)
 	header, _, _ := journal.NewProfile(a.Store).Header(ctx)
+	l.quarry.audit(l.t, a.name, a.Store, header)
 	lineage := fmt.Sprint(header.Branches, header.Merged)
 	if lineage != a.lineage {
 		a.lineage, a.gone = lineage, make(map[world.ID]bool)

@@ -42,14 +42,16 @@ func (s *simulation) somewhere() world.Pos {
 // simKinds adds a container and a house that can be carried.
 func simKinds() []world.Kind {
 	portable := scripts.Portable{}.Script()
-	return append(wt.Kinds(),
+	kinds := wt.Kinds()
+	kinds[0].Scripts = append(kinds[0].Scripts, minerScript())
+	return append(kinds,
 		world.Kind{Name: "Bag", Scripts: []world.ScriptDef{portable, scripts.Container{Capacity: 2}.Script()}},
 		world.Kind{Name: "Tent", ActiveRadius: 100, Scripts: []world.ScriptDef{portable, scripts.Location{}.Script()}},
 	)
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
-	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0)), ledger: newLedger(t)}, &wt.Land{}
+	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0)), ledger: newLedger(t)}, &wt.Land{Paved: true}
 	for i := range 4 {
 		land.Add("Chest", fmt.Sprint("Chest", i), s.somewhere())
 		at := s.somewhere()
@@ -168,6 +170,9 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 		}
 	}
 	s.sail(w, me)
+	if s.rand.IntN(4) == 0 {
+		s.ledger.quarry.act(s.rand, me)
+	}
 	s.ledger.seeWorld(name, w)
 	s.ledger.spreadDoom()
 }
@@ -288,7 +293,7 @@ func (s *simulation) converge() {
 		s.revive()
 		why = fmt.Errorf("not united: %v", s.United())
 		if s.United() && !slices.ContainsFunc(s.players, func(pl *player) bool { return !pl.ready() || pl.me.Trip() != nil }) {
-			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows())
+			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows(), s.ledger.quarry.agree(s.players))
 		}
 		calm++
 		if why != nil {
@@ -298,7 +303,7 @@ func (s *simulation) converge() {
 	s.ledger.close(s.Host().Store, s.authored)
 	for _, pl := range s.players {
 		seen := map[world.ID]bool{}
-		for _, e := range pl.heard(world.ActionDone) {
+		for _, e := range append(pl.heard(world.ActionDone), pl.heard(world.TilesEdited)...) {
 			require.False(s.t, seen[e.Request], "a request was answered twice")
 			seen[e.Request] = true
 		}
@@ -340,14 +345,15 @@ func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
 }
 
 func TestASeedReplaysExactly(t *testing.T) {
-	var merges, handovers, solos, buried int
+	var merges, handovers, solos, buried, digs int
 	for seed := range uint64(4) {
 		s := simulate(t, seed)
 		require.Equal(t, s.fingerprint(), simulate(t, seed).fingerprint())
+		digs += s.ledger.quarry.underWay
 		solos, buried = solos+s.solos, buried+len(s.ledger.buried)
 		for _, pl := range s.players {
 			merges, handovers = merges+pl.Totals().Merges, handovers+pl.Totals().Handovers
 		}
 	}
-	require.Positive(t, min(merges, handovers, solos, buried), "the runs are not tame")
+	require.Positive(t, min(merges, handovers, solos, buried, digs), "the runs are not tame")
 }

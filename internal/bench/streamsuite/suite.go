@@ -24,6 +24,10 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	if err := s.with("walk.db", stillKinds(), s.walk); err != nil {
 		return nil, err
 	}
+	o.Progress("reading tiles")
+	if err := s.with("tiles.db", stillKinds(), s.tiles); err != nil {
+		return nil, err
+	}
 	o.Progress("filling the profiles")
 	if err := errors.Join(s.fill(small, o.Size(100_000)), s.fill(large, o.Size(1_000_000))); err != nil {
 		return nil, err

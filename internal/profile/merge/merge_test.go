@@ -193,6 +193,24 @@ func TestTileEditsJoin(t *testing.T) {
 	}
 }
 
+func TestARestoredCellStaysRestoredThroughAMerge(t *testing.T) {
+	restore := func(x float64) func(*wt.Game) {
+		return func(w *wt.Game) {
+			_, err := w.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: "ground", Pos: wt.At(x, 0), Restore: true}}})
+			require.NoError(t, err)
+		}
+	}
+	base := begin(t, &wt.Land{Paved: true})
+	for _, x := range []float64{0, 16, 32} {
+		require.NoError(t, base.SetTile("ground", wt.At(x, 0), tile.Fill{Value: 2}))
+	}
+	w := fork(t, base, restore(0), restore(16))
+	for x, want := range map[float64]int32{0: 1, 16: 1, 32: 2} {
+		fill, _ := w.TileAt("ground", wt.At(x, 0))
+		assert.Equal(t, want, fill.Value)
+	}
+}
+
 func TestItemThatTheLoserMovedLeavesItsOldChunk(t *testing.T) {
 	base := begin(t, new(wt.Land))
 	gem := base.Make("Gem", home).ID()

@@ -100,7 +100,10 @@ func (j *job) result() Result {
 func (j *job) encode() []byte {
 	b := pack.Bool(codec.AppendID(pack.Array(nil, 7), j.request), j.allOrNone)
 	b = record.AppendKey(codec.AppendID(b, j.tell), j.tellIn)
-	failure := cmp.Or(fault.ToRemote(j.err), new(fault.Remote))
+	failure, crossed := j.err.(*fault.Remote) //nolint:errorlint // one that wraps it has another text
+	if !crossed {
+		failure = cmp.Or(fault.ToRemote(j.err), new(fault.Remote))
+	}
 	b = pack.AppendList(pack.String(b, failure.Text), failure.Causes, pack.Uint)
 	return pack.AppendList(b, j.cells, appendCell)
 }
