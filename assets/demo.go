@@ -94,6 +94,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 		Revision:   "2", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
+		TileLayers: []*tile.Layer{worksLayer},
 		Background: art.Deep.Color(),
 	}, nil
 }

@@ -77,7 +77,7 @@ func Kinds() []world.Kind {
 		den       = scripts.Spawner{Kind: Wolf, Spread: 40, Limit: 3}.Script()
 	)
 	kinds := []world.Kind{
-		kind(Player, art.Hero, smallRadius, container, porterScript()),
+		kind(Player, art.Hero, smallRadius, container, porterScript(), masonScript()),
 		{Name: Deed},
 
 		kind(City, art.Fountain, cityRadius, location),

@@ -53,7 +53,7 @@ func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
 		if c.file, err = mapscan.Open(f.file); err != nil {
 			return c, err
 		}
-		c.config = world.Config{Source: c.file, Kinds: assets.GuestKinds()}
+		c.config = world.Config{Source: c.file, Kinds: assets.GuestKinds(), TileLayers: assets.GuestLayers()}
 	}
 	if f.place != "" {
 		if c.config.Source, err = placeMap(ctx, c.demo, f.place); err != nil {

@@ -28,8 +28,9 @@ const (
 
 // input is what the player does in one tick.
 type input struct {
-	walk      world.Vec
-	use, drop bool
+	walk       world.Vec
+	use, drop  bool
+	dig, build bool
 	// travel is the number, from 1, of a known waystone to go to.
 	travel int
 	// chat is a line for every hero to read.
@@ -39,8 +40,9 @@ type input struct {
 // game is the rules, with no window. It edits its own hero, and changes every
 // other item by sending it an action, which is all that co-op asks of it.
 type game struct {
-	w  *world.World
-	me *world.Viewer
+	w      *world.World
+	me     *world.Viewer
+	facing world.Vec
 	// asked is the last action sent, whose result becomes the news.
 	asked     world.ID
 	news      string
@@ -73,16 +75,25 @@ func openGame(ctx context.Context, cfg world.Config, player string) (*game, erro
 
 func (g *game) say(news string) { g.news, g.newsUntil = news, g.w.Tick()+newsTicks }
 
+// report tells the player of an error that the game can go on after, if there is one.
+func (g *game) report(err error) {
+	if err != nil {
+		g.say(err.Error())
+	}
+}
+
 // bag returns a copy, to read.
 func (g *game) bag() *scripts.Container {
 	bag, _ := world.Get[scripts.Container](g.me.Avatar())
 	return &bag
 }
 
-func (g *game) known() []Destination {
+func (g *game) hero() Hero {
 	hero, _ := world.Get[Hero](g.me.Avatar())
-	return hero.Known
+	return hero
 }
+
+func (g *game) known() []Destination { return g.hero().Known }
 
 // step plays one tick.
 func (g *game) step(in input) error {
@@ -92,9 +103,7 @@ func (g *game) step(in input) error {
 		}
 	}
 	if in.chat != "" {
-		if err := g.me.Say(world.Message{Text: in.chat}); err != nil {
-			g.say(err.Error())
-		}
+		g.report(g.me.Say(world.Message{Text: in.chat}))
 	}
 	if err := g.w.Update(); err != nil {
 		return err
@@ -110,6 +119,8 @@ func (g *game) step(in input) error {
 			g.say("A hero has sailed away.")
 		case ev.Type == world.HostLost:
 			g.say("The host cannot be reached. What you do now may be undone.")
+		case errors.Is(ev.Err, world.ErrUnexpectedTile):
+			g.say("Another hero was quicker.")
 		case ev.Type == world.ActionDone && ev.Request != g.asked:
 		case ev.Err != nil: // a refused action, a failed load or save, or a warning about the map
 			g.say(ev.Err.Error())
@@ -125,6 +136,7 @@ func (g *game) step(in input) error {
 func (g *game) act(in input) error {
 	var step world.Vec
 	if length := math.Hypot(in.walk.X, in.walk.Y); length > 0 {
+		g.facing = in.walk
 		step = world.Vec{X: in.walk.X * speed / length, Y: in.walk.Y * speed / length}
 	}
 	if raft, aboard := g.me.Avatar().Carrier(); aboard && in.travel == 0 {
@@ -142,6 +154,10 @@ func (g *game) act(in input) error {
 		return g.jump(known[in.travel-1].Pos)
 	case in.use:
 		return g.use(g.nearest())
+	case in.dig:
+		g.report(g.dig())
+	case in.build:
+		g.report(g.build())
 	case in.drop:
 		if items := slices.Collect(g.bag().All()); len(items) > 0 {
 			g.asked = g.w.Send(g.me.Avatar().ID(), scripts.Drop{Item: items[len(items)-1].ID, At: g.me.Pos()})

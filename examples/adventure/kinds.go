@@ -26,7 +26,7 @@ func kinds() []world.Kind {
 	portable := scripts.Portable{}.Script()
 	sign := world.Script("sign", Sign{})
 	return []world.Kind{
-		kind("Hero", small(heroTile), world.Script("hero", Hero{}), scripts.Container{}.Script()),
+		kind("Hero", small(heroTile), world.Script("hero", Hero{}, world.Action("worked", (*Hero).worked)), scripts.Container{}.Script()),
 		kind(key, small(keyTile), portable),
 		kind(shard, small(shardTile), portable),
 		kind(shell, small(shellTile), portable),
@@ -51,7 +51,10 @@ type Offer struct{ Item world.StackItem }
 type Remark string
 
 // Hero is what the avatar remembers, besides its bag.
-type Hero struct{ Known []Destination }
+type Hero struct {
+	Known  []Destination
+	Stones int
+}
 
 // Destination is a waystone that the hero has touched.
 type Destination struct {
@@ -148,6 +151,8 @@ func (c *Crab) Tick(ctx *world.Ctx) {
 
 // Tiles of content/tiles.tsx, for what the map does not show itself.
 const (
+	wallTile      = 57
+	rockTile      = 61
 	heroTile      = 64 // and two more for its steps
 	openChestTile = 69
 	openDoorTile  = 71

@@ -1,6 +1,6 @@
 // Adventure is a small complete game on a Tiled map: find the three shards of a
-// lighthouse's lens. It has collision, doors, an inventory, fast travel and three
-// save slots, and friends can join in:
+// lighthouse's lens. It has collision, doors, an inventory, digging, fast travel and
+// three save slots, and friends can join in:
 //
 //	adventure -host :7430 -code gull-light-secret
 //	adventure -join 192.168.1.20:7430 -code gull-light-secret

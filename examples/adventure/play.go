@@ -95,6 +95,10 @@ func (p *play) update() error {
 			in.use = true
 		case k == ebiten.KeyQ:
 			in.drop = true
+		case k == ebiten.KeyF:
+			in.dig = true
+		case k == ebiten.KeyB:
+			in.build = true
 		case k >= ebiten.Key1 && k <= ebiten.Key9:
 			in.travel = int(k - ebiten.Key0)
 		case k == ebiten.KeyF1:
@@ -137,19 +141,24 @@ func (p *play) draw(pen pen) {
 		pen.box(x-13, y-26, 26, 26)
 		pen.write("E", x, y-24, 18, text.AlignCenter, gold)
 	}
-	for i, stack := range p.bag().Stacks {
+	slot := func(i int, icon int32, count int) {
 		x := 12 + float64(i)*64
-		icon := map[string]int32{key: keyTile, shard: shardTile, shell: shellTile}[stack.Kind()]
 		pen.box(x, 8, 56, 56)
 		p.view.DrawTile(pen.screen, small(icon).Tile, worlditem.XYWH(x+4, 6, 48, 48))
-		pen.write(fmt.Sprint(len(stack.Items)), x+52, 44, 16, text.AlignEnd, paper)
+		pen.write(fmt.Sprint(count), x+52, 44, 16, text.AlignEnd, paper)
+	}
+	for i, stack := range p.bag().Stacks {
+		slot(i, map[string]int32{key: keyTile, shard: shardTile, shell: shellTile}[stack.Kind()], len(stack.Items))
+	}
+	if stones := p.hero().Stones; stones > 0 {
+		slot(len(p.bag().Stacks), rockTile, stones)
 	}
 	for i, d := range p.known() {
 		pen.box(screenWidth-162, 8+float64(i)*28, 150, 26)
 		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 11+float64(i)*28, 16, text.AlignStart, paper)
 	}
 	pen.box(0, screenHeight-24, screenWidth, 24)
-	pen.write("Arrows walk     E uses     Q drops     Numbers travel     Enter chats     F1 shows streaming     Esc saves and leaves",
+	pen.write("Arrows walk    E uses    Q drops    F digs    B builds    Numbers travel    Enter chats    F1 shows streaming    Esc saves and leaves",
 		screenWidth/2, screenHeight-21, 14, text.AlignCenter, paper)
 	p.overlay.Draw(pen.screen, camera)
 	if p.chat.typing {

@@ -56,6 +56,7 @@ func (s *pane) drawSwitches() {
 		{g.clock.Paused, "P", fmt.Sprintf("Paused at tick %d", s.player.World.Tick()), ui.Strong.In(ui.Gold)},
 		{g.clock.Slow, "Z", "Slow motion", ui.Strong},
 		{g.slowDisk, "X", "Slow disk", ui.Strong},
+		{s.player.Stones() > 0, "F3", fmt.Sprintf("Stones %d", s.player.Stones()), ui.Strong},
 		{s.player.Walls, "C", "Solid walls", ui.Strong},
 		{s.member.Peer != nil && !s.member.Peer.Connected(), "", "No host", ui.Strong.In(ui.Trouble)},
 		{s.notices.Stalled, "", "Waiting for the disk", ui.Strong.In(ui.Trouble)},

@@ -45,6 +45,7 @@ func bindings() []binding {
 		{playing, "E", "Pick up, open, enter or trade", keys(ebiten.KeyE, ebiten.KeyEnter), (*pane).use},
 		{playing, "1 – 9", "Choose from the bag", digits, func(s *pane, p press) { s.slot = s.firstSlot() + p.index }},
 		{playing, "Q", "Drop, store or sell it; Shift for all", keys(ebiten.KeyQ), (*pane).giveUp},
+		{playing, "F2  F3", "Dig, and build; Shift mends", keys(ebiten.KeyF2, ebiten.KeyF3), (*pane).work},
 		{playing, "–  +", "Zoom, as does the wheel", keys(ebiten.KeyMinus, ebiten.KeyEqual, ebiten.KeyNumpadSubtract, ebiten.KeyNumpadAdd),
 			func(s *pane, p press) { s.zoomControl.turn(p.sign()) }},
 		{playing, "M", "Map and fast travel", keys(ebiten.KeyM), func(s *pane, _ press) { toggle(s, newTravelMap) }},
@@ -89,6 +90,17 @@ func (s *pane) use(press) {
 		p.TakeAll()
 	default:
 		p.Leave()
+	}
+}
+
+func (s *pane) work(p press) {
+	switch {
+	case p.shift:
+		s.player.Mend()
+	case p.index == 0:
+		s.player.Dig()
+	default:
+		s.player.Build()
 	}
 }
 

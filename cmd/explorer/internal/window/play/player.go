@@ -23,6 +23,7 @@ type Player struct {
 	merchantPin *world.Pin          // keeps a merchant who is a mirror, and so cannot refuse to unload
 	doorRequest world.ID            // the last request to open a door
 	requests    map[world.ID]string // what to say when each succeeds
+	working     world.ID            // the edit of tiles that has yet to be answered
 	journey     Journey
 	stroke      stroke
 	walls       wallLayers
@@ -39,6 +40,7 @@ func (p *Player) Pos() world.Pos { return p.Viewer.Pos() }
 // Observe takes in what has happened. Call it after every World.Update or Stream.
 func (p *Player) Observe() {
 	for _, ev := range p.World.Events() {
+		p.observeWork(&ev)
 		if success, ours := p.requests[ev.Request]; ours && ev.Type == world.ActionDone {
 			delete(p.requests, ev.Request)
 			if !p.failed(ev.Err) && success != "" {

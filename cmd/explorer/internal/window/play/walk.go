@@ -54,6 +54,9 @@ func (p *Player) Walk(direction world.Vec, speed float64) {
 // already is no obstacle, so that nobody is trapped where a journey ends.
 func (p *Player) passable(from, to world.Pos) bool {
 	w := p.World
+	if walled(w, to) && !walled(w, from) {
+		return false
+	}
 	if p.Demo == nil {
 		return !p.Walls || !p.walls.block(w, to) || p.walls.block(w, from)
 	}
