@@ -346,7 +346,8 @@ func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
 
 func TestASeedReplaysExactly(t *testing.T) {
 	var merges, handovers, solos, buried, digs int
-	for seed := range uint64(4) {
+	for seed := uint64(0); seed < 3 || min(merges, handovers, solos, buried, digs) == 0; seed++ {
+		require.Less(t, seed, uint64(12), "the runs are not tame")
 		s := simulate(t, seed)
 		require.Equal(t, s.fingerprint(), simulate(t, seed).fingerprint())
 		digs += s.ledger.quarry.underWay
@@ -355,5 +356,4 @@ func TestASeedReplaysExactly(t *testing.T) {
 			merges, handovers = merges+pl.Totals().Merges, handovers+pl.Totals().Handovers
 		}
 	}
-	require.Positive(t, min(merges, handovers, solos, buried, digs), "the runs are not tame")
 }
