@@ -3,6 +3,7 @@ package world
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/hinterland/hinterland/world/internal/catalog"
 )
@@ -69,7 +70,7 @@ func bindHooks[T any](s *catalog.Script) error {
 		s.Hooks |= 1 << i
 		switch call := method.Func.Interface().(type) {
 		case func(*T, *Ctx):
-			s.Plain[i] = func(script, ctx any) { call(script.(*T), ctx.(*Ctx)) }
+			s.Plain[i] = func(script unsafe.Pointer, ctx any) { call((*T)(script), ctx.(*Ctx)) }
 		case func(*T, *Ctx, int64):
 			s.OnReturn = func(script, ctx any, away int64) { call(script.(*T), ctx.(*Ctx), away) }
 		case func(*T, *Ctx, string):

@@ -39,7 +39,7 @@ func (p Pos) Dist(q Pos) float64 {
 
 // Check returns an error unless an item can stand at p.
 func (p Pos) Check() error {
-	if !(math.Abs(p.X) <= MaxCoordinate && math.Abs(p.Y) <= MaxCoordinate) {
+	if !(-MaxCoordinate <= p.X && p.X <= MaxCoordinate && -MaxCoordinate <= p.Y && p.Y <= MaxCoordinate) {
 		return fmt.Errorf("position (%g, %g) is not a pair of numbers within ±%g", p.X, p.Y, MaxCoordinate)
 	}
 	if len(p.Space) > MaxNameSize {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/hinterland/hinterland/internal/profile/pack"
@@ -187,6 +188,36 @@ func (t *Type) Repair(snapshot *pack.Reader, scratch []byte, p unsafe.Pointer) (
 		d.value(f.node, unsafe.Add(p, f.offset)) // if this fails, saving makes do with what is there
 	}
 	return scratch, faults
+}
+
+// Shallow reports whether assignment copies all of a script's fields that may fail,
+// so that a copy can wait to be Snapshot until one has changed.
+func (t *Type) Shallow() bool {
+	return !slices.ContainsFunc(t.fallible, func(f field) bool { return !shallow(f.node.typ) })
+}
+
+func shallow(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return shallow(t.Elem())
+	case reflect.Struct:
+		// A time's zone is shared, and never changes.
+		return t == reflect.TypeFor[time.Time]() || !slices.ContainsFunc(fieldsOf(t), func(f reflect.StructField) bool { return !shallow(f.Type) })
+	case reflect.Slice, reflect.Map, reflect.Pointer, reflect.UnsafePointer, reflect.Interface, reflect.Func, reflect.Chan:
+		return false
+	}
+	return true
+}
+
+// SameFallible reports whether two values of a Shallow script have the same bits in all that may fail.
+func (t *Type) SameFallible(a, b unsafe.Pointer) bool {
+	for i := range t.fallible {
+		f := &t.fallible[i]
+		if unsafe.String((*byte)(unsafe.Add(a, f.offset)), f.node.size) != unsafe.String((*byte)(unsafe.Add(b, f.offset)), f.node.size) {
+			return false
+		}
+	}
+	return true
 }
 
 func appendField(b []byte, f *field, p unsafe.Pointer) ([]byte, *Fault) {

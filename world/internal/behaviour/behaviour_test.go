@@ -46,7 +46,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{minter: worlditem.NewMinter(1), clock: live.Clock{Rate: 60}}
 	script := catalog.Script{Def: state.Define("bell", bell{}), Hooks: ^(catalog.OnReturn | catalog.OnBounce | catalog.ReadyToUnload)}
 	for i, name := range catalog.HookNames {
-		script.Plain[i] = func(_, _ any) { r.calls = append(r.calls, name) }
+		script.Plain[i] = func(unsafe.Pointer, any) { r.calls = append(r.calls, name) }
 	}
 	script.OnTimer = func(_, _ any, name string) { r.calls = append(r.calls, name) }
 	script.Actions = []catalog.Action{{

@@ -76,14 +76,19 @@ func NewRunner(cfg Config) *Runner {
 	return &Runner{cfg: cfg, items: cfg.Items, holds: make(map[worlditem.Handle][]scriptHold)}
 }
 
-// begin borrows an item's scripts.
-func (r *Runner) begin(it *live.Item) (*live.Loan, *frame) {
+// nextFrame returns the frame for the Loan that is about to begin.
+func (r *Runner) nextFrame() *frame {
 	depth := int(r.items.Loans())
 	if depth == len(r.frames) {
 		ctx, call := r.cfg.NewCtx()
 		r.frames = append(r.frames, &frame{ctx, call})
 	}
-	f := r.frames[depth]
+	return r.frames[depth]
+}
+
+// begin borrows an item's scripts.
+func (r *Runner) begin(it *live.Item) (*live.Loan, *frame) {
+	f := r.nextFrame()
 	f.call.Handle, f.call.ID = it.Handle(), it.ID()
 	return r.items.Borrow(it), f
 }
@@ -131,18 +136,24 @@ func (r *Runner) Call(it *live.Item, hook catalog.Hook) bool {
 }
 
 func (r *Runner) call(it *live.Item, hook catalog.Hook) bool {
-	h, scripts, bit := it.Handle(), it.Kind().Scripts, bits.TrailingZeros16(uint16(hook))
+	h := it.Handle()
 	loan, f := r.begin(it)
+	f.run(loan, it.Kind().Scripts, hook)
+	r.end(loan, f)
+	return it.Is(h)
+}
+
+// run calls a hook on each of the lent scripts that has it.
+func (f *frame) run(loan *live.Loan, scripts []catalog.Script, hook catalog.Hook) {
+	bit := bits.TrailingZeros16(uint16(hook))
 	for i := range scripts {
 		if method := scripts[i].Plain[bit]; method != nil {
-			if script := loan.Script(i); script != nil {
+			if script := loan.Pointer(i); script != nil {
 				f.call.Script = i
 				method(script, f.ctx)
 			}
 		}
 	}
-	r.end(loan, f)
-	return it.Is(h)
 }
 
 // Refusal asks an item's scripts whether they are ready to unload, and returns the first reason why not.
@@ -156,11 +167,20 @@ func (r *Runner) Refusal(it *live.Item) (first error) {
 // Tick calls Tick on the items that are Active as it begins.
 func (r *Runner) Tick() {
 	r.ticking = append(r.ticking[:0], r.tickers...)
+	f := r.nextFrame()
+	loan := r.items.BorrowMany()
 	for _, t := range r.ticking {
-		if t.item.Is(t.handle) {
-			r.call(t.item, catalog.Tick)
+		switch it := t.item; {
+		case !it.Is(t.handle):
+		case r.items.PassTo(loan, it):
+			f.call.Handle, f.call.ID = t.handle, it.ID()
+			f.run(loan, it.Kind().Scripts, catalog.Tick)
+		default:
+			r.call(it, catalog.Tick)
 		}
 	}
+	f.call.Handle = worlditem.Handle{}
+	r.items.ReturnMany()
 }
 
 // Ticking returns the number of items that Tick would call.

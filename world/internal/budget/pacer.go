@@ -15,7 +15,7 @@ type Pacer struct {
 func (p *Pacer) Allow(total, used time.Duration) time.Duration {
 	const patience = 3
 	least, margin := total/4, total/16
-	left := max(total-margin-used, min(least, total+margin-used))
+	left := max(total-margin-used, min(least, total+margin/2-used))
 	if left >= least/2 {
 		p.starved = 0
 		return left

@@ -50,7 +50,7 @@ type Script struct {
 
 	Hooks Hook
 	// Plain has the hooks that take only a Ctx, by bit.
-	Plain         [len(HookNames)]func(script, ctx any)
+	Plain         [len(HookNames)]func(script unsafe.Pointer, ctx any)
 	OnReturn      func(script, ctx any, away int64)
 	OnTimer       func(script, ctx any, name string)
 	OnBounce      func(script, ctx any, item worlditem.StackItem) (kept bool)

@@ -3,13 +3,8 @@ package live
 import (
 	"fmt"
 
-	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/state"
 )
-
-// samplesPerFrame is how many of a kind's loans are audited in a frame. It lets a game hear of
-// most losses as it makes them, at no cost to a crowd. Every item is audited when it is saved.
-const samplesPerFrame = 8
 
 // Fault is a part of an item that cannot be saved, or will not come back as it is.
 type Fault struct {
@@ -18,12 +13,6 @@ type Fault struct {
 }
 
 func (f Fault) Error() string { return fmt.Sprintf("kind %q: %v", f.Kind, f.Fault) }
-
-type audits struct {
-	frame   int64
-	sampled map[*catalog.Kind]int // in that frame
-	warned  map[place]bool
-}
 
 // place is what one warning is about. Its text may vary, since a game's marshaler writes some.
 type place struct {
@@ -41,8 +30,8 @@ func blame(it *Item, found []state.Fault) (faults []Fault) {
 // Warn gives a warning for each fault whose field has had none.
 func (t *Table) Warn(faults []Fault) {
 	for _, f := range faults {
-		if at := (place{f.Kind, f.Script, f.Field, f.Unsavable}); !t.audits.warned[at] {
-			t.audits.warned[at] = true
+		if at := (place{f.Kind, f.Script, f.Field, f.Unsavable}); !t.faulted[at] {
+			t.faulted[at] = true
 			t.cfg.Log.Warn(f)
 		}
 	}
@@ -52,18 +41,5 @@ func (t *Table) Warn(faults []Fault) {
 func (t *Table) audit(it *Item) {
 	if scripts := it.kind.Table; scripts.MayLose() {
 		t.Warn(blame(it, scripts.Audit(it.row)))
-	}
-}
-
-// sample audits an item, unless enough of its kind have been in this frame.
-func (t *Table) sample(it *Item) {
-	a := &t.audits
-	if a.frame != t.cfg.Clock.Frame {
-		a.frame = t.cfg.Clock.Frame
-		clear(a.sampled)
-	}
-	if a.sampled[it.kind] < samplesPerFrame {
-		a.sampled[it.kind]++
-		t.audit(it)
 	}
 }

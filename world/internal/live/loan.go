@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"reflect"
+	"unsafe"
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/world/internal/catalog"
@@ -37,7 +38,8 @@ type Loan struct {
 	mirror  bool   // and undone
 	before  []byte // its scripts then
 	// snapshot has those of its fields that can be made unsavable.
-	snapshot []byte
+	snapshot state.Snapshot
+	scripts  *state.Table
 }
 
 // Script returns a pointer to one of the item's scripts. It returns nil if the
@@ -46,7 +48,15 @@ func (l *Loan) Script(index int) any {
 	if !l.item.Is(l.handle) {
 		return nil
 	}
-	return l.item.kind.Table.Value(index, l.item.row)
+	return l.scripts.Value(index, l.item.row)
+}
+
+// Pointer is Script without the type.
+func (l *Loan) Pointer(index int) unsafe.Pointer {
+	if !l.item.Is(l.handle) {
+		return nil
+	}
+	return l.scripts.Pointer(index, l.item.row)
 }
 
 // Loans returns how many are in progress.
@@ -54,12 +64,8 @@ func (t *Table) Loans() uint32 { return t.loans.depth }
 
 // Borrow begins a Loan.
 func (t *Table) Borrow(it *Item) *Loan {
-	if t.loans.depth == maxLoans {
-		panic(fmt.Sprintf("world: hooks and edits are nested over %d deep", maxLoans))
-	}
-	l := t.loans.stack.At(t.loans.depth)
-	t.loans.depth++
-	l.item, l.handle = it, it.handle
+	l := t.pushLoan()
+	l.item, l.handle, l.scripts = it, it.handle, it.kind.Table
 	l.mirror, l.compare = it.is(mirror), it.generation != t.marks.generation && !it.is(transient)
 	if l.mirror {
 		t.loans.ofMirrors++
@@ -70,22 +76,53 @@ func (t *Table) Borrow(it *Item) *Loan {
 			t.marks.keep(it, l.before)
 		}
 	}
-	if scripts := it.kind.Table; scripts.MayFail() {
-		l.snapshot = scripts.Snapshot(l.snapshot[:0], it.row)
+	if l.scripts.MayFail() {
+		l.scripts.Snapshot(&l.snapshot, it.row)
 	}
 	return l
 }
+
+func (t *Table) pushLoan() *Loan {
+	if t.loans.depth == maxLoans {
+		panic(fmt.Sprintf("world: hooks and edits are nested over %d deep", maxLoans))
+	}
+	t.loans.depth++
+	return t.loans.stack.At(t.loans.depth - 1)
+}
+
+// BorrowMany begins a Loan that has no item until PassTo gives it one. ReturnMany ends it.
+func (t *Table) BorrowMany() *Loan {
+	l := t.pushLoan()
+	l.compare = false
+	return l
+}
+
+// PassTo moves such a Loan on to an item, unless that needs one of its own. An item that is
+// already marked as changed has nothing to compare. With a Loan each, ns_per_mover is XX higher.
+func (t *Table) PassTo(l *Loan, it *Item) bool {
+	scripts := it.kind.Table
+	if it.generation != t.marks.generation && !it.is(transient) || it.is(mirror) ||
+		scripts.MayFail() || scripts.Sampling(t.cfg.Clock.Frame) || t.cfg.Check {
+		return false
+	}
+	l.item, l.handle, l.scripts = it, it.handle, scripts
+	t.feedChange(it)
+	return true
+}
+
+// ReturnMany ends the last Loan, which BorrowMany began.
+func (t *Table) ReturnMany() { t.popLoan() }
 
 // Return ends the last Loan. An item whose scripts now differ is marked as
 // changed; a mirror's are put back. So is a field that can no longer be saved: the
 // caller must report those faults.
 func (t *Table) Return(l *Loan) (faults []Fault) {
 	if it := l.item; it.Is(l.handle) {
-		if scripts := it.kind.Table; scripts.MayFail() {
-			faults = blame(it, scripts.Repair(it.row, l.snapshot))
+		if l.scripts.MayFail() {
+			faults = blame(it, l.scripts.Repair(it.row, &l.snapshot))
 		}
-		if it.kind.Table.MayLose() {
-			t.sample(it)
+		if l.scripts.Sample(t.cfg.Clock.Frame) {
+			t.audit(it)
 		}
 		switch {
 		case !l.compare || it.generation == t.marks.generation:
@@ -98,9 +135,17 @@ func (t *Table) Return(l *Loan) (faults []Fault) {
 		}
 		t.noteChecksum(it)
 	}
+	if l.scripts.MayFail() {
+		l.scripts.Discard(&l.snapshot)
+	}
 	if l.mirror {
 		t.loans.ofMirrors--
 	}
+	t.popLoan()
+	return faults
+}
+
+func (t *Table) popLoan() {
 	t.loans.depth--
 	if rows := t.loans.freedRows; t.loans.depth == 0 && len(rows) > 0 {
 		for _, f := range rows {
@@ -108,7 +153,6 @@ func (t *Table) Return(l *Loan) (faults []Fault) {
 		}
 		t.loans.freedRows = paged.DropFirst(rows, len(rows))
 	}
-	return faults
 }
 
 // AbandonLoans forgets the loans that a panic has cut short.
@@ -131,7 +175,7 @@ func (t *Table) freeScripts(it *Item) {
 
 // Runs reports whether an item has a script at an index, and its saved state was readable.
 func (it *Item) Runs(script int) bool {
-	return script >= 0 && it.kind.Table.Value(script, it.row) != nil
+	return script >= 0 && it.kind.Table.Pointer(script, it.row) != nil
 }
 
 // Get returns a copy of an item's script.
@@ -148,8 +192,8 @@ func Peek[T any](k *catalog.Kind, s *worlditem.StackItem) (script T, ok bool) {
 
 func copyOf[T any](table *state.Table, row uint32) (script T, ok bool) {
 	if index := table.Typed(reflect.TypeFor[T]()); index >= 0 {
-		if p, ok := table.Value(index, row).(*T); ok {
-			return *p, true
+		if p := table.Pointer(index, row); p != nil {
+			return *(*T)(p), true
 		}
 	}
 	return script, false

@@ -34,14 +34,19 @@ type motion struct {
 
 // MoveTo puts an item at pos, and in the chunk that suits it there.
 func (t *Table) MoveTo(it *Item, pos worlditem.Pos) {
-	if pos == it.pos {
+	from := it.pos
+	sameSpace := pos.Space == from.Space
+	if sameSpace && pos.X == from.X && pos.Y == from.Y {
 		return
 	}
 	t.touch(it)
-	leaves := !it.group.Limits.Contains(pos.Vec()) || pos.Space != it.pos.Space || it.is(anchored)
+	leaves := !it.group.Limits.Contains(pos.Vec()) || !sameSpace || it.is(anchored)
 	it.flags &^= anchored
-	from := it.pos
-	t.setPos(it, pos)
+	if sameSpace {
+		t.step(it, pos.Vec())
+	} else {
+		t.setPos(it, pos)
+	}
 	if it.is(seated) || it.group.Carried {
 		t.stepAboard(it, from)
 	}
@@ -51,6 +56,40 @@ func (t *Table) MoveTo(it *Item, pos worlditem.Pos) {
 }
 
 func (t *Table) setPos(it *Item, pos worlditem.Pos) {
+	if pos.Space == it.pos.Space {
+		t.step(it, pos.Vec())
+		return
+	}
+	m := t.noteMove(it)
+	m.backX, m.backY, it.pos = 0, 0, pos
+	if it.is(located) {
+		t.nearby.Move(it.handle.Slot, pos)
+	}
+	if it.kind.Carries {
+		t.carry(it)
+	}
+}
+
+// step is setPos within the item's space.
+func (t *Table) step(it *Item, to worlditem.Vec) {
+	m := t.noteMove(it)
+	dx, dy, r := to.X-it.pos.X, to.Y-it.pos.Y, it.Radius()
+	if dx*dx+dy*dy > r*r {
+		m.backX, m.backY = 0, 0
+	} else {
+		m.backX, m.backY = m.backX-float32(dx), m.backY-float32(dy)
+	}
+	it.pos.X, it.pos.Y = to.X, to.Y
+	if it.is(located) {
+		t.nearby.Step(it.handle.Slot, to)
+	}
+	if it.kind.Carries {
+		t.carry(it)
+	}
+}
+
+// noteMove lists an item as moved, and returns its motion in this tick.
+func (t *Table) noteMove(it *Item) *motion {
 	m, tick := &it.motion, int32(t.cfg.Clock.Tick)
 	if !t.cfg.Clock.Ticking {
 		tick++ // a move between ticks belongs to the next
@@ -63,24 +102,7 @@ func (t *Table) setPos(it *Item, pos worlditem.Pos) {
 		m.backX, m.backY, m.tick = 0, 0, tick
 		it.flags |= hasMotion
 	}
-	dx, dy, r := pos.X-it.pos.X, pos.Y-it.pos.Y, it.Radius()
-	sameSpace := pos.Space == it.pos.Space
-	if dx*dx+dy*dy > r*r || !sameSpace {
-		m.backX, m.backY = 0, 0
-	} else {
-		m.backX, m.backY = m.backX-float32(dx), m.backY-float32(dy)
-	}
-	switch {
-	case !it.is(located):
-	case sameSpace:
-		t.nearby.Step(it.handle.Slot, pos.Vec())
-	default:
-		t.nearby.Move(it.handle.Slot, pos)
-	}
-	it.pos = pos
-	if it.kind.Carries {
-		t.carry(it)
-	}
+	return m
 }
 
 // SmoothPos returns a point on an item's move in the last tick, from its start at 0 to its end at 1.

@@ -80,8 +80,8 @@ type Table struct {
 	marks   marks
 	loans   loans
 	moves   moves
-	audits  audits
-	queries [][]found // spare lists
+	faulted map[place]bool // those that have been warned of
+	queries [][]found      // spare lists
 	scratch []byte
 }
 
@@ -91,7 +91,7 @@ func New(cfg Config) *Table {
 		cfg: cfg, nearby: proximity.New(cfg.Catalog.Grid.Size / 4), undeclared: make(map[string]*catalog.Kind),
 		groups: make(map[wigroup.Key]*Group), children: make(map[worlditem.ID][]*Group), marks: marks{generation: 1},
 		warned: make(map[*catalog.Kind]bool), riders: make(map[worlditem.ID][]*Item),
-		audits: audits{sampled: make(map[*catalog.Kind]int), warned: make(map[place]bool)},
+		faulted: make(map[place]bool),
 	}
 	t.byID = idmap.New(func(slot uint32) worlditem.ID { return t.items.At(slot).id })
 	t.tree.Observe(t.forgetRemoved)

@@ -136,7 +136,7 @@ func (l *Loader) finish(a *attempt) {
 		}
 	}
 	s.attempt, s.err = nil, nil
-	l.recycle(f.items)
+	l.spare.give(f.items)
 	if err := cmp.Or(f.failure, f.damage); err != nil {
 		s.err = fmt.Errorf("load group %v: %w", key, err)
 		l.cfg.Log.Emit(event.Event{Type: event.LoadFailed, Group: key, Err: s.err})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -34,6 +35,7 @@ type Authored struct {
 type fetch struct {
 	catalog *catalog.Catalog
 	finder  *finder
+	spare   *arrivalPool   // may be nil
 	ground  *ground.Ground // only to Pack
 	quiet   bool           // its warnings will not be given, so nothing is checked for them
 	key     wigroup.Key
@@ -86,11 +88,7 @@ func (l *Loader) newFetch(g *live.Group) *fetch {
 	if owner := l.cfg.Items.Find(key.Owner); owner != nil {
 		g.Owner = owner.AsOwner()
 	}
-	f := &fetch{catalog: l.cfg.Catalog, finder: l.finder, ground: l.cfg.Ground, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
-	if n := len(l.spare); n > 0 && ground.Holds(key) {
-		f.items, l.spare = l.spare[n-1], l.spare[:n-1]
-	}
-	return f
+	return &fetch{catalog: l.cfg.Catalog, finder: l.finder, ground: l.cfg.Ground, spare: &l.spare, key: key, owner: g.Owner, grant: l.cfg.Leases.Fetch(key)}
 }
 
 func (l *Loader) fetched(a *attempt) {
@@ -155,7 +153,7 @@ func (f *fetch) readSaved(ctx context.Context) {
 		return
 	}
 	f.actions, f.damage = saved.Actions, saved.Damage
-	f.items = slices.Grow(f.items, len(saved.Items)+len(f.ids))
+	f.items = f.spare.take(len(saved.Items) + len(f.ids))
 	err = worker.Guard(func() error { // it may call the game's marshalers
 		f.addSaved(saved.Items, &rebaser{finder: f.finder, ctx: ctx, fetch: f})
 		if f.failure != nil {
@@ -227,14 +225,22 @@ func (f *fetch) addSpec(spec *catalog.Spec) {
 	f.keep()
 }
 
-// recycle keeps a few lists of arrivals, which would otherwise be most of streaming's garbage.
-// Without it, loading takes 5% longer.
-func (l *Loader) recycle(items []live.Arrival) {
-	const lists, longest = 3, 1 << 12
-	if cap(items) > 0 && cap(items) <= longest {
-		l.spare = append(l.spare, items[:0])
+// arrivalPool keeps lists of arrivals, which would otherwise be most of streaming's garbage.
+// Without it, XX.
+type arrivalPool struct{ lists sync.Pool }
+
+// take returns an empty list with room for n.
+func (p *arrivalPool) take(n int) []live.Arrival {
+	if p != nil && n > 0 {
+		if list, ok := p.lists.Get().(*[]live.Arrival); ok {
+			return slices.Grow(*list, n)
+		}
 	}
-	if keep := lists + len(l.wanted); len(l.spare) > keep {
-		l.spare = slices.Delete(l.spare, keep, len(l.spare))
+	return make([]live.Arrival, 0, n)
+}
+
+func (p *arrivalPool) give(list []live.Arrival) {
+	if cap(list) > 0 {
+		p.lists.Put(new(list[:0]))
 	}
 }

@@ -92,9 +92,9 @@ type Loader struct {
 	turn     int        // where in wanted the next exchange begins
 	fetching int
 	claiming int
-	ready    []*attempt       // fetched; the first may be partly admitted
-	failed   []*attempt       // to be tried again
-	spare    [][]live.Arrival // emptied, for the next fetches to fill
+	ready    []*attempt // fetched; the first may be partly admitted
+	failed   []*attempt // to be tried again
+	spare    arrivalPool
 }
 
 // status is how a group's loading has gone.

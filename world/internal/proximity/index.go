@@ -30,7 +30,7 @@ type Index struct {
 	viewDistance float64
 	odometer     float64
 	stale        []uint32 // slots to look at whatever the odometer says
-	stepped      []uint32 // slots whose buckets have yet to catch up
+	steps        []step   // those that the entries do not have yet
 	near         []worlditem.Vec
 	nearIn       string // the space whose viewers are in near, if gathered
 	gathered     bool
@@ -66,11 +66,10 @@ type member struct {
 
 // entry has no pointers, so the collector passes it over.
 type entry struct {
-	x, y, radius   float64
-	bucket, index  uint32
-	travel         float32 // since its bucket caught up
-	state          worlditem.ActiveState
-	stale, stepped bool
+	x, y, radius  float64
+	bucket, index uint32
+	state         worlditem.ActiveState
+	stale         bool
 }
 
 // New returns an Index whose smallest buckets have the given side.
@@ -88,7 +87,7 @@ func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
 
 // Resize changes an item's radius and extent.
 func (x *Index) Resize(slot uint32, radius, extent float64) {
-	e := x.entries.Known(slot)
+	e := x.entryOf(slot)
 	space := x.buckets.Known(e.bucket).cell.space
 	x.extract(e)
 	e.radius = radius
@@ -97,9 +96,9 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 
 // Remove takes an item out.
 func (x *Index) Remove(slot uint32) {
-	e := x.entries.Known(slot)
+	e := x.entryOf(slot)
 	x.extract(e)
-	e.stale, e.stepped = false, false
+	e.stale = false
 }
 
 func (x *Index) classOf(radius, extent float64) int {

@@ -45,7 +45,7 @@ func (x *Index) Update(viewers []worlditem.Pos, viewDistance float64) []Change {
 // Refresh returns an item's state for the viewers of the last Update, which
 // will not report it again.
 func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
-	e, reported := x.entries.Known(slot), len(x.changes)
+	e, reported := x.entryOf(slot), len(x.changes)
 	x.refresh(e)
 	x.changes = x.changes[:reported]
 	if n := len(x.stale); n > 0 && x.stale[n-1] == slot {
@@ -55,10 +55,7 @@ func (x *Index) Refresh(slot uint32) worlditem.ActiveState {
 }
 
 // Stale reports whether an item has changed since its state was last worked out.
-func (x *Index) Stale(slot uint32) bool {
-	e := x.entries.Known(slot)
-	return e.stale || e.stepped
-}
+func (x *Index) Stale(slot uint32) bool { return x.entryOf(slot).stale }
 
 // Viewers returns the viewers and view distance of the last Update.
 func (x *Index) Viewers() ([]worlditem.Pos, float64) { return x.viewers, x.viewDistance }

@@ -36,8 +36,28 @@ func (t *Table) MayFail() bool { return t.mayFail }
 // MayLose reports whether Audit can find anything.
 func (t *Table) MayLose() bool { return t.mayLose }
 
-// Snapshot appends what Repair needs of a row that is about to be written to.
-func (t *Table) Snapshot(b []byte, row uint32) []byte {
+// Snapshot is what Repair needs of a row that is about to be written to. Its memory can be used again.
+type Snapshot struct {
+	fields []byte
+	// copy is a row of its own, which stands in for fields if the scripts are shallow. Without it,
+	// a mover with a time.Time and a GroupKey costs XX times as much.
+	copy uint32
+}
+
+// Snapshot fills s, until Discard.
+func (t *Table) Snapshot(s *Snapshot, row uint32) {
+	if !t.shallow {
+		s.fields = t.appendFallible(s.fields[:0], row)
+		return
+	}
+	s.copy = t.rows.Take()
+	for i := range t.scripts {
+		c := &t.scripts[i].column
+		c.assign(c.reach(s.copy), c.pointer(row))
+	}
+}
+
+func (t *Table) appendFallible(b []byte, row uint32) []byte {
 	for i := range t.scripts {
 		s := &t.scripts[i]
 		b = s.codec.Snapshot(b, s.pointer(row))
@@ -45,9 +65,32 @@ func (t *Table) Snapshot(b []byte, row uint32) []byte {
 	return b
 }
 
+// Discard ends a Snapshot.
+func (t *Table) Discard(s *Snapshot) {
+	if t.shallow {
+		t.rows.Give(s.copy)
+	}
+}
+
+// sameFallible reports whether two rows of shallow scripts agree in all that may fail.
+func (t *Table) sameFallible(a, b uint32) bool {
+	for i := range t.scripts {
+		if s := &t.scripts[i]; !s.codec.SameFallible(s.pointer(a), s.pointer(b)) {
+			return false
+		}
+	}
+	return true
+}
+
 // Repair undoes whatever since a Snapshot has made a row's fields unsavable, and returns the faults.
-func (t *Table) Repair(row uint32, snapshot []byte) (faults []Fault) {
-	r := pack.NewReader(snapshot)
+func (t *Table) Repair(row uint32, before *Snapshot) (faults []Fault) {
+	if t.shallow {
+		if t.sameFallible(row, before.copy) {
+			return nil
+		}
+		before.fields = t.appendFallible(before.fields[:0], before.copy)
+	}
+	r := pack.NewReader(before.fields)
 	for i := range t.scripts {
 		s := &t.scripts[i]
 		var found []*codec.Fault
@@ -64,4 +107,23 @@ func (t *Table) Audit(row uint32) (faults []Fault) {
 		faults = s.blame(faults, s.codec.Audit(s.pointer(row), s.defaultValue())...)
 	}
 	return faults
+}
+
+// Sampling reports whether the next Sample would be true.
+func (t *Table) Sampling(frame int64) bool {
+	const perFrame = 8
+	return t.mayLose && (t.sampledIn != frame || t.sampled < perFrame)
+}
+
+// Sample reports whether to audit a row now. It lets a game hear of most losses as it
+// makes them, at no cost to a crowd. Every item is audited when it is saved.
+func (t *Table) Sample(frame int64) bool {
+	if !t.Sampling(frame) {
+		return false
+	}
+	if t.sampledIn != frame {
+		t.sampled, t.sampledIn = 0, frame
+	}
+	t.sampled++
+	return true
 }

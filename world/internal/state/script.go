@@ -10,9 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"unsafe"
 
-	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/internal/profile/pack"
@@ -28,37 +26,12 @@ type Def struct {
 	// Migrations bring saved fields up to date: the first from version 0 to 1, and so on.
 	Migrations []func(worlditem.Props) error
 
-	newColumn func() column
+	typed scriptType
 }
 
 // Define declares a script whose items start as copies of defaults.
 func Define[T any](name string, defaults T) Def {
-	return Def{Name: name, Type: reflect.TypeFor[T](), newColumn: func() column { return &columnOf[T]{defaults: defaults} }}
-}
-
-// column hides a script's type from the Table.
-type column interface {
-	value(row uint32) any // a *T
-	pointer(row uint32) unsafe.Pointer
-	reset(row uint32) unsafe.Pointer
-	clear(row uint32)
-	defaultValue() unsafe.Pointer
-}
-
-type columnOf[T any] struct {
-	defaults T
-	rows     paged.Array[T]
-}
-
-func (c *columnOf[T]) value(row uint32) any              { return c.rows.Known(row) }
-func (c *columnOf[T]) pointer(row uint32) unsafe.Pointer { return unsafe.Pointer(c.rows.Known(row)) }
-func (c *columnOf[T]) clear(row uint32)                  { *c.rows.At(row) = *new(T) }
-func (c *columnOf[T]) defaultValue() unsafe.Pointer      { return unsafe.Pointer(&c.defaults) }
-
-func (c *columnOf[T]) reset(row uint32) unsafe.Pointer {
-	p := c.rows.At(row)
-	*p = c.defaults
-	return unsafe.Pointer(p)
+	return Def{Name: name, Type: reflect.TypeFor[T](), typed: &typeOf[T]{defaults}}
 }
 
 type script struct {
@@ -81,7 +54,7 @@ func newScript(def Def) (s script, err error) {
 	case def.Type.Kind() != reflect.Struct:
 		return s, fmt.Errorf("%v is not a struct; pass a value, not a pointer", def.Type)
 	}
-	s = script{Def: def, column: def.newColumn(), key: pack.NewFixed(pack.String(nil, def.Name))}
+	s = script{Def: def, column: column{scriptType: def.typed, size: def.Type.Size()}, key: pack.NewFixed(pack.String(nil, def.Name))}
 	if s.codec, err = codec.CompileScript(def.Type, len(def.Migrations)); err != nil {
 		return s, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/codec"
@@ -22,7 +23,10 @@ type Table struct {
 	words   codec.Words
 
 	mayFail, mayLose bool // of any script
+	shallow          bool // see codec.Type.Shallow
 	scratch          []byte
+	// sampled counts the audits in frame sampledIn.
+	sampled, sampledIn int64
 }
 
 // noRow is the row of an item that has no scripts and carries none.
@@ -42,9 +46,9 @@ type carried struct {
 
 // NewTable compiles a kind's scripts.
 func NewTable(defs []Def) (*Table, error) {
-	t := &Table{carried: make(map[uint32]*carried), head: pack.NewFixed(pack.Map(nil, len(defs)))}
+	t := &Table{carried: make(map[uint32]*carried), head: pack.NewFixed(pack.Map(nil, len(defs))), shallow: true}
 	for _, def := range defs {
-		if def.newColumn == nil {
+		if def.typed == nil {
 			return nil, errors.New("a script was not made by world.Script")
 		}
 		s, err := newScript(def)
@@ -56,6 +60,7 @@ func NewTable(defs []Def) (*Table, error) {
 		}
 		t.scripts = append(t.scripts, s)
 		t.mayFail, t.mayLose = t.mayFail || s.codec.MayFail(), t.mayLose || s.codec.MayLose()
+		t.shallow = t.shallow && s.codec.Shallow()
 	}
 	for _, def := range defs {
 		for _, name := range def.FormerNames {
@@ -100,12 +105,20 @@ func (t *Table) Describe() (scripts []string) {
 
 // Value returns a pointer to a row's script, or nil if its saved state was unreadable.
 func (t *Table) Value(script int, row uint32) any {
+	if p := t.Pointer(script, row); p != nil {
+		return t.scripts[script].box(p)
+	}
+	return nil
+}
+
+// Pointer is Value without the type.
+func (t *Table) Pointer(script int, row uint32) unsafe.Pointer {
 	if len(t.carried) > 0 {
 		if c := t.carried[row]; c != nil && c.off[script] {
 			return nil
 		}
 	}
-	return t.scripts[script].value(row)
+	return t.scripts[script].pointer(row)
 }
 
 // Add makes a row from saved state. A script that the state lacks starts from
@@ -222,7 +235,8 @@ func (t *Table) Remove(row uint32) {
 		return
 	}
 	for i := range t.scripts {
-		t.scripts[i].clear(row)
+		s := &t.scripts[i]
+		s.clear(s.reach(row))
 	}
 	delete(t.carried, row)
 	t.rows.Give(row)
