@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/world/internal/live"
 )
 
@@ -60,4 +61,10 @@ func (w *World) LookOf(s StackItem) Look {
 		return k.Look
 	}
 	return *cmp.Or(s.Look, new(Look))
+}
+
+// PropsOf returns a copy of the properties of an item that is not live.
+func (w *World) PropsOf(s StackItem) Props {
+	props, _ := codec.DecodeProps(s.Props) // nil if it has none
+	return props
 }

@@ -42,6 +42,9 @@ func (w *World) Extensions() iter.Seq[Extension] {
 	}
 }
 
+// Warn gives the game a Warning event, once for each text.
+func (w *World) Warn(err error) { w.log.Warn(err) }
+
 // stepExtensions shares one part in d of a budget among them. What one leaves goes to the next.
 func (w *World) stepExtensions(b *budget.Meter, d int) {
 	all, share := w.frame.extensions, &w.frame.share

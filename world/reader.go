@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/load"
@@ -28,6 +27,8 @@ type ReadOptions struct {
 	Tiles bool
 	// Items chooses kinds of item, and is called on several goroutines. Nil chooses none.
 	Items func(kind string) bool
+	// Prompt makes a group stale as soon as a live item of those kinds changes. It suits kinds that seldom do.
+	Prompt bool
 }
 
 // Reader reads chunks and child groups, loaded or not, without making an item live or
@@ -46,13 +47,16 @@ type readResult[T any] struct {
 
 // NewReader returns a Reader whose results are what digest makes of each Reading. That
 // runs on other goroutines, so it may take its time. Of the World it may use only
-// Source, Info, ChunkSize, LookOf and Peek.
+// Source, Info, ChunkSize and LookOf.
 func NewReader[T any](w *World, opts ReadOptions, digest func(Reading) T) *Reader[T] {
 	r := &Reader[T]{w: w}
 	r.reader = w.loader.NewReader(opts.Tiles, opts.Items, func(reading load.Reading) func() {
 		result := readResult[T]{reading.Group, digest(Reading(reading))}
 		return func() { r.results = append(r.results, result) }
 	})
+	if opts.Prompt {
+		w.loader.MakePrompt(r.reader)
+	}
 	return r
 }
 
@@ -75,8 +79,7 @@ func (r *Reader[T]) ReadChild(owner StackItem, name string) error {
 	if err := key.Check(); err != nil {
 		return fmt.Errorf("read a child group: %w", err)
 	}
-	props, _ := codec.DecodeProps(owner.Props) // nil if it has none
-	r.reader.Read(key, live.Owner{ID: owner.ID, Kind: owner.Kind, Pos: owner.Pos, Props: props})
+	r.reader.Read(key, live.Owner{ID: owner.ID, Kind: owner.Kind, Pos: owner.Pos, Props: r.w.PropsOf(owner)})
 	return nil
 }
 

@@ -1,6 +1,6 @@
 // Command bench measures the engine through its public API, beside baselines:
 //
-//	go run ./internal/bench store|stream|net|limits [--json] [--quick] [--large]
+//	go run ./internal/bench store|stream|net|nav|limits [--json] [--quick] [--large]
 //
 // docs/performance.md describes the workloads.
 package main
@@ -19,6 +19,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/bench/limitsuite"
 	"github.com/hinterland/hinterland/internal/bench/measure"
+	"github.com/hinterland/hinterland/internal/bench/navsuite"
 	"github.com/hinterland/hinterland/internal/bench/netsuite"
 	"github.com/hinterland/hinterland/internal/bench/storesuite"
 	"github.com/hinterland/hinterland/internal/bench/streamsuite"
@@ -26,7 +27,7 @@ import (
 
 func main() {
 	suites := map[string]func(measure.Options) ([]measure.Figure, error){
-		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run, "limits": limitsuite.Run,
+		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run, "nav": navsuite.Run, "limits": limitsuite.Run,
 	}
 	var (
 		options    measure.Options
@@ -34,7 +35,7 @@ func main() {
 		cpuProfile string
 	)
 	cmd := &cobra.Command{
-		Use:          "bench store|stream|net|limits",
+		Use:          "bench store|stream|net|nav|limits",
 		Short:        "Measure the engine beside its baselines",
 		ValidArgs:    slices.Sorted(maps.Keys(suites)),
 		Args:         cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
@@ -69,6 +70,7 @@ func main() {
 	cmd.Flags().BoolVar(&options.Quick, "quick", false, "run a small workload, only to see that the suite works")
 	cmd.Flags().BoolVar(&options.Large, "large", false, "store: also merge and import 3,000,000 items, which takes minutes")
 	cmd.Flags().StringVar(&options.Plot, "plot", "", "stream: draw the cost of each frame of fast travel into an SVG `FILE`")
+	cmd.Flags().StringVar(&options.Grids, "grids", "", "nav: read the `PATH` of a .map file with its .map.scen, or of a folder of them")
 	cmd.Flags().StringVar(&cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
 	if cmd.Execute() != nil {
 		os.Exit(1)

@@ -22,6 +22,8 @@ type Options struct {
 	Progress func(phase string)
 	// Plot, if set, names a file for the suite's picture.
 	Plot string
+	// Grids, if set, names the maps on which paths are measured.
+	Grids string
 	// Dir is an empty folder for the suite's profiles.
 	Dir string
 }

@@ -21,6 +21,7 @@ type marks struct {
 	unconfirmed, confirming []worlditem.Handle
 	// destroyed is set if an item that may own groups has been, since TakeOrphans.
 	destroyed bool
+	watcher   func(*Item)
 }
 
 // touch comes before every change to an item.
@@ -177,8 +178,18 @@ func (t *Table) unrecord(it *Item, forGood bool) {
 	it.flags &^= recorded | native
 }
 
+// Watch has f told of each item, mirrors too, as it comes, changes or goes. F must not change the Table.
+func (t *Table) Watch(f func(*Item)) { t.marks.watcher = f }
+
+func (t *Table) tellWatcher(it *Item) {
+	if t.marks.watcher != nil {
+		t.marks.watcher(it)
+	}
+}
+
 // feedChange notes that an item which other players mirror may have changed.
 func (t *Table) feedChange(it *Item) {
+	t.tellWatcher(it)
 	if it.group.Watched && !it.is(inFeed|mirror) {
 		it.flags |= inFeed
 		t.marks.feed = append(t.marks.feed, seam.ItemChange{ID: it.id})
@@ -188,6 +199,7 @@ func (t *Table) feedChange(it *Item) {
 // feedRemoval notes that it is leaving its group, and how. If the group is
 // unloading, its mirrors keep the item until they hear from the next owner.
 func (t *Table) feedRemoval(it *Item, how seam.ItemChange) {
+	t.tellWatcher(it)
 	if it.group.Watched && !it.is(mirror) && it.group.State().Usable() {
 		how.ID, how.From = it.id, it.group.Key()
 		t.marks.feed = append(t.marks.feed, how)

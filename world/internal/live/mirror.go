@@ -22,7 +22,7 @@ func (t *Table) Demote(it *Item) {
 
 // Reset forgets all that is unsaved, and every lease. The caller has demoted the items.
 func (t *Table) Reset() {
-	t.marks = marks{generation: t.marks.generation + 1}
+	t.marks = marks{generation: t.marks.generation + 1, watcher: t.marks.watcher}
 	t.moves.emigrants = nil
 	for _, g := range t.groups {
 		t.Disown(g)
@@ -34,6 +34,7 @@ func (t *Table) Reset() {
 // handle. It stops being a mirror if g is Owned.
 func (t *Table) Reseat(it *Item, a *Arrival, g *Group) {
 	it.unbind()
+	t.tellWatcher(it)
 	t.leave(it)
 	it.group = g
 	t.overwrite(it, &a.StackItem, a.Native)
@@ -45,6 +46,7 @@ func (t *Table) Overwrite(it *Item, s *worlditem.StackItem) { t.overwrite(it, s,
 
 func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 	mustMirror(it)
+	t.tellWatcher(it)
 	if s.Kind != it.kind.Name {
 		return
 	}
@@ -69,6 +71,7 @@ func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 // MoveMirror changes where a mirror is seen, unless that follows from its carrier.
 func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
 	mustMirror(it)
+	t.tellWatcher(it)
 	if t.CarrierOf(it) == nil {
 		t.setPos(it, pos)
 	}

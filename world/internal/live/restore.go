@@ -41,6 +41,7 @@ func (a *Arrival) Decode(decoder *codec.ItemDecoder, row codec.Row) error {
 func (t *Table) Restore(a *Arrival, g *Group) *Item {
 	it := t.create(&a.StackItem, a.Known, g)
 	t.enrol(it, a)
+	t.tellWatcher(it)
 	if a.Seat != nil || g.Carried {
 		t.restoreSeat(it, &a.StackItem, a.Native)
 	}

@@ -38,6 +38,7 @@ type Reader struct {
 	followed map[wigroup.Key]*read
 	queued   []*read
 	stale    []wigroup.Key
+	prompt   *promptness // nil unless it follows live items
 }
 
 // read is one reading of a group, from when it is asked for until it is stale or forgotten.
@@ -114,7 +115,7 @@ func (r *Reader) outdate(key wigroup.Key) {
 // Outdate tells the Readers that a group's tiles have changed, or else its items.
 func (l *Loader) Outdate(key wigroup.Key, tiles bool) {
 	for _, r := range l.readers.all {
-		if tiles && r.tiles || !tiles && r.items != nil {
+		if tiles && r.tiles || !tiles && r.items != nil && !l.followsLive(r, key) {
 			r.outdate(key)
 		}
 	}
@@ -143,8 +144,9 @@ func compareKeys(a, b wigroup.Key) int {
 // in memory can differ from what the profile has.
 func (l *Loader) leaseChanged(key wigroup.Key) {
 	if len(l.readers.all) > 0 && !l.cfg.Leases.AlwaysOurs(key) {
-		l.Outdate(key, true)
-		l.Outdate(key, false)
+		for _, r := range l.readers.all {
+			r.outdate(key)
+		}
 	}
 }
 

@@ -1,0 +1,105 @@
+package search
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/hinterland/hinterland/world/nav/internal/solid"
+)
+
+// The reasons for NoWay that need no search.
+var (
+	ErrStart = errors.New("the body does not fit at the start, or cannot leave it")
+	ErrGoal  = errors.New("the body does not fit at the goal, or cannot come to it")
+)
+
+// maxWithin bounds, in cells, how far from its goal a path may end.
+const maxWithin = 8
+
+// findEnds lists the cells where the path may start and finish, or reports false if the search must pause.
+func (s *Search) findEnds() bool {
+	var ok bool
+	if s.starts == nil {
+		if s.starts, s.from, ok = s.endsAround(s.From, 0); !ok {
+			return false
+		}
+	}
+	s.goals, s.to, ok = s.endsAround(s.To, min(s.Within, maxWithin*s.cellSize()))
+	for _, goal := range s.goals {
+		s.slack = max(s.slack, s.graph.distance(goal.cell.sub(s.target))-float64(goal.cost))
+	}
+	return ok
+}
+
+// endsAround returns the cells that a body at p can go straight to, and those within a distance that are in
+// sight of it. It also returns where p is taken to be: it is pushed out of solids by that distance, and always off their very edges.
+func (s *Search) endsAround(p solid.Vec, within float64) (ends []end, at solid.Vec, ok bool) {
+	g := s.graph
+	cells := g.over(solid.Around(p).Grow(within)).grow(2)
+	for _, corner := range cells.corners() {
+		if s.window(corner) == nil {
+			return nil, p, false
+		}
+	}
+	solids, ok := s.solids(g.body.Over(g.bounds(cells)))
+	if !ok {
+		return nil, p, false
+	}
+	solids = slices.DeleteFunc(solids, func(o solid.Solid) bool { return !stops(o) })
+	field := solid.Field{Gather: func(solid.Rect) []solid.Solid { return solids }}
+	at, fits := p, field.Obstacle(g.body, p).Shape == nil
+	if !fits {
+		at, fits = field.PushOut(g.body, p, max(within, 4*solid.Slop))
+		fits = fits && InSight(solids, at, p)
+	}
+	beside := g.over(solid.Around(at)).grow(2)
+	ends = make([]end, 0, 16)
+	var w *window
+	for c := range cells.cells {
+		if w == nil || w.corner != cornerOf(c) {
+			if w = g.windows[cornerOf(c)]; w == nil { // it has made way for another
+				return nil, p, false
+			}
+		}
+		here := g.point(c)
+		distance := solid.Dist(here, p)
+		if w.solid[w.slot(c)] || distance > within && !beside.has(c) {
+			continue
+		}
+		exact := fits && beside.has(c) && !crosses(solids, g.body, at, here)
+		if exact || distance <= within && InSight(solids, here, p) {
+			ends = append(ends, end{c, float32(distance) * w.cost(w.slot(c)), exact})
+		}
+		s.budget.Spend(1 + len(solids)/16)
+	}
+	return ends, at, true
+}
+
+// InSight reports whether no Wall hides a goal, but for any that the goal is in.
+func InSight(solids []solid.Solid, from, goal solid.Vec) bool {
+	return !slices.ContainsFunc(solids, func(s solid.Solid) bool {
+		return s.Block == solid.Wall && solid.Point.Crosses(s, from, solid.Sub(goal, from)) && !solid.Point.Overlaps(s, goal)
+	})
+}
+
+func crosses(solids []solid.Solid, b solid.Body, from, to solid.Vec) bool {
+	delta := solid.Sub(to, from)
+	for _, s := range solids {
+		if stops(s) && b.Crosses(s, from, delta) {
+			return true
+		}
+	}
+	return false
+}
+
+func endAt(ends []end, c cell) end {
+	return ends[slices.IndexFunc(ends, func(e end) bool { return e.cell == c })]
+}
+
+// estimate never exceeds the cost from a cell to the end of the path.
+func (s *Search) estimate(c cell) float64 {
+	if left := s.graph.distance(c.sub(s.target)) - s.slack; left > 0 {
+		return left
+	}
+	return 0
+}

@@ -1,0 +1,154 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinterland/hinterland/world/nav/internal/solid"
+)
+
+// longestLeg bounds, in cells, the short cuts that are tried. It keeps each try brief.
+const longestLeg = 128
+
+// corner is a point of a path that is being straightened.
+type corner struct {
+	at solid.Vec
+	// cost is that of the leg that ends here, or 0 if it has not been measured.
+	cost float64
+	// needed is set if the corner cannot be cut, for as long as its neighbours stay.
+	needed bool
+}
+
+// smoother cuts a path's corners. Each pass tries every second one, so the legs that
+// it sweeps double in length and their total stays small.
+type smoother struct {
+	corners []corner
+	kept    int // how many have been through this pass
+	next    int
+	cut     bool
+}
+
+// begin takes a search's cells, which run from its goal to its start.
+func (m *smoother) begin(s *Search) {
+	g, way := s.graph, s.way
+	*m = smoother{corners: []corner{{at: s.from}}, kept: 1, next: 1}
+	add := func(p solid.Vec) {
+		if p != m.corners[len(m.corners)-1].at {
+			m.corners = append(m.corners, corner{at: p, needed: s.EveryCell})
+		}
+	}
+	for i, straight := len(way)-1, 0; i >= 0; i-- {
+		straight++
+		if s.EveryCell || straight == side || i == 0 || i == len(way)-1 || way[i+1].sub(way[i]) != way[i].sub(way[i-1]) {
+			add(g.point(way[i]))
+			straight = 0
+		}
+	}
+	if endAt(s.goals, way[0]).exact {
+		add(s.to)
+	}
+	s.budget.Spend(len(way) / 32)
+}
+
+// run reports false if the search must pause.
+func (m *smoother) run(s *Search) bool {
+	for len(m.corners) > 2 {
+		if m.next >= len(m.corners)-1 {
+			m.corners = append(m.corners[:m.kept], m.corners[m.next:]...)
+			if !m.cut {
+				break
+			}
+			m.kept, m.next, m.cut = 1, 1, false
+			continue
+		}
+		before, here, after := &m.corners[m.kept-1], &m.corners[m.next], &m.corners[m.next+1]
+		if !here.needed {
+			cut, ok := s.shortCut(before.at, here, after)
+			if !ok {
+				return false
+			}
+			here.needed = true
+			if cut {
+				before.needed, after.needed, m.cut = false, false, true
+				m.next++
+			}
+		}
+		m.corners[m.kept] = m.corners[m.next]
+		m.kept++
+		m.next++
+	}
+	return true
+}
+
+// shortCut reports whether a body can leave out a corner at no more cost. If so, it notes the new leg's.
+func (s *Search) shortCut(from solid.Vec, here, after *corner) (cut, ok bool) {
+	if !s.budget.Left() {
+		return false, false
+	}
+	if solid.Dist(from, after.at) > longestLeg*s.cellSize() {
+		return false, true
+	}
+	clear, ok := s.clear(from, after.at)
+	if !clear || !s.planner.land.HasCosts() {
+		return clear, ok
+	}
+	var direct float64
+	ok = s.measure(from, after.at, &direct) && s.measure(from, here.at, &here.cost) && s.measure(here.at, after.at, &after.cost)
+	if cut = ok && direct*almost <= here.cost+after.cost; cut {
+		after.cost = direct
+	}
+	return cut, ok
+}
+
+// clear reports whether the body can go straight from one point to another.
+func (s *Search) clear(from, to solid.Vec) (clear, ok bool) {
+	delta := solid.Sub(to, from)
+	strides := max(math.Ceil(solid.Length(delta)/(side/2*s.cellSize())), 1)
+	for i := range int(strides) {
+		part := solid.Around(solid.Add(from, solid.Scale(delta, float64(i)/strides)), solid.Add(from, solid.Scale(delta, float64(i+1)/strides)))
+		solids, ok := s.solids(s.Body.Over(part))
+		if !ok || crosses(solids, s.Body, from, to) {
+			return false, ok
+		}
+	}
+	return true, true
+}
+
+// measure sets the cost of a leg, unless it is set, by the cells nearest to it. It reports false if the search must pause.
+func (s *Search) measure(from, to solid.Vec, cost *float64) bool {
+	if *cost != 0 {
+		return true
+	}
+	delta := solid.Sub(to, from)
+	samples := math.Ceil(4 * solid.Length(delta) / s.cellSize())
+	var sum float64
+	var w *window
+	for i := 0.5; i < samples; i++ {
+		c := s.graph.nearest(solid.Add(from, solid.Scale(delta, i/samples)))
+		if w == nil || w.corner != cornerOf(c) {
+			if w = s.window(cornerOf(c)); w == nil {
+				return false
+			}
+		}
+		sum += float64(w.cost(w.slot(c)))
+	}
+	s.budget.Spend(int(samples) / 8)
+	*cost = solid.Length(delta) * sum / max(samples, 1)
+	return true
+}
+
+// points returns the path, without the corners at which it goes straight on.
+func (m *smoother) points(everyCell bool) []solid.Vec {
+	points := make([]solid.Vec, 0, len(m.corners))
+	for _, c := range m.corners {
+		if n := len(points); n > 1 && !everyCell && straight(points[n-2], points[n-1], c.at) {
+			points = points[:n-1]
+		}
+		points = append(points, c.at)
+	}
+	return slices.Clip(points)
+}
+
+func straight(a, b, c solid.Vec) bool {
+	return solid.Cross(solid.Sub(b, a), solid.Sub(c, b)) == 0 && solid.Dist(a, c) > max(solid.Dist(a, b), solid.Dist(b, c))
+}
