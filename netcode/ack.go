@@ -27,7 +27,8 @@ type entry struct {
 	slot         *slot
 	version, nth uint64
 	blob         *blob
-	large        bool
+	pace         uint8
+	bits         int32
 	tracks       int32 // where its fields start in contents.tracks
 }
 
@@ -63,7 +64,10 @@ func (f *sentSnapshot) commit() {
 		e := &f.entries[i]
 		s := e.slot
 		s.last.tick, s.last.nth, s.last.version = f.tick, e.nth, e.version
-		s.used, s.large, s.waiting = true, e.large, notWaiting
+		s.used, s.bits, s.waiting = true, e.bits, notWaiting
+		if s.pace > 0 {
+			s.link.pacing.resting.add(s.number)
+		}
 	}
 }
 
@@ -104,10 +108,10 @@ func (l *Link) onAcked(f *sentSnapshot) {
 		if s.ghost == nil || e.nth <= s.base.nth {
 			continue
 		}
-		s.known, s.base = true, sample{f.tick, e.nth, e.version, e.blob}
+		s.known, s.base = true, sample{f.tick, e.nth, e.version, e.blob, e.pace}
 		copy(s.tracks, f.tracks[e.tracks:])
 		if e.version == s.ghost.version && e.blob == s.ghost.blob {
-			l.unacked.remove(s.number)
+			s.settle()
 			s.blobState, s.waiting = blobState{}, notWaiting
 		}
 	}

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -21,11 +22,38 @@ type blobState struct {
 	op       blobOp
 	sending  *blob // what the receiver will then have
 	transfer *transfer
+	patch    *patch.Patch // if op is blobPatched
+}
 
-	// patch leads from one blob to another, if it fits.
+// patchCache has the patches to a ghost's blob from the last few that links have as baselines.
+// Links to receivers that are about as far away need the same ones.
+type patchCache struct {
+	entries []cachedPatch
+	next    int
+}
+
+type cachedPatch struct {
 	from, to *blob
-	patch    []byte
+	patch    patch.Patch
 	fits     bool
+}
+
+// find returns a patch that is good until the next call, or nil if it would be too long.
+func (c *patchCache) find(from, to *blob) *patch.Patch {
+	const size = 4
+	at := slices.IndexFunc(c.entries, func(p cachedPatch) bool { return p.from == from && p.to == to })
+	if at < 0 {
+		at, c.next = c.next, (c.next+1)%size
+		if at == len(c.entries) {
+			c.entries = append(c.entries, cachedPatch{})
+		}
+		p := &c.entries[at]
+		p.from, p.to, p.fits = from, to, p.patch.Make(from.bytes(), to.bytes(), maxPatch)
+	}
+	if !c.entries[at].fits {
+		return nil
+	}
+	return &c.entries[at].patch
 }
 
 // transfer sends a blob too different from the baseline's for a patch. It goes in
@@ -54,11 +82,8 @@ func (s *slot) planBlob() bool {
 		c.op, c.sending, c.transfer = blobKept, have, nil
 		return true
 	}
-	if c.from != have || c.to != want {
-		c.from, c.to = have, want
-		c.patch, c.fits = patch.Append(c.patch[:0], have.bytes(), want.bytes(), maxPatch)
-	}
-	if c.fits {
+	c.patch = s.ghost.patches.find(have, want)
+	if c.patch != nil {
 		c.op, c.sending, c.transfer = blobPatched, want, nil
 		return true
 	}
@@ -86,11 +111,19 @@ func (s *slot) startTransfer(b *blob) {
 
 func piecesIn(size int) int { return (size + pieceSize - 1) / pieceSize }
 
-func (c *blobState) write(w *bitio.Writer) {
-	w.Unary(uint(c.op))
-	switch c.op {
+func (c *blobState) write(w *bitio.Writer, at *cursor) {
+	op := c.op
+	if op == blobPatched && bytes.Equal(c.patch.Edits, at.edits) {
+		op = blobRepatched
+	}
+	w.Unary(uint(op - blobRepatched))
+	switch op {
 	case blobPatched:
-		w.Bytes(c.patch)
+		at.edits = c.patch.Edits
+		w.Bytes(at.edits)
+		fallthrough
+	case blobRepatched:
+		w.Raw(c.patch.Inserted)
 	case blobTransferred:
 		w.Uint(c.transfer.number)
 	}

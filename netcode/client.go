@@ -183,7 +183,7 @@ func (c *Client) handle(ev transport.Event) error {
 			return err
 		}
 		if c.receiver.seq > newest {
-			c.clock.Observe(widen(uint64(binary.LittleEndian.Uint16(ev.Data)), c.now), c.receiver.tick, c.now)
+			c.clock.Observe(widen(uint64(binary.LittleEndian.Uint16(ev.Data)), stampBits, c.now), c.receiver.tick, c.now)
 		}
 		c.stale = true
 	}

@@ -77,7 +77,7 @@ type input struct {
 
 func (in *input) append(dst []byte) []byte {
 	w := bitio.NewWriter(dst)
-	w.Bits(uint64(in.stamp), shortBits)
+	w.Bits(uint64(in.stamp), stampBits)
 	w.Bytes(in.ack)
 	var data []byte
 	var lag int64
@@ -104,7 +104,7 @@ func (in *input) append(dst []byte) []byte {
 
 func (in *input) parse(msg []byte) error {
 	r := bitio.NewReader(msg)
-	in.stamp, in.ack = uint16(r.Bits(shortBits)), r.Bytes(32, "an acknowledgement's length")
+	in.stamp, in.ack = uint16(r.Bits(stampBits)), r.Bytes(32, "an acknowledgement's length")
 	in.commands = in.commands[:0]
 	var c Command
 	var lag int64

@@ -9,34 +9,38 @@ import (
 
 // cursor is the encoder's state between the entries of a snapshot.
 type cursor struct {
-	next   int   // the slot that an entry is about, unless opSkip says otherwise
-	age    int64 // of the baseline, in ticks
+	next   int    // the slot that an entry is about, unless opSkip says otherwise
+	age    int64  // of the baseline, in ticks
+	edits  []byte // of the last patch
 	misses [MaxFields]int64
 }
 
-// writeEntries makes slots, in order of number, the entries of f. It stops,
-// returning false, once w holds more than room bits.
-func (f *sentSnapshot) writeEntries(w *bitio.Writer, slots []*slot, room int) bool {
+// writeEntries makes slots, in order of number, the entries of f, for as long as w stays
+// within room bits, and returns how many that was. The first goes in any case.
+func (f *sentSnapshot) writeEntries(w *bitio.Writer, slots []*slot, room int) int {
 	f.entries, f.tracks = f.entries[:0], f.tracks[:0]
 	var c cursor
-	for _, s := range slots {
+	for i, s := range slots {
+		before := *w
 		f.writeEntry(w, &c, s)
-		if w.Len() > room {
-			return false
+		if w.Len() > room && i > 0 {
+			*w, f.entries = before, f.entries[:i]
+			break
 		}
 	}
-	return true
+	return len(f.entries)
 }
 
 // writeEntry writes a ghost's state, and adds it to f. It leaves the slot as it
 // is, so that the entry can be taken back.
 func (f *sentSnapshot) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
+	start := w.Len()
 	if s.number != c.next {
 		w.Unary(uint(opSkip))
 		w.Uint(uint64(s.number - c.next - 1))
 	}
 	c.next = s.number + 1
-	o, start, at := s.ghost, w.Len(), len(f.tracks)
+	o, at := s.ghost, len(f.tracks)
 	f.tracks = slices.Grow(f.tracks, len(o.values))[:at+len(o.values)]
 
 	var rested, jumped int64 // ticks ago, plus one; zero if not since the baseline
@@ -51,18 +55,22 @@ func (f *sentSnapshot) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
 		w.Uint(uint64(rested))
 		w.Uint(uint64(jumped))
 	}
+	if s.known && s.pace != s.base.pace || !s.known && s.pace != 0 {
+		w.Unary(uint(opPace))
+		w.Bits(uint64(s.pace), paceBits)
+	}
 	if s.known {
 		s.writeDelta(w, c, f.tick-s.base.tick, rested|jumped != 0, f.tracks[at:])
 	} else {
-		s.writeWhole(w, f.tick, f.tracks[at:])
+		s.writeWhole(w, c, f.tick, f.tracks[at:])
 	}
 	f.entries = append(f.entries, entry{
 		slot: s, version: o.version, nth: s.last.nth + 1, blob: s.blobState.sending,
-		large: w.Len()-start > largeBits, tracks: int32(at),
+		pace: s.pace, bits: int32(w.Len() - start), tracks: int32(at),
 	})
 }
 
-func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {
+func (s *slot) writeWhole(w *bitio.Writer, c *cursor, tick int64, tracks []motion.Track) {
 	o := s.ghost
 	w.Unary(uint(opWhole))
 	w.Wide(uint64(o.id.Index))
@@ -75,7 +83,10 @@ func (s *slot) writeWhole(w *bitio.Writer, tick int64, tracks []motion.Track) {
 		w.Wide(bitio.Fold(v))
 		tracks[i] = o.layout.fields[i].start(v)
 	}
-	s.blobState.write(w)
+	w.Bool(s.blobState.op != blobKept)
+	if s.blobState.op != blobKept {
+		s.blobState.write(w, c)
+	}
 }
 
 // writeDelta writes by how much each field misses the guess made from the
@@ -90,9 +101,10 @@ func (s *slot) writeDelta(w *bitio.Writer, c *cursor, age int64, marked bool, tr
 	if !marked {
 		span = motion.Over(age)
 	}
-	// An opSmall entry is by far the most common, so its bits are gathered as the fields go by.
-	var still, moving, trits uint64
+	// The commonest entry is all trits, so those are gathered as the fields go by.
+	var still, steady, trits uint64
 	var tritBits uint
+	onlyTrits := true
 	n := len(s.tracks)
 	fields, values, misses, tracks := s.ghost.layout.fields[:n], s.ghost.values[:n], c.misses[:n], tracks[:n]
 	for i := range s.tracks {
@@ -104,29 +116,61 @@ func (s *slot) writeDelta(w *bitio.Writer, c *cursor, age int64, marked bool, tr
 		guess := base.Guess(span)
 		miss := f.shortest(v - base.Value - guess)
 		misses[i], tracks[i] = miss, f.follow(base, span, v, guess+miss)
-		if base.Moving() {
-			moving = max(moving, uint64(miss+1))
+		switch {
+		case base.Steady():
+			steady = max(steady, uint64(miss+1))
 			trits, tritBits = bitio.AddTrit(trits, tritBits, miss)
-		} else {
+		case base.Moving():
+			onlyTrits = false
+		default:
 			still |= uint64(miss)
 		}
 	}
+	code := opHit + op(trits&1)
 	switch {
-	case still != 0 || s.blobState.op != blobKept:
-		w.Unary(uint(opDelta))
-		for _, miss := range misses {
-			w.Int(miss)
-		}
-		s.blobState.write(w)
-	case moving > 2 || tritBits > 31:
-		w.Unary(uint(opMotion))
-		for i, miss := range misses {
-			if s.tracks[i].Moving() {
-				w.Int(miss)
+	case still != 0:
+		code = opDelta
+	case steady > 2:
+		code = opMotion
+	}
+	if s.blobState.op != blobKept {
+		w.Unary(uint(opBlob))
+	}
+	if code <= opNear && onlyTrits && tritBits < 32 {
+		w.Bits((trits|1)<<code, max(tritBits, 1)+uint(code)) // the operation takes the place of the first bit
+	} else {
+		s.writeMisses(w, code, steady <= 2, misses)
+	}
+	if s.blobState.op != blobKept {
+		s.blobState.write(w, c)
+	}
+}
+
+// writeMisses writes an operation and its fields. Trits says that no steady field misses by more than one.
+func (s *slot) writeMisses(w *bitio.Writer, code op, trits bool, misses []int64) {
+	w.Unary(uint(code))
+	if code == opDelta {
+		w.Bool(trits)
+	}
+	first := code <= opNear
+	for i, miss := range misses {
+		switch base := &s.tracks[i]; {
+		case base.Steady() && first:
+			first = false
+			if code == opNear {
+				w.Bool(miss < 0)
 			}
+		case base.Steady() && trits:
+			w.Bits(bitio.AddTrit(0, 0, miss))
+		case base.Steady() && code == opDelta:
+			w.Leap(miss, turnScale)
+		case base.Steady():
+			w.Miss(miss)
+		case base.Moving():
+			w.Leap(miss, freshScale)
+		case code == opDelta:
+			w.Leap(miss, stillScale)
 		}
-	default:
-		w.Bits(trits<<1|1, tritBits+1) // opSmall is a single one.
 	}
 }
 

@@ -42,6 +42,7 @@ type Ghost struct {
 	frames   []keyframe // by tick
 	blobTick int64      // of the blob on show
 	jumped   int64      // the last teleport shown
+	lag      float64
 
 	prediction
 }
@@ -56,6 +57,7 @@ type keyframe struct {
 	blobTick int64
 	// rested is until when the ghost stood still, and jumped when it last teleported.
 	rested, jumped int64
+	pace           uint8
 }
 
 // restKeyframe returns the state as a keyframe at rest.

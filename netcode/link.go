@@ -24,6 +24,7 @@ type Link struct {
 	hiding       []*slot // slots hidden since the last snapshot
 	transferring []*slot // slots with a transfer
 	transfers    uint64  // how many have been started
+	pacing       pacing
 
 	seq       uint64 // of the last snapshot; the first is 1
 	sentAt    int64
@@ -35,6 +36,7 @@ type Link struct {
 
 	due, chosen []*slot // scratch
 	queue       byUrgency
+	dueBits     int // about how many the due entries have
 }
 
 // slot is a link's state for one ghost, from Show to despawn. Snapshots name a ghost by
@@ -48,7 +50,8 @@ type slot struct {
 	base, last sample
 	tracks     []motion.Track
 	known      bool
-	large      bool  // the last entry was a long one
+	pace       uint8
+	bits       int32 // of the last entry
 	used       bool  // the receiver may know of the slot
 	waiting    int64 // since when it has had something to send, or notWaiting
 	shown      int64
@@ -65,6 +68,7 @@ type sample struct {
 	nth     uint64 // among those sent in this slot
 	version uint64
 	blob    *blob
+	pace    uint8
 }
 
 // NewLink returns a link to which only the pre-spawned ghosts are relevant.
@@ -82,7 +86,7 @@ func (s *Sender) NewLink() *Link {
 		at.attach(o)
 		at.tracks = first.restKeyframe(beforeStart).tracks
 		if o.version == 0 {
-			l.unacked.remove(at.number)
+			at.settle()
 		}
 	}
 	return l
@@ -184,6 +188,13 @@ func (s *slot) detach() {
 	s.ghost.slots = slices.DeleteFunc(s.ghost.slots, func(t *slot) bool { return t == s })
 	s.ghost, s.blobState = nil, blobState{}
 	s.link.unacked.remove(s.number)
+	s.link.pacing.set(s, 0)
+}
+
+// settle notes that the receiver has the ghost's newest state.
+func (s *slot) settle() {
+	s.link.unacked.remove(s.number)
+	s.ghost.settled = true
 }
 
 // bitset is a set of slot numbers.

@@ -20,6 +20,7 @@ type parsed struct {
 	entries       []parsedEntry
 	pieces        []piece
 	tracks        []motion.Track
+	edits         []byte // of the last patch
 }
 
 type parsedDespawn struct {
@@ -61,7 +62,7 @@ func (r *Receiver) parse(p *parsed, msg []byte) error {
 func (r *Receiver) parseHeader(p *parsed, in *bitio.Reader) error {
 	var seq int64
 	if in.Bool() {
-		seq, p.tick = widen(in.Bits(shortBits), int64(r.seq)), widen(in.Bits(shortBits), r.tick)
+		seq, p.tick = widen(in.Bits(shortBits), shortBits, int64(r.seq)), widen(in.Bits(shortBits), shortBits, r.tick)
 	} else {
 		seq, p.tick = int64(in.Wide()), int64(in.Wide())
 	}
@@ -85,6 +86,7 @@ func (r *Receiver) parseHeader(p *parsed, in *bitio.Reader) error {
 func (r *Receiver) parseEntries(p *parsed, in *bitio.Reader) {
 	slot, age := 0, int64(0)
 	var rested, jumped int64
+	pace, withBlob := -1, false
 	for in.Err() == nil {
 		code := op(in.Unary(uint(opEnd) + 1))
 		switch {
@@ -100,14 +102,22 @@ func (r *Receiver) parseEntries(p *parsed, in *bitio.Reader) {
 			age = in.UpTo(p.tick, "a baseline's age") + 1
 		case code == opMarks:
 			rested, jumped = in.UpTo(p.tick+1, "a rest's age"), in.UpTo(p.tick+1, "a jump's age")
+		case code == opBlob:
+			withBlob = true
+		case code == opPace:
+			pace = int(in.Bits(paceBits))
 		default:
 			e := parsedEntry{slot: slot, baseline: beforeStart}
 			e.keyframe = keyframe{tick: p.tick, blobTick: p.tick, rested: beforeStart, jumped: beforeStart}
 			if code == opWhole {
 				r.parseWhole(p, in, &e)
+				withBlob = in.Bool()
 			} else {
 				e.baseline = p.tick - age
 				r.parseDelta(p, in, &e, code, rested|jumped != 0)
+			}
+			if withBlob {
+				r.parseBlob(p, in, &e)
 			}
 			if rested != 0 {
 				e.rested = p.tick - rested + 1
@@ -115,8 +125,11 @@ func (r *Receiver) parseEntries(p *parsed, in *bitio.Reader) {
 			if jumped != 0 {
 				e.jumped = p.tick - jumped + 1
 			}
+			if pace >= 0 {
+				e.pace = uint8(pace)
+			}
 			p.entries = append(p.entries, e)
-			slot, rested, jumped = slot+1, 0, 0
+			slot, rested, jumped, pace, withBlob = slot+1, 0, 0, -1, false
 		}
 	}
 }
@@ -155,7 +168,6 @@ func (r *Receiver) parseWhole(p *parsed, in *bitio.Reader, e *parsedEntry) {
 	for i := range fields {
 		e.tracks[i] = fields[i].start(fields[i].wrap(bitio.Unfold(in.Wide())))
 	}
-	r.parseBlob(p, in, e)
 }
 
 func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code op, marked bool) {
@@ -171,34 +183,48 @@ func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code 
 	}
 	from := &s.ghost.frames[at]
 	e.ghost, e.tracks = s.ghost, p.room(len(from.tracks))
-	e.blob, e.blobTick, e.jumped = from.blob, from.blobTick, from.jumped
+	e.blob, e.blobTick, e.jumped, e.pace = from.blob, from.blobTick, from.jumped, from.pace
 	var span motion.Span
 	if !marked {
 		span = motion.Over(p.tick - e.baseline)
 	}
+	first := code <= opNear
+	trits := first || code == opDelta && in.Bool()
 	for i := range from.tracks {
 		base := &from.tracks[i]
 		moved := base.Guess(span)
 		switch {
-		case code == opSmall && base.Moving():
+		case base.Steady() && first:
+			first = false
+			if code == opNear {
+				moved += 1 - 2*int64(in.Bits(1))
+			}
+		case base.Steady() && trits:
 			moved += in.Trit()
-		case code == opDelta || base.Moving():
-			moved += in.Int()
+		case base.Steady() && code == opDelta:
+			moved += in.Leap(turnScale)
+		case base.Steady():
+			moved += in.Miss()
+		case base.Moving():
+			moved += in.Leap(freshScale)
+		case code == opDelta:
+			moved += in.Leap(stillScale)
 		}
 		f := &s.ghost.layout.fields[i]
 		e.tracks[i] = f.follow(base, span, f.wrap(base.Value+moved), moved)
 	}
-	if code == opDelta {
-		r.parseBlob(p, in, e)
-	}
 }
 
 func (r *Receiver) parseBlob(p *parsed, in *bitio.Reader, e *parsedEntry) {
-	switch blobOp(in.Unary(uint(blobTransferred) + 1)) {
-	case blobKept:
-		return
+	switch blobRepatched + blobOp(in.Unary(uint(blobTransferred))) {
 	case blobPatched:
-		data, err := patch.Apply(e.blob.bytes(), in.Bytes(maxPatch, "a patch's length"), MaxBlob)
+		p.edits = in.Bytes(maxPatch, "a patch's length")
+		fallthrough
+	case blobRepatched:
+		data, err := patch.Apply(e.blob.bytes(), p.edits, maxPatch, in.Raw)
+		if len(data) > MaxBlob {
+			err = fmt.Errorf("a patch makes %d bytes: the limit is %d", len(data), MaxBlob)
+		}
 		if err != nil {
 			in.Fail(err)
 		}

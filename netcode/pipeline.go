@@ -87,22 +87,30 @@ func (r *Receiver) showPredicted(tick int64) {
 			}
 		}
 	}
-	r.advance(true, float64(tick))
+	r.advance(true, float64(tick), 0)
 }
 
 func (r *Receiver) showInterpolated(now int64) {
+	before := r.timeline.Unpaused()
 	r.time = r.timeline.Advance(now, float64(r.config.Buffer))
-	r.advance(false, r.time)
+	r.advance(false, r.time, r.timeline.Unpaused()-before)
 }
 
 // advance spawns, changes and despawns the ghosts of one timeline.
-func (r *Receiver) advance(predicted bool, time float64) {
+func (r *Receiver) advance(predicted bool, now, elapsed float64) {
 	before := len(r.events)
 	r.pending = slices.DeleteFunc(r.pending, func(g *Ghost) bool {
 		if g.stage == despawned {
 			return true
 		}
-		if g.predicted != predicted || time < float64(g.shown) {
+		if g.predicted != predicted {
+			return false
+		}
+		time := now
+		if !predicted {
+			time = r.timeOf(g, elapsed)
+		}
+		if time < float64(g.shown) {
 			return false
 		}
 		newest := float64(g.frames[len(g.frames)-1].tick)
@@ -120,7 +128,7 @@ func (r *Receiver) advance(predicted bool, time float64) {
 		if time >= float64(g.hidden) {
 			r.despawn(g)
 		}
-		g.pending = g.stage == spawned && (time < newest || g.hidden != forever)
+		g.pending = g.stage == spawned && (time < newest || g.hidden != forever || g.lag < r.wantedLag(g))
 		return !g.pending
 	})
 	r.removeDespawned(before)

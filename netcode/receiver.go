@@ -147,7 +147,7 @@ func (r *Receiver) apply(p *parsed) {
 			s.ghost = e.ghost
 			r.enqueue(e.ghost)
 		}
-		s.ghost.addKeyframe(e.keyframe, e.baseline, r.time)
+		s.ghost.addKeyframe(e.keyframe, e.baseline, r.time-s.ghost.lag)
 		r.markPending(s.ghost)
 	}
 	for _, piece := range p.pieces {

@@ -117,6 +117,9 @@ type Original struct {
 	owner  *Link
 	slots  []*slot // one on each link that it is relevant to
 	gone   bool
+	// settled is set if any of the slots may be missing from its link's unacked.
+	settled bool
+	patches patchCache
 }
 
 // ID returns the name by which receivers know the ghost.
@@ -173,8 +176,11 @@ func (o *Original) touch() {
 	}
 	o.version++
 	o.changed = tick
-	for _, s := range o.slots {
-		s.link.unacked.add(s.number)
+	if o.settled {
+		o.settled = false
+		for _, s := range o.slots {
+			s.link.unacked.add(s.number)
+		}
 	}
 }
 

@@ -35,25 +35,38 @@ func (l *Link) Snapshot(dst []byte, budget int) []byte {
 	room := 8 * min(max(budget, MinBudget), MaxSnapshot)
 	l.hide()
 	paused := l.paused()
-	f := l.beginSnapshot()
-	w := bitio.NewWriter(dst)
-	l.writeHeader(&w, f)
-	settled := false
+	w, f := l.begin(dst)
 	if paused {
 		w.Bool(false)
-	} else {
-		l.writeDespawns(&w, f, room/3)
-		settled = l.gather()
-		reserved := trailerBits
-		if l.piecesDue() {
-			reserved += max(room/4, pieceBits)
-		}
-		settled = l.writeDue(&w, f, room-reserved) && settled
+		return l.finish(&w, f, 0, false)
 	}
+	l.writeDespawns(&w, f, room/3)
+	settled := l.gather()
+	settled = l.writeDue(&w, f, l.roomForEntries(room)) && settled
+	return l.finish(&w, f, room, settled)
+}
+
+// begin starts a snapshot, and writes its header.
+func (l *Link) begin(dst []byte) (bitio.Writer, *sentSnapshot) {
+	w, f := bitio.NewWriter(dst), l.beginSnapshot()
+	l.writeHeader(&w, f)
+	return w, f
+}
+
+// roomForEntries returns how far into a snapshot of room bits its entries may reach.
+func (l *Link) roomForEntries(room int) int {
+	if l.piecesDue() {
+		room -= max(room/4, pieceBits)
+	}
+	return room - trailerBits
+}
+
+// finish writes what follows the entries.
+func (l *Link) finish(w *bitio.Writer, f *sentSnapshot, room int, settled bool) []byte {
 	w.Unary(uint(opEnd))
 	w.Bool(settled)
-	if !paused {
-		l.writePieces(&w, f, room-1)
+	if room > 0 {
+		l.writePieces(w, f, room-1)
 	}
 	w.Bool(false)
 	return w.Finish()
@@ -76,8 +89,8 @@ func (l *Link) writeHeader(w *bitio.Writer, f *sentSnapshot) {
 	short := l.acked > 0 && f.seq-l.acked < shortReach && f.tick-l.ackedTick < shortReach
 	w.Bool(short)
 	if short {
-		w.Bits(uint64(uint16(f.seq)), shortBits)
-		w.Bits(uint64(uint16(f.tick)), shortBits)
+		w.Bits(f.seq%(1<<shortBits), shortBits)
+		w.Bits(uint64(f.tick)%(1<<shortBits), shortBits)
 	} else {
 		w.Wide(f.seq)
 		w.Wide(uint64(f.tick))
@@ -88,13 +101,17 @@ func (l *Link) writeHeader(w *bitio.Writer, f *sentSnapshot) {
 // reports whether they include every unacknowledged ghost that could be predicted.
 func (l *Link) gather() (all bool) {
 	tick, repeat := l.sender.tick, int64(l.sender.config.Repeat)
-	l.due, all = l.due[:0], true
+	l.due, l.dueBits, all = l.due[:0], 0, true
+	l.pacing.advance(tick)
 	for i, word := range l.unacked {
+		if resting := l.pacing.resting; i < len(resting) && word&resting[i] != 0 {
+			word, all = word&^resting[i], false
+		}
 		for ; word != 0; word &= word - 1 {
 			s := l.slots[i<<6+bits.TrailingZeros64(word)]
 			o := s.ghost
 			s.known = s.known && s.last.nth-s.base.nth < baselineReach
-			repeated := s.large && s.last.version == o.version && tick-s.last.tick < repeat
+			repeated := s.bits > largeBits && s.last.version == o.version && tick-s.last.tick < repeat
 			if s.last.tick == tick || repeated || !s.planBlob() {
 				all = all && o.layout.mode == Interpolated
 				continue
@@ -102,7 +119,7 @@ func (l *Link) gather() (all bool) {
 			if s.waiting == notWaiting {
 				s.waiting = tick
 			}
-			l.due = append(l.due, s)
+			l.due, l.dueBits = append(l.due, s), l.dueBits+s.expectedBits()
 		}
 	}
 	return all
@@ -112,17 +129,13 @@ func (l *Link) gather() (all bool) {
 // whether all that could be predicted are among them.
 func (l *Link) writeDue(w *bitio.Writer, f *sentSnapshot, room int) (all bool) {
 	start := *w
-	if f.writeEntries(w, l.due, room) {
+	if n := f.writeEntries(w, l.due, room); n == len(l.due) && w.Len() <= room {
 		f.commit()
 		return true
 	}
 
 	// Take the most urgent, for as long as their lengths alone would fit.
-	l.queue, l.chosen = l.queue[:0], l.chosen[:0]
-	for _, s := range l.due {
-		l.queue = append(l.queue, urgent{s.weight * float64(f.tick-s.waiting+1), s})
-	}
-	heap.Init(&l.queue)
+	l.rankDue()
 	*w = start
 	for c := (cursor{}); len(l.queue) > 0 && w.Len() <= room; {
 		s := l.queue.take()
@@ -147,6 +160,15 @@ func (l *Link) writeDue(w *bitio.Writer, f *sentSnapshot, room int) (all bool) {
 	predictable := func(s *slot) bool { return s.ghost.layout.mode != Interpolated }
 	return !slices.ContainsFunc(l.chosen[len(l.due):], predictable) &&
 		!slices.ContainsFunc(l.queue, func(u urgent) bool { return predictable(u.slot) })
+}
+
+// rankDue puts the due slots in the queue, with none chosen yet.
+func (l *Link) rankDue() {
+	l.queue, l.chosen = l.queue[:0], l.chosen[:0]
+	for _, s := range l.due {
+		l.queue = append(l.queue, urgent{s.weight * float64(l.sender.tick-s.waiting+1) / float64(int(1)<<(2*s.pace)), s})
+	}
+	heap.Init(&l.queue)
 }
 
 type urgent struct {

@@ -4,7 +4,7 @@ import "github.com/hinterland/hinterland/netcode/transport"
 
 // The constants of the wire format, which docs/wire.md describes.
 const (
-	wireVersion = 1
+	wireVersion = 2
 
 	// MaxSnapshot is the longest snapshot, in bytes. It leaves 32 bytes of a
 	// transport.SafeDatagram for the caller's own header.
@@ -14,8 +14,10 @@ const (
 
 	// shortBits is how much of a sequence number or a tick a short header holds,
 	// and shortReach how far past the acknowledged ones they may then be.
-	shortBits  = 16
+	shortBits  = 12
 	shortReach = 1 << (shortBits - 2)
+	// stampBits is how much of a client's frame count its datagrams hold.
+	stampBits = 16
 
 	// window is how many snapshots may be unacknowledged before a link pauses.
 	window = 128
@@ -25,6 +27,10 @@ const (
 	// baseline is given up. A receiver keeps at least that many.
 	baselineReach = 64
 
+	// The bits that a miss usually has: as a field changes course, just after that, and if it was at rest.
+	turnScale, freshScale, stillScale = 5, 3, 6
+
+	paceBits  = 3
 	maxPatch  = 200 // bytes
 	pieceSize = 32  // bytes
 )
@@ -33,22 +39,27 @@ const (
 type op uint
 
 const (
-	opSmall  op = iota // moving fields are within one step of the guess; nothing else changed
+	// In the first two, steady fields are within one step of the guess, and those at rest still are.
+	opHit    op = iota // the first steady field is just as guessed
+	opNear             // it is not
 	opMotion           // only moving fields changed
-	opDelta            // anything may have changed
+	opDelta            // any field may have changed
 	opSkip             // pass over some slots
+	opBlob             // the next entry ends with a change to its blob
 	opAge              // set the age of the baselines that follow
 	opWhole            // a ghost's identity and state, with no baseline
 	opMarks            // the next entry's ghost rested or teleported
+	opPace             // the next entry's ghost has another interval than in its baseline
 	opEnd
 )
 
-// blobOp says, as a unary number, how an entry gives its blob.
+// blobOp says how an entry gives its blob.
 type blobOp uint
 
 const (
 	blobKept        blobOp = iota // the baseline's, or empty if there is none
-	blobPatched                   // a patch to that
+	blobRepatched                 // a patch to that, in the same places as the last in this snapshot
+	blobPatched                   // any patch to that
 	blobTransferred               // the slot's transfer
 )
 
@@ -57,5 +68,5 @@ const (
 // test serves whichever layer noticed.
 var ErrMalformed = transport.ErrMalformed
 
-// widen returns the number nearest to near that ends in the given short bits.
-func widen(short uint64, near int64) int64 { return near + int64(int16(uint16(short)-uint16(near))) }
+// widen returns the number nearest to near whose lowest n bits are those of short.
+func widen(short uint64, n uint, near int64) int64 { return near + (int64(short)-near)<<(64-n)>>(64-n) }

@@ -33,6 +33,10 @@ func rehearse(t testing.TB, each func(*rig)) *rig {
 		case 9:
 			doomed.Despawn()
 			walker.SetRef(target, chest.ID())
+		case 10:
+			r.link.SetInterval(walker, 2)
+		case 14:
+			r.link.SetInterval(walker, 1)
 		case 12:
 			chest.SetFloat(posX, -9)
 			chest.Teleport()
@@ -47,7 +51,7 @@ func TestTheWireFormatIsStable(t *testing.T) {
 	var got strings.Builder
 	r := rehearse(t, func(r *rig) { fmt.Fprintf(&got, "snapshot %x\nack %x\n", r.snapshot, r.receiver.Ack(nil)) })
 	fmt.Fprintf(&got, "hello %x\ninput %x\n", hello(r.sender.schema), sampleInput().append(nil))
-	const path = "testdata/wire1.txt"
+	path := fmt.Sprintf("testdata/wire%d.txt", wireVersion)
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(got.String()), 0o644))
 	}
@@ -136,4 +140,11 @@ func FuzzServerAndClient(f *testing.F) {
 		g.run(20)
 		require.Equal(t, g.err != nil, g.peer.gone, "both ends agree whether the link stands")
 	})
+}
+
+func TestAClientOfWireVersion1IsRefused(t *testing.T) {
+	old, err := os.ReadFile("testdata/wire1.txt")
+	require.NoError(t, err)
+	require.Contains(t, string(old), "hello 48")
+	require.NotContains(t, string(old), fmt.Sprintf("hello %x", hello(testSchema(t, door(1)))))
 }

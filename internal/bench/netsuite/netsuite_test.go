@@ -20,7 +20,7 @@ func TestAQuickRunGivesEveryFigure(t *testing.T) {
 
 // Unlike a timing, the count of bits is the same on every machine.
 func TestBandwidthStaysWithinItsTargets(t *testing.T) {
-	for steering, most := range map[bool]float64{false: 9, true: 15} {
+	for steering, most := range map[bool]float64{false: 7, true: 11} {
 		tape, err := record(film(1000, warmUp+200, steering))
 		require.NoError(t, err)
 		require.LessOrEqual(t, tape.bits, most)

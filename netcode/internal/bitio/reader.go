@@ -104,6 +104,24 @@ func (r *Reader) Trit() int64 {
 // Int reads what Writer.Int wrote.
 func (r *Reader) Int() int64 { return Unfold(r.Uint()) }
 
+// Leap reads what Writer.Leap wrote.
+func (r *Reader) Leap(k uint) int64 {
+	if !r.Bool() {
+		return 0
+	}
+	return Unfold(r.scaled(k) + 1)
+}
+
+func (r *Reader) scaled(k uint) uint64 { return r.Uint()<<k | r.Bits(k) }
+
+// Miss reads what Writer.Miss wrote.
+func (r *Reader) Miss() int64 {
+	if class := uint(r.Bits(2)); class < 3 {
+		return Unfold(1<<class - 1 + r.Bits(class))
+	}
+	return Unfold(r.scaled(missScale) + 7)
+}
+
 // Raw fills b.
 func (r *Reader) Raw(b []byte) {
 	for i := range b {

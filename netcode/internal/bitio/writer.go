@@ -10,6 +10,9 @@ import (
 // maxZeros is the most zeros that start a Uint before it escapes to a Wide.
 const maxZeros = 10
 
+// missScale is the bits that a Miss of over 3 usually has.
+const missScale = 3
+
 // Writer appends bits to a byte slice. A copy of a Writer is a bookmark:
 // assigning it back forgets what was written since.
 type Writer struct {
@@ -89,6 +92,34 @@ func AddTrit(word uint64, n uint, v int64) (uint64, uint) {
 
 // Int writes a signed number that is usually near zero.
 func (w *Writer) Int(v int64) { w.Uint(Fold(v)) }
+
+// Leap writes a signed number that is either zero or usually of about k bits.
+func (w *Writer) Leap(v int64, k uint) {
+	w.Bool(v != 0)
+	if v != 0 {
+		w.scaled(Fold(v)-1, k)
+	}
+}
+
+func (w *Writer) scaled(v uint64, k uint) {
+	w.Uint(v >> k)
+	w.Bits(v&(1<<k-1), k)
+}
+
+// Miss writes a signed number that is as likely to be 0, ±1, up to ±3, or more.
+func (w *Writer) Miss(v int64) {
+	switch u := Fold(v); {
+	case u == 0:
+		w.Bits(0, 2)
+	case u < 3:
+		w.Bits(1|(u-1)<<2, 3)
+	case u < 7:
+		w.Bits(2|(u-3)<<2, 4)
+	default:
+		w.Bits(3, 2)
+		w.scaled(u-7, missScale)
+	}
+}
 
 // Raw writes bytes without their length.
 func (w *Writer) Raw(b []byte) {

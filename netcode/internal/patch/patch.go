@@ -1,23 +1,27 @@
 // Package patch describes one byte string by its differences from another.
-//
-// A patch is a list of edits, each three unsigned varints and some bytes: how
-// many bytes to keep, how many to drop, how many to insert, and those. What
-// follows the last edit is kept.
 package patch
 
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 )
 
 // worthKeeping is the shortest run of equal bytes that pays for a new edit.
 const worthKeeping = 4
 
-// Append adds the patch from old to next to dst. It gives up, returning false,
-// if the patch would be longer than limit.
-func Append(dst, old, next []byte, limit int) ([]byte, bool) {
-	limit += len(dst)
+// Patch leads from one byte string to another.
+type Patch struct {
+	// Edits are each three unsigned varints: how many bytes to keep, how many to
+	// drop and how many to insert. What follows the last edit is kept.
+	Edits []byte
+	// Inserted has the new bytes of all the edits.
+	Inserted []byte
+}
+
+// Make makes p the patch from old to next. It gives up, returning false, if that would
+// be longer than limit.
+func (p *Patch) Make(old, next []byte, limit int) bool {
+	p.Edits, p.Inserted = p.Edits[:0], p.Inserted[:0]
 	for len(old) > 0 && len(next) > 0 && old[len(old)-1] == next[len(next)-1] {
 		old, next = old[:len(old)-1], next[:len(next)-1]
 	}
@@ -29,15 +33,15 @@ func Append(dst, old, next []byte, limit int) ([]byte, bool) {
 		old, next = old[keep:], next[keep:]
 		drop, insert := differing(old, next)
 		for _, n := range [...]int{keep, drop, insert} {
-			dst = binary.AppendUvarint(dst, uint64(n))
+			p.Edits = binary.AppendUvarint(p.Edits, uint64(n))
 		}
-		if len(dst)+insert > limit {
-			return dst, false
+		if len(p.Edits)+len(p.Inserted)+insert > limit {
+			return false
 		}
-		dst = append(dst, next[:insert]...)
+		p.Inserted = append(p.Inserted, next[:insert]...)
 		old, next = old[drop:], next[insert:]
 	}
-	return dst, true
+	return true
 }
 
 // differing returns how much of a and of b comes before they agree again.
@@ -55,27 +59,26 @@ func differing(a, b []byte) (int, int) {
 	return len(a), len(b)
 }
 
-// Apply returns a new slice, of at most limit bytes, that is old with the patch.
-func Apply(old, patch []byte, limit int) ([]byte, error) {
-	next := make([]byte, 0, len(old)+len(patch))
-	for len(patch) > 0 {
+// Apply returns a new slice that is old with the edits. It calls read to fill
+// each run of inserted bytes, of which there may be limit in all.
+func Apply(old, edits []byte, limit int, read func([]byte)) ([]byte, error) {
+	next := make([]byte, 0, len(old)+len(edits))
+	for len(edits) > 0 {
 		var edit [3]uint64
 		for i := range edit {
-			v, n := binary.Uvarint(patch)
+			v, n := binary.Uvarint(edits)
 			if n <= 0 {
 				return nil, errors.New("a patch ends in the middle of an edit")
 			}
-			edit[i], patch = v, patch[n:]
+			edit[i], edits = v, edits[n:]
 		}
 		keep, drop, insert := edit[0], edit[1], edit[2]
-		if keep > uint64(len(old)) || drop > uint64(len(old))-keep || insert > uint64(len(patch)) {
+		if keep > uint64(len(old)) || drop > uint64(len(old))-keep || insert > uint64(limit) {
 			return nil, errors.New("a patch reaches past the end of its data")
 		}
-		next = append(append(next, old[:keep]...), patch[:insert]...)
-		old, patch = old[keep+drop:], patch[insert:]
-	}
-	if size := len(next) + len(old); size > limit {
-		return nil, fmt.Errorf("a patch makes %d bytes: the limit is %d", size, limit)
+		next = append(append(next, old[:keep]...), make([]byte, insert)...)
+		read(next[len(next)-int(insert):])
+		old, limit = old[keep+drop:], limit-int(insert)
 	}
 	return append(next, old...), nil
 }

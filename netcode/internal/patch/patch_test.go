@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,25 +12,25 @@ func FuzzAPatchRebuildsItsTarget(f *testing.F) {
 		f.Add([]byte(c[0]), []byte(c[1]))
 	}
 	f.Fuzz(func(t *testing.T, old, next []byte) {
-		p, ok := Append(nil, old, next, 1<<30)
-		require.True(t, ok)
-		got, err := Apply(old, p, len(next))
+		var p Patch
+		require.True(t, p.Make(old, next, 1<<30))
+		inserted := bytes.NewBuffer(p.Inserted)
+		got, err := Apply(old, p.Edits, len(p.Inserted), func(b []byte) { copy(b, inserted.Next(len(b))) })
 		require.NoError(t, err)
 		require.Equal(t, string(next), string(got))
-		if len(p) > 0 {
-			_, ok = Append(nil, old, next, len(p)-1)
-			require.False(t, ok)
+		if size := len(p.Edits) + len(p.Inserted); size > 0 {
+			require.False(t, p.Make(old, next, size-1))
 		}
 	})
 }
 
 func FuzzApplyKeepsToItsLimit(f *testing.F) {
-	f.Add([]byte("old"), []byte{1, 1, 2, 'x', 'y'})
+	f.Add([]byte("old"), []byte{1, 1, 2})
 	f.Add([]byte("old"), []byte{2, 2, 0})
-	f.Add([]byte("too long to keep"), []byte{})
+	f.Add([]byte("old"), []byte{0, 0, 5, 0, 0, 5})
 	f.Add([]byte(""), []byte{0x80})
-	f.Fuzz(func(t *testing.T, old, p []byte) {
-		got, _ := Apply(old, p, 8)
-		require.LessOrEqual(t, len(got), 8)
+	f.Fuzz(func(t *testing.T, old, edits []byte) {
+		got, _ := Apply(old, edits, 8, func([]byte) {})
+		require.LessOrEqual(t, len(got), len(old)+8)
 	})
 }

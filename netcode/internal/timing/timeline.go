@@ -21,6 +21,7 @@ type Timeline struct {
 	now, newest int64
 	// at is where the timeline would be if it could go back and never had to wait.
 	at, shown float64
+	unpaused  float64
 }
 
 // Observe notes that the snapshot of a tick arrived at local time now.
@@ -54,7 +55,10 @@ func (t *Timeline) Advance(now int64, margin float64) float64 {
 	} else {
 		t.at += elapsed * (1 + min(max(off/8, -slew), slew))
 	}
-	t.running, t.now = true, now
+	t.running, t.now, t.unpaused = true, now, max(t.unpaused, t.at)
 	t.shown = max(t.shown, math.Floor(min(t.at, float64(t.newest+maxError))*Fractions)/Fractions)
 	return t.shown
 }
+
+// Unpaused returns where the last Advance would have gone if it did not wait for snapshots.
+func (t *Timeline) Unpaused() float64 { return t.unpaused }
