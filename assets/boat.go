@@ -81,9 +81,11 @@ func boatKinds() []world.Kind {
 	return []world.Kind{boat, wake, kind(Passenger, art.Villager, smallRadius)}
 }
 
-// mooring puts a boat on the first water of a block that lies beside the shore, in every third block.
+func hasMooring(x, y int64) bool { return (x+y)%3 == 0 }
+
+// mooring puts a boat on the first water of a block that lies beside the shore.
 func (d *Demo) mooring(items []world.Spec, b *block, area world.Rect) []world.Spec {
-	if (b.x+b.y)%3 != 0 {
+	if !hasMooring(b.x, b.y) {
 		return items
 	}
 	for j := 1; j < blockTiles-1; j++ {

@@ -106,7 +106,11 @@ func Kinds() []world.Kind {
 	for _, g := range goods {
 		kinds = append(kinds, kind(g.Kind, g.sprite, smallRadius, portable))
 	}
-	return append(kinds, boatKinds()...)
+	kinds = append(kinds, boatKinds()...)
+	for i := range kinds {
+		_, kinds[i].Findable = findable[kinds[i].Name]
+	}
+	return kinds
 }
 
 func kind(name string, sprite art.Sprite, radius float64, scripts ...world.ScriptDef) world.Kind {

@@ -138,7 +138,7 @@ func (w *World) stream(b *budget.Meter) {
 	paused := w.saver.PauseIfBehind()
 	if !paused {
 		*share = b.Share(w.unloadShare())
-		w.unloaders.Step(share)
+		w.loader.Unloaders.Step(share)
 		b.Spend(share.Spent())
 		w.loader.Start()
 	}
@@ -167,7 +167,7 @@ func (w *World) unloadShare() (n, d int) {
 	switch {
 	case !w.loader.Busy():
 		return 1, 1
-	case w.unloaders.Len() > crowd && !w.loader.ChunkAlmostLate(): // or groups could come faster than they go, for ever
+	case w.loader.Unloaders.Len() > crowd && !w.loader.ChunkAlmostLate(): // or groups could come faster than they go, for ever
 		return 7, 8
 	}
 	return 1, 3 // a late load is seen; a late unload is not
@@ -190,8 +190,8 @@ func (w *World) stopOnPanic(err *error) {
 func (w *World) Settle(ctx context.Context) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
 		paused := w.saver.Paused()
-		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.unloaders.Busy() || w.loader.CanStart())
-		return !working && w.loader.Pending()+w.loader.Reads() == 0 && !paused && !w.saver.LookingUp(), !working, w.saver.Stuck()
+		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.loader.Unloaders.Busy() || w.loader.CanStart())
+		return !working && w.loader.Pending()+w.loader.Reads() == 0 && !paused && !w.saver.LookingUp() && !w.finder.Working(), !working, w.saver.Stuck()
 	})
 }
 

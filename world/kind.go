@@ -25,12 +25,14 @@ type Kind struct {
 	// It ticks however far it is from a viewer, and goes when it leaves the loaded land. In co-op
 	// it stays with the peer that made it. It cannot be taken, or have child groups.
 	Transient bool
+	// Findable lets World.FindNearest and FindIn search for its items.
+	Findable bool
 }
 
 func newCatalog(kinds []Kind, g grid.Grid) (*catalog.Catalog, error) {
 	declared := make([]catalog.Kind, len(kinds))
 	for i, k := range kinds {
-		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look, FormerNames: k.FormerNames, Carries: k.Carries, Transient: k.Transient}
+		declared[i] = catalog.Kind{Name: k.Name, Radius: k.ActiveRadius, Look: k.Look, FormerNames: k.FormerNames, Carries: k.Carries, Transient: k.Transient, Findable: k.Findable}
 		for _, s := range k.Scripts {
 			declared[i].Scripts = append(declared[i].Scripts, s.def)
 		}

@@ -71,6 +71,8 @@ type Request struct {
 
 	// catalog is nil in a Request made outside this package, which takes everything.
 	catalog *catalog.Catalog
+	// only is set by a search, which takes that kind on any level.
+	only *catalog.Kind
 }
 
 // Owner describes the item whose child group is asked for, as it is now.
@@ -87,13 +89,16 @@ type Owner struct {
 // items that a chunk does not take, or that stand outside its Bounds, so asking
 // is only a way to save work: the chunks of high levels are very large.
 func (r Request) Takes(kind string, radius float64) bool {
+	if r.only != nil {
+		return r.catalog.Kind(kind) == r.only
+	}
 	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.catalog.LevelOf(kind, radius) == r.Group.Level
 }
 
 // TakesKinds reports whether any kind belongs on this chunk's level by its own
 // radius or Look. If none does, the chunk takes only items that set a Radius.
 func (r Request) TakesKinds() bool {
-	return r.catalog == nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.HasKindsOn(r.Group.Level)
+	return r.catalog == nil || r.only != nil || r.Group.Class != wigroup.Chunk || r.Group.Level == 0 || r.catalog.HasKindsOn(r.Group.Level)
 }
 
 // TakesTiles reports whether the group is a chunk of level 0, where tiles live.

@@ -37,7 +37,7 @@ type FrameCost struct {
 
 // Stats returns the figures as they stand.
 func (w *World) Stats() Stats {
-	loads, unloads := w.loader.Counts(), w.unloaders.Counts()
+	loads, unloads := w.loader.Counts(), w.loader.Unloaders.Counts()
 	return Stats{
 		Items: w.items.Len(), Ticking: w.scripts.Ticking(), Groups: w.items.Tree().Len(), Loading: w.loader.Pending(), Backlog: w.saver.Backlog(),
 		GroupsLoaded: loads.Loaded, GroupsUnloaded: loads.Unloaded, LateGroups: loads.Late,

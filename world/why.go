@@ -87,7 +87,7 @@ func (w *World) describeGroup(g *live.Group) GroupInfo {
 // Unloaders describes the unloads in progress, oldest first.
 func (w *World) Unloaders() []UnloaderInfo {
 	var infos []UnloaderInfo
-	for u := range w.unloaders.Unloaders() {
+	for u := range w.loader.Unloaders.Unloaders() {
 		infos = append(infos, w.describeUnloader(u))
 	}
 	return infos
@@ -137,7 +137,7 @@ func (w *World) Why(key GroupKey) Explanation {
 			}
 		}
 	}
-	if u := w.unloaders.For(g.Group); u != nil {
+	if u := w.loader.Unloaders.For(g.Group); u != nil {
 		e.Unloader = new(w.describeUnloader(u))
 	}
 	return e

@@ -14,12 +14,12 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/internal/profile/replica"
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/behaviour"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/event"
+	"github.com/hinterland/hinterland/world/internal/find"
 	"github.com/hinterland/hinterland/world/internal/ground"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/load"
@@ -51,8 +51,8 @@ type World struct {
 	authority authority.Authority
 	saver     *save.Saver
 	loader    *load.Loader
-	unloaders *unloader.Manager
 	mirrors   *mirror.Mirrors
+	finder    *find.Finder
 
 	viewers viewers
 	frame   frame
@@ -218,10 +218,10 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.loader.Mirrors = w.mirrors
 	w.ground.edits = w.newTileEdits(changes)
 	w.actions.Errands = w.ground.edits
-
-	const consentRetry = 5 // frames that an unloader rests after a refusal
-	w.unloaders = unloader.NewManager(w.items.Tree(), load.NewEvictor(w.loader))
-	w.unloaders.Pause, w.unloaders.Retry = cfg.UnloadPause, consentRetry
+	w.loader.Unloaders.Pause = cfg.UnloadPause
+	w.finder = find.New(find.Config{
+		Source: w.findAuthored, Ask: w.saver.Search, Workers: w.workers, Findable: w.catalog.Findable(), FirstRadius: 4 * w.catalog.Grid.Size,
+	})
 }
 
 // Info returns the Source's description of itself.
@@ -237,7 +237,7 @@ func (w *World) Tick() int64 { return w.clock.Tick }
 func (w *World) PlayTime() time.Duration { return w.saver.PlayTime() }
 
 // SetUnloadPause changes Config.UnloadPause.
-func (w *World) SetUnloadPause(frames int) { w.unloaders.Pause = max(frames, 0) }
+func (w *World) SetUnloadPause(frames int) { w.loader.Unloaders.Pause = max(frames, 0) }
 
 // Close saves the world as it stands, without asking consent or calling hooks,
 // and stops its goroutines. If the save fails the world stays open, so that the
@@ -284,7 +284,7 @@ func (w *World) Verify() error {
 	for g := range w.items.Groups() {
 		err := w.items.Verify(g, w.loader.Loading(g))
 		topmost := g.Parent() == nil || !g.Parent().Leaving()
-		if g.State() == wigroup.PreparingToUnload && topmost && w.unloaders.For(g.Group) == nil {
+		if g.State() == wigroup.PreparingToUnload && topmost && w.loader.Unloaders.For(g.Group) == nil {
 			err = errors.New("it is to unload, but has no unloader")
 		}
 		if err != nil {

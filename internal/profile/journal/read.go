@@ -22,6 +22,7 @@ type Profile struct {
 	maxItem     int
 	unconfirmed *attempt
 	witness     Witness
+	directory   directory
 }
 
 // NewProfile wraps a store.
@@ -114,6 +115,7 @@ func (p *Profile) Untouched(ctx context.Context, s *Saved, ids []worlditem.ID) (
 type Found struct {
 	record.Place
 	Item worlditem.StackItem // if the Fate is Kept
+	Hits *Hits               // if it answers a Search
 	Err  error
 }
 

@@ -58,7 +58,7 @@ func Kinds() []world.Kind {
 	return []world.Kind{
 		kind("Player", 0, scripts.Container{}.Script(), purse),
 		kind("Bread", 0, scripts.Portable{}.Script()),
-		kind("Gem", 0, scripts.Portable{}.Script(), purse),
+		{Name: "Gem", Findable: true, Scripts: []world.ScriptDef{scripts.Portable{}.Script(), purse}},
 		kind("Chest", 0, scripts.Container{Capacity: 2}.Script(), purse),
 		kind("Mule", 0, world.Script("mule", Mule{})),
 		kind("Wolf", 100, world.Script("walker", Walker{}), purse),

@@ -3,6 +3,7 @@ package worldtest
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/hinterland/hinterland/wigroup"
@@ -64,6 +65,21 @@ func (l *Land) Describe(context.Context) (world.Info, error) { return world.Info
 
 // Tileset implements world.Source.
 func (*Land) Tileset(string) tile.Set { return nil }
+
+// Find implements world.Finder, with every item.
+func (l *Land) Find(context.Context, string, string, world.Rect) (found []world.Listing, _ error) {
+	for group, specs := range l.items {
+		for _, spec := range specs {
+			listing := world.Listing{Spec: spec}
+			if !group.Owner.IsZero() {
+				listing.Owners = []world.ID{group.Owner}
+			}
+			found = append(found, listing)
+		}
+	}
+	slices.SortFunc(found, func(a, b world.Listing) int { return a.ID.Compare(b.ID) })
+	return found, nil
+}
 
 // Load implements world.Source.
 func (l *Land) Load(_ context.Context, req world.Request) (c world.Content, err error) {

@@ -99,6 +99,8 @@ type Outcome struct {
 type Commit struct {
 	Header  record.Header
 	Lookups []worlditem.ID
+	// Searches are answered after those.
+	Searches []journal.Search
 	// Awaited is set if the game is blocked, and so has processors to spare.
 	Awaited bool
 }

@@ -93,6 +93,9 @@ func (l *Local) Commit(c Commit, done func(Outcome)) {
 		for _, id := range c.Lookups {
 			o.Answers = append(o.Answers, l.profile.Find(ctx, id))
 		}
+		for i := range c.Searches {
+			o.Answers = append(o.Answers, l.profile.Search(ctx, &c.Searches[i]))
+		}
 		return func() {
 			l.cut = nil
 			done(o)

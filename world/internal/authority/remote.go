@@ -109,7 +109,7 @@ func (r *Remote) Cut(changes *journal.Batch) {
 // Commit implements Commits. The host writes its own header, and tries again by itself.
 func (r *Remote) Commit(c Commit, done func(Outcome)) {
 	sent := r.cut
-	r.cut, sent.Lookups = seam.Commit{}, c.Lookups
+	r.cut, sent.Lookups, sent.Searches = seam.Commit{}, c.Lookups, c.Searches
 	r.Link.Commit(sent, func(answers []journal.Found) {
 		for _, key := range sent.Releases {
 			r.releasing[key]--

@@ -35,12 +35,12 @@ type Catalog struct {
 
 // Kind is a sort of item. Its maker fills the fields before Declared.
 type Kind struct {
-	Name               string
-	Radius             float64
-	Look               worlditem.Look
-	Scripts            []Script
-	FormerNames        []string
-	Carries, Transient bool
+	Name                         string
+	Radius                       float64
+	Look                         worlditem.Look
+	Scripts                      []Script
+	FormerNames                  []string
+	Carries, Transient, Findable bool
 
 	Declared bool
 	// Reach is how far its Look extends from an item's position.
@@ -157,6 +157,17 @@ func (c *Catalog) Describe() (lines []string) {
 		lines = append(lines, fmt.Sprintf("the kind %q (radius %g; %s)", name, k.declaredRadius, strings.Join(parts, ", ")))
 	}
 	return lines
+}
+
+// Findable returns every name, present or former, of the kinds that may be searched for.
+func (c *Catalog) Findable() (names []string) {
+	for _, k := range c.kinds {
+		if k.Findable {
+			names = append(append(names, k.Name), k.FormerNames...)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (c *Catalog) defaultRadius() float64 { return c.Grid.Size / 4 }

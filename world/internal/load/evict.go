@@ -11,17 +11,14 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Evictor implements unloader.Items.
-type Evictor struct {
+// evictor implements unloader.Items.
+type evictor struct {
 	loader *Loader
 	asked  []worlditem.Handle
 }
 
-// NewEvictor returns the Evictor of a Loader's groups.
-func NewEvictor(l *Loader) *Evictor { return &Evictor{loader: l} }
-
 // Consent implements unloader.Items.
-func (e *Evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal {
+func (e *evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal {
 	c := &e.loader.cfg
 	if a := e.loader.attemptOf(g); a != nil && a.restored > 0 {
 		return &unloader.Refusal{Group: g, Reason: "it is still loading"}
@@ -51,7 +48,7 @@ func (e *Evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal
 	return nil
 }
 
-func (e *Evictor) refusal(it *live.Item) error {
+func (e *evictor) refusal(it *live.Item) error {
 	switch {
 	case !it.Awake():
 		return errors.New("it has only just arrived")
@@ -62,7 +59,7 @@ func (e *Evictor) refusal(it *live.Item) error {
 }
 
 // Evict implements unloader.Items.
-func (e *Evictor) Evict(g *wigroup.Group, b unloader.Budget) bool {
+func (e *evictor) Evict(g *wigroup.Group, b unloader.Budget) bool {
 	items := e.loader.cfg.Items
 	for n, left := 0, g.Items(); len(left) > 0; n, left = n+1, g.Items() {
 		if n%idmap.Batch == 0 {

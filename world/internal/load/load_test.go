@@ -106,7 +106,7 @@ func TestEveryItemIsKeptBeforeItIsEvicted(t *testing.T) {
 	r.Admit(new(budget.Meter), false)
 	kept := 0
 	r.cfg.Scripts.Keep = func(*live.Item) { kept++ }
-	assert.True(t, NewEvictor(r.Loader).Evict(g.Group, new(budget.Meter)))
+	assert.True(t, (&evictor{loader: r.Loader}).Evict(g.Group, new(budget.Meter)))
 	assert.Equal(t, 3, kept)
 	assert.Zero(t, r.items.Len())
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/unloader"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/behaviour"
@@ -26,6 +27,9 @@ import (
 // maxLoads bounds the groups that are being read or wait to be admitted. Few keep
 // the order fresh and the memory low; many get a crowd of small groups in quickly.
 const maxLoads = 64
+
+// consentRetry is the frames that an unloader rests after a refusal.
+const consentRetry = 5
 
 // Source returns the authored content of a group. It runs on a worker.
 type Source func(ctx context.Context, key wigroup.Key, owner live.Owner) (Authored, error)
@@ -75,6 +79,8 @@ type Counts struct{ Loaded, Unloaded, Late int }
 type Loader struct {
 	// Mirrors must be set before the first load. It is made later, since it uses the Loader.
 	Mirrors Mirrors
+	// Unloaders take down the groups that are not wanted.
+	Unloaders *unloader.Manager
 
 	cfg    Config
 	queue  *worker.Queue
@@ -133,6 +139,8 @@ func New(cfg Config) *Loader {
 	l.finder.revision = cfg.Revision
 	l.recalled = make(map[worlditem.ID]bool)
 	cfg.Items.Tree().Observe(l.follow)
+	l.Unloaders = unloader.NewManager(cfg.Items.Tree(), &evictor{loader: l})
+	l.Unloaders.Retry = consentRetry
 	return l
 }
 

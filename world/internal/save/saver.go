@@ -6,6 +6,7 @@ package save
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -75,10 +76,14 @@ const (
 
 // asks are the requests that a commit answers.
 type asks struct {
-	receipt *Receipt
-	ids     []worlditem.ID
-	answers []func(journal.Found) // for each of ids
+	receipt  *Receipt
+	ids      []worlditem.ID
+	answers  []func(journal.Found) // for each of ids
+	searches []journal.Search
+	results  []func(journal.Found) // for each of searches
 }
+
+func (a *asks) questions() int { return len(a.ids) + len(a.searches) }
 
 // Receipt follows a request to save; see world.Receipt.
 type Receipt struct {
@@ -124,8 +129,14 @@ func (a *asks) add(id worlditem.ID, answer func(journal.Found)) {
 	a.ids, a.answers = append(a.ids, id), append(a.answers, answer)
 }
 
-// LookingUp reports whether a Lookup is about to be answered.
-func (s *Saver) LookingUp() bool { return s.err == nil && len(s.asks.ids)+len(s.cutAsks.ids) > 0 }
+// Search is Lookup for the items of a kind.
+func (s *Saver) Search(q journal.Search, result func(journal.Found)) {
+	q.Tick = s.cfg.Clock.Tick
+	s.asks.searches, s.asks.results = append(s.asks.searches, q), append(s.asks.results, result)
+}
+
+// LookingUp reports whether a Lookup or a Search is about to be answered.
+func (s *Saver) LookingUp() bool { return s.err == nil && s.asks.questions()+s.cutAsks.questions() > 0 }
 
 // Commits returns how many have become durable.
 func (s *Saver) Commits() int { return s.commits }
@@ -157,7 +168,7 @@ func (s *Saver) CutIfDue() {
 	}
 	// Cutting at half the bound keeps a sound store from ever pausing the world.
 	due := c.Autosave > 0 && c.Clock.Frame-s.cutAt >= int64(c.Autosave) || s.Backlog() > c.MaxBacklog/2 || c.Authority.Queued() > 0
-	if s.asks.receipt == nil && len(s.asks.ids) == 0 && (!due || !s.changed()) {
+	if s.asks.receipt == nil && s.asks.questions() == 0 && (!due || !s.changed()) {
 		return
 	}
 	onlyLookups := s.asks.receipt == nil && !s.changed()
@@ -201,7 +212,7 @@ func (s *Saver) Unloading(it *live.Item) {
 
 func (s *Saver) commit() {
 	s.phase = committing
-	s.cfg.Authority.Commit(authority.Commit{Header: s.header, Lookups: s.cutAsks.ids, Awaited: s.awaited}, s.finish)
+	s.cfg.Authority.Commit(authority.Commit{Header: s.header, Lookups: s.cutAsks.ids, Searches: s.cutAsks.searches, Awaited: s.awaited}, s.finish)
 }
 
 func (s *Saver) finish(o authority.Outcome) {
@@ -221,7 +232,7 @@ func (s *Saver) finish(o authority.Outcome) {
 	}
 	s.cutAsks.receipt.set(true, nil)
 	s.asks.receipt.set(false, nil)
-	answers := s.cutAsks.answers
+	answers := slices.Concat(s.cutAsks.answers, s.cutAsks.results)
 	s.phase, s.cut.batch, s.cutAsks = idle, nil, asks{}
 	s.err, s.failures = nil, 0
 	for _, warning := range o.Report.Warnings() {
@@ -258,6 +269,7 @@ func (s *Saver) Reset() {
 	s.cutAsks.receipt.set(true, interrupted)
 	s.asks.receipt.set(true, interrupted)
 	lookups := asks{ids: append(s.cutAsks.ids, s.asks.ids...), answers: append(s.cutAsks.answers, s.asks.answers...)}
+	lookups.searches, lookups.results = slices.Concat(s.cutAsks.searches, s.asks.searches), slices.Concat(s.cutAsks.results, s.asks.results)
 	*s = Saver{cfg: s.cfg, header: s.header, asks: lookups, cut: cut{items: s.cfg.Items}, paused: s.paused, commits: s.commits}
 	s.cfg.Changes.Take()
 	s.cfg.Authority.Reset()

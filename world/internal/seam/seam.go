@@ -177,6 +177,7 @@ type Commit struct {
 	Results  []Result
 	Releases []wigroup.Key
 	Lookups  []worlditem.ID
+	Searches []journal.Search
 }
 
 // Post is an item, or else an action, for a group that is not the sender's.

@@ -97,6 +97,10 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 		for i, id := range c.Lookups {
 			receipt.Answers[i] = p.find(ctx, id)
 		}
+		receipt.Answers = receipt.Answers[:len(c.Lookups)]
+		for _, s := range c.Searches {
+			receipt.Answers = append(receipt.Answers, p.search(ctx, s))
+		}
 		return nil
 	}, func() {
 		if from.epoch == e {

@@ -91,3 +91,16 @@ func (p *Profile) find(ctx context.Context, id worlditem.ID) wire.Answer {
 	}
 	return a
 }
+
+func (p *Profile) search(ctx context.Context, s wire.Search) wire.Answer {
+	s.Query.Authored = s.Authored
+	f := p.journal.Search(ctx, &s.Query)
+	a := wire.Answer{Err: fault.ToRemote(f.Err)}
+	if f.Hits != nil {
+		a.Hits = &wire.Hits{Saved: f.Hits.Saved}
+		for _, fate := range f.Hits.Fates {
+			a.Hits.Fates = append(a.Hits.Fates, byte(fate))
+		}
+	}
+	return a
+}

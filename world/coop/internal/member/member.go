@@ -193,8 +193,13 @@ func (r *Role) Commit(c seam.Commit, done func([]journal.Found)) {
 		return
 	}
 	r.commits++
-	r.committed, r.lookups = done, len(c.Lookups)
+	r.committed, r.lookups = done, len(c.Lookups)+len(c.Searches)
 	out := &wire.Commit{Number: r.commits, Posts: c.Posts, Results: c.Results, Releases: c.Releases, Lookups: c.Lookups}
+	for _, s := range c.Searches {
+		authored := s.Authored
+		s.Authored = nil
+		out.Searches = append(out.Searches, wire.Search{Query: s, Authored: authored})
+	}
 	if c.Changes != nil {
 		out.Changes = c.Changes.Append(nil)
 	}
@@ -209,6 +214,12 @@ func (r *Role) finishCommit(answers []wire.Answer) error {
 	found := make([]journal.Found, len(answers))
 	for i, a := range answers {
 		found[i].Place = a.Place
+		if a.Hits != nil {
+			found[i].Hits = &journal.Hits{Saved: a.Hits.Saved}
+			for _, fate := range a.Hits.Fates {
+				found[i].Hits.Fates = append(found[i].Hits.Fates, record.Fate(fate))
+			}
+		}
 		if a.Err != nil {
 			found[i].Err = a.Err
 		} else if a.Item != nil {

@@ -65,6 +65,12 @@ type (
 		Results  List[seam.Result]
 		Releases []wigroup.Key
 		Lookups  IDs
+		Searches List[Search]
+	}
+	// Search is a journal.Search, whose Authored are carried beside it.
+	Search struct {
+		Query    journal.Search
+		Authored IDs
 	}
 )
 
@@ -100,11 +106,17 @@ type (
 	Surrender struct{ Group wigroup.Key }
 	// Receipt says that the commit in flight is durable.
 	Receipt struct{ Answers List[Answer] }
-	// Answer is the result of one of a commit's Lookups.
+	// Answer is the result of one of a commit's Lookups, or else of its Searches, which follow those.
 	Answer struct {
 		Place record.Place
 		Item  codec.Row
 		Err   *fault.Remote
+		Hits  *Hits
+	}
+	// Hits is journal.Hits.
+	Hits struct {
+		Saved List[journal.Hit]
+		Fates []byte
 	}
 	// Post passes a saved post on to the owner of its group.
 	Post struct{ seam.Post }

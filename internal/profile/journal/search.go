@@ -1,0 +1,211 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/worlditem"
+)
+
+// Search asks where a profile has the items of one kind.
+type Search struct {
+	// Names are the kind's name and its former ones. Findable has those of every kind that may be searched for.
+	Names, Findable []string
+	// The Most nearest to Near are wanted, of those that are in the Area at the Tick.
+	Near worlditem.Pos
+	Area worlditem.Rect
+	Most int
+	Tick int64
+	// Authored are items of the Source that may count too.
+	Authored []worlditem.ID
+}
+
+// Hits answers a Search.
+type Hits struct {
+	Saved []Hit
+	// Fates has that of each of the Authored items, which is 0 if it is untouched. One in a container counts as Consumed.
+	Fates []record.Fate
+}
+
+// Hit is an item, and where it stands.
+type Hit struct {
+	ID   worlditem.ID
+	Name worlditem.Name
+	Pos  worlditem.Pos
+}
+
+// Nearest sorts hits by their distance from a point, and returns the first few.
+func Nearest(hits []Hit, to worlditem.Pos, most int) []Hit {
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(a.Pos.Dist(to), b.Pos.Dist(to)), a.ID.Compare(b.ID)) })
+	return hits[:max(min(len(hits), most), 0)]
+}
+
+// directory has the saved items of the findable kinds. It is not stored, so that nothing can make
+// it disagree with the records. The first search reads them all, and later ones only those written since.
+type directory struct {
+	mu     sync.Mutex
+	kinds  []string
+	commit int64                     // the last that it has followed
+	groups map[wigroup.Key][]listing // nil until the first search
+	stale  map[wigroup.Key]bool
+	damage map[wigroup.Key]error
+}
+
+type listing struct {
+	Hit
+	kind    string
+	journey *worlditem.Journey
+	seat    *worlditem.Seat
+}
+
+// follow notes the groups that a commit writes.
+func (d *directory) follow(number int64, writes []store.Write) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if number != d.commit && number != d.commit+1 { // a merge has come between
+		d.groups = nil
+	}
+	d.commit = number
+	for i := 0; i < len(writes) && d.groups != nil; i++ {
+		key := writes[i].Key
+		if strings.HasPrefix(key, record.GroupPrefix) || strings.HasPrefix(key, record.OverflowPrefix) {
+			if group, ok := record.GroupOf(key); ok {
+				d.stale[group] = true
+			}
+		}
+	}
+}
+
+// list replaces what the directory has of a group.
+func (d *directory) list(key wigroup.Key, rows []codec.Row, damage error, decoder *codec.ItemDecoder) {
+	delete(d.groups, key)
+	delete(d.damage, key)
+	var s worlditem.StackItem
+	for _, row := range rows {
+		if _, err := decoder.Decode(row, &s); err != nil {
+			damage = err
+		} else if slices.Contains(d.kinds, s.Kind) {
+			d.groups[key] = append(d.groups[key], listing{Hit{s.ID, s.Name, s.Pos}, s.Kind, s.Journey, s.Seat})
+		}
+	}
+	if damage != nil {
+		d.damage[key] = damage
+	}
+}
+
+// refresh brings the directory up to the last commit.
+func (p *Profile) refresh(ctx context.Context, kinds []string) error {
+	d, decoder := &p.directory, new(codec.ItemDecoder)
+	h, _, err := p.Header(ctx)
+	if err != nil {
+		return err
+	}
+	if d.groups == nil || d.commit != h.Commit || !slices.Equal(d.kinds, kinds) {
+		d.kinds, d.commit = kinds, h.Commit
+		d.groups, d.stale, d.damage = make(map[wigroup.Key][]listing), make(map[wigroup.Key]bool), make(map[wigroup.Key]error)
+		if err := p.listAll(ctx, decoder); err != nil {
+			d.groups = nil
+			return err
+		}
+	}
+	for key := range d.stale {
+		saved, err := p.Group(ctx, key, nil)
+		if err != nil {
+			return err
+		}
+		d.list(key, saved.Items, saved.Damage, decoder)
+		delete(d.stale, key)
+	}
+	return nil
+}
+
+func (p *Profile) listAll(ctx context.Context, decoder *codec.ItemDecoder) error {
+	d := &p.directory
+	for _, family := range [...]string{record.GroupPrefix, record.OverflowPrefix} {
+		scan := func(visit func(store.Entry) error) error { return p.store.Scan(ctx, family, visit) }
+		err := record.ScanRecords(scan, func(s record.Stored) error {
+			key, _ := record.GroupOf(s.Head.Key)
+			if family == record.OverflowPrefix && !key.IsZero() {
+				d.stale[key] = true // to be read together with its record
+				return nil
+			}
+			whole, damage := p.framer.Assemble(s, record.Contents)
+			d.list(key, whole.Items, damage, decoder)
+			return nil
+		})
+		if errors.Is(err, store.ErrDamaged) {
+			d.damage[wigroup.Key{}] = err
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Search answers as of the last commit. After damage it has both the Hits that could be read and an Err.
+func (p *Profile) Search(ctx context.Context, s *Search) (f Found) {
+	d := &p.directory
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := p.refresh(ctx, s.Findable); err != nil {
+		return Found{Err: err}
+	}
+	rows, err := p.framer.ReadIndex(ctx, p.store, s.Authored...)
+	if err != nil {
+		return Found{Err: err}
+	}
+	f.Hits = new(Hits)
+	for _, row := range rows {
+		if row.Err != nil || !row.Holder.IsZero() {
+			row.Fate, f.Err = record.Consumed, cmp.Or(f.Err, row.Err)
+		}
+		f.Hits.Fates = append(f.Hits.Fates, row.Fate)
+	}
+	carriers := make(map[worlditem.ID]Found)
+	for _, listings := range d.groups {
+		for _, l := range listings {
+			if !slices.Contains(s.Names, l.kind) {
+				continue
+			}
+			l.Pos = p.whereNow(ctx, l.Pos, l.journey, l.seat, s.Tick, carriers)
+			if l.Pos.Space == s.Near.Space && s.Area.Contains(l.Pos.Vec()) {
+				f.Hits.Saved = append(f.Hits.Saved, l.Hit)
+			}
+		}
+	}
+	f.Hits.Saved = Nearest(f.Hits.Saved, s.Near, s.Most)
+	if len(d.damage) > 0 {
+		f.Err = fmt.Errorf("%w: %d groups could not be searched in full", store.ErrDamaged, len(d.damage))
+	}
+	return f
+}
+
+// whereNow returns the position of an item that may be on a journey, or on a carrier. Carriers has those looked up so far.
+func (p *Profile) whereNow(ctx context.Context, saved worlditem.Pos, journey *worlditem.Journey, seat *worlditem.Seat, tick int64, carriers map[worlditem.ID]Found) worlditem.Pos {
+	switch {
+	case journey != nil:
+		return journey.At(tick)
+	case seat == nil:
+		return saved
+	}
+	c, known := carriers[seat.Carrier]
+	if !known {
+		carriers[seat.Carrier] = Found{} // so that a cycle ends
+		c = p.Find(ctx, seat.Carrier)
+		c.Item.Pos = p.whereNow(ctx, c.Item.Pos, c.Item.Journey, c.Item.Seat, tick, carriers)
+		carriers[seat.Carrier] = c
+	}
+	if c.Fate != record.Kept || c.Err != nil {
+		return saved
+	}
+	return c.Item.Pos.Add(seat.Offset.X, seat.Offset.Y)
+}
