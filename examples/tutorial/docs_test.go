@@ -29,6 +29,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/scripts.md":    {"world/example_test.go"},
 		"README.md":          {"examples/tutorial/example_test.go"},
 		"docs/moving.md":     {"world/example_moving_test.go"},
+		"docs/finding.md":    {"world/example_find_test.go"},
 		"docs/streaming.md":  {"world/example_streaming_test.go"},
 		"docs/generators.md": {"examples/generator/example_test.go"},
 		"docs/sessions.md":   {"netcode/session/example_test.go"},

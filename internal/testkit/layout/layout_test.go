@@ -119,6 +119,7 @@ var parts = []struct{ name, uses string }{
 	{"save", "event live authority"},
 	{"load", "catalog event live ground behaviour authority"},
 	{"mirror", "catalog event live ground behaviour"},
+	{"find", ""},
 }
 
 func TestEachPartImportsOnlyWhatItMay(t *testing.T) {

@@ -49,6 +49,7 @@ func bindings() []binding {
 		{playing, "–  +", "Zoom, as does the wheel", keys(ebiten.KeyMinus, ebiten.KeyEqual, ebiten.KeyNumpadSubtract, ebiten.KeyNumpadAdd),
 			func(s *pane, p press) { s.zoomControl.turn(p.sign()) }},
 		{playing, "M", "Map and fast travel", keys(ebiten.KeyM), func(s *pane, _ press) { toggle(s, newTravelMap) }},
+		{playing, "F4", "Point to the nearest city, boat…", keys(ebiten.KeyF4), func(s *pane, _ press) { s.player.NextQuest() }},
 		{playing, "B", "Browse what is saved", keys(ebiten.KeyB), func(s *pane, _ press) { toggle(s, newBrowser) }},
 		{playing, "C", "Solid walls, on a map file", keys(ebiten.KeyC), (*pane).toggleWalls},
 		{playing, "F5", "Save now", keys(ebiten.KeyF5), func(s *pane, _ press) { s.player.World.Save() }},

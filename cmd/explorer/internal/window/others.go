@@ -38,6 +38,18 @@ func (s *pane) drawOthers() {
 	}
 }
 
+// drawQuest marks what the compass points to, at the edge of the pane if it is out of view.
+func (s *pane) drawQuest() {
+	target, ok := s.player.Quest()
+	if !ok {
+		return
+	}
+	c, at := s.canvas, s.cam.edgeTowards(s.cam.pointOf(target.Pos.Vec()))
+	c.Chip(ui.Square(at, 8), ui.Ink)
+	c.Chip(ui.Square(at, 6), ui.Gold)
+	c.Tag("", c.Fit(target.Name, ui.Strong, 200)+"  "+s.wayTo(target.Pos), at.X, at.Y-26, ui.Strong.In(ui.Gold).Anchored(at.X/c.Bounds().Max.X))
+}
+
 // wayTo says how far off a place is, or in which space.
 func (s *pane) wayTo(pos world.Pos) string {
 	if here := s.player.Pos(); here.Space == pos.Space {

@@ -208,6 +208,7 @@ func (s *pane) draw(screen *ebiten.Image) {
 	s.scene.draw(c, s.cam)
 	s.drawOverlay()
 	s.drawOthers()
+	s.drawQuest()
 	s.drawPrompt()
 	s.drawHUD()
 	if s.dialog != nil {

@@ -26,6 +26,7 @@ type Player struct {
 	working     world.ID            // the edit of tiles that has yet to be answered
 	journey     Journey
 	stroke      stroke
+	compass     compass
 	walls       wallLayers
 }
 
@@ -51,6 +52,7 @@ func (p *Player) Observe() {
 			p.beginTrade() // the new owner knows nothing of it
 		}
 	}
+	p.followCompass()
 	if trip := p.journey.Trip; trip != nil && trip.Done() {
 		if trip.Arrived() {
 			p.notices.Say("Arrived at " + p.journey.Name)
