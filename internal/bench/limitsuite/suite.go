@@ -21,6 +21,7 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		play   func(*trial) error
 	}{
 		{"big_group", bare(), bigGroup}, {"siblings", bare(), siblings}, {"deep_tree", bare(), deepTree}, {"million", bare(), million},
+		{"voyage", moving(), voyage}, {"barrage", moving(), barrage}, {"search", moving(), searches},
 		{"viewers", demo(), manyViewers}, {"jumps", demo(), jumps}, {"hour", demo(), hourOfTravel},
 	} {
 		o.Progress(c.name)
