@@ -27,6 +27,8 @@ type ledger struct {
 	// undone, or were seen within one that was.
 	doomed map[world.ID]bool
 	kinds  map[world.ID]string // of all that were ever saved
+	// contested items were doomed with what they lay in, while another player had them and could still take them out.
+	contested map[world.ID]bool
 	// buried items have been saved as gone, in some store.
 	buried map[world.ID]bool
 	quarry quarry
@@ -36,7 +38,7 @@ func newLedger(t *testing.T) *ledger {
 	return &ledger{
 		quarry: quarry{fail: t.Errorf, totals: make(map[string]int), pages: make(map[string]countedPage)},
 		t:      t, parents: make(map[world.ID]map[any]world.ID),
-		doomed: make(map[world.ID]bool), kinds: make(map[world.ID]string), buried: make(map[world.ID]bool),
+		doomed: make(map[world.ID]bool), contested: make(map[world.ID]bool), kinds: make(map[world.ID]string), buried: make(map[world.ID]bool),
 	}
 }
 
@@ -65,6 +67,11 @@ func (l *ledger) seeWorld(name string, w *world.World) {
 			seeInside(held.ID, inner)
 		}
 	}
+	for _, e := range w.Events() { // the container may have unloaded in the same frame
+		if id, ok := e.Result.(world.ID); ok && e.Action == "container.put" {
+			l.see(name, id, e.ID)
+		}
+	}
 	for item := range w.All() {
 		if !item.Mirror() {
 			l.see(name, item.ID(), item.Group().Owner)
@@ -72,6 +79,14 @@ func (l *ledger) seeWorld(name string, w *world.World) {
 			seeInside(item.ID(), c)
 		}
 	}
+}
+
+// heldBy reports whether a player owns an item, or a container that it is in.
+func (l *ledger) heldBy(pl *player, id world.ID) bool {
+	for depth := 0; depth < 16 && !id.IsZero() && !pl.item(id).Live(); depth++ {
+		id = l.parents[id][pl.Name]
+	}
+	return pl.owns(id)
 }
 
 // spreadDoom dooms whatever is seen within a doomed item.
@@ -120,7 +135,7 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 		if !at.InAction { // what an action carries does not share the fate of its target
 			l.see(a, id, at.Parent)
 		}
-		if a.gone[id] {
+		if a.gone[id] && !l.contested[id] {
 			l.t.Errorf("%s %v is back in the store of %s", at.Kind, id, a.name)
 		}
 	}

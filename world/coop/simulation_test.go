@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -184,7 +185,15 @@ func (s *simulation) destroy(name string, w *world.World, item world.Item) bool 
 		return false
 	}
 	s.ledger.doomed[item.ID()] = true
+	before := maps.Clone(s.ledger.doomed)
 	s.ledger.spreadDoom()
+	for _, pl := range s.players {
+		for id := range s.ledger.doomed {
+			if !before[id] && pl.Name != name && s.ledger.heldBy(pl, id) {
+				s.ledger.contested[id] = true
+			}
+		}
+	}
 	return true
 }
 

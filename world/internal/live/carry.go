@@ -17,8 +17,9 @@ import (
 // seat is a live item's place on a carrier, which need not be live.
 type seat struct {
 	worlditem.Seat
-	index   int  // among the carrier's riders
-	carried bool // it has been moved, so the position in its row is out of date
+	index   int           // among the carrier's riders
+	told    worlditem.Pos // where a mirror's owner last said that it was
+	carried bool          // it has been moved, so the position in its row is out of date
 }
 
 // Seat returns where it rides, or nil.
@@ -153,8 +154,15 @@ func (t *Table) restoreSeat(it *Item, s *worlditem.StackItem, authored bool) {
 		saved = t.SeatIn(g.Key(), s.Pos)
 	}
 	t.setSeat(it, saved)
+	it.tell(s.Pos)
 	if carrier := t.CarrierOf(it); carrier != nil {
 		t.moveToSeat(it, carrier.pos)
+	}
+}
+
+func (it *Item) tell(pos worlditem.Pos) {
+	if it.is(seated) {
+		it.extra.seat.told = pos
 	}
 }
 
@@ -208,12 +216,17 @@ func (t *Table) moveToSeat(it *Item, carrier worlditem.Pos) {
 	}
 }
 
-// setDown has the avatars alight from a carrier that has been taken or destroyed.
-func (t *Table) setDown(carrier *Item) {
+// setDown sees to the avatars on a carrier that is about to be freed. They alight if it
+// has been taken or destroyed, and other players' go by what their owners say again.
+func (t *Table) setDown(carrier *Item, forGood bool) {
 	riders := t.riders[carrier.id]
 	for i := len(riders) - 1; i >= 0; i-- {
-		if riders[i].boarded() {
-			t.Alight(riders[i])
+		switch it := riders[i]; {
+		case !it.boarded():
+		case it.is(mirror) && it.Avatar() == nil:
+			t.setPos(it, it.extra.seat.told)
+		case forGood:
+			t.Alight(it)
 		}
 	}
 }

@@ -236,8 +236,8 @@ func (t *Table) Free(it *Item, cause event.Cause) {
 		t.nearby.Remove(it.handle.Slot)
 	}
 	t.feedRemoval(it, seam.ItemChange{Taken: cause == event.Stacked, Destroyed: cause == event.Destroyed})
-	if it.kind.Carries && cause != event.Streamed {
-		t.setDown(it)
+	if it.kind.Carries {
+		t.setDown(it, cause != event.Streamed)
 	}
 	t.setSeat(it, nil)
 	t.leave(it)

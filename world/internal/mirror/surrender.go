@@ -19,20 +19,21 @@ func (m *Mirrors) demandCargo(carrier *live.Item) {
 
 // Surrender gives up a carried group, unless its carrier is ours again.
 func (m *Mirrors) Surrender(key wigroup.Key) {
-	m.cfg.Groups.WhenLoaded(key, true, func(g *live.Group) {
-		if !slices.Contains(m.demanded, g) {
-			m.demanded = append(m.demanded, g)
-		}
-	})
+	if g := m.items.Group(key); g != nil && !slices.Contains(m.demanded, g) {
+		m.demanded = append(m.demanded, g)
+	}
 }
 
 // surrender reports whether it is finished with a demanded group. The group's last state
 // goes in the commit that releases it, as if it had unloaded, but its items stay as mirrors.
 func (m *Mirrors) surrender(g *live.Group) bool {
+	if g.Present() && m.cfg.Groups.Loading(g) { // its grant may be on the way
+		return false
+	}
 	if !g.Owned || !g.State().Usable() || m.items.OwnsCarrier(g) {
 		return true
 	}
-	if m.cfg.Groups.Loading(g) || m.cfg.Actions.SavedIn(g.Key()) || m.items.HasNewcomers() {
+	if m.cfg.Actions.SavedIn(g.Key()) || m.items.HasNewcomers() {
 		return false
 	}
 	for _, h := range g.Items() {
