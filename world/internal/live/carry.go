@@ -154,13 +154,13 @@ func (t *Table) restoreSeat(it *Item, s *worlditem.StackItem, authored bool) {
 		saved = t.SeatIn(g.Key(), s.Pos)
 	}
 	t.setSeat(it, saved)
-	it.tell(s.Pos)
+	it.noteTold(s.Pos)
 	if carrier := t.CarrierOf(it); carrier != nil {
 		t.moveToSeat(it, carrier.pos)
 	}
 }
 
-func (it *Item) tell(pos worlditem.Pos) {
+func (it *Item) noteTold(pos worlditem.Pos) {
 	if it.is(seated) {
 		it.extra.seat.told = pos
 	}

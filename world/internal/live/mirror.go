@@ -72,6 +72,7 @@ func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
 	mustMirror(it)
 	t.tellWatcher(it)
+	it.noteTold(pos)
 	if t.CarrierOf(it) == nil {
 		t.setPos(it, pos)
 	}
