@@ -2,6 +2,7 @@ package coop_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -36,6 +37,8 @@ type player struct {
 	me    *world.Viewer
 	log   []world.Event
 	start world.Pos
+	// inCycle counts the checks in a row that have found a cycle while it had a host.
+	inCycle int
 }
 
 func newParty(t *testing.T, seed uint64, land *wt.Land) *party {
@@ -92,7 +95,7 @@ func (p *party) run(steps int) {
 		require.NoError(p.t, p.writers.Check(p.Cluster))
 		for _, pl := range p.players {
 			if pl.me != nil {
-				require.NoError(p.t, pl.World.Verify(), "%v at step %d", pl, p.Steps)
+				pl.verify()
 			}
 		}
 	}
@@ -108,6 +111,20 @@ func (p *party) until(what string, done func() bool) {
 			p.t.Fatalf("gave up waiting until %s", what)
 		}
 		p.run(1)
+	}
+}
+
+// verify allows for the cycle that two peers can make at once, until a commit has had time to break it.
+func (pl *player) verify() {
+	pl.party.t.Helper()
+	err := pl.World.Verify()
+	if !errors.Is(err, world.ErrCycle) {
+		pl.inCycle = 0
+	} else if pl.Peer.Connected() {
+		pl.inCycle++
+	}
+	if pl.inCycle > 50 || !errors.Is(err, world.ErrCycle) {
+		require.NoError(pl.party.t, err, "%v at step %d", pl, pl.party.Steps)
 	}
 }
 
