@@ -78,6 +78,10 @@ func forbidden(pkg, target string) string {
 		return ""
 	case under(target, bbolt) && !under(pkg, "store/bolt"):
 		return "only store/bolt uses bbolt, which does not compile for js/wasm"
+	case under(target, "github.com/jackc") && !under(pkg, "store/postgres"):
+		return "only store/postgres uses pgx"
+	case under(target, "github.com/prometheus") && !under(pkg, "world/coop/dedicated/metrics"):
+		return "only the metrics of a dedicated host use Prometheus"
 	case under(pkg, "netcode") && theWorld:
 		return "netcode stands alone"
 	case under(target, "netcode", "ownership") && !under(pkg, "netcode", "ownership", "world/coop"):
