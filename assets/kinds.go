@@ -90,7 +90,7 @@ func Kinds() []world.Kind {
 		kind(Merchant, art.Merchant, smallRadius, traderScript()),
 
 		kind(Rabbit, art.Rabbit, creatureRadius, gait{Speed: .45, RangeX: 96, RangeY: 96}.script()),
-		kind(Wolf, art.Wolf, creatureRadius, gait{Speed: .6, RangeX: 64, RangeY: 24, Rest: 120}.script()),
+		kind(Wolf, art.Wolf, creatureRadius, gait{Speed: .6, RangeX: 64, RangeY: 24, Rest: 120, Scent: 200, Run: 1}.script()),
 		kind(Villager, art.Villager, creatureRadius, gait{Speed: .35, RangeX: 22, RangeY: 8, Rest: 200}.script()),
 		kind(Sheep, art.Sheep, creatureRadius, gait{Speed: .15, RangeX: 18, RangeY: 12, Rest: 300}.script()),
 		kind(Hen, art.Hen, creatureRadius, gait{Speed: .3, RangeX: 20, RangeY: 10, Rest: 80}.script()),

@@ -58,6 +58,8 @@ type Area struct {
 	Space  string
 	Bounds Rect
 	Props  Props
+	// Outline is the convex polygon that it fills, if that is not its Bounds: the diamond of an isometric map.
+	Outline []Vec
 }
 
 // Request asks a Source for one group.

@@ -1,5 +1,5 @@
 // Command explorer opens a window on a streaming world, tours one with no
-// window, scans map files and inspects saved profiles.
+// window, scans map files, finds paths through them and inspects saved profiles.
 package main
 
 import (
@@ -50,7 +50,7 @@ func newRoot() *cobra.Command {
 		RunE:          func(cmd *cobra.Command, _ []string) error { return play(cmd, &flags) },
 	}
 	flags.register(root)
-	root.AddCommand(newTour(), newHost(), newJoin(), newPair(), newScan(), inspectcmd.New(game))
+	root.AddCommand(newTour(), newHost(), newJoin(), newPair(), newScan(), newPath(), inspectcmd.New(game))
 	return root
 }
 

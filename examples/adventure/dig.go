@@ -57,7 +57,7 @@ func (g *game) build() error {
 	grid := cells.Layer().Grid
 	col, row := grid.CellAt(g.ahead().Vec())
 	middle := grid.Center(col, row)
-	if g.hero().Stones == 0 || !canWalk(g.w, g.me.Pos(), world.Pos{X: middle.X, Y: middle.Y + 4}) || g.anyoneIn(grid.Box(col, row)) {
+	if g.hero().Stones == 0 || !ground(g.w).Fits(feet, world.Pos{X: middle.X, Y: middle.Y + 4}) || g.anyoneIn(grid.Box(col, row)) {
 		g.say("A wall takes a stone, and a free place in front of you.")
 		return nil
 	}
@@ -71,7 +71,7 @@ func (g *game) build() error {
 
 func (g *game) anyoneIn(box world.Rect) bool {
 	for item := range g.w.Items("", box) {
-		if feet(item.Pos()).Overlaps(box) {
+		if feet.Bounds.Add(item.Pos().Vec()).Overlaps(box) {
 			return true
 		}
 	}

@@ -142,7 +142,7 @@ func (g *game) act(in input) error {
 	if raft, aboard := g.me.Avatar().Carrier(); aboard && in.travel == 0 {
 		return g.sail(raft, step, in.use)
 	}
-	if err := g.me.MoveTo(slide(g.w, g.me.Pos(), step)); err != nil {
+	if err := g.me.MoveTo(ground(g.w).Move(feet, g.me.Pos(), step).Pos); err != nil {
 		return err
 	}
 	for range world.Near[Crab](g.w, g.me.Pos(), pinch) {

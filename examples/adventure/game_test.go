@@ -1,14 +1,13 @@
 package main
 
 import (
-	"image"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/nav"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -51,30 +50,12 @@ func cell(col, row int) world.Pos { return world.Pos{X: float64(col*16 + 8), Y: 
 
 // route finds a way, cell by cell, to a cell. It is nil if there is none.
 func (p *player) route(col, row int) (way []world.Pos) {
-	pin, err := p.w.PinArea("", p.w.Info().Areas[0].Bounds, "the test is finding its way")
-	require.NoError(p.t, err)
-	defer pin.Release()
+	path := ground(p.w).Find(nav.Request{From: p.me.Pos(), To: cell(col, row), Body: feet, EveryCell: true})
 	require.NoError(p.t, p.w.Settle(p.t.Context()))
-	start, goal := image.Pt(int(p.me.Pos().X/16), int((p.me.Pos().Y-4)/16)), image.Pt(col, row)
-	from := map[image.Point]image.Point{start: start}
-	for queue := []image.Point{start}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		if at == goal {
-			for ; at != start; at = from[at] {
-				way = append(way, cell(at.X, at.Y))
-			}
-			way = append(way, cell(start.X, start.Y))
-			slices.Reverse(way)
-			return way
-		}
-		for _, d := range []image.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}} {
-			next, here := at.Add(d), cell(at.X, at.Y)
-			if _, seen := from[next]; !seen && canWalk(p.w, here, cell(next.X, next.Y)) && canWalk(p.w, here, here.Add(float64(8*d.X), float64(8*d.Y))) {
-				from[next], queue = at, append(queue, next)
-			}
-		}
+	for _, v := range path.Points() {
+		way = append(way, world.Pos{X: v.X, Y: v.Y})
 	}
-	return nil
+	return way
 }
 
 // walk goes to a cell, and reports whether it got there without being carried off.

@@ -144,7 +144,8 @@ func (c *Crab) Tick(ctx *world.Ctx) {
 	if c.Up {
 		step = -step
 	}
-	if to := crab.Pos().Add(0, step); !canWalk(ctx.World(), crab.Pos(), to) || crab.MoveTo(to) != nil {
+	moved := ground(ctx.World()).Move(feet, crab.Pos(), world.Vec{Y: step})
+	if crab.MoveTo(moved.Pos) != nil || moved.Blocked {
 		c.Up = !c.Up
 	}
 }

@@ -71,7 +71,7 @@ func (g *game) sail(raft world.Item, step world.Vec, use bool) error {
 		return nil
 	}
 	for _, jump := range [...]world.Vec{{X: -reach}, {X: reach}, {Y: -reach}, {Y: reach}} {
-		if to := g.me.Pos().Add(jump.X, jump.Y); canWalk(g.w, to, to) {
+		if to := g.me.Pos().Add(jump.X, jump.Y); ground(g.w).Fits(feet, to) {
 			return errors.Join(g.me.Avatar().Alight(), g.me.MoveTo(to))
 		}
 	}

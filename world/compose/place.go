@@ -118,7 +118,11 @@ func (p *part) request(req world.Request) (_ world.Request, ok bool) {
 
 func (p *part) area(a world.Area) world.Area {
 	shift := p.Pos(world.Pos{Space: a.Space})
-	return world.Area{Name: p.qualify(a.Name), Space: shift.Space, Bounds: a.Bounds.Add(shift.Vec()), Props: p.props(a.Props)}
+	moved := world.Area{Name: p.qualify(a.Name), Space: shift.Space, Bounds: a.Bounds.Add(shift.Vec()), Props: p.props(a.Props)}
+	for _, corner := range a.Outline {
+		moved.Outline = append(moved.Outline, shift.Add(corner.X, corner.Y).Vec())
+	}
+	return moved
 }
 
 // placements translates those of the place's areas.

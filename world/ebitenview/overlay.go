@@ -30,6 +30,8 @@ const (
 	Picked
 	// Legend says what the colours of Groups and Radii mean.
 	Legend
+	// Solids shows what package nav takes to be solid, and the paths that items walk.
+	Solids
 
 	// Everything includes the parts of later versions.
 	Everything = ^Parts(0)
@@ -100,6 +102,9 @@ func (o *Overlay) shows(p Parts) bool { return o.Show&p != 0 }
 func (o *Overlay) drawInWorld(s overlayFrame) {
 	if o.shows(Groups) {
 		s.drawGroups(o.groups.all)
+	}
+	if o.shows(Solids) {
+		s.drawSolids()
 	}
 	if o.shows(Markers) {
 		s.drawMarkers()

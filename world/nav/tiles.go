@@ -255,6 +255,9 @@ func (t *tileSolids) appendFence(solids []solid.Solid, space string, bounds worl
 }
 
 func outlineOf(a *world.Area) Polygon {
+	if len(a.Outline) > 2 {
+		return a.Outline
+	}
 	return Rectangle(a.Bounds)
 }
 

@@ -2,8 +2,6 @@ package nav
 
 import (
 	"cmp"
-	"iter"
-	"maps"
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
@@ -197,19 +195,6 @@ func (m *Map) advance(k *walker, g *Goal) Status {
 	}
 	k.stalled = 0
 	return Walking
-}
-
-// Walkers yields the items that have just been told to Walk, by ID, each with the points that it has yet to reach.
-func (m *Map) Walkers() iter.Seq2[world.Item, []world.Vec] {
-	return func(yield func(world.Item, []world.Vec) bool) {
-		for _, id := range slices.SortedFunc(maps.Keys(m.walkers), world.ID.Compare) {
-			k := m.walkers[id]
-			item, live := m.w.Item(id)
-			if live && k != nil && k.path != nil && m.w.Tick()-k.tick <= 1 && !yield(item, k.path.Points()[k.next:]) {
-				return
-			}
-		}
-	}
 }
 
 func (m *Map) forgetWalkers() {

@@ -125,6 +125,15 @@ func (g *geometry) frame() world.Rect {
 	return boxAround(g.grid, image.Rectangle{Max: g.size}.Add(g.shift))
 }
 
+// slantedFrame returns the corners of an isometric or oblique map, or else nil.
+func (g *geometry) slantedFrame() []world.Vec {
+	if g.orientation != isometric && g.orientation != oblique || min(g.size.X, g.size.Y) < 1 {
+		return nil
+	}
+	right, bottom := int32(g.size.X-1), int32(g.size.Y-1)
+	return []world.Vec{g.grid.Outline(0, 0)[0], g.grid.Outline(right, 0)[1], g.grid.Outline(right, bottom)[2], g.grid.Outline(0, bottom)[3]}
+}
+
 func (g *geometry) flip(gid uint32) (flip worlditem.Flip) {
 	diagonal, last := worlditem.FlipDiagonal, worlditem.Flip(0)
 	if g.orientation == hexagonal {

@@ -18,7 +18,8 @@ type content struct {
 	backdrops  []*backdrop
 	markers    []*tile.Layer // of the object layers that have a parallax
 	index      *mapfile.Items
-	bounds     world.Rect // its frame or, if it is infinite, its tiles
+	bounds     world.Rect  // its frame or, if it is infinite, its tiles
+	outline    []world.Vec // as in world.Area
 	background color.NRGBA
 	own        world.Props
 	warnings   mapfile.Warnings
@@ -130,7 +131,7 @@ func (r *mapReader) finish() {
 	r.bytes += 4096 + 1024*len(r.items) + 64*r.props.values
 	r.bounds = r.tileExtent()
 	if !r.infinite || r.bounds.Empty() {
-		r.bounds = r.frame()
+		r.bounds, r.outline = r.frame(), r.slantedFrame()
 	}
 	cells := 0
 	for _, b := range r.backdrops {

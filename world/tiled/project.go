@@ -88,7 +88,7 @@ func (proj *project) readOnlyMap(doc document) (err error) {
 	p.bounds = p.only.bounds
 	p.setReach(p.bounds.Union(p.only.extent()))
 	proj.places = []*placement{p}
-	proj.info.Areas = []world.Area{{Name: proj.info.Title, Bounds: p.bounds, Props: p.only.own}}
+	proj.info.Areas = []world.Area{{Name: proj.info.Title, Bounds: p.bounds, Props: p.only.own, Outline: p.only.outline}}
 	proj.info.Placements = []world.Placement{{Area: proj.info.Title, Origin: &p.corner}}
 	proj.startIn(p.only)
 	return nil

@@ -55,7 +55,7 @@ func (proj *project) readWorld(doc document, warnings *mapfile.Warnings) error {
 		}
 		area := world.Area{Name: stem(path.Clean(strings.ReplaceAll(p.ref, `\`, "/")))}
 		if c != nil {
-			p.bounds, p.expected, area.Props = c.bounds, c.extent(), c.own
+			p.bounds, p.expected, area.Props, area.Outline = c.bounds, c.extent(), c.own, c.outline
 		}
 		if first == nil {
 			first = c

@@ -24,13 +24,31 @@ const (
 
 // Scan loads every chunk of a finite Source, and counts what is in them.
 func Scan(ctx context.Context, src world.Source) (Report, error) {
-	info, err := src.Describe(ctx)
+	s := scanner{src: src, drawn: map[world.Tile]bool{}}
+	return s.run(ctx)
+}
+
+// Names returns, sorted, those of a finite Source's layers and kinds of item.
+func Names(ctx context.Context, src world.Source) ([]string, error) {
+	s := scanner{src: src}
+	_, err := s.run(ctx)
+	return slices.Sorted(maps.Keys(s.names)), err
+}
+
+// ObjectLayer returns the layer of an item from Tiled, given its properties.
+func ObjectLayer(props world.Props) (name string, ok bool) {
+	recorded, _ := props["Tiled"].(world.Props)
+	name, ok = recorded["Layer"].(string)
+	return name, ok
+}
+
+func (s *scanner) run(ctx context.Context) (Report, error) {
+	info, err := s.src.Describe(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	s := scanner{src: src, ids: map[world.ID]bool{}, warned: map[string]bool{}, drawn: map[world.Tile]bool{}, report: Report{
-		Title: info.Title, Levels: len(info.Areas), Kinds: map[string]int{}, Bounds: []Bounds{}, Warnings: []string{},
-	}}
+	s.ids, s.warned, s.names = map[world.ID]bool{}, map[string]bool{}, map[string]bool{}
+	s.report = Report{Title: info.Title, Levels: len(info.Areas), Kinds: map[string]int{}, Bounds: []Bounds{}, Warnings: []string{}}
 	s.warn(info.Warnings...)
 	spaces := map[string][]world.Rect{}
 	for _, area := range info.Areas {
@@ -54,7 +72,8 @@ type scanner struct {
 	report Report
 	ids    map[world.ID]bool
 	warned map[string]bool
-	drawn  map[world.Tile]bool
+	names  map[string]bool
+	drawn  map[world.Tile]bool // nil if pictures are not to be tried
 }
 
 // visit quarters a square until it is a chunk. One that no area touches is
@@ -102,10 +121,17 @@ func (s *scanner) load(ctx context.Context, space string, square world.Rect) err
 		if item.Look != nil {
 			s.tryPicture(item.Look.Tile)
 		}
+		if layer, ok := ObjectLayer(item.Props); ok {
+			s.names[layer] = true
+		}
+		s.names[item.Kind] = true
 		s.report.Objects++
 		s.report.Kinds[item.Kind]++
 	}
 	for _, patch := range content.Tiles {
+		if !patch.Layer.Backdrop {
+			s.names[patch.Layer.Name] = true
+		}
 		for _, cell := range patch.Cells {
 			if patch.Layer.Backdrop {
 				s.tryPicture(world.Tile{Set: cell.Tile.Set}) // all its cells are of one image
@@ -122,7 +148,7 @@ func (s *scanner) load(ctx context.Context, space string, square world.Rect) err
 // miss an image that is damaged further in.
 func (s *scanner) tryPicture(t world.Tile) {
 	t.Flip = 0
-	if t.IsZero() || s.drawn[t] {
+	if t.IsZero() || s.drawn == nil || s.drawn[t] {
 		return
 	}
 	s.drawn[t] = true

@@ -72,6 +72,7 @@ func bindings() []binding {
 		{watching, "F", "Frame cost against the budget", keys(ebiten.KeyF), show(ebitenview.Cost)},
 		{watching, "L", "Legend", keys(ebiten.KeyL), show(ebitenview.Legend)},
 		{watching, "N", "Names of things with no picture", keys(ebiten.KeyN), show(ebitenview.Markers)},
+		{watching, "F8", "Solids, and the paths of wolves", keys(ebiten.KeyF8), show(ebitenview.Solids)},
 		{watching, "K", "Show and hide tile layers", keys(ebiten.KeyK), func(s *pane, _ press) { toggle(s, newLayerList) }},
 		{watching, "[  ]", "View distance", keys(ebiten.KeyBracketLeft, ebiten.KeyBracketRight), (*pane).changeViewDistance},
 

@@ -83,7 +83,7 @@ func (p *Player) deal(do func(world.Item, world.ID, string) (world.ID, error), k
 func (p *Player) drop(item world.StackItem) {
 	const toss = 12
 	action := scripts.Drop{Item: item.ID, At: p.Pos()}
-	if aside := action.At.Add(math.Copysign(toss, p.facing.X), 0); p.passable(action.At, aside) {
+	if aside := action.At.Add(math.Copysign(toss, p.facing.X), 0); p.ground().Fits(body, aside) && p.ground().CanSee(action.At, aside) {
 		action.At = aside
 	}
 	if boat, aboard := p.Viewer.Avatar().Carrier(); aboard {

@@ -114,9 +114,3 @@ func (p *Player) observeWork(ev *world.Event) {
 		p.failed(ev.Err)
 	}
 }
-
-// walled reports whether a player has built a wall at a position.
-func walled(w *world.World, at world.Pos) bool {
-	fill, _ := w.TileAt(assets.WorksLayer, at)
-	return fill == assets.Wall
-}

@@ -91,7 +91,8 @@ func TestFountainAndWaterStopTheWalker(t *testing.T) {
 		s.wait(1)
 	}
 	s.walk(east, 30)
-	assert.Less(t, s.Pos().X, shore.X)
+	assert.Less(t, s.Pos().X, shore.X+8, "it may slide a little along the shore")
+	assert.True(t, assets.Dry(s.World, s.Pos()))
 }
 
 func TestNobodyIsTrappedWhereAJourneyEnds(t *testing.T) {

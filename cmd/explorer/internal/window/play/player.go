@@ -6,6 +6,7 @@ package play
 import (
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/nav"
 )
 
 // Player acts in a world through an avatar.
@@ -27,7 +28,7 @@ type Player struct {
 	journey     Journey
 	stroke      stroke
 	compass     compass
-	walls       wallLayers
+	nav         *nav.Map
 }
 
 // NewPlayer returns the Player of a viewer from World.AddPlayer, who is told things through notices.

@@ -2,11 +2,11 @@ package play
 
 import (
 	"math"
-	"strings"
 
 	"github.com/hinterland/hinterland/assets"
-	"github.com/hinterland/hinterland/internal/art"
+	"github.com/hinterland/hinterland/cmd/explorer/internal/mappath"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/nav"
 )
 
 // Speeds, in units a tick.
@@ -22,6 +22,8 @@ const (
 	leaveDistance = 2 * reach
 )
 
+var body = nav.Circle(bodyRadius)
+
 // Walk takes one tick's step, sliding along whatever is in the way. It does nothing during a ride.
 func (p *Player) Walk(direction world.Vec, speed float64) {
 	if p.Aboard() && !p.journey.Riding() {
@@ -29,19 +31,23 @@ func (p *Player) Walk(direction world.Vec, speed float64) {
 		return
 	}
 	length := math.Hypot(direction.X, direction.Y)
+	ground := p.ground()
 	if length == 0 || p.journey.Riding() {
 		return
 	}
 	p.facing = world.Vec{X: direction.X / length, Y: direction.Y / length}
 	from := p.Pos()
-	pos := from
-	for _, step := range [...]world.Vec{{X: p.facing.X * speed}, {Y: p.facing.Y * speed}} {
-		if next := pos.Add(step.X, step.Y); next != pos && p.passable(pos, next) {
-			pos = next
-		}
+	step := world.Vec{X: p.facing.X * speed, Y: p.facing.Y * speed}
+	moved := ground.Move(body, from, step)
+	pos := moved.Pos
+	if moved.Stuck { // nobody is trapped where a journey ends
+		pos = from.Add(step.X, step.Y)
 	}
-	if pos == from && direction.Y < 0 {
+	if moved.Blocked && moved.Hit.Normal.Y != 0 {
 		p.pushDoor()
+	}
+	if house := p.houseAt(pos); house.Live() && !furnished(house) && house != p.House() { // its rooms have not loaded
+		pos = from
 	}
 	p.failed(p.Viewer.MoveTo(pos))
 	// Only walking away ends a trade, so fast travel can show a merchant who refuses to unload.
@@ -50,25 +56,30 @@ func (p *Player) Walk(direction world.Vec, speed float64) {
 	}
 }
 
-// passable reports whether one step can be taken. Whatever the player stands in
-// already is no obstacle, so that nobody is trapped where a journey ends.
-func (p *Player) passable(from, to world.Pos) bool {
-	w := p.World
-	if walled(w, to) && !walled(w, from) {
-		return false
+// The rules of a map file, without and with its own walls.
+var (
+	worksOnly = &nav.Rules{Layers: map[string]nav.TileRule{assets.WorksLayer: assets.Works}}
+	mapWalls  = func() *nav.Rules {
+		r := mappath.Guess()
+		r.Layers[assets.WorksLayer] = assets.Works
+		return r
+	}()
+)
+
+// ground returns what the player walks among. The overlay shows every Map of a world, so it closes the one before.
+func (p *Player) ground() *nav.Map {
+	rules := worksOnly
+	if p.Demo != nil {
+		rules = assets.Solids
+	} else if p.Walls {
+		rules = mapWalls
 	}
-	if p.Demo == nil {
-		return !p.Walls || !p.walls.block(w, to) || p.walls.block(w, from)
+	m := nav.For(p.World, rules)
+	if p.nav != nil && p.nav != m {
+		p.nav.Close()
 	}
-	if _, loaded := w.TileAt(assets.GroundLayer, to); !loaded || !assets.Dry(w, to) && assets.Dry(w, from) {
-		return false
-	}
-	for item := range w.Items(to.Space, around(to, 2*bodyRadius)) {
-		if blocks(item, to) && !blocks(item, from) || shutOut(item, from, to) {
-			return false
-		}
-	}
-	return true
+	p.nav = m
+	return m
 }
 
 func around(pos world.Pos, distance float64) world.Rect {
@@ -79,46 +90,4 @@ func around(pos world.Pos, distance float64) world.Rect {
 func offset(item world.Item, pos world.Pos) world.Vec {
 	at := item.Pos()
 	return world.Vec{X: pos.X - at.X, Y: pos.Y - at.Y}
-}
-
-func blocks(item world.Item, pos world.Pos) bool {
-	at := offset(item, pos)
-	if plan, ok := planOf(item); ok {
-		return plan.Walls.Grow(bodyRadius).Contains(at) && !plan.Floor.Grow(-bodyRadius).Contains(at) && !plan.Doorway.Grow(-1).Contains(at)
-	}
-	solid := art.Solid(item.Look().Tile)
-	return !solid.Empty() && solid.Grow(bodyRadius).Contains(at)
-}
-
-// shutOut reports whether a step would enter a house that is shut, or whose rooms have not loaded.
-func shutOut(house world.Item, from, to world.Pos) bool {
-	plan, ok := planOf(house)
-	if walls := plan.Walls.Grow(bodyRadius); !ok || walls.Contains(offset(house, from)) || !walls.Contains(offset(house, to)) {
-		return false
-	}
-	return !standsOpen(house)
-}
-
-// wallLayers knows the collision layers of the chunk that was last asked about.
-type wallLayers struct {
-	chunk world.GroupKey
-	names []string
-}
-
-// block reports whether a layer whose name speaks of walls or collisions has a cell at pos.
-func (l *wallLayers) block(w *world.World, pos world.Pos) bool {
-	if chunk := w.ChunkAt(pos, 0); chunk != l.chunk || l.names == nil {
-		l.chunk, l.names = chunk, nil
-		for _, patch := range w.Patches(chunk) {
-			if name := strings.ToLower(patch.Layer.Name); strings.Contains(name, "colli") || name == "wall" || name == "walls" {
-				l.names = append(l.names, patch.Layer.Name)
-			}
-		}
-	}
-	for _, name := range l.names {
-		if fill, _ := w.TileAt(name, pos); fill.Value != 0 || !fill.Tile.IsZero() {
-			return true
-		}
-	}
-	return false
 }
