@@ -31,6 +31,7 @@ type Group struct {
 	// Peer and PeerName say who has the lease. They are empty in solo play.
 	Peer, PeerName string
 
+	key      wigroup.Key // Key, to read in place: copying it for each item stalls the processor
 	void     bool
 	arrivals *wigroup.Hold // for the items that moved in while it was absent
 	waiters  []Newcomer
@@ -131,7 +132,7 @@ func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
 	if key.Name != "" {
 		label += ":" + key.Name
 	}
-	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), Owner: owner.AsOwner(), Carried: owner.kind.Carries, Owned: t.cfg.AlwaysOurs(key)}
+	g := &Group{Group: t.tree.Ensure(key, owner.group.Group, label), key: key, Owner: owner.AsOwner(), Carried: owner.kind.Carries, Owned: t.cfg.AlwaysOurs(key)}
 	t.groups[key] = g
 	t.children[key.Owner] = append(t.children[key.Owner], g)
 	return g, nil
@@ -141,7 +142,7 @@ func (t *Table) Ensure(key wigroup.Key) (*Group, error) {
 func (t *Table) EnsureRoot(key wigroup.Key) *Group {
 	g := t.groups[key]
 	if g == nil {
-		g = &Group{Group: t.tree.Ensure(key, nil, key.String()), Owned: t.cfg.AlwaysOurs(key)}
+		g = &Group{Group: t.tree.Ensure(key, nil, key.String()), key: key, Owned: t.cfg.AlwaysOurs(key)}
 		if cells := t.cfg.Catalog.Grid; key.Class == wigroup.Chunk {
 			g.Limits = cells.Bounds(key).Grow(cells.Margin(key.Level))
 		} else if key.Class == wigroup.Player {

@@ -178,7 +178,7 @@ func (t *Table) levelOf(it *Item) uint8 {
 		size = max(size, catalog.ReachOf(it.look))
 	}
 	level := t.cfg.Catalog.Grid.Level(size)
-	if key := it.group.Key(); !it.kind.Declared && it.readExtra().radius == 0 && key.Class == wigroup.Chunk {
+	if key := &it.group.key; !it.kind.Declared && it.readExtra().radius == 0 && key.Class == wigroup.Chunk {
 		return max(key.Level, level) // its true radius is not known
 	}
 	return level
@@ -191,7 +191,7 @@ func (t *Table) Strays(it *Item) bool { return !it.is(mirror|transient) && t.out
 
 // outside reports whether an item is in a chunk that no longer suits it.
 func (t *Table) outside(it *Item) bool {
-	key := it.group.Key()
+	key := &it.group.key
 	return key.Class == wigroup.Chunk && (!it.group.Limits.Contains(it.pos.Vec()) || key.Name != it.pos.Space || key.Level != t.levelOf(it))
 }
 

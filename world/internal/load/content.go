@@ -119,6 +119,9 @@ type rebaser struct {
 
 // rebase updates an item that stands in the group, and all that it holds.
 func (r *rebaser) rebase(a *live.Arrival) {
+	if !a.ID.Authored() && (a.Known == nil || !a.Known.Outdated(&a.StackItem)) && !codec.MayHoldItem(a.State) {
+		return
+	}
 	r.lost = false
 	content, atHome := r.item(&a.StackItem, a.Known, r.fetch.key)
 	if state, changed := catalog.ChangeItems(a.State, r.held); changed {
