@@ -2,7 +2,10 @@
 // never costs a frame a large copy and pointers into it stay good.
 package paged
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 const pageSize = 256
 
@@ -12,9 +15,20 @@ type Array[T any] struct{ pages []*[pageSize]T }
 // At returns the address of element i, allocating up to it if need be.
 func (a *Array[T]) At(i uint32) *T {
 	for int(i/pageSize) >= len(a.pages) {
-		a.pages = append(a.pages, new([pageSize]T))
+		a.pages = append(a.pages, (*[pageSize]T)(Make[T](pageSize)))
 	}
 	return &a.pages[i/pageSize][i%pageSize]
+}
+
+// Make is make for memory that will be read before it is written. If that is new to the process,
+// reading it first costs a second page fault, which interrupts every processor. So Make writes to it.
+func Make[T any](n int) []T {
+	const systemPage = 4 << 10
+	s := make([]T, n)
+	for at := uintptr(0); at < uintptr(n)*unsafe.Sizeof(*new(T)); at += systemPage {
+		*(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), at)) = 0
+	}
+	return s
 }
 
 // Known is At for an element that At has already reached. Without it, a frame of movers takes 8% longer.

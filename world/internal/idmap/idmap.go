@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
+	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -85,7 +86,7 @@ func (m *Map) Add(id worlditem.ID, slot uint32) {
 	s, hash := m.locate(id)
 	if 2*s.count >= len(s.entries) {
 		old := s.entries
-		s.entries = make([]uint64, max(2*len(old), 16))
+		s.entries = paged.Make[uint64](max(2*len(old), 16))
 		for _, e := range old {
 			if e != 0 {
 				s.put(e)

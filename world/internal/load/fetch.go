@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hinterland/hinterland/internal/paged"
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
@@ -236,7 +237,7 @@ func (p *arrivalPool) take(n int) []live.Arrival {
 			return slices.Grow(*list, n)
 		}
 	}
-	return make([]live.Arrival, 0, n)
+	return paged.Make[live.Arrival](n)[:0]
 }
 
 func (p *arrivalPool) give(list []live.Arrival) {

@@ -1,6 +1,10 @@
 package state
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/hinterland/hinterland/internal/paged"
+)
 
 // pageRows is how many rows a column allocates at a time. They never move.
 const pageRows = 256
@@ -23,7 +27,7 @@ type scriptType interface {
 
 type typeOf[T any] struct{ defaults T }
 
-func (*typeOf[T]) newPage() unsafe.Pointer        { return unsafe.Pointer(new([pageRows]T)) }
+func (*typeOf[T]) newPage() unsafe.Pointer        { return unsafe.Pointer(&paged.Make[T](pageRows)[0]) }
 func (*typeOf[T]) box(p unsafe.Pointer) any       { return (*T)(p) }
 func (*typeOf[T]) assign(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) }
 func (*typeOf[T]) clear(p unsafe.Pointer)         { *(*T)(p) = *new(T) }
