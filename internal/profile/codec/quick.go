@@ -10,7 +10,7 @@ import (
 
 // Most scripts are a few numbers and words, saved by the build that loads them.
 // Their encoding is then fixed bytes with values between, and a list of steps
-// reads it to the same effect as the general code. Without them, loading takes twice as long.
+// reads it to the same effect as the general code. Without them, loading takes 1.5 times as long.
 
 // step is some fixed bytes, and the value that follows them.
 type step struct {
@@ -130,7 +130,7 @@ func (w *Words) Of(text []byte) string {
 }
 
 // quick decodes an item that has none of the optional parts, if its values are usual.
-// Without it, loading takes 20% longer.
+// Without it, loading takes 15% longer.
 func (d *ItemDecoder) quick(b []byte, s *worlditem.StackItem) (Flags, bool) {
 	flags := Flags(b[worlditem.IDSize])
 	if flags&^(Native|Posted|tracked) != 0 {

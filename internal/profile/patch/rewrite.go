@@ -84,11 +84,7 @@ func (w *rewriter) state(state []byte, given origin.Digests) []byte {
 const spaceKey, indexKey = "\xa5Space", "\xa5Index"
 
 func mayMatter(values []byte) bool {
-	return bytes.Contains(values, []byte(spaceKey)) || mayHavePicture(values)
-}
-
-func mayHavePicture(values []byte) bool {
-	return bytes.Contains(values, []byte(indexKey)) || codec.MayHoldItem(values)
+	return bytes.Contains(values, []byte(spaceKey)) || bytes.Contains(values, []byte(indexKey)) || codec.MayHoldItem(values)
 }
 
 // values rewrites each Pos, Tile and item among some encoded values.

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"sync"
@@ -63,7 +64,7 @@ func (w *witness) sheetsIn(b *journal.Batch) map[string]int {
 		return t
 	}}
 	b.Walk(func(row codec.Row) {
-		if row.HasLook() || mayHavePicture(row) {
+		if row.HasLook() || row.Holds() || bytes.Contains(row, []byte(indexKey)) {
 			finder.held(row)
 		}
 	}, func(e record.TileEdit) { finder.tile(e.Fill.Tile) }, func(a record.Action) {

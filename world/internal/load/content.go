@@ -119,6 +119,7 @@ type rebaser struct {
 
 // rebase updates an item that stands in the group, and all that it holds.
 func (r *rebaser) rebase(a *live.Arrival) {
+	// Most items have nothing to follow. Without this test, loading takes 8% longer.
 	if !a.ID.Authored() && (a.Known == nil || !a.Known.Outdated(&a.StackItem)) && !codec.MayHoldItem(a.State) {
 		return
 	}

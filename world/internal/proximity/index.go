@@ -22,7 +22,7 @@ type Index struct {
 	buckets paged.Array[bucket]
 	numbers paged.Slots // of the buckets
 	byCell  map[cell]*bucket
-	recent  [256]*bucket // by a hash of the cell; without it, loading takes 5% longer
+	recent  [256]*bucket // by a hash of the cell; without it, loading takes 10% longer
 	due     []float64    // the least of each bucket's, packed for a quick scan
 	classes []class
 

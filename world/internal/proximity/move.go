@@ -44,7 +44,8 @@ func (x *Index) catchUp() {
 	for _, s := range x.steps {
 		e := x.entries.Known(s.slot)
 		b := x.buckets.Known(e.bucket)
-		// Its own travel brings it nearer to being due, as a viewer's does.
+		// Its own travel brings it nearer to being due, as a viewer's does. Looking at it
+		// after every step would make ticking movers and updating states take 10% longer.
 		due := float64(b.members[e.index].due) - math.Abs(s.to.X-e.x) - math.Abs(s.to.Y-e.y)
 		e.x, e.y = s.to.X, s.to.Y
 		if !b.box.Contains(s.to) {

@@ -139,7 +139,7 @@ func (t *Table) Add(saved, props []byte) (row uint32, problems error) {
 }
 
 // quick fills a row from state that is just as this build would write it. Without it,
-// loading takes 2.2 times as long.
+// loading takes 1.5 times as long.
 func (t *Table) quick(row uint32, saved []byte) bool {
 	at := t.head.Skip(saved, 0)
 	for i := 0; i < len(t.scripts) && at != pack.Unusual; i++ {
