@@ -61,13 +61,16 @@ const (
 	// TilesEdited answers the Request of an EditTiles. Its Result is a TileResult, and its Err says why the
 	// first of the refused cells was. With ErrInterrupted there is no Result, and the edit may yet be made.
 	TilesEdited
+
+	// ContentLayerChanged tells that a content layer has gone on or off, or is on in a profile that has opened. Its Result is the name.
+	ContentLayerChanged
 )
 
 var eventNames = [...]string{
 	"ItemAdded", "ItemRemoved", "ItemStateChanged", "GroupLoaded", "GroupUnloaded", "LoadFailed",
 	"Saved", "SaveFailed", "StreamingPaused", "StreamingResumed", "ActionDone", "Warning",
 	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged", "PeerBusy", "PeerResumed",
-	"TilesChanged", "TilesEdited",
+	"TilesChanged", "TilesEdited", "ContentLayerChanged",
 }
 
 // String returns the constant's name.
@@ -82,11 +85,12 @@ const (
 	Spawned                    // made anew
 	Stacked                    // placed from a StackItem, or taken as one
 	Destroyed                  // gone for good
+	Switched                   // shown or hidden by a content layer
 )
 
 // String returns the constant's name.
 func (c Cause) String() string {
-	return constantName("Cause", []string{"Streamed", "Spawned", "Stacked", "Destroyed"}, int(c))
+	return constantName("Cause", []string{"Streamed", "Spawned", "Stacked", "Destroyed", "Switched"}, int(c))
 }
 
 // constantName names a constant of a type that counts from 1.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/world/internal/find"
 	"github.com/hinterland/hinterland/worlditem"
@@ -48,7 +49,7 @@ func (s *Search) Done() bool { return s.done }
 func (s *Search) Result() ([]Found, error) { return s.found, s.err }
 
 // FindNearest begins a search for the nearest items of a Findable kind, within a distance of
-// pos. They may be untouched, saved, live or travelling, but not in a container.
+// pos. They may be untouched, saved, live or travelling, but not in a container or hidden by a content layer.
 func (w *World) FindNearest(kind string, pos Pos, within float64, most int) *Search {
 	err := worlditem.CheckRadius(within)
 	if most < 1 || most > find.MaxResults {
@@ -86,7 +87,7 @@ func (w *World) search(kind string, q find.Query, err error) *Search {
 	if !finds && len(w.info.Areas) == 0 && w.cfg.Source != (emptySource{}) {
 		w.log.Warn(errors.New("the Source is not a Finder and has no Areas, so a search misses the items that play has not touched"))
 	}
-	q.Names = append([]string{k.Name}, k.FormerNames...)
+	q.Names, q.Layers = append([]string{k.Name}, k.FormerNames...), w.ContentLayers()
 	w.finder.Start(q, finish)
 	return s
 }
@@ -118,7 +119,9 @@ func (w *World) findAuthored(ctx context.Context, kind, space string, area Rect)
 	}
 	add := func(s *Spec, owners []ID) {
 		if w.catalog.Kind(s.Kind) == only && s.ID.Authored() {
-			found = append(found, find.Authored{Hit: journal.Hit{ID: s.ID, Name: worlditem.ParseName(cmp.Or(s.Name, kind)), Pos: s.Pos}, Owners: owners})
+			hit := journal.Hit{ID: s.ID, Name: worlditem.ParseName(cmp.Or(s.Name, kind)), Pos: s.Pos}
+			property, _ := s.Props[condition.Property].(string)
+			found = append(found, find.Authored{Hit: hit, Owners: owners, When: cmp.Or(s.ContentLayer, property)})
 		}
 	}
 	for i := range listings {

@@ -52,12 +52,14 @@ func (w *World) runFrame(tick bool) (err error) {
 	w.viewers.follow(tick, w.mirrors.Visitors())
 
 	scripts := time.Now()
+	w.ground.switches.Update()
 	w.scripts.WakeNewcomers()
 	for range ticks {
 		w.runTick()
 	}
 
 	states := time.Now()
+	w.ground.switches.Update()
 	w.scripts.DismissLeavers()
 	w.scripts.UpdateStates(w.viewers.Eyes())
 
@@ -218,6 +220,7 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 		w.frame.budget = budget.Meter{}
 		if stream {
 			w.viewers.follow(false, w.mirrors.Visitors())
+			w.ground.switches.Update()
 			w.scripts.WakeNewcomers()
 			w.scripts.UpdateStates(w.viewers.Eyes())
 			w.stream(&w.frame.budget)

@@ -21,13 +21,13 @@ type Item struct {
 
 // Item returns the live item with an ID.
 func (w *World) Item(id ID) (Item, bool) {
-	it := w.items.Find(id)
+	it := shown(w.items.Find(id))
 	return w.itemOf(it), it != nil
 }
 
 // Resolve returns the item that a Handle refers to, unless it is stale.
 func (w *World) Resolve(h Handle) (Item, bool) {
-	it := w.items.Resolve(h)
+	it := shown(w.items.Resolve(h))
 	return w.itemOf(it), it != nil
 }
 
@@ -42,7 +42,15 @@ func (i Item) live() *live.Item {
 	if i.w == nil {
 		return nil
 	}
-	return i.w.items.Resolve(i.handle)
+	return shown(i.w.items.Resolve(i.handle))
+}
+
+// shown returns nil for an item that a content layer hides.
+func shown(it *live.Item) *live.Item {
+	if it == nil || it.Dormant() {
+		return nil
+	}
+	return it
 }
 
 // writable returns the item if it may be changed.

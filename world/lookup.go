@@ -14,7 +14,7 @@ const (
 	StatusSearching Status = iota + 1
 	// StatusLive is in memory; World.Item returns it.
 	StatusLive
-	// StatusStored is in a group that is not loaded.
+	// StatusStored is in a group that is not loaded, or is hidden by a content layer.
 	StatusStored
 	// StatusHeld is a StackItem in another item, or in an action on its way.
 	StatusHeld
@@ -65,6 +65,10 @@ func (w *World) Lookup(id ID) *Lookup {
 func (w *World) whereabouts(id ID, f journal.Found) Whereabouts {
 	r := Whereabouts{Status: StatusUnknown, Group: f.Group, Item: f.Item, Holder: f.Holder, Err: f.Err}
 	switch it := w.items.Find(id); {
+	case it != nil && it.Dormant() && it.Untouched():
+		r = Whereabouts{Status: StatusUntouched}
+	case it != nil && it.Dormant():
+		r = Whereabouts{Status: StatusStored, Group: it.Group().Key(), Item: w.items.Stack(it)}
 	case it != nil:
 		r = Whereabouts{Status: StatusLive, Group: it.Group().Key(), Item: w.items.Stack(it)}
 	case f.Err != nil:

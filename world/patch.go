@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/patch"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
@@ -84,7 +85,8 @@ func (w *World) layersOf(ctx context.Context, chunk GroupKey) (names []string, e
 	authored, err := w.readSource(ctx, chunk, live.Owner{})
 	for _, p := range authored.Tiles {
 		if p.Layer != nil {
-			names = append(names, p.Layer.Name)
+			when, _ := condition.All(p.Layer.ContentLayer) // its chunk fails to load
+			names = append(names, p.Layer.Name, p.Layer.Name+record.ConditionMark+when)
 		}
 	}
 	for _, l := range w.cfg.TileLayers {

@@ -140,6 +140,9 @@ type Spec struct {
 	// DefaultTile gives a Look that has no Tile the kind's, and the kind's Bounds
 	// too if its own are empty. The Tiled and LDtk Sources set it.
 	DefaultTile bool
+	// ContentLayer, if set, shows the item only while the content layer of that name is on, or with "!"
+	// before the name, while it is off. All of a list with commas must hold. It becomes the property ContentLayer.
+	ContentLayer string
 }
 
 // The data types of package worlditem, so that most games import only this one.

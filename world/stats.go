@@ -39,7 +39,7 @@ type FrameCost struct {
 func (w *World) Stats() Stats {
 	loads, unloads := w.loader.Counts(), w.loader.Unloaders.Counts()
 	return Stats{
-		Items: w.items.Len(), Ticking: w.scripts.Ticking(), Groups: w.items.Tree().Len(), Loading: w.loader.Pending(), Backlog: w.saver.Backlog(),
+		Items: w.items.Len() - w.items.Dormant(), Ticking: w.scripts.Ticking(), Groups: w.items.Tree().Len(), Loading: w.loader.Pending(), Backlog: w.saver.Backlog(),
 		GroupsLoaded: loads.Loaded, GroupsUnloaded: loads.Unloaded, LateGroups: loads.Late,
 		UnloadsCancelled: unloads.Cancelled, UnloadersMerged: unloads.Merged, Commits: w.saver.Commits(),
 		Frame: w.frame.cost, Budget: w.cfg.Budget,

@@ -7,6 +7,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/ground"
+	"github.com/hinterland/hinterland/world/internal/switches"
 	"github.com/hinterland/hinterland/world/internal/tileedit"
 	"github.com/hinterland/hinterland/world/tile"
 )
@@ -76,10 +77,11 @@ func (w *World) listener(id ID) (GroupKey, error) {
 	return GroupKey{}, fmt.Errorf("kind %q has no action that takes a TileResult: %w", it.Kind().Name, ErrNoScript)
 }
 
-// tiles is the ground, with the edits that are on their way to it.
+// tiles is the ground, with the edits that are on their way to it and the switches of the content layers.
 type tiles struct {
 	*ground.Ground
-	edits *tileedit.Queue
+	edits    *tileedit.Queue
+	switches *switches.Switches
 }
 
 // newTileEdits needs the loader and the actions.

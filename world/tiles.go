@@ -108,6 +108,12 @@ func (w *World) layersAnywhere() ground.Layers {
 			layers[l.Name] = l
 		}
 	}
+	for name, l := range layers {
+		if l.ContentLayer != "" {
+			layers[name] = new(*l)
+			layers[name].ContentLayer = ""
+		}
+	}
 	return layers
 }
 

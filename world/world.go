@@ -90,6 +90,7 @@ func Open(cfg Config) (*World, error) {
 		w.Abandon()
 		return nil, err
 	}
+	w.ground.switches.Update()
 	return w, nil
 }
 
@@ -217,7 +218,8 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.mirrors = mirror.New(mirror.Config{Catalog: w.catalog, Items: w.items, Ground: w.ground.Ground, Scripts: w.scripts, Actions: w.actions, Groups: w.loader, Clock: clock, Log: log})
 	w.loader.Mirrors = w.mirrors
 	w.ground.edits = w.newTileEdits(changes)
-	w.actions.Errands = w.ground.edits
+	w.ground.switches = w.newSwitches(changes)
+	w.actions.Errands = errands{w.ground.edits, w.ground.switches}
 	w.loader.Unloaders.Pause = cfg.UnloadPause
 	w.finder = find.New(find.Config{
 		Source: w.findAuthored, Ask: w.saver.Search, Workers: w.workers, Findable: w.catalog.Findable(), FirstRadius: 4 * w.catalog.Grid.Size,

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
@@ -128,6 +129,10 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 		a.lineage, a.gone = lineage, make(map[world.ID]bool)
 	}
 	for id, at := range now {
+		if at.Kind == record.SwitchKind { // it comes and goes
+			delete(now, id)
+			continue
+		}
 		l.kinds[id] = at.Kind
 		if at.Kind == "Bullet" {
 			l.t.Errorf("a transient item is in the store of %s", a.name)

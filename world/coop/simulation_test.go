@@ -31,6 +31,7 @@ type simulation struct {
 	ledger   *ledger
 	config   world.Config // for solo play
 	authored []world.ID
+	village  *village
 	// demolitions is how many more containers and houses may be destroyed.
 	demolitions int
 	solos       int
@@ -60,12 +61,12 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		s.authored = append(s.authored, district)
 		s.ledger.see(land, land.AddIn(wigroup.ChildKey(district, ""), "Chest", fmt.Sprint("Vault", i), at), district)
 	}
-	s.demolitions = s.rand.IntN(4)
-	s.config = wt.Config(land)
+	s.village = newVillage(land, s.somewhere)
+	s.config, s.demolitions = wt.Config(s.village), s.rand.IntN(4)
 	s.config.Kinds, s.config.Levels, s.config.ViewDistance, s.config.Autosave = simKinds(), 1, 2, 30
 	s.party = newParty(t, seed, land)
 	s.tune = func(cfg *world.Config, o *coop.Options) {
-		cfg.Kinds = s.config.Kinds
+		cfg.Kinds, cfg.Source = s.config.Kinds, s.village
 		cfg.WorkBudget, cfg.UnloadPause, cfg.Grace = 20+s.rand.IntN(300), s.rand.IntN(3), s.rand.IntN(20)
 		o.Session.FanOut, o.Session.Timeout = 2+s.rand.IntN(6), time.Second
 	}
@@ -171,6 +172,7 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 		}
 	}
 	s.sail(w, me)
+	s.village.act(s.t, s.rand, w)
 	if s.rand.IntN(4) == 0 {
 		s.ledger.quarry.act(s.rand, me)
 	}
@@ -302,7 +304,7 @@ func (s *simulation) converge() {
 		s.revive()
 		why = fmt.Errorf("not united: %v", s.United())
 		if s.United() && !slices.ContainsFunc(s.players, func(pl *player) bool { return !pl.ready() || pl.me.Trip() != nil }) {
-			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows(), s.ledger.quarry.agree(s.players))
+			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows(), s.village.agree(s.players), s.ledger.quarry.agree(s.players))
 		}
 		calm++
 		if why != nil {

@@ -26,6 +26,7 @@ func newBackdropLayer(order int32) *tile.Layer {
 
 // backdrop is a level's background: a colour, and perhaps an image over it.
 type backdrop struct {
+	layer  *tile.Layer
 	extent image.Rectangle // the cells that the level touches
 	color  color.NRGBA
 	image  string
@@ -41,7 +42,11 @@ func (p *project) readBackdrop(src *levelJSON, lv *level, hex string) (backdrop,
 		p.warnf("level %.80q is too large to be given its background", lv.Name)
 		return backdrop{}, nil
 	}
-	b := backdrop{extent: extent}
+	b := backdrop{layer: p.backdrop, extent: extent}
+	if lv.when != "" {
+		b.layer = new(*p.backdrop)
+		b.layer.ContentLayer = lv.when
+	}
 	b.color, _ = colors.Parse(hex)
 	if src.BgRelPath == "" {
 		return b, nil
@@ -76,7 +81,7 @@ func (p *project) addBackdrop(out *world.Content, lv *level, r world.Rect) {
 	}
 	add := func(set string) {
 		if cells := mapfile.BackdropCells(p.backdrop.Grid, b.extent, set, r); len(cells) > 0 {
-			out.Tiles = mapfile.AddCells(out.Tiles, p.backdrop, cells)
+			out.Tiles = mapfile.AddCells(out.Tiles, b.layer, cells)
 		}
 	}
 	if b.color.A > 0 {

@@ -90,6 +90,9 @@ func (r *layerReader) readEntity(l *layer, e *entityJSON) (spec world.Spec, err 
 	if spec.Props, err = fields.read(e.FieldInstances); err != nil {
 		return spec, err
 	}
+	if spec.ContentLayer, err = mapfile.ContentLayer(spec.Props, "", l.when); err != nil {
+		return spec, err
+	}
 	addTags(&spec, kind.Tags)
 	return spec, r.readRadius(&spec, e.FieldInstances)
 }

@@ -97,6 +97,7 @@ type layerKey struct {
 	fade     float32
 	hidden   bool
 	parallax tile.Parallax
+	when     string
 }
 
 func (p *project) sharedLayer(key layerKey) *tile.Layer {
@@ -106,7 +107,7 @@ func (p *project) sharedLayer(key layerKey) *tile.Layer {
 	if layer == nil {
 		layer = &tile.Layer{
 			Name: key.kind.Identifier, Order: key.kind.order, Palette: key.kind.palette, Props: key.kind.props,
-			Grid: key.grid, Fade: key.fade, Hidden: key.hidden, Parallax: key.parallax,
+			Grid: key.grid, Fade: key.fade, Hidden: key.hidden, Parallax: key.parallax, ContentLayer: key.when,
 		}
 		p.shared[key] = layer
 	}
@@ -148,6 +149,7 @@ type layer struct {
 	kind     *layerKind
 	origin   world.Pos
 	parallax tile.Parallax
+	when     string // its content layers
 }
 
 func (l *layer) hidden() bool { return l.Visible != nil && !*l.Visible }
@@ -160,8 +162,10 @@ func (r *layerReader) read(src *layerJSON) error {
 		return nil
 	}
 	l.parallax = l.kind.parallaxIn(r.level.Bounds)
+	var badLayer error
+	l.when, badLayer = mapfile.ContentLayer(r.level.Props, l.kind.Identifier, r.level.when)
 	err := cmp.Or(
-		checkRange("its grid size", 1, maxSize, src.GridSize),
+		badLayer, checkRange("its grid size", 1, maxSize, src.GridSize),
 		checkRange("its offset", -maxSize, maxSize, src.OffsetX, src.OffsetY),
 	)
 	if err != nil {

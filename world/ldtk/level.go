@@ -24,7 +24,8 @@ type level struct {
 	key      string     // the IID, or before 1.0 the UID
 	reach    world.Rect // holds all its cells' centres and its entities
 	backdrop backdrop
-	packed   bool // its place follows from the sizes of the levels before it
+	when     string // its content layers
+	packed   bool   // its place follows from the sizes of the levels before it
 
 	content *content // nil if it is in a file of its own,
 	file    string   // which this names
@@ -56,6 +57,9 @@ func (p *project) addLevel(doc *projectJSON, src *levelJSON, space string, corne
 	}
 	fields := fieldReader{project: p, ids: ids, warnf: p.warnf, origin: world.Pos{Space: space, X: corner.X, Y: corner.Y}, gridSize: cmp.Or(doc.DefaultGridSize, 16)}
 	if lv.Props, err = fields.read(src.FieldInstances); err != nil {
+		return err
+	}
+	if lv.when, err = mapfile.ContentLayer(lv.Props, "", ""); err != nil {
 		return err
 	}
 	if lv.backdrop, err = p.readBackdrop(src, lv, cmp.Or(src.BgColor, doc.DefaultLevelBgColor)); err != nil {

@@ -33,7 +33,7 @@ func (r *layerReader) readTileLayer(l *layer) error {
 	}
 	grid, col, row := gridAt(l.origin.Vec(), size)
 	s := &tileLayer{
-		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden(), l.parallax}),
+		layer:  r.sharedLayer(layerKey{l.kind, grid, float32(1 - opacity(l.Opacity)), l.hidden(), l.parallax, l.when}),
 		extent: image.Rect(0, 0, int(l.Cols), int(l.Rows)).Add(image.Pt(int(col), int(row))),
 	}
 	if err := s.readValues(l); err != nil {

@@ -37,6 +37,9 @@ type Layer struct {
 	Props   worlditem.Props
 	// Parallax moves the layer's picture with the camera. Its cells stay where they are for queries.
 	Parallax Parallax
+	// ContentLayer, if set, says when the layer is there at all, as world.Spec.ContentLayer does. Layers with
+	// one Name and different conditions keep their own edits. A layer that is built on anywhere has none there.
+	ContentLayer string
 }
 
 // Fill is what a cell holds. The zero Fill is an empty cell.

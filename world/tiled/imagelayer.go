@@ -33,6 +33,9 @@ func (r *mapReader) readImageLayer(l *layer) (err error) {
 		layer: r.describe(l, tile.Grid{Origin: r.corner, CellSize: world.Vec{X: mapfile.BackdropCell, Y: mapfile.BackdropCell}}),
 	}
 	b.layer.Backdrop = true
+	if l.when != "" {
+		b.name += "?" + l.when
+	}
 	b.picture, err = readPicture(l.child("image"), r.dir, b.name)
 	err = cmp.Or(f.err, err, b.layer.Grid.Check())
 	if err != nil || b.picture == nil {

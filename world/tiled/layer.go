@@ -29,13 +29,14 @@ type layer struct {
 	hidden   bool
 	group    string // the names of those around it, with slashes
 	props    world.Props
+	when     string // its content layers
 
 	data         []dataBlock
 	warnedOfTile bool
 }
 
-func rootLayer(m *node) *layer {
-	return &layer{node: m, parallax: world.Vec{X: 1, Y: 1}, opacity: 1, tint: white}
+func rootLayer(m *node, when string) *layer {
+	return &layer{node: m, when: when, parallax: world.Vec{X: 1, Y: 1}, opacity: 1, tint: white}
 }
 
 // flatten appends the layers within a group, lowest first.
@@ -99,12 +100,17 @@ func (r *mapReader) inherit(group *layer, n *node) (*layer, error) {
 		r.warnf("layer %.80q has the blend mode %.40q, which is not applied", l.name, mode)
 	}
 	own, err := r.props.read(n.get("class"), r.document(n))
+	var badLayer error
+	l.when, badLayer = mapfile.ContentLayer(own, "", group.when)
+	if n.name == "group" && l.when != group.when { // one state is hidden in the editor while the other is drawn
+		l.hidden = group.hidden
+	}
 	l.props = own
 	if len(group.props) > 0 {
 		l.props = maps.Clone(group.props)
 		maps.Copy(l.props, own)
 	}
-	return l, cmp.Or(f.err, err, r.props.countValues(len(group.props)), mapfile.CheckName("its name", l.name))
+	return l, cmp.Or(f.err, err, badLayer, r.props.countValues(len(group.props)), mapfile.CheckName("its name", l.name))
 }
 
 func multiply(a, b color.NRGBA) color.NRGBA {
@@ -121,12 +127,15 @@ func (l *layer) drawsInOrder() bool { return l.get("draworder") == "index" }
 // that draws in order takes a number for each object.
 func assignOrders(layers []*layer) {
 	next, zero := int32(0), int32(-1)
-	names := map[string]int{}
+	names := map[string]map[string]int{} // by content layers, since each state may have a layer of one name
 	for _, l := range layers {
 		l.order = next
 		next++
 		if l.node.name != "objectgroup" {
-			l.name = uniqueName(names, l.name)
+			if names[l.when] == nil {
+				names[l.when] = map[string]int{}
+			}
+			l.name = uniqueName(names[l.when], l.name)
 			continue
 		}
 		if l.drawsInOrder() {
@@ -164,7 +173,7 @@ func (r *mapReader) describe(l *layer, grid tile.Grid) *tile.Layer {
 	grid.Origin = world.Vec{X: grid.Origin.X + l.offset.X, Y: grid.Origin.Y + l.offset.Y}
 	out := &tile.Layer{
 		Name: l.name, Order: l.order, Grid: grid,
-		Fade: float32(1 - l.opacity), Hidden: l.hidden, Parallax: r.parallaxOf(l),
+		Fade: float32(1 - l.opacity), Hidden: l.hidden, Parallax: r.parallaxOf(l), ContentLayer: l.when,
 		Props: r.props.withMetadata(l.props, l.metadata()),
 	}
 	if l.tint != white {

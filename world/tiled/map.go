@@ -102,7 +102,11 @@ func (r *mapReader) read(doc document, corner world.Vec) (err error) {
 	if class := doc.get("class"); class != "" {
 		r.own = r.props.withMetadata(r.own, world.Props{"Class": class})
 	}
-	if err := r.flatten(rootLayer(doc.node)); err != nil {
+	when, err := mapfile.ContentLayer(r.own, "", "")
+	if err != nil {
+		return err
+	}
+	if err := r.flatten(rootLayer(doc.node, when)); err != nil {
 		return err
 	}
 	assignOrders(r.layers)

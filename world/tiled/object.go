@@ -123,6 +123,9 @@ func (r *mapReader) readObject(l *layer, n *node) (spec world.Spec, err error) {
 	if spec.Props, err = r.props.read(class, def.document, o.template.object, o.own); err != nil {
 		return spec, err
 	}
+	if spec.ContentLayer, err = mapfile.ContentLayer(spec.Props, "", l.when); err != nil {
+		return spec, err
+	}
 	spec.Kind, spec.Props = cmp.Or(class, defaultKind), r.props.withMetadata(spec.Props, metadata)
 	return spec, cmp.Or(
 		r.readRadius(&spec), r.props.countValues(len(l.props)), spec.Pos.Check(), look.Check(),

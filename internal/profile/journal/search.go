@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
@@ -27,6 +28,8 @@ type Search struct {
 	Tick int64
 	// Authored are items of the Source that may count too.
 	Authored []worlditem.ID
+	// Layers are the content layers that are on. The items that those hide do not count.
+	Layers []string
 }
 
 // Hits answers a Search.
@@ -63,6 +66,7 @@ type directory struct {
 type listing struct {
 	Hit
 	kind    string
+	when    string // its content layers
 	journey *worlditem.Journey
 	seat    *worlditem.Seat
 }
@@ -94,7 +98,7 @@ func (d *directory) list(key wigroup.Key, rows []codec.Row, damage error, decode
 		if _, err := decoder.Decode(row, &s); err != nil {
 			damage = err
 		} else if slices.Contains(d.kinds, s.Kind) {
-			d.groups[key] = append(d.groups[key], listing{Hit{s.ID, s.Name, s.Pos}, s.Kind, s.Journey, s.Seat})
+			d.groups[key] = append(d.groups[key], listing{Hit{s.ID, s.Name, s.Pos}, s.Kind, condition.Of(s.Props), s.Journey, s.Seat})
 		}
 	}
 	if damage != nil {
@@ -170,10 +174,10 @@ func (p *Profile) Search(ctx context.Context, s *Search) (f Found) {
 		}
 		f.Hits.Fates = append(f.Hits.Fates, row.Fate)
 	}
-	carriers := make(map[worlditem.ID]Found)
+	carriers, on := make(map[worlditem.ID]Found), condition.Set(s.Layers)
 	for _, listings := range d.groups {
 		for _, l := range listings {
-			if !slices.Contains(s.Names, l.kind) {
+			if !slices.Contains(s.Names, l.kind) || !on.Meets(l.when) {
 				continue
 			}
 			l.Pos = p.whereNow(ctx, l.Pos, l.journey, l.seat, s.Tick, carriers)

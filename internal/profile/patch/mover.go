@@ -126,7 +126,7 @@ func (m *mover) tileEdit(space string, e record.TileEdit) (string, record.TileEd
 			at.Space, r.parked = r.parkedSpace(), true
 		}
 	}
-	e.Center, e.Layer, e.Fill.Tile = at.Vec(), m.name(Layer, e.Layer), m.tile(e.Fill.Tile)
+	e.Center, e.Layer, e.Fill.Tile = at.Vec(), m.layerName(e.Layer), m.tile(e.Fill.Tile)
 	return at.Space, e
 }
 
@@ -148,6 +148,22 @@ func (m *mover) tilesetName(name string) string {
 		return now
 	}
 	return m.name(Tileset, base) + "#" + part
+}
+
+// layerName also follows a layer that has a condition.
+func (m *mover) layerName(key string) string {
+	name := withoutCondition(key)
+	if now := m.name(Layer, key); now != key || name == key {
+		return now
+	}
+	return m.name(Layer, name) + key[len(name):]
+}
+
+func withoutCondition(key string) string {
+	if i := strings.LastIndex(key, record.ConditionMark); i >= 0 {
+		return key[:i]
+	}
+	return key
 }
 
 func (m *mover) sheet(name string) *sheet {

@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/origin"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -46,7 +47,7 @@ func (r *Reviewer) Review(ctx context.Context, s store.Store) (notes []Note, err
 			return nil, err
 		}
 		for _, e := range g.Tiles {
-			if !e.Restored && !strings.HasPrefix(key.Name, parkedSpace) && !slices.Contains(present, e.Layer) {
+			if !e.Restored && !strings.HasPrefix(key.Name, parkedSpace) && !slices.Contains(present, strings.TrimSuffix(e.Layer, record.ConditionMark)) {
 				layers[e.Layer]++
 			}
 			tilesets[e.Fill.Tile.Set]++

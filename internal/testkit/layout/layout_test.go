@@ -119,6 +119,7 @@ var parts = []struct{ name, uses string }{
 	{"ground", "event live"},
 	{"tileedit", "event live ground"},
 	{"behaviour", "catalog event live"},
+	{"switches", "event live ground behaviour"},
 	{"authority", ""},
 	{"save", "event live authority"},
 	{"load", "catalog event live ground behaviour authority"},

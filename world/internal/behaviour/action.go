@@ -260,6 +260,8 @@ func (q *Actions) perform(a *action) (result any, err error) {
 		return nil, a.err
 	case it == nil:
 		return nil, fmt.Errorf("action %q: item %v is %w", a.Name, a.Target, fault.ErrNotLoaded)
+	case it.Dormant():
+		return nil, fmt.Errorf("action %q: item %v is %w, since a content layer hides it", a.Name, a.Target, fault.ErrNotLoaded)
 	case it.Mirror():
 		return nil, fmt.Errorf("action %q on %s: it has changed owner too often to be reached", a.Name, it.Kind().Name)
 	}

@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
@@ -13,7 +14,7 @@ import (
 
 // Wake tells an item's scripts, and the game, that it is live.
 func (r *Runner) Wake(it *live.Item, cause event.Cause) {
-	if it.Awake() {
+	if it.Awake() || it.Dormant() {
 		return
 	}
 	r.items.Wake(it)
@@ -149,7 +150,7 @@ func (r *Runner) Take(it *live.Item) (s worlditem.StackItem, ok bool) {
 		return s, false
 	}
 	s = r.items.Withdraw(it, true)
-	s.Seat = nil
+	s.Seat, s.Props = nil, condition.Free(s.Props)
 	r.Remove(it, event.Stacked)
 	return s, true
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// Errands are saved and passed between owners as actions are, but go to no item. They are tile edits.
+// Errands are saved and passed between owners as actions are, but go to no item. They are tile edits and switches of content layers.
 type Errands interface {
 	// Resume takes an action that is in a group's record if it is an errand, and reports whether it is.
 	Resume(in wigroup.Key, saved record.Action) bool

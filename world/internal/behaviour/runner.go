@@ -132,7 +132,7 @@ func (r *Runner) each(it *live.Item, hook catalog.Hook, use func(def *catalog.Sc
 
 // Call runs one of the hooks that take only a Ctx. It reports whether the item is still live.
 func (r *Runner) Call(it *live.Item, hook catalog.Hook) bool {
-	return it.Kind().Hooks&hook == 0 || r.call(it, hook)
+	return it.Kind().Hooks&hook == 0 || it.Dormant() || r.call(it, hook)
 }
 
 func (r *Runner) call(it *live.Item, hook catalog.Hook) bool {

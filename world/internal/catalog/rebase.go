@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
@@ -48,6 +49,9 @@ func (c *Catalog) Rebase(s *worlditem.StackItem, where wigroup.Key, content *Aut
 	}
 	if known {
 		atHome = o.Home.Stands(s) && o.Home.Is(where)
+		if where.IsZero() || condition.Freed(s.Props) {
+			given.Props = condition.Free(given.Props)
+		}
 		c.followContent(s, &o, atHome, &given, content.Home)
 	}
 	k := c.Kind(s.Kind)

@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -22,7 +24,8 @@ type Spec struct {
 	Scripts []any
 	Tracked bool
 
-	DefaultTile bool
+	DefaultTile  bool
+	ContentLayer string
 }
 
 // Build turns a Spec into an item that is not yet live. The warnings are of properties
@@ -38,8 +41,12 @@ func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (warnings []error, e
 	if err := CheckStack(s); err != nil {
 		return nil, err
 	}
-	if len(spec.Props) > 0 {
-		if s.Props, err = codec.AppendValue(nil, spec.Props); err != nil {
+	props, err := spec.props()
+	if err != nil {
+		return nil, err
+	}
+	if len(props) > 0 {
+		if s.Props, err = codec.AppendValue(nil, props); err != nil {
 			return nil, fmt.Errorf("properties: %w", err)
 		}
 	}
@@ -55,6 +62,18 @@ func (c *Catalog) Build(spec *Spec, s *worlditem.StackItem) (warnings []error, e
 		warnings[i] = fmt.Errorf("kind %q: %w", spec.Kind, warning)
 	}
 	return warnings, err
+}
+
+// props returns the Props, with the ContentLayer among them.
+func (spec *Spec) props() (worlditem.Props, error) {
+	if spec.ContentLayer == "" {
+		return spec.Props, nil
+	}
+	all, err := condition.All(spec.ContentLayer)
+	props := make(worlditem.Props, len(spec.Props)+1)
+	maps.Copy(props, spec.Props)
+	props[condition.Property] = all
+	return props, err
 }
 
 // withDefaultTile returns own, or a copy that has the kind's picture if own has none.

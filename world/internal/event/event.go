@@ -39,6 +39,7 @@ const (
 	PeerResumed
 	TilesChanged
 	TilesEdited
+	ContentLayerChanged
 )
 
 // Cause is world.Cause.
@@ -50,6 +51,7 @@ const (
 	Spawned
 	Stacked
 	Destroyed
+	Switched
 )
 
 // Item is an event about an item. It is small, because a loading screen can have

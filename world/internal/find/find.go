@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/world/internal/worker"
@@ -34,6 +35,8 @@ type Authored struct {
 	journal.Hit
 	// Owners are the items in whose child groups it lies.
 	Owners []worlditem.ID
+	// When is its condition on the content layers.
+	When string
 }
 
 // Config is what a Finder needs.
@@ -57,6 +60,8 @@ type Query struct {
 	Most   int
 	Within float64
 	Area   worlditem.Rect
+	// Layers are the content layers that are on.
+	Layers []string
 }
 
 // Finder runs searches.
@@ -116,7 +121,7 @@ func (f *Finder) widen(s *search) {
 		if err := worker.Guard(func() error { return f.gather(ctx, s) }); err != nil {
 			return func() { s.done(nil, err) }
 		}
-		ask := journal.Search{Names: s.Names, Findable: f.cfg.Findable, Near: s.Near, Area: s.Area, Most: s.Most}
+		ask := journal.Search{Names: s.Names, Findable: f.cfg.Findable, Near: s.Near, Area: s.Area, Most: s.Most, Layers: s.Layers}
 		if s.Most == 0 {
 			ask.Most = MaxResults + 1
 		}
@@ -139,11 +144,11 @@ func (f *Finder) gather(ctx context.Context, s *search) (err error) {
 		if s.authored, err = f.cfg.Source(ctx, s.Names[0], s.Near.Space, s.Area); err != nil {
 			return err
 		}
-		seen := make(map[worlditem.ID]bool)
+		seen, on := make(map[worlditem.ID]bool), condition.Set(s.Layers)
 		s.authored = slices.DeleteFunc(s.authored, func(a Authored) bool {
 			twice := seen[a.ID]
 			seen[a.ID] = true
-			return twice || !s.covers(a.Pos)
+			return twice || !s.covers(a.Pos) || !on.Meets(a.When)
 		})
 		if len(s.authored) > maxAuthored {
 			return ErrTooMany

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/world/tile"
@@ -16,8 +17,10 @@ type Layers map[string]*tile.Layer
 
 // Chunk is a chunk's tiles. A nil Chunk has none. Reading it may change it, so it belongs to one goroutine at a time.
 type Chunk struct {
-	bounds  worlditem.Rect
-	sheets  []*sheet // in drawing order
+	bounds worlditem.Rect
+	sheets []*sheet // in drawing order
+	// layered is nil unless some sheet has a condition, and then has those that are hidden too.
+	layered []*sheet
 	lacking []string
 }
 
@@ -38,6 +41,9 @@ func newChunk(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEd
 			return nil, fmt.Errorf("layer %q: %w", p.Layer.Name, err)
 		}
 		s := &sheet{layer: p.Layer, cells: make([]cell, 0, len(p.Cells))}
+		if err := s.setCondition(); err != nil {
+			return nil, fmt.Errorf("layer %q: %w", p.Layer.Name, err)
+		}
 		for _, from := range p.Cells {
 			at := place{from.Col, from.Row}
 			if from.Fill == (tile.Fill{}) || !bounds.Contains(s.center(at)) {
@@ -55,7 +61,10 @@ func newChunk(bounds worlditem.Rect, patches []tile.Patch, edits []record.TileEd
 	for _, s := range c.sheets {
 		s.palette = palette
 	}
-	c.sort()
+	sortSheets(c.sheets)
+	if slices.ContainsFunc(c.sheets, func(s *sheet) bool { return s.condition != "" }) {
+		c.layered = slices.Clone(c.sheets)
+	}
 	for _, e := range edits {
 		if e.Restored {
 			continue
@@ -77,8 +86,8 @@ func (c *Chunk) Lacking() []string {
 	return c.lacking
 }
 
-func (c *Chunk) sort() {
-	slices.SortStableFunc(c.sheets, func(a, b *sheet) int { return cmp.Compare(a.layer.Order, b.layer.Order) })
+func sortSheets(sheets []*sheet) {
+	slices.SortStableFunc(sheets, func(a, b *sheet) int { return cmp.Compare(a.layer.Order, b.layer.Order) })
 }
 
 func (c *Chunk) all() []*sheet {
@@ -115,9 +124,13 @@ func (c *Chunk) at(layer string, p worlditem.Vec) (fill tile.Fill) {
 
 // find returns the cell of a layer at p, if that belongs to c. Among the patches of one
 // name, as where two levels meet, it chooses one that has had something there, or else the first.
-func (c *Chunk) find(layer string, p worlditem.Vec) (found *sheet, at place) {
-	for _, s := range c.all() {
-		if s.layer.Name != layer {
+func (c *Chunk) find(layer string, p worlditem.Vec) (*sheet, place) {
+	return c.findAmong(c.all(), p, func(s *sheet) bool { return s.layer.Name == layer })
+}
+
+func (c *Chunk) findAmong(sheets []*sheet, p worlditem.Vec, suits func(*sheet) bool) (found *sheet, at place) {
+	for _, s := range sheets {
+		if !suits(s) {
 			continue
 		}
 		if here := s.placeOf(p); c.bounds.Contains(s.center(here)) && (c.indexed(s).index.slot(here) != 0 || found == nil) {
@@ -127,26 +140,31 @@ func (c *Chunk) find(layer string, p worlditem.Vec) (found *sheet, at place) {
 	return found, at
 }
 
-// editable is find, but adds a sheet for a layer that can be built on anywhere.
-func (c *Chunk) editable(layer string, p worlditem.Vec, anywhere Layers) (*sheet, place) {
-	if s, at := c.find(layer, p); s != nil || anywhere[layer] == nil {
+// editable is findSaved, but adds a sheet for a layer that can be built on anywhere.
+func (c *Chunk) editable(key string, p worlditem.Vec, anywhere Layers) (*sheet, place) {
+	layer := cmp.Or(anywhere[key], anywhere[strings.TrimSuffix(key, record.ConditionMark)])
+	if s, at := c.findSaved(key, p); s != nil || layer == nil {
 		return s, at
 	}
-	s := &sheet{layer: anywhere[layer]}
+	s := &sheet{layer: layer, key: key}
 	at := s.placeOf(p)
 	if !c.bounds.Contains(s.center(at)) {
 		return nil, place{}
 	}
 	c.sheets = append(c.sheets, s)
-	c.sort()
+	sortSheets(c.sheets)
+	if c.Layered() {
+		c.layered = append(c.layered, s)
+		sortSheets(c.layered)
+	}
 	return c.indexed(s), at
 }
 
 // edits returns how the chunk differs from the Source.
 func (c *Chunk) edits() (edits []record.TileEdit) {
-	for _, s := range c.all() {
+	for _, s := range c.every() {
 		for _, at := range s.edited() {
-			edits = append(edits, record.TileEdit{Layer: s.layer.Name, Center: s.center(at), Fill: s.edits[at].fill})
+			edits = append(edits, record.TileEdit{Layer: s.savedAs(), Center: s.center(at), Fill: s.edits[at].fill})
 		}
 	}
 	return edits

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
@@ -79,12 +80,12 @@ func CheckFill(fill tile.Fill) error {
 
 // Set replaces what a cell of one of our chunks holds, and notes the edit for the profile.
 func (g *Ground) Set(at Spot, fill tile.Fill) {
-	g.note(at.chunk, g.apply(at.chunk, record.TileEdit{Layer: at.layer, Center: at.point, Fill: fill}))
+	g.note(at.chunk, g.apply(at.chunk, record.TileEdit{Layer: at.chunk.keyAt(at.layer, at.point), Center: at.point, Fill: fill}))
 }
 
 // Restore gives such a cell back what the Source has there, and takes its edit out of the profile.
 func (g *Ground) Restore(at Spot) {
-	g.note(at.chunk, g.apply(at.chunk, record.TileEdit{Layer: at.layer, Center: at.point, Restored: true}))
+	g.note(at.chunk, g.apply(at.chunk, record.TileEdit{Layer: at.chunk.keyAt(at.layer, at.point), Center: at.point, Restored: true}))
 }
 
 // ApplyEdit changes a mirrored chunk as its owner says.
@@ -104,19 +105,22 @@ func (g *Ground) apply(c *loaded, e record.TileEdit) (saved []record.TileEdit) {
 	if s == nil {
 		return nil
 	}
-	was := c.at(e.Layer, e.Center)
+	was := c.at(s.layer.Name, e.Center)
 	if e.Restored {
 		for _, center := range s.restore(at) {
 			saved = append(saved, record.TileEdit{Layer: e.Layer, Center: center, Restored: true})
+			if s.formerKey != "" {
+				saved = append(saved, record.TileEdit{Layer: s.formerKey, Center: center, Restored: true})
+			}
 		}
 	} else if !s.holds(at, e.Fill) {
 		s.set(at, e.Fill, s.center(at))
 		saved = append(saved, e)
 	}
-	if saved != nil {
+	if saved != nil && slices.Contains(c.sheets, s) {
 		g.revision++
 		c.revision = g.revision
-		g.noteChange(c.group.Key(), e.Layer, e.Center, was, c.at(e.Layer, e.Center))
+		g.noteChange(c.group.Key(), s.layer.Name, e.Center, was, c.at(s.layer.Name, e.Center))
 	}
 	return saved
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/grid"
+	"github.com/hinterland/hinterland/internal/profile/condition"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
@@ -33,6 +34,7 @@ type Ground struct {
 	recent   recentSpace
 	layers   map[string]*named // all that it has had
 	revision uint64            // of the tiles that changed last
+	on       condition.On      // the content layers
 	changed  changeLog
 	feed     []seam.TileChange // of the watched groups
 }
@@ -83,8 +85,11 @@ func (g *Ground) Install(group *live.Group, tiles *Chunk) {
 		return
 	}
 	g.revision++
-	c := &loaded{Chunk{bounds: g.cfg.Grid.Bounds(key), sheets: tiles.all()}, group, g.revision}
-	for _, s := range c.sheets {
+	c := &loaded{Chunk{bounds: g.cfg.Grid.Bounds(key)}, group, g.revision}
+	if tiles != nil {
+		c.Chunk = *tiles.Show(g.on)
+	}
+	for _, s := range c.every() {
 		g.noteLayer(s.layer, c.bounds)
 	}
 	if old := g.chunk(key); old != nil {

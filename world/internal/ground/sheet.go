@@ -13,7 +13,10 @@ import (
 
 // sheet is one layer's part of a chunk: what the Source has, and the edits over that.
 type sheet struct {
-	layer   *tile.Layer
+	layer *tile.Layer
+	// condition is the layer's. Key, unless it is empty, is what its edits are saved under, and formerKey what some were.
+	condition, key, formerKey string
+
 	palette []tile.Fill // shared by the chunk's sheets
 	cells   []cell      // as authored, in drawing order
 	edits   map[place]edit

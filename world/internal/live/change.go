@@ -82,7 +82,7 @@ func (t *Table) MarkSaved(it *Item) (row codec.Flags) {
 // MarkSeen has an item that is about to stop being live saved, if it asks how long it was away or has been carried.
 func (t *Table) MarkSeen(it *Item) {
 	carried := it.is(seated) && it.extra.seat.carried && !it.Untouched()
-	if (carried || it.kind.Hooks&catalog.OnReturn != 0) && !it.is(mirror) {
+	if (carried || it.kind.Hooks&catalog.OnReturn != 0) && !it.is(mirror|dormant) {
 		t.touch(it)
 	}
 }

@@ -47,6 +47,7 @@ const (
 	seated                        // its extra has a seat
 	transient                     // it is never saved
 	roaming                       // it is among the roamers
+	dormant                       // the content layers hide it
 	inFeed                        // its mirrors are about to hear of a change
 )
 

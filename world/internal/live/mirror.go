@@ -56,6 +56,7 @@ func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 	it.set(tracked, s.Tracked)
 	it.setOrigin(s.Origin)
 	_ = it.kind.Table.Set(it.row, s.State, s.Props) // its owner has been warned of any problem
+	t.reenterLayers(it, s.Props)
 	t.noteChecksum(it)
 	if resized {
 		t.resize(it)

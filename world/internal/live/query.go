@@ -84,7 +84,7 @@ func (t *Table) In(key wigroup.Key) iter.Seq[*Item] {
 }
 
 func (t *Table) locate(it *Item) {
-	if !it.is(located) {
+	if !it.is(located | dormant) {
 		it.flags |= located
 		t.nearby.Add(it.handle.Slot, it.pos, it.Radius(), t.checkedReach(it))
 	}

@@ -77,6 +77,7 @@ type Table struct {
 	riders   map[worlditem.ID][]*Item // by carrier
 	adopters []worlditem.Handle       // items that could not yet take their groups along
 
+	layers  layers
 	marks   marks
 	loans   loans
 	moves   moves
@@ -94,6 +95,7 @@ func New(cfg Config) *Table {
 		faulted: make(map[place]bool),
 	}
 	t.byID = idmap.New(func(slot uint32) worlditem.ID { return t.items.At(slot).id })
+	t.layers = layers{conditions: make(map[uint32]string), switches: make(map[string][]uint32)}
 	t.tree.Observe(t.forgetRemoved)
 	if cfg.Check {
 		t.loans.checksums = make(map[worlditem.Handle]uint64)
@@ -216,6 +218,7 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 		t.warned[k] = true
 		t.cfg.Log.Warn(fmt.Errorf("kind %q is not declared; the saved state of its items is kept as it is", k.Name))
 	}
+	t.enterLayers(it, s.Props)
 	t.noteChecksum(it)
 	return it
 }
@@ -241,6 +244,7 @@ func (t *Table) Free(it *Item, cause event.Cause) {
 	}
 	t.setSeat(it, nil)
 	t.leave(it)
+	t.leaveLayers(it)
 	t.byID.Remove(it.id, it.handle.Slot)
 	t.freeScripts(it)
 	*it = Item{handle: it.handle}

@@ -116,7 +116,7 @@ func (l *Loader) admitOne(a *attempt) {
 	}
 	switch it := items.Resolve(next.Handle); {
 	case it == nil || it.Group() != g:
-	case it.Awake():
+	case it.Awake() || it.Dormant():
 		items.AdoptChildren(it)
 	case items.Strays(it):
 		items.Rehome(it)

@@ -50,6 +50,8 @@ func (e *evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal
 
 func (e *evictor) refusal(it *live.Item) error {
 	switch {
+	case it.Dormant():
+		return nil
 	case !it.Awake():
 		return errors.New("it has only just arrived")
 	case e.loader.cfg.Actions.Awaits(it.Handle()):

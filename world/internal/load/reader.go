@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/profile/condition"
+	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/budget"
@@ -49,6 +51,9 @@ type read struct {
 
 	started, delivered bool
 	outdated           bool // the group has changed since it started
+
+	on      condition.On // the content layers, when it started
+	layered bool         // they could change what it has
 
 	fetch   *fetch
 	Reading // what was live when it started
@@ -135,6 +140,22 @@ func (l *Loader) OutdateAll() {
 	l.readers.peeking = nil
 }
 
+// OutdateLayered tells them that a content layer has been switched.
+func (l *Loader) OutdateLayered() {
+	for _, r := range l.readers.all {
+		var keys []wigroup.Key
+		for key, rd := range r.followed {
+			if !rd.delivered || rd.layered {
+				keys = append(keys, key)
+			}
+		}
+		slices.SortFunc(keys, compareKeys)
+		for _, key := range keys {
+			r.outdate(key)
+		}
+	}
+}
+
 func compareKeys(a, b wigroup.Key) int {
 	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Name, b.Name), a.Owner.Compare(b.Owner),
 		cmp.Compare(a.Level, b.Level), cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X))
@@ -179,11 +200,12 @@ func (l *Loader) StartReads(b *budget.Meter) {
 func (l *Loader) startRead(rd *read) (cost int) {
 	r, items := rd.reader, l.cfg.Items
 	rd.started, rd.Reading = true, Reading{Group: rd.key}
+	rd.on, rd.layered = items.LayersOn(), r.tiles && l.cfg.Ground.Layered(rd.key)
 	g := items.Group(rd.key)
 	if g != nil && r.items != nil {
 		for _, h := range g.Everyone() {
 			it := items.Resolve(h)
-			if it != nil && it.Group() == g && r.items(it.Kind().Name) {
+			if it != nil && it.Group() == g && it.Kind().Name != record.SwitchKind && r.items(it.Kind().Name) {
 				rd.Items = append(rd.Items, items.Stack(it))
 			}
 		}
@@ -207,6 +229,7 @@ func (l *Loader) runRead(rd *read) {
 		if rd.fetch != nil && !rd.complete(ctx) {
 			return func() { l.peek(rd) }
 		}
+		rd.Items = slices.DeleteFunc(rd.Items, rd.hides)
 		var deliver func()
 		err := worker.Guard(func() error {
 			slices.SortFunc(rd.Items, func(a, b worlditem.StackItem) int { return a.ID.Compare(b.ID) })
@@ -239,18 +262,25 @@ func (rd *read) complete(ctx context.Context) bool {
 		rd.Err = fmt.Errorf("read group %v: %w", rd.key, err)
 	}
 	if r.tiles && f.failure == nil {
-		rd.Tiles = f.tiles.Patches()
+		rd.Tiles, rd.layered = f.tiles.Show(rd.on).Patches(), f.tiles.Layered()
 	}
 	inMemory := make(map[worlditem.ID]bool, len(rd.Items))
 	for i := range rd.Items {
 		inMemory[rd.Items[i].ID] = true
 	}
 	for i := range f.items {
-		if s := &f.items[i].StackItem; !inMemory[s.ID] && r.items(s.Kind) {
+		if s := &f.items[i].StackItem; !inMemory[s.ID] && s.Kind != record.SwitchKind && r.items(s.Kind) {
 			rd.Items = append(rd.Items, *s)
 		}
 	}
 	return true
+}
+
+// hides reports whether the content layers hide an item.
+func (rd *read) hides(s worlditem.StackItem) bool {
+	when := condition.Of(s.Props)
+	rd.layered = rd.layered || when != ""
+	return !rd.on.Meets(when)
 }
 
 func withoutItems(g authority.Grant) authority.Grant {
