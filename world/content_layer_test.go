@@ -202,7 +202,7 @@ func TestEditsStayWithTheFirstStateWhenAPatchAddsASecond(t *testing.T) {
 	assert.EqualValues(t, 9, wallAt(g, 8))
 	burn(g, true)
 	assert.EqualValues(t, 2, wallAt(g, 8))
-	assert.Contains(t, g.ChangedTiles(), tile.Change{Layer: "walls", Pos: wt.At(8, 8), Was: tile.Fill{Value: 9}, Now: tile.Fill{Value: 2}})
+	assert.Contains(t, slices.Collect(g.ChangedTiles()), tile.Change{Layer: "walls", Pos: wt.At(8, 8), Was: tile.Fill{Value: 9}, Now: tile.Fill{Value: 2}})
 
 	burn(g, false)
 	_, err := g.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: "walls", Pos: wt.At(8, 8), Restore: true}}})

@@ -179,8 +179,8 @@ func (t *Table) Hide(it *Item) {
 	if it.is(located) {
 		t.nearby.Remove(it.handle.Slot)
 	}
-	if it.kind.Carries && !it.is(mirror) {
-		t.setDown(it)
+	if it.kind.Carries {
+		t.setDown(it, true)
 	}
 	if it.is(awake) && it.kind.Hooks&catalog.OnReturn != 0 {
 		it.writeExtra().seen = t.cfg.Clock.Tick
