@@ -43,6 +43,21 @@ func (s *layerStyles) of(l *tile.Layer) *tile.Layer {
 	return s.styled[l]
 }
 
+// hidden names the layers that the game's style hides, among those seen and some others.
+func (s *layerStyles) hidden(others []*tile.Layer) (names []string) {
+	for _, l := range others {
+		if l != nil {
+			s.of(l)
+		}
+	}
+	for l, styled := range s.styled {
+		if styled.Hidden && !l.Hidden {
+			names = append(names, l.Name)
+		}
+	}
+	return names
+}
+
 // update asks the game for a layer's style, and reports whether that has changed.
 func (s *layerStyles) update(l *tile.Layer) bool {
 	s.scratch = styleOf(l)

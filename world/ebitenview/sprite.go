@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
 	"github.com/hinterland/hinterland/world/internal/geom"
+	"github.com/hinterland/hinterland/worlditem"
 )
 
 // Sprite is one thing to draw: an item, or something of the game's own. Sprites
@@ -48,9 +49,7 @@ func (v *View) collectSprites(camera Camera, area world.Rect, own []Sprite) {
 	for _, p := range v.planes {
 		v.sprites = append(v.sprites, p.sprite(affine(camera.GeoM)))
 	}
-	v.sprites = slices.DeleteFunc(append(v.sprites, own...), func(s Sprite) bool {
-		return s.Hidden || s.Draw == nil && (s.Look.Tile.IsZero() || s.Look.Fade >= 1)
-	})
+	v.sprites = slices.DeleteFunc(append(v.sprites, own...), invisible)
 	if !slices.IsSortedFunc(v.sprites, compareSprites) {
 		slices.SortStableFunc(v.sprites, compareSprites)
 	}
@@ -73,7 +72,16 @@ func (v *View) addItem(item world.Item, on *plane, zoom float64) {
 	if v.options.Style != nil {
 		v.options.Style(item, s)
 	}
+	if v.far.fade > 0 && item.State() == worlditem.Active {
+		v.far.active = append(v.far.active, *s)
+	}
 }
+
+func invisible(s Sprite) bool {
+	return s.Hidden || s.Draw == nil && (s.Look.Tile.IsZero() || s.Look.Fade >= 1)
+}
+
+func colorOf(c ebiten.ColorScale) paint.Color { return paint.Color{c.R(), c.G(), c.B(), c.A()} }
 
 func compareSprites(a, b Sprite) int {
 	return cmp.Or(cmp.Compare(a.Look.Layer, b.Look.Layer), cmp.Compare(a.Pos.Y, b.Pos.Y))
@@ -91,7 +99,7 @@ func (v *View) drawSprites(dst *ebiten.Image, m f64.Aff3, sprites []Sprite) {
 			continue
 		}
 		picture := v.library.Picture(s.Look.Tile).At(now)
-		color := paint.Color{s.Tint.R(), s.Tint.G(), s.Tint.B(), s.Tint.A()}.Faded(s.Look.Fade)
+		color := colorOf(s.Tint).Faded(s.Look.Fade)
 		v.library.Draw(&v.batch, picture, geom.Then(picture.OnItem(&s.Look, s.Pos), m), color)
 	}
 	v.batch.Flush()

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/image/math/f64"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/atlas"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/ground"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/label"
 	"github.com/hinterland/hinterland/world/ebitenview/internal/paint"
@@ -45,6 +46,12 @@ type Options struct {
 	// the cache in a frame. The default is 10. At a zoom above a half, ground
 	// that has no picture yet is painted at once.
 	PaintRate int
+	// Atlas, if set, shows the land that is not loaded, multiplied by FarTint. As the zoom falls from
+	// twice FarZoom to FarZoom, the loaded land fades into it too, all but the Active items. The
+	// default FarZoom is a quarter. The game closes the Atlas. Without one, maps use the View's own.
+	Atlas   *atlas.Atlas
+	FarZoom float64
+	FarTint ebiten.ColorScale
 	// Warn, if set, hears once of each tileset with a picture that cannot be
 	// had. Such tiles are drawn chequered in magenta.
 	Warn func(error)
@@ -77,6 +84,8 @@ type View struct {
 	layers  layerStyles
 	planes  []*plane // in drawing order
 	extras  itemExtras
+	far     farView
+	fog     fogTextures
 	// painted counts for the planes, which come and go.
 	painted int
 }
@@ -85,7 +94,8 @@ type View struct {
 func New(w *world.World, options Options) *View {
 	options.MaxSprites = cmp.Or(max(options.MaxSprites, 0), defaultMaxSprites)
 	options.PaintRate = cmp.Or(max(options.PaintRate, 0), defaultPaintRate)
-	v := &View{w: w, options: options, layers: layerStyles{restyle: options.StyleLayer, styled: map[*tile.Layer]*tile.Layer{}}}
+	options.FarZoom = cmp.Or(max(options.FarZoom, 0), defaultFarZoom)
+	v := &View{w: w, options: options, far: farView{atlas: options.Atlas}, layers: layerStyles{restyle: options.StyleLayer, styled: map[*tile.Layer]*tile.Layer{}}}
 	v.extras.texts = map[string]*label.Label{}
 	v.library = paint.NewLibrary(v.tileset, options.Warn)
 	v.ground = v.newGround(func(l *tile.Layer) bool { return l.Parallax == tile.Parallax{} })
@@ -146,8 +156,20 @@ func (v *View) Draw(dst *ebiten.Image, camera Camera, own ...Sprite) {
 	if area.Empty() {
 		return
 	}
-	rate := v.options.PaintRate
 	v.layers.refresh(v.restyle)
+	hidesLand := v.aimFar(camera.Space, area, camera.Zoom())
+	v.drawPictures(dst, m, v.far.pictures, v.far.unloaded, colorOf(v.options.FarTint))
+	if hidesLand {
+		v.collectSprites(camera, area, nil)
+	} else {
+		v.drawLoaded(dst, camera, area, own)
+	}
+	v.drawFarOver(dst, m, own)
+	v.library.EndFrame()
+}
+
+func (v *View) drawLoaded(dst *ebiten.Image, camera Camera, area world.Rect, own []Sprite) {
+	rate, m := v.options.PaintRate, affine(camera.GeoM)
 	v.ground.Aim(camera.Space, area, camera.Zoom(), rate)
 	v.updatePlanes(camera.Space, area)
 	v.collectSprites(camera, area, own)
@@ -176,7 +198,6 @@ func (v *View) Draw(dst *ebiten.Image, camera Camera, own ...Sprite) {
 		sprites = sprites[n:]
 	}
 	v.drawSprites(dst, m, sprites)
-	v.library.EndFrame()
 }
 
 // DrawTile draws one tile as large as fits in the middle of a box of pixels, as for an inventory.
@@ -212,6 +233,10 @@ func (v *View) Close() {
 	}
 	v.planes, v.sprites = nil, nil
 	v.ground.Clear()
+	v.far.close()
+	for i := range v.fog {
+		v.fog[i].free()
+	}
 	v.library.Close()
 	v.batch.Close()
 }
