@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/atlas"
 	"github.com/hinterland/hinterland/world/scripts"
 )
 
@@ -77,7 +78,7 @@ func Kinds() []world.Kind {
 		den       = scripts.Spawner{Kind: Wolf, Spread: 40, Limit: 3}.Script()
 	)
 	kinds := []world.Kind{
-		kind(Player, art.Hero, smallRadius, container, porterScript(), masonScript()),
+		kind(Player, art.Hero, smallRadius, container, porterScript(), masonScript(), atlas.Fog{Radius: 480}.Script()),
 		{Name: Deed},
 
 		kind(City, art.Fountain, cityRadius, location),

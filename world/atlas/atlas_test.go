@@ -13,6 +13,8 @@ import (
 	"slices"
 	"testing"
 
+	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 

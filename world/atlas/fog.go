@@ -29,7 +29,7 @@ type Fog struct {
 	// Radius is how far around itself the avatar uncovers. The default is five Cells.
 	Radius float64
 	// Cell is the side of the squares that are uncovered. The default is a quarter of a chunk. A save keeps its own.
-	Cell float64 `world:"keep"`
+	Cell float64 `patch:"keep"`
 	// Explored counts the cells that are uncovered, so it changes whenever the fog does.
 	Explored int `coop:"private"`
 	// Regions hold those cells, in order of space, Y and X.

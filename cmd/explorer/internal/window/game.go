@@ -30,9 +30,8 @@ type game struct {
 	inputReader inputReader
 	scale       float64 // pixels to a point
 
-	fonts    *ui.Fonts
-	sprites  *sprites
-	overview *overview // nil on a map file
+	fonts   *ui.Fonts
+	sprites *sprites
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -49,9 +48,6 @@ func newGame(opts Options) (*game, error) {
 	}
 	g := &game{opts: opts, scale: 1, fonts: fonts, sprites: newSprites(opts.Demo)}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
-	if opts.Demo != nil {
-		g.overview = newOverview(g.ctx, opts.Demo)
-	}
 	g.panes = []*pane{newPane(g, opts.Party.Me)}
 	return g, nil
 }

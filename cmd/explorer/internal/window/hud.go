@@ -19,6 +19,7 @@ const (
 func (s *pane) drawHUD() {
 	s.drawPlace()
 	s.drawSwitches()
+	s.drawMinimap()
 	s.drawSession()
 	s.drawHints()
 	s.drawChat()

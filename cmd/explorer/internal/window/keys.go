@@ -48,7 +48,7 @@ func bindings() []binding {
 		{playing, "F2  F3", "Dig, and build; Shift mends", keys(ebiten.KeyF2, ebiten.KeyF3), (*pane).work},
 		{playing, "–  +", "Zoom, as does the wheel", keys(ebiten.KeyMinus, ebiten.KeyEqual, ebiten.KeyNumpadSubtract, ebiten.KeyNumpadAdd),
 			func(s *pane, p press) { s.zoomControl.turn(p.sign()) }},
-		{playing, "M", "Map and fast travel", keys(ebiten.KeyM), func(s *pane, _ press) { toggle(s, newTravelMap) }},
+		{playing, "M", "Map and fast travel; Shift, the minimap", keys(ebiten.KeyM), (*pane).toggleMap},
 		{playing, "F4", "Point to the nearest city, boat…", keys(ebiten.KeyF4), func(s *pane, _ press) { s.player.NextQuest() }},
 		{playing, "B", "Browse what is saved", keys(ebiten.KeyB), func(s *pane, _ press) { toggle(s, newBrowser) }},
 		{playing, "C", "Solid walls, on a map file", keys(ebiten.KeyC), (*pane).toggleWalls},

@@ -47,6 +47,7 @@ type pane struct {
 	left float64
 	// showSession shows the session's panel, and byOwner tints groups by who has them.
 	showSession, byOwner bool
+	hideMinimap          bool
 }
 
 // dialog is a panel that covers the game until it is closed.
@@ -91,7 +92,7 @@ func (s *pane) enter(m party.Member) {
 
 func (s *pane) close() {
 	s.overlay.Close()
-	s.scene.view.Close()
+	s.scene.close()
 }
 
 // command does what keys and mouse ask, whether or not the world ticks.

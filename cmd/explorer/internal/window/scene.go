@@ -3,14 +3,13 @@ package window
 import (
 	"math"
 
-	"github.com/hajimehoshi/ebiten/v2"
-
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/play"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/internal/art"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/atlas"
 	"github.com/hinterland/hinterland/world/ebitenview"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
@@ -24,6 +23,7 @@ type scene struct {
 	game   *game
 	player *play.Player
 	view   *ebitenview.View
+	atlas  *atlas.Atlas
 
 	hero       world.Vec
 	roof       roof
@@ -51,9 +51,10 @@ func newScene(g *game, player *play.Player, notices *play.Notices, layers layerS
 	if player.World.Source().Tileset(art.SetName) == nil { // a map has no picture of the hero
 		own[art.SetName] = g.sprites.set
 	}
+	s.atlas = newAtlas(player.World, player.Demo, own)
 	s.view = ebitenview.New(player.World, ebitenview.Options{
-		Tilesets: own,
-		Style:    s.style, StyleLayer: layers.style, Warn: func(err error) { notices.Warn(err.Error()) },
+		Tilesets: own, Atlas: s.atlas, FarZoom: farZoom, FarTint: dusk(),
+		Style: s.style, StyleLayer: layers.style, Warn: func(err error) { notices.Warn(err.Error()) },
 	})
 	return s
 }
@@ -68,31 +69,24 @@ func (s *scene) draw(c *ui.Canvas, cam camera) {
 	}
 }
 
-// drawBackdrop paints what shows where no ground has loaded: in the demo, the land at dusk.
+// drawBackdrop paints what shows where there is no ground.
 func (s *scene) drawBackdrop(c *ui.Canvas, cam camera) {
-	w := s.player.World
-	if s.game.overview == nil {
-		background := w.Info().Background
-		if background.A < math.MaxUint8 {
-			background = ui.Night
-		}
-		c.Image.Fill(background)
-		return
-	}
+	w, area := s.player.World, cam.area()
 	// Without a GPU a layer costs milliseconds, so it is left out if the ground will cover it.
-	if area := cam.area(); cam.zoom >= 1 && w.TilesLoaded(cam.middle.Space, area.Grow(1)) && demoLand.Union(area) == demoLand {
+	if s.player.Demo != nil && cam.zoom >= 1 && w.TilesLoaded(cam.middle.Space, area.Grow(1)) && demoLand.Union(area) == demoLand {
 		return
 	}
-	c.Image.Fill(ui.Night)
-	if !w.TilesLoaded(cam.middle.Space, cam.area()) {
-		var dusk ebiten.ColorScale
-		dusk.Scale(.34, .33, .46, 1)
-		s.game.overview.draw(c, cam, max(art.TileSize, 2/zoomBelow(cam.zoom)), dusk)
+	background := w.Info().Background
+	if background.A < math.MaxUint8 || s.player.Demo != nil {
+		background = ui.Night
 	}
+	c.Image.Fill(background)
 }
 
-// zoomBelow rounds down to a power of two.
-func zoomBelow(zoom float64) float64 { return math.Exp2(math.Floor(math.Log2(zoom))) }
+func (s *scene) close() {
+	s.view.Close()
+	s.atlas.Close()
+}
 
 // follow lifts the roof of an open house, or with a stale Item lets the last one down.
 func (r *roof) follow(open world.Item, frame int) {

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hajimehoshi/ebiten/v2"
-
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/internal/art"
@@ -44,9 +42,9 @@ func (m *travelMap) draw(s *pane) {
 	}
 	c.Region(room, func(mouse ui.Mouse) { m.handle(s, mouse) })
 	c.Clip(room, func() {
-		c.Fill(room, ui.Night)
+		s.scene.view.DrawMap(c.Image, m.cam.view(c), world.Item{})
 		if s.player.Demo != nil {
-			m.drawLand(s)
+			m.drawPlaces(s)
 		} else {
 			m.drawAreas(s)
 		}
@@ -145,9 +143,8 @@ func (m *travelMap) shows(place assets.Place) bool {
 	return place.Kind == assets.City || m.cam.zoom >= demoMapZoom
 }
 
-func (m *travelMap) drawLand(s *pane) {
+func (m *travelMap) drawPlaces(s *pane) {
 	c := s.canvas
-	s.game.overview.draw(c, m.cam, max(art.TileSize, 2/m.cam.zoom), ebiten.ColorScale{})
 	if area := m.cam.area(); m.searched.Union(area) != m.searched || m.searched.Size().X > 3*area.Size().X {
 		m.searched = area.Grow(area.Size().Y / 4)
 		m.places = s.player.Demo.Places(m.searched)
@@ -172,15 +169,13 @@ func (m *travelMap) drawAreas(s *pane) {
 		if area.Space != m.cam.middle.Space || !area.Bounds.Overlaps(inView) {
 			continue
 		}
-		box, fill := m.cam.boxOf(area.Bounds), ui.Slate
+		box := m.cam.boxOf(area.Bounds)
 		if box.Contains(c.Cursor()) {
-			fill = ui.Faded(ui.Brass, .6)
+			c.Fill(box, ui.Faded(ui.Brass, .25))
 		}
-		c.Fill(box, fill)
 		c.Outline(box, 1, ui.Brass)
 		if size := box.Size(); size.X > 40 && size.Y > 16 {
-			style := ui.Small.In(ui.Cream).Anchored(.5)
-			c.Text(c.Fit(area.Name, style, size.X-6), box.Center().X, box.Center().Y, style)
+			c.Text(c.Fit(area.Name, ui.Label, size.X-6), box.Center().X, box.Center().Y, ui.Label)
 		}
 	}
 }
