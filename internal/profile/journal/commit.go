@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
@@ -59,6 +60,7 @@ type commit struct {
 	staged *staging
 	ledger *ledger
 	sealer *sealer
+	asking sync.WaitGroup // the witness
 	report Report
 	// oldPages holds those that are being rewritten, until they are sealed.
 	oldPages record.Buffers
@@ -73,6 +75,8 @@ func (c *commit) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	witnessed := c.askWitness(ctx)
+	defer c.asking.Wait()
 	if err := c.applyAll(ctx, deltas); err != nil {
 		return err
 	}
@@ -86,8 +90,12 @@ func (c *commit) prepare(ctx context.Context) error {
 	if err := c.breakCycles(ctx); err != nil {
 		return err
 	}
-	if err := c.askWitness(ctx); err != nil {
+	noted, err := witnessed()
+	if err != nil {
 		return err
+	}
+	for _, w := range noted {
+		c.staged.putLast(w.Key, w.Value)
 	}
 	c.writeHeader(entries[0])
 	c.writeSchedule()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -23,15 +24,19 @@ func (p *Profile) WithWitness(w Witness) *Profile {
 	return p
 }
 
-func (c *commit) askWitness(ctx context.Context) error {
-	if c.witness == nil {
-		return nil
+// askWitness returns a function that waits for the witness's writes. If the commit has processors
+// to spare, they are worked out meanwhile.
+func (c *commit) askWitness(ctx context.Context) func() ([]store.Write, error) {
+	answer := sync.OnceValues(func() ([]store.Write, error) {
+		if c.witness == nil {
+			return nil, nil
+		}
+		return c.witness(ctx, c.store, c.framer, c.batch)
+	})
+	if len(c.sealer.helpers) > 0 {
+		c.asking.Go(func() { _, _ = answer() }) // the caller gets both
 	}
-	writes, err := c.witness(ctx, c.store, c.framer, c.batch)
-	for _, w := range writes {
-		c.staged.putLast(w.Key, w.Value)
-	}
-	return err
+	return answer
 }
 
 // Whole returns all that can be read of a group, with its revisions.
