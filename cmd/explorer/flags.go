@@ -15,7 +15,9 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/inspectcmd"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/mapscan"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/tour"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/store/postgres"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/compose"
 )
@@ -30,7 +32,7 @@ type worldFlags struct {
 }
 
 func (f *worldFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.profile, "profile", "", "the save: a `NAME` in the usual save folder, or a path (default: one for each world)")
+	cmd.Flags().StringVar(&f.profile, "profile", "", "the save: a `NAME` in the usual save folder, a path, or a postgres:// URL (default: one for each world)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", defaultSeed, "the number `N` that the demo world grows from")
 	cmd.Flags().StringVar(&f.file, "world", "", "an LDtk or Tiled `FILE` to stream in place of the demo world")
 	cmd.Flags().StringVar(&f.place, "place", "", "an LDtk or Tiled `FILE` to set into the demo world, east of its first city")
@@ -78,9 +80,11 @@ func placeMap(ctx context.Context, land world.Source, file string) (world.Source
 
 // openProfile opens or creates the save. It comes after openContent, so that a
 // bad world file leaves nothing behind.
-func (f *worldFlags) openProfile(c content) (*bolt.Store, error) {
+func (f *worldFlags) openProfile(ctx context.Context, c content) (store.Store, error) {
 	name := f.profile
 	switch {
+	case postgres.IsURL(name):
+		return asStore(postgres.Open(ctx, name))
 	case name != "":
 	case c.file != nil:
 		name = fmt.Sprintf("%s-%08x", slug(f.file), crc32.ChecksumIEEE([]byte(c.info.ID)))
@@ -95,7 +99,7 @@ func (f *worldFlags) openProfile(c content) (*bolt.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bolt.Open(path)
+	return asStore(bolt.Open(path))
 }
 
 // slug makes a file's name fit for a save slot on every OS.
@@ -110,12 +114,12 @@ func slug(file string) string {
 }
 
 // withProfilePath adds the profile's path to an error that is about the profile.
-func withProfilePath(saves *bolt.Store, err error) error {
+func withProfilePath(saves store.Store, err error) error {
 	if errors.Is(err, world.ErrOtherWorld) {
-		return fmt.Errorf("%s: %w; choose another --profile, or the --seed or --world that it was made with", saves.Path(), err)
+		return fmt.Errorf("%s: %w; choose another --profile, or the --seed or --world that it was made with", profileName(saves), err)
 	}
-	if err != nil && !strings.Contains(err.Error(), saves.Path()) {
-		return fmt.Errorf("%s: %w", saves.Path(), err)
+	if err != nil && !strings.Contains(err.Error(), profileName(saves)) {
+		return fmt.Errorf("%s: %w", profileName(saves), err)
 	}
 	return err
 }

@@ -27,7 +27,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	err := newRoot().ExecuteContext(ctx)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "explorer:", plain.Lines(err.Error()))
+		fmt.Fprintln(os.Stderr, "explorer:", plain.Lines(withoutPasswords(err.Error())))
 	}
 	os.Exit(inspectcmd.ExitCode(err))
 }

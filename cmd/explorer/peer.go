@@ -18,7 +18,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/session/mdns"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/netcode/transport/quic"
-	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 )
@@ -28,12 +28,36 @@ type peerSetup struct {
 	party.Network
 	flags    *coopFlags
 	sockets  []io.Closer
-	saves    *bolt.Store // the caller closes it
+	saves    store.Store // the caller closes it
 	identity party.Identity
 }
 
 // open listens first, so that an address in use leaves no profile behind.
-func (f *coopFlags) open(cmd *cobra.Command, c content) (_ *peerSetup, err error) {
+func (f *coopFlags) open(cmd *cobra.Command, c content) (*peerSetup, error) {
+	l, err := f.listenForPeers(cmd)
+	if err != nil {
+		return nil, err
+	}
+	saves, err := f.openOwnProfile(cmd.Context(), c)
+	if err != nil {
+		return nil, errors.Join(err, l.close())
+	}
+	if err := l.use(saves); err != nil {
+		return nil, errors.Join(err, saves.Close(), l.close())
+	}
+	return l, nil
+}
+
+// use gives the peer a profile, and the key that goes with it.
+func (l *peerSetup) use(saves store.Store) (err error) {
+	l.saves = saves
+	l.identity, err = loadIdentity(saves, true)
+	l.Options.Session.Key, l.Options.Backup = l.identity.Key, backupOf(saves)
+	return err
+}
+
+// listenForPeers returns a peerSetup that has no profile yet.
+func (f *coopFlags) listenForPeers(cmd *cobra.Command) (_ *peerSetup, err error) {
 	endpoint, err := quic.Listen(f.listen)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --listen", err)
@@ -60,14 +84,7 @@ func (f *coopFlags) open(cmd *cobra.Command, c content) (_ *peerSetup, err error
 	if _, err := session.New(cfg); err != nil {
 		return nil, err
 	}
-	if l.saves, err = f.openOwnProfile(c); err != nil {
-		return nil, err
-	}
-	if l.identity, err = party.LoadIdentity(l.saves.Path(), true); err != nil {
-		return nil, errors.Join(err, l.saves.Close())
-	}
-	cfg.Key = l.identity.Key
-	l.Options = coop.Options{Session: cfg, Backup: func(ctx context.Context) error { return l.saves.CopyTo(ctx, l.saves.Path()+".bak", nil) }}
+	l.Options = coop.Options{Session: cfg}
 	l.Options.OnProgress = printProgress(cmd.ErrOrStderr(), time.Now)
 	l.Dial = func() (transport.Transport, string) { return quic.NewClient(), onThisMachine(endpoint.Addr()) }
 	return l, nil
@@ -92,12 +109,12 @@ func printProgress(w io.Writer, now func() time.Time) func([]coop.Transfer) {
 }
 
 // openOwnProfile is openProfile, but a guest's default is a slot apart from the solo save.
-func (f *coopFlags) openOwnProfile(c content) (*bolt.Store, error) {
+func (f *coopFlags) openOwnProfile(ctx context.Context, c content) (store.Store, error) {
 	flags := f.worldFlags
 	if flags.profile == "" && f.role != hosting {
 		flags.profile = fmt.Sprintf("%s-%08x", f.role, crc32.ChecksumIEEE([]byte(c.info.ID)))
 	}
-	return flags.openProfile(c)
+	return flags.openProfile(ctx, c)
 }
 
 // onThisMachine returns where to dial an address that is being listened on.
@@ -138,7 +155,7 @@ func (l *peerSetup) addAdvice(err error) error {
 	case errors.Is(err, coop.ErrOtherContent):
 		return fmt.Errorf("%w; give the host's --seed or --world", err)
 	case errors.Is(err, session.ErrSameKey), errors.Is(err, session.ErrReplaced):
-		return fmt.Errorf("%w; each player needs a key of their own, and this one is %s.key", err, l.saves.Path())
+		return fmt.Errorf("%w; each player needs a key of their own, and this one is %s", err, keyName(l.saves))
 	case errors.Is(err, world.ErrOtherWorld):
 		return withProfilePath(l.saves, err)
 	}

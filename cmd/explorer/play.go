@@ -16,7 +16,6 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/store"
-	"github.com/hinterland/hinterland/store/bolt"
 )
 
 func play(cmd *cobra.Command, flags *worldFlags) error {
@@ -49,7 +48,7 @@ type windowRun struct {
 	content content
 	coop    *coopFlags // nil in solo play
 
-	saves     *bolt.Store
+	saves     store.Store
 	disk      *slowDisk
 	peerSetup *peerSetup
 	party     *party.Party
@@ -84,8 +83,8 @@ func (s *windowRun) run(cmd *cobra.Command) error {
 func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Options, err error) {
 	c, options := s.content, party.Options{Name: "Wanderer"}
 	if s.coop == nil {
-		if s.saves, err = s.flags.openProfile(c); err == nil {
-			options.Identity, err = party.LoadIdentity(s.saves.Path(), false)
+		if s.saves, err = s.flags.openProfile(ctx, c); err == nil {
+			options.Identity, err = loadIdentity(s.saves, false)
 		}
 	} else if s.peerSetup, err = s.coop.open(cmd, c); err == nil {
 		s.saves, options = s.peerSetup.saves, party.Options{Identity: s.peerSetup.identity, Name: s.coop.name, Network: &s.peerSetup.Network}
@@ -96,7 +95,7 @@ func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Opti
 	warnOfDamage(cmd, s.saves)
 	s.disk = &slowDisk{Store: s.saves}
 	options.Config = c.config
-	options.Config.Store = s.disk
+	options.Config.Store = keepingFence(s.saves, s.disk)
 	if s.party, err = party.Open(ctx, options); err != nil {
 		return o, err
 	}
@@ -110,8 +109,8 @@ func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Opti
 	return o, nil
 }
 
-func warnOfDamage(cmd *cobra.Command, saves *bolt.Store) {
-	if damage := saves.Damage(); damage != nil {
+func warnOfDamage(cmd *cobra.Command, saves store.Store) {
+	if damage := damageOf(saves); damage != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Text(damage.Error()))
 	}
 }

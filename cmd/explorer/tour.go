@@ -83,7 +83,7 @@ func (f *tourFlags) run(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	saves, err := f.openProfile(c)
+	saves, err := f.openProfile(cmd.Context(), c)
 	if err != nil {
 		return err
 	}

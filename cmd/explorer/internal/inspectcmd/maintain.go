@@ -1,6 +1,7 @@
 package inspectcmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -22,7 +23,9 @@ type written struct {
 func (j *job) written(kept string) written { return written{j.path, fileSize(j.path), kept} }
 
 func (j *job) printKept(kept string) {
-	if kept != "" {
+	if kept != "" && inDatabase(j.path) {
+		j.printf("The old world is %s, in the same database.", kept)
+	} else if kept != "" {
 		j.printf("The old file is %s.", kept)
 	}
 }
@@ -65,7 +68,7 @@ they hold. An item that was carried away stays where it is, so nothing is double
 
 func (j *job) resetProfile(keys []wigroup.Key, area *inspect.Area) error {
 	var u inspect.Undone
-	kept, err := bolt.Edit(j.ctx, j.path, j.meter.stage("copying"), func(s *bolt.Store) (err error) {
+	kept, err := j.edit(func(s *bolt.Store) (err error) {
 		u, err = j.inspector(s).Reset(j.ctx, keys, area)
 		return err
 	})
@@ -94,6 +97,9 @@ func (t *tool) compact() *cobra.Command {
 		Use:   "compact",
 		Short: "Rewrite the profile without its free space",
 	}, func(j *job) error {
+		if inDatabase(j.path) {
+			return errors.New("only a file can be compacted; PostgreSQL reuses its free space by itself")
+		}
 		kept, err := bolt.Compact(j.ctx, j.path, j.meter.stage("compacting"))
 		switch {
 		case err != nil:
@@ -118,10 +124,11 @@ func (j *job) newProfile(nameOrPath string) (string, error) {
 
 func (t *tool) backup() *cobra.Command {
 	return t.command(&cobra.Command{
-		Use:     "backup NEW",
-		Short:   "Copy the last commit to a new slot or file, even while a game runs",
-		Example: "  explorer inspect backup before-the-boss\n  explorer inspect backup --profile slot1 /tmp/report.profile",
-		Args:    cobra.ExactArgs(1),
+		Use:   "backup NEW",
+		Short: "Copy the last commit to a new slot, file or world in a database, even while a game runs",
+		Example: "  explorer inspect backup before-the-boss\n  explorer inspect backup --profile slot1 /tmp/report.profile\n" +
+			"  explorer inspect backup --profile slot1 'postgres:///game?world=saltmarsh'",
+		Args: cobra.ExactArgs(1),
 	}, func(j *job) error {
 		to, err := j.newProfile(j.args[0])
 		if err != nil {
@@ -136,11 +143,11 @@ func (t *tool) backup() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := s.CopyTo(j.ctx, to, j.meter.stage("writing")); err != nil {
+		if err := j.copyTo(to, s); err != nil {
 			return err
 		}
 		backup := written{Path: to, FileBytes: fileSize(to)}
-		err = j.report(backup, func() { j.printf("Wrote %s (%s).", to, formatBytes(backup.FileBytes)) })
+		err = j.report(backup, func() { j.printf("Wrote %s (%s).", to, formatBytes(cmp.Or(backup.FileBytes, report.Bytes))) })
 		if err == nil && report.Damaged > 0 {
 			return fmt.Errorf("the backup lacks what the profile has lost: %w", report.Problems[0])
 		}

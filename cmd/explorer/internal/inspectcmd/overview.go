@@ -43,6 +43,13 @@ func (a overview) playTime() time.Duration {
 	return (time.Duration(a.PlayTimeMs) * time.Millisecond).Round(time.Second)
 }
 
+func (a overview) size() string {
+	if inDatabase(a.Path) {
+		return "-"
+	}
+	return formatBytes(a.FileBytes)
+}
+
 func (a overview) lastSave() string {
 	if a.SavedAt.IsZero() {
 		return "never"
@@ -53,14 +60,18 @@ func (a overview) lastSave() string {
 func (t *tool) profiles() *cobra.Command {
 	return t.command(&cobra.Command{
 		Use:   "profiles",
-		Short: "List the save slots, or the one that --profile names",
+		Short: "List the save slots or the worlds of a database, or the one that --profile names",
 	}, func(j *job) (err error) {
 		slots := []bolt.Slot{{Name: j.profile, Path: j.path}}
 		named := j.cmd.Flags().Changed("profile")
 		if !named {
-			if slots, err = bolt.Slots(j.game); err != nil {
-				return err
-			}
+			slots, err = bolt.Slots(j.game)
+		} else if inDatabase(j.path) {
+			slots, err = j.worldsInDatabase()
+			named = len(slots) == 1
+		}
+		if err != nil {
+			return err
 		}
 		all := make([]overview, len(slots))
 		for i, slot := range slots {
@@ -80,6 +91,9 @@ func (t *tool) profiles() *cobra.Command {
 
 // headerOf reads a copy, because even a shared lock could keep a game from starting.
 func (j *job) headerOf(path string) (record.Header, error) {
+	if inDatabase(path) {
+		return j.headerInDatabase(path)
+	}
 	s, err := j.snapshot(path)
 	if err != nil {
 		return record.Header{}, err
@@ -99,9 +113,9 @@ func (j *job) printSlots(all []overview) error {
 	j.row("NAME", "PLAY TIME", "LAST SAVE", "SIZE", "WORLD")
 	for _, a := range all {
 		if a.Error != "" {
-			j.row(a.Name, "-", "-", formatBytes(a.FileBytes), "unreadable: "+a.Error)
+			j.row(a.Name, "-", "-", a.size(), "unreadable: "+a.Error)
 		} else {
-			j.row(a.Name, a.playTime(), a.lastSave(), formatBytes(a.FileBytes), a.Title)
+			j.row(a.Name, a.playTime(), a.lastSave(), a.size(), a.Title)
 		}
 	}
 	return nil
@@ -137,7 +151,7 @@ func (j *job) printStats(a overview, s inspect.Stats, top uint) {
 	if a.Branch != "" {
 		j.row("Branch", a.Branch)
 	}
-	j.row("File", formatBytes(a.FileBytes))
+	j.row("File", a.size())
 	j.row("Groups", fmt.Sprintf("%d in %s", len(s.Groups), formatBytes(s.GroupBytes)))
 	j.row("Items", fmt.Sprintf("%d, with %d in containers and actions", s.Items, s.Held))
 	j.row("Players", s.Players)

@@ -48,7 +48,7 @@ Exit codes: 0 done; 1 nothing matched, or the profiles differ; 2 failed;
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	root.PersistentFlags().StringVar(&t.profile, "profile", DefaultProfile, "a save slot's `name`, or the path of a profile")
+	root.PersistentFlags().StringVar(&t.profile, "profile", DefaultProfile, "a save slot's `name`, the path of a profile, or a postgres:// URL")
 	root.PersistentFlags().StringVar(&t.game, "game", game, "the `name` of the save folder that slots are in")
 	root.AddCommand(
 		t.profiles(), t.stats(), t.tree(), t.ls(), t.show(), t.find(), t.diff(), t.chart(), t.players(), t.branches(), t.posts(),
@@ -61,6 +61,7 @@ Exit codes: 0 done; 1 nothing matched, or the profiles differ; 2 failed;
 type tool struct {
 	game, profile string
 	json          bool
+	urls          map[string]string // of the worlds in databases, by their paths
 }
 
 // job is one run of a subcommand.
@@ -71,7 +72,8 @@ type job struct {
 	cmd  *cobra.Command
 	args []string
 	// path is the file that --profile means.
-	path string
+	path    string
+	scratch []string // folders to remove
 }
 
 // command completes a subcommand that reports, and so takes --json.
@@ -87,7 +89,7 @@ func (t *tool) command(cmd *cobra.Command, run func(*job) error) *cobra.Command 
 		if j.path, err = t.resolve(t.profile); err == nil {
 			err = run(j)
 		}
-		if err = errors.Join(err, j.close()); err != nil {
+		if err = errors.Join(err, j.close(), j.removeScratch()); err != nil {
 			return &ExitError{ExitCode(err), err}
 		}
 		return nil
@@ -95,7 +97,12 @@ func (t *tool) command(cmd *cobra.Command, run func(*job) error) *cobra.Command 
 	return cmd
 }
 
-func (t *tool) resolve(nameOrPath string) (string, error) { return ResolveProfile(t.game, nameOrPath) }
+func (t *tool) resolve(nameOrPath string) (string, error) {
+	if inDatabase(nameOrPath) {
+		return t.resolveURL(nameOrPath)
+	}
+	return ResolveProfile(t.game, nameOrPath)
+}
 
 // report writes v with --json, and otherwise calls printText.
 func (j *job) report(v any, printText func()) error {
@@ -108,6 +115,13 @@ func (j *job) report(v any, printText func()) error {
 
 // snapshot opens a private copy of a profile.
 func (j *job) snapshot(path string) (*bolt.Store, error) {
+	if inDatabase(path) {
+		file, err := j.download(path)
+		if err != nil {
+			return nil, err
+		}
+		return bolt.OpenReadOnly(file)
+	}
 	s, err := bolt.OpenSnapshot(j.ctx, path, j.meter.stage("copying"))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf(`%w; "inspect profiles" lists the save slots`, err)

@@ -35,7 +35,15 @@ its owner drops to the ground. The damaged file is not changed.`,
 		if err != nil {
 			return err
 		}
-		report, err := bolt.Salvage(j.ctx, j.path, to, j.meter.stage("salvaging"))
+		from := j.path
+		if inDatabase(to) {
+			return errors.New(`salvage writes to a file; "inspect backup" can then copy that into a database`)
+		} else if inDatabase(from) {
+			if from, err = j.download(from); err != nil {
+				return err
+			}
+		}
+		report, err := bolt.Salvage(j.ctx, from, to, j.meter.stage("salvaging"))
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ whose line is named, nothing has changed.`,
 			in, name = f, j.args[0]
 		}
 		var items int
-		kept, err := bolt.Replace(j.ctx, j.path, func(s *bolt.Store) (err error) {
+		kept, err := j.replace(func(s *bolt.Store) (err error) {
 			p := inspect.New(s)
 			p.Progress = j.meter.count("importing")
 			if items, err = p.Import(j.ctx, in); err != nil {
