@@ -1,3 +1,5 @@
+//go:build !js
+
 package session
 
 import (
@@ -11,7 +13,8 @@ import (
 
 // LoadKey returns the key kept in a file. If there is no such file it makes
 // one that only its owner can read. A damaged file is an error and is left as
-// it is, because a new key would be a new player.
+// it is, because a new key would be a new player. In a browser the path
+// is only a name, under which the site keeps the key.
 func LoadKey(path string) (Key, error) {
 	key, err := readKey(path)
 	if errors.Is(err, fs.ErrNotExist) {

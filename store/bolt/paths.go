@@ -6,24 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hinterland/hinterland/store/bolt/internal/disk"
+	"github.com/hinterland/hinterland/store/internal/slotname"
 )
-
-const (
-	extension   = ".profile"
-	maxNameSize = 128
-)
-
-// deviceName matches what Windows opens as a device, whatever the folder or extension.
-var deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
 
 // OpenProfile opens or creates the profile at [ProfilePath].
 func OpenProfile(game, slot string) (*Store, error) {
@@ -42,10 +32,10 @@ func ProfilePath(game, slot string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := checkName(slot); err != nil {
-		return "", fmt.Errorf("slot name %.200q %w", slot, err)
+	if err := slotname.Check("slot", slot); err != nil {
+		return "", err
 	}
-	return filepath.Join(folder, slot+extension), nil
+	return filepath.Join(folder, slot+slotname.Extension), nil
 }
 
 // Slot is a profile in a game's save folder.
@@ -63,14 +53,19 @@ func Slots(game string) ([]Slot, error) {
 	if err != nil {
 		return nil, err
 	}
+	return SlotsIn(folder)
+}
+
+// SlotsIn is Slots for a folder of the game's choosing.
+func SlotsIn(folder string) ([]Slot, error) {
 	files, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list profiles: %w", err)
 	}
 	var slots []Slot
 	for _, file := range files {
-		name, ok := strings.CutSuffix(file.Name(), extension)
-		if !ok || checkName(name) != nil {
+		name, ok := strings.CutSuffix(file.Name(), slotname.Extension)
+		if !ok || slotname.Check("slot", name) != nil {
 			continue
 		}
 		path := filepath.Join(folder, file.Name())
@@ -89,12 +84,15 @@ func DeleteProfile(game, slot string) error {
 	if err != nil {
 		return err
 	}
-	return withPath(path, disk.Remove(path))
+	return Remove(path)
 }
 
+// Remove is DeleteProfile for the profile at a path.
+func Remove(path string) error { return withPath(path, disk.Remove(path)) }
+
 func gameFolder(game string) (string, error) {
-	if err := checkName(game); err != nil {
-		return "", fmt.Errorf("game name %.200q %w", game, err)
+	if err := slotname.Check("game", game); err != nil {
+		return "", err
 	}
 	folder, err := saveFolder()
 	if err != nil {
@@ -111,26 +109,9 @@ func saveFolder() (string, error) {
 	if folder := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(folder) {
 		return folder, nil
 	}
+	if runtime.GOOS == "android" { // where the home folder is the shared /sdcard
+		return "", errors.New("on Android the app must name its own, with slots.Folder.Dir")
+	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share"), err
-}
-
-// checkName's errors complete a sentence that starts with the name.
-func checkName(name string) error {
-	const forbidden = `/\:*?"<>|`
-	switch {
-	case name == "":
-		return errors.New("is empty")
-	case len(name) > maxNameSize:
-		return fmt.Errorf("is longer than %d bytes", maxNameSize)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return errors.New("holds a control character or is not UTF-8")
-	case strings.ContainsAny(name, forbidden):
-		return errors.New("holds one of " + forbidden)
-	case strings.Trim(name, ". ") != name:
-		return errors.New("starts or ends with a dot or a space")
-	case deviceName.MatchString(name):
-		return errors.New("is reserved on Windows")
-	}
-	return nil
 }

@@ -24,6 +24,8 @@ const (
 	ebiten = "github.com/hajimehoshi/ebiten/v2"
 	root   = "../../.."
 	bbolt  = "go.etcd.io/bbolt"
+
+	pion, websocket = "github.com/pion", "github.com/coder/websocket"
 )
 
 // under reports whether pkg is one of the roots, or lies beneath one.
@@ -76,12 +78,14 @@ func forbidden(pkg, target string) string {
 		return "only ebitenview, the explorer and the examples use Ebitengine"
 	case under(pkg, programs...):
 		return ""
-	case under(target, bbolt) && !under(pkg, "store/bolt"):
+	case under(target, bbolt) && !under(pkg, "store/bolt", "store/slots"):
 		return "only store/bolt uses bbolt, which does not compile for js/wasm"
 	case under(target, "github.com/jackc") && !under(pkg, "store/postgres"):
 		return "only store/postgres uses pgx"
 	case under(target, "github.com/prometheus") && !under(pkg, "world/coop/dedicated/metrics"):
 		return "only the metrics of a dedicated host use Prometheus"
+	case under(target, pion, websocket) && !under(pkg, "netcode/transport/webrtc", "netcode/rendezvous", "netcode/internal/signal"):
+		return "a game that does not play across the internet does not pay for it"
 	case under(pkg, "netcode") && theWorld:
 		return "netcode stands alone"
 	case under(target, "netcode", "ownership") && !under(pkg, "netcode", "ownership", "world/coop"):
