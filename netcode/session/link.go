@@ -46,6 +46,7 @@ type link struct {
 	alive    time.Duration // when its transport last did
 	packets  uint64        // of Info, at the last heartbeat
 	target   *target       // what we dialled it for
+	route    Route         // as last measured
 
 	hello      wire.Nonce // ours
 	inProcess  bool

@@ -27,7 +27,22 @@ type Member struct {
 	Sent, Received uint64
 	// Busy is set from a [Busy] event until [Resumed].
 	Busy bool
+	// Route is how this peer's own link reaches it.
+	Route Route
 }
+
+// Route is the way that a link takes.
+type Route uint8
+
+// The routes.
+const (
+	NoLink  Route = iota // this peer itself, or a member that it reaches through others
+	Direct               // from one machine to the other
+	Relayed              // by way of a server: see [transport.Info]
+)
+
+// String names the route.
+func (r Route) String() string { return nameOf(r, "no link", "direct", "relayed") }
 
 // ID returns this peer's ID.
 func (s *Session) ID() PeerID { return s.id }
@@ -91,6 +106,8 @@ func (s *Session) describe(m *roster.Member) Member {
 	}
 	if m == s.self {
 		d.Sent, d.Received = s.sent, s.received
+	} else if l := s.nextHop(m); l != nil && l.peer == m.ID {
+		d.Route = l.route
 	}
 	return d
 }
@@ -141,13 +158,18 @@ func (s *Session) shareStats() {
 	}
 }
 
-// measure takes the round trip of a link in the tree from the transport.
+// measure takes the round trip and the route of a link in the tree from the transport.
 func (s *Session) measure(l *link) {
 	below := l.member
 	if l == s.parent {
 		below = s.self
 	}
-	if info, ok := s.cfg.Transport.Info(l.id); ok && info.RTT > 0 {
+	info, ok := s.cfg.Transport.Info(l.id)
+	l.route = Direct
+	if info.Relayed {
+		l.route = Relayed
+	}
+	if ok && info.RTT > 0 {
 		below.Stats.Micros = int(min(info.RTT.Microseconds(), wire.MaxMicros))
 	}
 }

@@ -134,4 +134,6 @@ type Info struct {
 	// InProcess says that the link is simulated, so that nobody outside this
 	// process can be at its other end. Both ends must agree.
 	InProcess bool
+	// Relayed says that the link's packets go by way of a server, since no direct way was found.
+	Relayed bool
 }
