@@ -17,6 +17,7 @@ type Pool struct {
 	inline bool
 	ctx    context.Context
 	cancel context.CancelFunc
+	meter  *Meter // nil where workers have threads of their own
 	wg     sync.WaitGroup
 	busy   int           // jobs started and not yet collected
 	ready  chan struct{} // holds a token while done may be non-empty
@@ -31,6 +32,12 @@ func NewPool(inline bool) *Pool {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Pool{inline: inline, ctx: ctx, cancel: cancel, ready: make(chan struct{}, 1)}
 }
+
+// Share has the jobs share their owner's thread by a Meter. Call it before Queue.
+func (p *Pool) Share(m *Meter) { p.meter, p.ctx = m, context.WithValue(p.ctx, meterKey{}, m) }
+
+// Meter returns what Share was given, or nil.
+func (p *Pool) Meter() *Meter { return p.meter }
 
 // Inline reports whether jobs run as they are started.
 func (p *Pool) Inline() bool { return p.inline }
@@ -64,6 +71,7 @@ func (q *Queue) serve() {
 	for {
 		select {
 		case job := <-q.jobs:
+			q.pool.meter.pass(q.pool.ctx)
 			q.pool.run(job)
 		case <-q.pool.ctx.Done():
 			return
