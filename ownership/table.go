@@ -38,6 +38,7 @@ var (
 // for one goroutine, and the same calls always give the same results in the same order.
 type Table struct {
 	last   Epoch
+	host   Epoch // the host's own, while it has one
 	epochs map[Epoch]*epochState
 	groups map[wigroup.Key]*lease
 }
@@ -77,6 +78,9 @@ func (t *Table) Begin(host bool) Epoch {
 		t.epochs, t.groups = make(map[Epoch]*epochState), make(map[wigroup.Key]*lease)
 	}
 	t.last++
+	if host {
+		t.host = t.last
+	}
 	t.epochs[t.last] = &epochState{host: host, groups: make(map[wigroup.Key]uint64)}
 	return t.last
 }
@@ -91,6 +95,9 @@ func (t *Table) End(e Epoch) []Handover {
 	keys := slices.SortedFunc(maps.Keys(s.groups), func(a, b wigroup.Key) int { return cmp.Compare(s.groups[a], s.groups[b]) })
 	handovers := t.release(e, keys)
 	delete(t.epochs, e)
+	if t.host == e {
+		t.host = 0
+	}
 	return handovers
 }
 
@@ -202,8 +209,11 @@ func (t *Table) nextOwner(l *lease) (heir Epoch) {
 	return heir
 }
 
-// Owner returns who has a group's lease, or zero.
+// Owner returns who has a group's lease, or zero. The host has every road, without claiming it.
 func (t *Table) Owner(key wigroup.Key) Epoch {
+	if key.Class == wigroup.Road {
+		return t.host
+	}
 	if l := t.groups[key]; l != nil {
 		return l.owner
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/patch"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/event"
 	"github.com/hinterland/hinterland/world/internal/mirror"
@@ -34,7 +35,7 @@ func (w *World) content(places *patch.Content) []string {
 func (w *World) join(link seam.Link, saved *openedProfile) error {
 	header := saved.header
 	w.wire(authority.NewRemote(link), new(journal.Batch), header, link.Random())
-	side := &peerSide{w.mirrors, w}
+	side := &peerSide{w.mirrors, &w.far, w}
 	err := link.Attach(side, seam.Setup{
 		Store: w.cfg.Store, Durable: saved.given != nil, Header: header, Witness: patch.Witness(saved.content),
 		Content: w.content(saved.content), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
@@ -69,11 +70,11 @@ func (p *peerSide) regrid(link seam.Link, header record.Header) error {
 // peerSide implements seam.World. Most of that is about mirrors.
 type peerSide struct {
 	*mirror.Mirrors
+	seam.FarWorld
 	w *World
 }
 
 func (p peerSide) Tick() int64          { return p.w.clock.Tick }
-func (p peerSide) Skip(tick int64)      { p.w.clock.Tick = max(p.w.clock.Tick, tick) }
 func (p peerSide) ExtendDeadlines()     { p.w.actions.ExtendDeadlines() }
 func (p peerSide) Reclaim(key GroupKey) { p.w.loader.Reclaim(key) }
 func (p peerSide) Answer(r seam.Result) { p.w.actions.Answer(r) }
@@ -88,7 +89,24 @@ func (p peerSide) EditTile(c seam.TileChange) {
 	p.Outdate(c.Group, true)
 }
 
+func (p peerSide) Skip(tick int64) {
+	if !p.w.far.skipper.Active() {
+		p.w.clock.Tick = max(p.w.clock.Tick, tick)
+	}
+}
+
+func (p peerSide) Deliver(post seam.Post) {
+	if post.Group.Class == wigroup.Road {
+		p.w.far.road.Receive(post)
+	} else {
+		p.Mirrors.Deliver(post)
+	}
+}
+
 func (p peerSide) Tell(n seam.News) {
+	if n.Kind == seam.HostLost {
+		p.w.far.skipper.Stop()
+	}
 	if n.Kind == seam.Warning {
 		p.w.log.Warn(n.Err)
 		return
@@ -106,6 +124,7 @@ func (p peerSide) Reset(tick int64) {
 	w.saver.Reset()
 	w.actions.Reset()
 	w.mirrors.Reset()
+	w.far.reset()
 	w.loader.OutdateAll()
 	for g := range w.items.Groups() {
 		w.loader.Reclaim(g.Key())

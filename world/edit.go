@@ -13,7 +13,7 @@ import (
 // Get returns a copy of an item's script. The copy shares its slices, maps and
 // pointers with the script: write to those only through Edit.
 func Get[T any](item Item) (script T, ok bool) {
-	if it := item.live(); it != nil {
+	if it := item.caughtUp(); it != nil {
 		return live.Get[T](it)
 	}
 	return script, false
@@ -31,6 +31,7 @@ func Has[T any](item Item) bool {
 // If change leaves a field that cannot be saved, such as one with a cycle in it, Edit
 // returns an error that names it. That field is put back, and the other changes stand.
 func Edit[T any](item Item, change func(script *T, ctx *Ctx)) error {
+	item.caughtUp()
 	it, err := item.writable()
 	if err != nil {
 		return err

@@ -32,6 +32,12 @@ var (
 	ErrNoLayer = fault.ErrNoLayer
 	// ErrUnexpectedTile reports a cell that did not hold the If of its tile.Edit.
 	ErrUnexpectedTile = fault.ErrUnexpectedTile
+	// ErrGone reports a Post to an item that has been destroyed or used up.
+	ErrGone = fault.ErrGone
+	// ErrNotFound reports a Post to an item that neither the profile nor its Address leads to.
+	ErrNotFound = fault.ErrNotFound
+	// ErrLimit reports a wake, a post, a journey or a skip that would pass a stated limit.
+	ErrLimit = fault.ErrLimit
 	// ErrPlayerTaken reports a player ID that is in the world already, here or on another peer.
 	ErrPlayerTaken = errors.New("the player is in the world already")
 	// ErrClosed reports a World that has been closed.

@@ -55,8 +55,11 @@ func (w *World) runFrame(tick bool) (err error) {
 	w.ground.switches.Update()
 	w.scripts.WakeNewcomers()
 	for range ticks {
-		w.runTick()
+		if !w.far.skipper.Active() {
+			w.runTick(true)
+		}
 	}
+	w.scripts.CatchUpWatched()
 
 	states := time.Now()
 	w.ground.switches.Update()
@@ -82,6 +85,7 @@ func (w *World) runFrame(tick bool) (err error) {
 // ticks to run, which in co-op are not always one.
 func (w *World) beginFrame(ticking bool) (ticks int) {
 	w.workers.Collect()
+	w.scripts.Review()
 	w.mirrors.Emigrate()
 	w.saver.CutIfDue()
 	w.mirrors.Expire()
@@ -89,13 +93,19 @@ func (w *World) beginFrame(ticking bool) (ticks int) {
 	return w.authority.Receive(ticking)
 }
 
-func (w *World) runTick() {
+// runTick runs the next tick. One that is part of a skip is not played, and calls no Tick.
+func (w *World) runTick(played bool) {
 	w.clock.Tick++
 	w.clock.Ticking = true
+	w.far.road.BeginTick()
 	w.actions.Deliver()
+	w.far.finder.EndTick()
 	w.scripts.FireTimers()
-	w.scripts.Tick()
+	if played {
+		w.scripts.Tick()
+	}
 	w.scripts.WakeNewcomers()
+	w.far.road.EndTick()
 	w.clock.Ticking = false
 }
 
@@ -132,6 +142,12 @@ func (w *World) stream(b *budget.Meter) {
 	w.saver.Step(share)
 	b.Spend(share.Spent())
 
+	if w.far.skipper.Active() {
+		*share = b.Share(1, 2)
+		w.far.skipper.Step(share)
+		b.Spend(share.Spent())
+	}
+	w.scripts.Review()
 	w.stepExtensions(b, 3)
 	*share = b.Share(1, 4)
 	w.loader.StartReads(share)
@@ -146,6 +162,9 @@ func (w *World) stream(b *budget.Meter) {
 	}
 	*share = b.Share(1, 1)
 	w.loader.Admit(share, paused)
+	b.Spend(share.Spent())
+	*share = b.Share(1, 1)
+	w.far.step(share, paused)
 	b.Spend(share.Spent())
 	if edits := w.ground.edits; edits.Waiting() && !paused {
 		*share = b.Share(1, 1)
@@ -185,15 +204,15 @@ func (w *World) stopOnPanic(err *error) {
 	}
 }
 
-// Settle blocks until all that is wanted has loaded or failed to, jumps have
-// arrived, and all that can unload has. It takes no ticks and keeps no budget, so
+// Settle blocks until all that is wanted has loaded or failed to, jumps have arrived,
+// a skip is over, and all that can unload has. It takes no ticks of its own and keeps no budget, so
 // it is for start-up, tools and tests. Its events follow the next Update or
 // Stream. If over 65,536 pile up, those of what has both come and gone are left out.
 func (w *World) Settle(ctx context.Context) error {
 	return w.runUntil(ctx, true, func() (done, idle bool, err error) {
 		paused := w.saver.Paused()
-		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.loader.Unloaders.Busy() || w.loader.CanStart())
-		return !working && w.loader.Pending()+w.loader.Reads() == 0 && !paused && !w.saver.LookingUp() && !w.finder.Working(), !working, w.saver.Stuck()
+		working := w.items.HasNewcomers() || w.loader.CanAdmit() || w.viewers.moved() || !paused && (w.loader.Unloaders.Busy() || w.loader.CanStart() || w.far.working())
+		return !working && w.loader.Pending()+w.loader.Reads() == 0 && !paused && !w.saver.LookingUp() && !w.finder.Working() && !w.far.waiting(), !working, w.saver.Stuck()
 	})
 }
 

@@ -30,8 +30,17 @@ type Hooks interface {
 
 	// Tick is called once a tick while the item is Active.
 	Tick(ctx *Ctx)
-	// OnTimer is called when a timer from Ctx.After is due.
+	// OnElapsed is given every tick in which the script's Tick was not called, as while the item was
+	// Inactive, unloaded, in a container or on the road, or the clock was skipped. Those and its
+	// Ticks add up to the ticks since the item was spawned or, if it is authored, since the world began.
+	//
+	// It is called before anything else looks at the item: after OnLoad, before other hooks, actions,
+	// Edit and Get, and once a second while it is Visible. How the ticks are split up is not to be counted on.
+	OnElapsed(ctx *Ctx, ticks int64)
+	// OnTimer is called when a timer from Ctx.After or Ctx.WakeAfter is due.
 	OnTimer(ctx *Ctx, name string)
+	// OnJourneyEnd is called when the item reaches the end of a journey, whether or not anyone is near.
+	OnJourneyEnd(ctx *Ctx)
 	// OnBounce offers back an item that the script sent in an action which
 	// failed. Unless it returns true, the item drops to the ground.
 	OnBounce(ctx *Ctx, item StackItem) (kept bool)
@@ -46,7 +55,7 @@ type Hooks interface {
 	OnDestroy(ctx *Ctx)
 
 	// OnMirror is called on a mirror whose owner has changed its state. A mirror's
-	// other hooks are called too, all but OnReturn, Tick, OnTimer and OnBounce. They
+	// other hooks are called too, all but OnReturn, Tick, OnElapsed, OnTimer, OnJourneyEnd and OnBounce. They
 	// may take holds, but cannot change the world, and their saved fields are put
 	// back. When a mirror becomes owned its hooks start again from OnLoad.
 	OnMirror(ctx *Ctx)
@@ -65,14 +74,24 @@ func bindHooks[T any](s *catalog.Script) error {
 		}
 		want, _ := reflect.TypeFor[Hooks]().MethodByName(name)
 		if got := reflect.ValueOf(new(T)).Method(method.Index).Type(); got != want.Type {
-			return fmt.Errorf("method %s is a %v, and must be a %v", name, got, want.Type)
+			err := fmt.Errorf("method %s is a %v, and must be a %v", name, got, want.Type)
+			if 1<<i <= catalog.OnMirror {
+				return err
+			}
+			s.Flaw = fmt.Errorf("%w to be called as a hook", err) // the game may have had the name before the engine did
+			continue
 		}
 		s.Hooks |= 1 << i
 		switch call := method.Func.Interface().(type) {
 		case func(*T, *Ctx):
 			s.Plain[i] = func(script unsafe.Pointer, ctx any) { call((*T)(script), ctx.(*Ctx)) }
 		case func(*T, *Ctx, int64):
-			s.OnReturn = func(script, ctx any, away int64) { call(script.(*T), ctx.(*Ctx), away) }
+			bound := func(script, ctx any, ticks int64) { call(script.(*T), ctx.(*Ctx), ticks) }
+			if 1<<i == catalog.OnReturn {
+				s.OnReturn = bound
+			} else {
+				s.OnElapsed = bound
+			}
 		case func(*T, *Ctx, string):
 			s.OnTimer = func(script, ctx any, name string) { call(script.(*T), ctx.(*Ctx), name) }
 		case func(*T, *Ctx, StackItem) bool:

@@ -53,6 +53,14 @@ func shown(it *live.Item) *live.Item {
 	return it
 }
 
+// caughtUp is live, once the item has been told of the ticks that have elapsed.
+func (i Item) caughtUp() *live.Item {
+	if it := i.live(); it != nil && i.w.scripts.CatchUp(it) {
+		return it
+	}
+	return nil
+}
+
 // writable returns the item if it may be changed.
 func (i Item) writable() (*live.Item, error) {
 	it := i.live()
@@ -153,7 +161,7 @@ func (i Item) Props() Props {
 // Fields returns a copy of the saved fields of all its scripts, as Props under
 // each script's name. It is for tools that do not know the game's types.
 func (i Item) Fields() Props {
-	it := i.live()
+	it := i.caughtUp()
 	if it == nil {
 		return nil
 	}
@@ -221,6 +229,7 @@ func (i Item) MoveTo(pos Pos) error {
 		err = pos.Check()
 	}
 	if err == nil {
+		i.w.scripts.Halt(it)
 		i.w.items.MoveTo(it, pos)
 	}
 	return err
@@ -234,7 +243,11 @@ func (i Item) MoveInto(key GroupKey) error {
 	if err != nil {
 		return err
 	}
-	return i.w.items.MoveInto(it, key)
+	if err := i.w.items.MoveInto(it, key); err != nil {
+		return err
+	}
+	i.w.scripts.Halt(it)
+	return nil
 }
 
 // String returns its name and ID, for people.

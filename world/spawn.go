@@ -55,7 +55,10 @@ func (w *World) mint(spec *Spec, s *StackItem) error {
 	for _, warning := range warnings {
 		w.log.Warn(warning)
 	}
-	s.ID, s.Stamp = w.minter.Next(), w.clock.Tick
+	s.ID, s.Stamp = w.scripts.NewID(), w.clock.Tick
+	if w.catalog.Kind(s.Kind).Hooks&catalog.OnElapsed != 0 {
+		s.ElapsedFrom = w.clock.Tick + 1
+	}
 	return nil
 }
 
@@ -65,19 +68,25 @@ func (w *World) Place(s StackItem, pos Pos) (Item, error) { return w.PlaceIn(Gro
 
 // PlaceIn is Place into a group. The owner of a child group must be live.
 func (w *World) PlaceIn(key GroupKey, s StackItem, pos Pos) (Item, error) {
-	s.Pos, s.Stamp = pos, w.clock.Tick
-	err := catalog.CheckStack(&s)
-	switch {
-	case s.ID.IsZero():
-		err = errors.New("it has no ID; StackItems come from Item.Take and World.NewStack")
-	case w.items.Owned(s.ID):
-		err = errors.New("it is live already")
-	}
-	if err != nil {
+	s.Pos, s.Stamp, s.Journey = pos, w.clock.Tick, nil
+	if err := w.checkPlace(&s); err != nil {
 		return Item{}, fmt.Errorf("place item %v: %w", s.ID, err)
 	}
 	w.catalog.RebaseHeld(&s) // the game may have kept it from an older build
 	return w.place(key, &s, event.Stacked)
+}
+
+// checkPlace returns an error unless a StackItem can enter the world.
+func (w *World) checkPlace(s *StackItem) error {
+	switch {
+	case s.ID.IsZero():
+		return errors.New("it has no ID; StackItems come from Item.Take and World.NewStack")
+	case w.items.Owned(s.ID):
+		return errors.New("it is live already")
+	case w.far.road.Has(s.ID):
+		return errors.New("it is on a journey already")
+	}
+	return catalog.CheckStack(s)
 }
 
 func (w *World) place(key GroupKey, s *StackItem, cause event.Cause) (Item, error) {

@@ -174,12 +174,12 @@ func (vs *viewers) finishJumps() {
 		to, ready, wanted := t.route[0], 0, 0
 		for g := range t.destination.InView(to) {
 			wanted++
-			if v.w.loader.Complete(g) {
+			if v.w.complete(g) {
 				ready++
 			}
 		}
 		t.progress = max(t.progress, float64(ready)/float64(wanted+1))
-		if ready == wanted {
+		if ready == wanted && !v.w.far.road.Busy() {
 			_ = v.MoveTo(to) // it was checked
 			v.follow(false)  // takes over the destination's chunks
 			t.arrive()

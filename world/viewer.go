@@ -174,15 +174,20 @@ func (v *Viewer) view() grid.View { return grid.View{Distance: v.w.viewers.dista
 
 // sees reports whether a cover has all that can be seen from pos.
 func (v *Viewer) sees(c *grid.Cover, pos Pos) bool {
-	if !c.Follows(pos, v.view()) {
+	if !c.Follows(pos, v.view()) || v.w.far.road.Busy() {
 		return false
 	}
 	for g := range c.InView(pos) {
-		if !v.w.loader.Complete(g) {
+		if !v.w.complete(g) {
 			return false
 		}
 	}
 	return true
+}
+
+// complete reports whether a chunk has loaded, with all beneath it and the travellers that the host has promised.
+func (w *World) complete(g *wigroup.Group) bool {
+	return w.loader.Complete(g) && !w.far.road.Expects(g.Key())
 }
 
 // Remove takes the viewer out of the world, and with it a player's group.

@@ -38,9 +38,8 @@ type World struct {
 	info    Info
 	clock   live.Clock
 	log     event.Log
-	rand    *rand.Rand
-	minter  worlditem.Minter
 	workers *worker.Pool
+	seeded
 
 	// Each part uses only those before it.
 	catalog   *catalog.Catalog
@@ -53,9 +52,16 @@ type World struct {
 	loader    *load.Loader
 	mirrors   *mirror.Mirrors
 	finder    *find.Finder
+	far       far
 
 	viewers viewers
 	frame   frame
+}
+
+// seeded is what follows from Config.Seed.
+type seeded struct {
+	rand   *rand.Rand
+	minter worlditem.Minter
 }
 
 // Open starts a world. It blocks while it reads the profile's header and the
@@ -174,7 +180,7 @@ func (w *World) begin(saved *openedProfile) error {
 	// The commit number keeps a seeded run from minting the IDs of the one before.
 	changes := new(journal.Batch)
 	w.wire(authority.NewLocal(profile, w.workers, changes), changes, header, uint64(header.Commit))
-	return nil
+	return w.far.read(context.Background(), profile)
 }
 
 // branchRandom names a solo branch. Config.Seed must not, since two copies of a profile may share
@@ -207,6 +213,9 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 		Dropped: func(d journal.Drop, outdated bool) {
 			w.loader.Outdate(d.To, false)
 			w.mirrors.FollowDrop(d, outdated)
+			if wake, ok := record.WakeOfItem(d.To, d.Item); ok {
+				w.far.Note(wake)
+			}
 		},
 	})
 	w.scripts.Keep = w.saver.Unloading
@@ -224,6 +233,7 @@ func (w *World) wire(auth authority.Authority, changes *journal.Batch, header re
 	w.finder = find.New(find.Config{
 		Source: w.findAuthored, Ask: w.saver.Search, Workers: w.workers, Findable: w.catalog.Findable(), FirstRadius: 4 * w.catalog.Grid.Size,
 	})
+	w.wireFar(changes)
 }
 
 // Info returns the Source's description of itself.

@@ -80,6 +80,11 @@ func samples() []wire.Message {
 		&wire.Outdated{Group: chunk, Tiles: true, All: true},
 		&wire.Surrender{Group: chunk},
 		&wire.Chat{Message: chat.Message{From: "guest", Name: "Bob", To: "ada", Topic: "chat", Text: "Hello"}},
+		&wire.AskSkip{Until: 9000},
+		&wire.Skipped{Attempt: 1, Reached: 700, Until: 9000},
+		&wire.Survey{Token: 4, Survey: seam.Survey{Space: "moor", Area: worlditem.XYWH(1, 2, 3, 4)}},
+		&wire.Surveyed{Token: 4, Travellers: []seam.Traveller{{ID: id, Kind: "Pedlar", Pos: world.Pos{X: 2, Y: 3}, Destination: world.Pos{X: 9}, Arrives: 800}}},
+		&wire.Expected{Group: chunk, Travellers: ids},
 	}
 }
 

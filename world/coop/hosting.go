@@ -47,6 +47,9 @@ func (l *link) toHost(from session.PeerID, m wire.Message) error {
 		}
 		return nil
 	}
+	if claim, ok := m.(*wire.Claim); ok && from != l.self {
+		l.promiseTravellers(from, claim.Group)
+	}
 	effects, err := l.host.Handle(from, m)
 	l.carryOut(effects)
 	return err
@@ -64,6 +67,7 @@ func (l *link) carryOut(effects host.Effects) {
 	for _, s := range effects.Sends {
 		l.Send(s.To, s.Message)
 	}
+	l.tellOwnWorld(effects.Far)
 	for _, err := range effects.Warnings {
 		l.warn(err)
 	}

@@ -46,7 +46,7 @@ type link struct {
 	meter    *disk.Meter // the store, for copies and merges
 
 	conns  []*peerConn // to the other members, oldest first
-	local  [][]byte    // messages to itself, as host or member
+	local  []func()    // reads of the messages to itself, as host or member
 	hostID session.PeerID
 
 	member  *member.Role
@@ -167,8 +167,8 @@ func (l *link) beginFrame(ticking bool) (ticks int) {
 	for l.disk.Step(l.frame) || len(l.local) > 0 {
 		local := l.local
 		l.local = nil
-		for _, data := range local {
-			l.read(l.self, data)
+		for _, read := range local {
+			read()
 		}
 	}
 	l.visitor.Update(l.frame)

@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,7 +34,8 @@ func (l *link) conn(id session.PeerID) *peerConn {
 // Send queues a message, which leaves at the end of the frame.
 func (l *link) Send(to session.PeerID, m wire.Message) {
 	if to == l.self {
-		l.local = append(l.local, wire.Encode(m))
+		data := wire.Encode(m)
+		l.local = append(l.local, func() { l.read(l.self, data) })
 	} else if c := l.conn(to); c != nil {
 		c.lanes.Push(m)
 	}
@@ -86,6 +86,12 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 	switch m := m.(type) {
 	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change:
 		return errors.Join(l.owner.Handle(from, m), l.visitor.Handle(from, m))
+	case *wire.Expected:
+		if l.member.Hears(from) {
+			l.world.Expect(m.Group, m.Travellers)
+		}
+	case *wire.AskSkip, *wire.Survey:
+		l.askOwnWorld(from, m)
 	case *wire.Chat:
 		l.hearChat(from, m)
 	case *wire.Grant:
@@ -130,7 +136,7 @@ func (l *link) readDatagram(from session.PeerID, kind byte, data []byte) {
 	case kind == wire.AckDatagram:
 		l.owner.ReadAck(from, data)
 	case kind == wire.PingDatagram && len(data) == 8 && l.host != nil:
-		l.SendDatagram(from, binary.BigEndian.AppendUint64(append([]byte{wire.PongDatagram}, data...), uint64(l.host.Tick())))
+		l.SendDatagram(from, l.pong(data))
 	case kind == wire.PongDatagram && l.member.Hears(from):
 		l.member.ReadPong(l.frame, data)
 	}

@@ -29,7 +29,7 @@ type Container struct {
 	Stacks              []Stack
 }
 
-// Stack is one or more items of a kind.
+// Stack is some items of a kind. It is empty only if its last has left by a wake or a merge, and until the next change.
 type Stack struct{ Items []world.StackItem }
 
 // Kind returns the kind of its items.
@@ -39,6 +39,8 @@ func (s Stack) Kind() string {
 	}
 	return s.Items[0].Kind
 }
+
+func (s Stack) empty() bool { return len(s.Items) == 0 }
 
 // The actions of a Container. The result of each is the item's ID.
 type (
@@ -87,7 +89,7 @@ func (c Container) Count(kind string) (n int) {
 
 // Fits reports whether there is room for an item of a kind.
 func (c Container) Fits(kind string) bool {
-	return c.Capacity <= 0 || len(c.Stacks) < c.Capacity || c.stackFor(kind) >= 0
+	return c.Capacity <= 0 || len(c.Stacks) < c.Capacity || c.stackFor(kind) >= 0 || slices.ContainsFunc(c.Stacks, Stack.empty)
 }
 
 func (c Container) stackFor(kind string) int {
@@ -101,6 +103,9 @@ func (c *Container) Add(item world.StackItem) error {
 	}
 	if !c.Fits(item.Kind) {
 		return ErrFull
+	}
+	if slices.ContainsFunc(c.Stacks, Stack.empty) {
+		c.Stacks = slices.DeleteFunc(slices.Clone(c.Stacks), Stack.empty)
 	}
 	if i := c.stackFor(item.Kind); i >= 0 {
 		c.Stacks[i].Items = append(c.Stacks[i].Items, item)

@@ -49,6 +49,12 @@ func (h Header) Encode() []byte {
 	return pack.Marshal(values)
 }
 
+// TimeOf returns the play time of some ticks, which after a skip may be years.
+func TimeOf(ticks int64, rate int) time.Duration {
+	n, perSecond := time.Duration(ticks), time.Duration(rate)
+	return n/perSecond*time.Second + n%perSecond*time.Second/perSecond
+}
+
 // shortest returns v as a float32 if that loses nothing.
 func shortest(v float64) any {
 	if float64(float32(v)) == v {

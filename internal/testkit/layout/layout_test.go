@@ -129,6 +129,9 @@ var parts = []struct{ name, uses string }{
 	{"load", "catalog event live ground behaviour authority"},
 	{"mirror", "catalog event live ground behaviour"},
 	{"find", ""},
+	{"road", "catalog event live behaviour"},
+	{"wake", "event live behaviour"},
+	{"skip", "live"},
 }
 
 func TestEachPartImportsOnlyWhatItMay(t *testing.T) {

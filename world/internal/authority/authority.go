@@ -18,6 +18,7 @@ type Authority interface {
 	Leases
 	Commits
 	Peers
+	seam.FarLink
 }
 
 // Leases are how a world comes to own groups.

@@ -141,3 +141,15 @@ func (*Local) Players() []string { return nil }
 func (*Local) Saw(record.Origin, worlditem.ID, worlditem.Vec, float64) (within, known bool) {
 	return false, false
 }
+
+// Leased implements seam.FarLink.
+func (*Local) Leased(wigroup.Key) bool { return false }
+
+// AskSkip implements seam.FarLink. A solo world keeps all that is out of sight itself, and has nobody to ask or tell.
+func (*Local) AskSkip(int64) bool { return false }
+
+// AnnounceSkip implements seam.FarLink.
+func (*Local) AnnounceSkip(int64, int64) {}
+
+// Survey implements seam.FarLink.
+func (*Local) Survey(_ seam.Survey, done func([]seam.Traveller)) { done(nil) }

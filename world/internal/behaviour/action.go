@@ -34,6 +34,8 @@ type Peers interface {
 type Actions struct {
 	// Errands may be set before the first action.
 	Errands Errands
+	// Finder must be set before the first far one.
+	Finder Finder
 
 	runner  *Runner
 	items   *live.Table
@@ -42,6 +44,7 @@ type Actions struct {
 
 	queue    []action
 	awaiting map[worlditem.Handle]int // how many in the queue are for each item
+	far      int                      // how many in the queue are far
 	requests []request                // sent to other owners, oldest first
 }
 
@@ -62,18 +65,23 @@ func NewActions(r *Runner, changes *journal.Batch, peers Peers) *Actions {
 
 // Send queues an action, and returns the ID of its result. From is zero unless a script sends it.
 func (q *Actions) Send(from Call, target worlditem.ID, args any) worlditem.ID {
-	a := q.newAction(target, args)
-	if it := q.items.Resolve(from.Handle); it != nil {
-		a.sender, a.script = from.Handle, it.Kind().Scripts[from.Script].Name
-	}
+	a := q.newActionFrom(from, target, args)
 	if !q.forward(&a) {
 		q.enqueue(a)
 	}
 	return a.ID
 }
 
+func (q *Actions) newActionFrom(from Call, target worlditem.ID, args any) action {
+	a := q.newAction(target, args)
+	if it := q.items.Resolve(from.Handle); it != nil {
+		a.sender, a.script = from.Handle, it.Kind().Scripts[from.Script].Name
+	}
+	return a
+}
+
 func (q *Actions) newAction(target worlditem.ID, args any) action {
-	a := action{Action: record.Action{ID: q.runner.cfg.Minter.Next(), Target: target}}
+	a := action{Action: record.Action{ID: q.runner.NewID(), Target: target}}
 	if t := q.runner.cfg.Catalog.ActionTaking(reflect.TypeOf(args)); t != nil {
 		value := reflect.New(t.Args)
 		value.Elem().Set(reflect.ValueOf(args))
@@ -112,6 +120,9 @@ func (q *Actions) enqueue(a action) {
 		a.target = it.Handle()
 		q.awaiting[a.target]++
 	}
+	if a.Far {
+		q.far++
+	}
 	q.queue = append(q.queue, a)
 }
 
@@ -129,6 +140,9 @@ func (q *Actions) unsave(a *action) {
 
 func (q *Actions) dequeue(a *action) {
 	q.unsave(a)
+	if a.Far {
+		q.far--
+	}
 	q.awaiting[a.target]--
 	if q.awaiting[a.target] <= 0 {
 		delete(q.awaiting, a.target)
@@ -185,13 +199,21 @@ func (q *Actions) save(a *action) bool {
 	return true
 }
 
-// Deliver runs the actions sent so far; any that they send wait a tick.
+// Deliver runs the actions sent so far; any that they send wait a tick. So does a far one whose target is yet to be found.
 func (q *Actions) Deliver() {
-	n := len(q.queue)
+	n, waiting := len(q.queue), 0
 	for i := range n {
 		a := q.queue[i]
+		found := q.find(&a)
+		if found.Searching {
+			q.queue[waiting] = a
+			waiting++
+			continue
+		}
 		q.dequeue(&a)
 		switch {
+		case found != Found{}:
+			q.deliverFar(&a, found)
 		case q.forward(&a):
 		case a.Name == "" && a.err == nil:
 			q.deliverUnnamed(&a)
@@ -199,7 +221,11 @@ func (q *Actions) Deliver() {
 			q.deliver(&a)
 		}
 	}
-	q.queue = paged.DropFirst(q.queue, n)
+	if waiting > 0 {
+		q.queue = slices.Delete(q.queue, waiting, n)
+	} else {
+		q.queue = paged.DropFirst(q.queue, n)
+	}
 }
 
 // deliverUnnamed runs one of the engine's own actions, from postThrough or from bounce.
@@ -210,6 +236,9 @@ func (q *Actions) deliverUnnamed(a *action) {
 		return
 	}
 	q.items.Track(it)
+	if a.Far {
+		q.runner.recordOwners(into)
+	}
 	for _, s := range carried(a) {
 		if q.items.CheckCargo(it, a.Args) == nil && !q.items.Owned(s.ID) {
 			if s.Seat != nil { // the carrier may have moved since
@@ -255,6 +284,9 @@ func (q *Actions) doneEvent(request, target worlditem.ID, name string) event.Eve
 
 func (q *Actions) perform(a *action) (result any, err error) {
 	it := q.items.Find(a.Target)
+	if it != nil && !q.runner.CatchUp(it) {
+		it = nil
+	}
 	switch {
 	case a.err != nil:
 		return nil, a.err
@@ -279,6 +311,14 @@ func (q *Actions) perform(a *action) (result any, err error) {
 	var origin *record.Origin
 	if a.Origin.Peer != "" {
 		origin = new(a.Origin)
+	}
+	if codec.NextWakeIn(a.Args) != codec.Never {
+		q.items.NoteLoose()
+	}
+	if _, caused := record.CauseOf(a.ID); caused || a.Far {
+		q.items.Resave(it) // so that a merge knows whose state has the effect
+		q.runner.cause = a.Target
+		defer func() { q.runner.cause = worlditem.ID{} }()
 	}
 	faults := q.runner.Edit(it, h.Script, origin, func(script, ctx any) { result, err = h.Run(script, ctx, args) })
 	q.items.Warn(faults) // to fail the action would send back items that it has kept
@@ -306,6 +346,9 @@ func (q *Actions) giveBack(a *action, sender *live.Item, name string) {
 	}
 	for _, s := range carried(a) {
 		kept := false
+		if hasWake(&s) {
+			q.items.NoteLoose()
+		}
 		if it := q.items.Resolve(h); it != nil {
 			s.Pos = it.Pos()
 			q.runner.each(it, catalog.OnBounce, func(def *catalog.Script, script, ctx any) {

@@ -44,7 +44,7 @@ var home = wigroup.ChunkKey("", 0, 0, 0)
 
 func newRig(t *testing.T) *rig {
 	r := &rig{minter: worlditem.NewMinter(1), clock: live.Clock{Rate: 60}}
-	script := catalog.Script{Def: state.Define("bell", bell{}), Hooks: ^(catalog.OnReturn | catalog.OnBounce | catalog.ReadyToUnload)}
+	script := catalog.Script{Def: state.Define("bell", bell{}), Hooks: ^(catalog.OnReturn | catalog.OnElapsed | catalog.OnBounce | catalog.ReadyToUnload)}
 	for i, name := range catalog.HookNames {
 		script.Plain[i] = func(unsafe.Pointer, any) { r.calls = append(r.calls, name) }
 	}

@@ -31,7 +31,7 @@ func (r *Runner) WakeNewcomers() { r.items.TakeNewcomers(r.Wake) }
 // Start sets an item's scripts going, and reports whether it is still live.
 func (r *Runner) Start(it *live.Item) bool {
 	h := it.Handle()
-	if len(it.Timers()) > 0 {
+	if it.HasAlarm() {
 		r.arm(it)
 	}
 	r.holdCargo(it)
@@ -42,12 +42,18 @@ func (r *Runner) Start(it *live.Item) bool {
 		away := max(r.cfg.Clock.Tick-it.Seen(), 0)
 		r.each(it, catalog.OnReturn, func(def *catalog.Script, script, ctx any) { def.OnReturn(script, ctx, away) })
 	}
+	if it.Is(h) && it.Kind().Hooks&catalog.OnElapsed != 0 && r.catchUp(it) {
+		r.watchIdler(it)
+	}
 	return it.Is(h)
 }
 
 // SetState takes an item to a state by way of those between, calling its hooks.
 // It reports whether the item is still live.
 func (r *Runner) SetState(it *live.Item, target worlditem.ActiveState) bool {
+	if it.State != target && !r.CatchUp(it) {
+		return false
+	}
 	for it.State != target {
 		var step catalog.Hook
 		switch {
@@ -108,13 +114,16 @@ func (r *Runner) Remove(it *live.Item, cause event.Cause) {
 
 // Demote stops an item's ticks and timers, and makes it a mirror.
 func (r *Runner) Demote(it *live.Item) {
+	if it.HasAlarm() && it.Place() == it.Group().Key() {
+		r.noteUnloading(it)
+	}
 	r.stop(it)
 	r.items.Demote(it)
 }
 
 func (r *Runner) stop(it *live.Item) {
 	r.stopTicking(it)
-	if len(it.Timers()) > 0 {
+	if it.HasAlarm() {
 		r.disarm(it)
 	}
 }
@@ -131,14 +140,19 @@ func (r *Runner) Unload(it *live.Item) {
 	if !r.CallLastHooks(it, catalog.OnUnload) {
 		return
 	}
+	r.Review()
 	r.items.MarkSeen(it)
-	if it.Changed() {
-		if to, ok := r.items.Destination(it); ok { // it has moved in its last moments
-			s := r.items.Withdraw(it, false)
-			r.Remove(it, event.Streamed)
-			r.Put(to, &s, event.Stacked)
-			return
-		}
+	// A traveller that others are watching stays, for the next owner of its group.
+	leaves := it.Journey() != nil && !it.Group().Watched && !it.Mirror()
+	if !leaves && it.Changed() {
+		_, leaves = r.items.Destination(it) // it may have moved in its last moments
+	}
+	if leaves {
+		r.sendAway(it)
+		return
+	}
+	if it.HasAlarm() {
+		r.noteUnloading(it)
 	}
 	r.Keep(it)
 	r.Remove(it, event.Streamed)
@@ -146,11 +160,19 @@ func (r *Runner) Unload(it *live.Item) {
 
 // Take turns an item into a StackItem. It reports false if its last hooks have removed it.
 func (r *Runner) Take(it *live.Item) (s worlditem.StackItem, ok bool) {
+	s, ok = r.take(it)
+	if hasWake(&s) {
+		r.items.NoteLoose()
+	}
+	return s, ok
+}
+
+func (r *Runner) take(it *live.Item) (s worlditem.StackItem, ok bool) {
 	if !r.CallLastHooks(it, catalog.OnUnload) {
 		return s, false
 	}
 	s = r.items.Withdraw(it, true)
-	s.Seat, s.Props = nil, condition.Free(s.Props)
+	s.Seat, s.Journey, s.Props = nil, nil, condition.Free(s.Props)
 	r.Remove(it, event.Stacked)
 	return s, true
 }

@@ -143,7 +143,8 @@ func (q *Actions) Reset() {
 	for _, r := range q.requests {
 		q.interrupt(r.id, r.target, r.name)
 	}
-	q.queue, q.requests = nil, nil
+	q.queue, q.requests, q.far = nil, nil, 0
+	clear(q.runner.askedToRecord)
 	clear(q.awaiting)
 }
 

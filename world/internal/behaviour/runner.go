@@ -46,6 +46,8 @@ type Config struct {
 type Runner struct {
 	// Keep is given each item that is about to unload, to save its changes. It must be set before any does.
 	Keep func(*live.Item)
+	// Far must be set before the first wake or journey.
+	Far Far
 
 	cfg   Config
 	items *live.Table
@@ -55,11 +57,23 @@ type Runner struct {
 	tickAt  paged.Array[int32] // by slot: one more than its index in tickers, or 0
 	alarms  alarms
 	holds   map[worlditem.Handle][]scriptHold
+	idlers  []idler // earliest first
+	firing  firing
+	// cause is the item whose wake, arrival or far action is in progress, if any.
+	cause         worlditem.ID
+	askedToRecord map[worlditem.ID]bool // mirrors; see recordOwners
+	counts        Counts
 
 	// Room to work in.
 	ticking []ticker
 	changes []live.StateChange
 }
+
+// Counts are a Runner's totals. Alarms are timers, wakes and arrivals.
+type Counts struct{ Alarms, Wakes, Arrivals int }
+
+// Counts returns the totals so far.
+func (r *Runner) Counts() Counts { return r.counts }
 
 type ticker struct {
 	item   *live.Item
@@ -73,7 +87,12 @@ type frame struct {
 
 // NewRunner returns a Runner for a Table that has no items yet.
 func NewRunner(cfg Config) *Runner {
-	return &Runner{cfg: cfg, items: cfg.Items, holds: make(map[worlditem.Handle][]scriptHold)}
+	r := &Runner{cfg: cfg, items: cfg.Items, holds: make(map[worlditem.Handle][]scriptHold), askedToRecord: make(map[worlditem.ID]bool)}
+	r.cfg.Post = func(p seam.Post) {
+		cfg.Post(p)
+		r.notePost(&p)
+	}
+	return r
 }
 
 // nextFrame returns the frame for the Loan that is about to begin.
@@ -145,7 +164,7 @@ func (r *Runner) call(it *live.Item, hook catalog.Hook) bool {
 
 // run calls a hook on each of the lent scripts that has it.
 func (f *frame) run(loan *live.Loan, scripts []catalog.Script, hook catalog.Hook) {
-	bit := bits.TrailingZeros16(uint16(hook))
+	bit := bits.TrailingZeros32(uint32(hook))
 	for i := range scripts {
 		if method := scripts[i].Plain[bit]; method != nil {
 			if script := loan.Pointer(i); script != nil {
@@ -172,6 +191,8 @@ func (r *Runner) Tick() {
 	for _, t := range r.ticking {
 		switch it := t.item; {
 		case !it.Is(t.handle):
+		case it.Kind().Hooks&catalog.OnElapsed != 0:
+			r.tickCounted(it)
 		case r.items.PassTo(loan, it):
 			f.call.Handle, f.call.ID = t.handle, it.ID()
 			f.run(loan, it.Kind().Scripts, catalog.Tick)

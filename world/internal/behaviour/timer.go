@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/paged"
+	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/worlditem"
@@ -14,11 +15,38 @@ import (
 // SetTimer has one of an item's scripts called in some ticks, and no sooner than
 // the next. It replaces the script's timer of that name.
 func (r *Runner) SetTimer(it *live.Item, script int, name string, ticks int64) {
-	r.CancelTimer(it, script, name)
-	now := r.cfg.Clock.Tick
-	due := now + min(max(ticks, 1), math.MaxInt64-now)
-	r.items.AddTimer(it, worlditem.Timer{Script: it.Kind().Scripts[script].Name, Name: name, Due: due})
+	r.setTimer(it, script, worlditem.Timer{Name: name, Due: later(r.cfg.Clock.Tick, max(ticks, 1))})
+}
+
+func later(tick, by int64) int64 { return tick + min(by, math.MaxInt64-max(tick, 0)) }
+
+func (r *Runner) setTimer(it *live.Item, script int, t worlditem.Timer) {
+	r.CancelTimer(it, script, t.Name)
+	t.Script = it.Kind().Scripts[script].Name
+	r.items.AddTimer(it, t)
 	r.arm(it)
+}
+
+// Late returns how long ago the timer or the arrival was due that an item is being called for, or 0.
+func (r *Runner) Late(h worlditem.Handle) int64 {
+	if r.firing.handle != h || h == (worlditem.Handle{}) {
+		return 0
+	}
+	return r.cfg.Clock.Tick - max(r.firing.Due, 0)
+}
+
+// Repeat sets the timer that a script is being called for again, at the first multiple
+// of a period that is still to come. It returns that multiple, or 0 if there is no such timer.
+func (r *Runner) Repeat(it *live.Item, script int, period int64) (times int64) {
+	t := r.firing.Timer
+	if r.firing.handle != it.Handle() || t.Script != it.Kind().Scripts[script].Name {
+		return 0
+	}
+	period = max(period, 1)
+	late := r.Late(it.Handle())
+	t.Due = later(r.cfg.Clock.Tick-late%period, period)
+	r.setTimer(it, script, t)
+	return late/period + 1
 }
 
 // CancelTimer removes a script's timer, if it has one of that name.
@@ -34,43 +62,109 @@ func FindTimer(it *live.Item, script int, name string) int {
 	return slices.IndexFunc(it.Timers(), func(t worlditem.Timer) bool { return t.Name == name && t.Script == it.Kind().Scripts[script].Name })
 }
 
-// FireTimers calls OnTimer for those that are due, earliest first.
+// FireTimers calls OnTimer and OnJourneyEnd for those that are due, earliest first.
 func (r *Runner) FireTimers() {
-	for len(r.alarms.heap) > 0 && r.alarms.heap[0].due <= r.cfg.Clock.Tick {
-		it := r.alarms.heap[0].item
-		i := nextTimer(it)
-		t := it.Timers()[i]
-		r.items.RemoveTimer(it, i)
+	r.Review()
+	for r.NextAlarm() <= r.cfg.Clock.Tick {
+		r.fire(r.alarms.heap[0].item)
+	}
+}
+
+// NextAlarm returns the first tick at which a live item has a timer or an arrival, or codec.Never.
+func (r *Runner) NextAlarm() int64 {
+	if len(r.alarms.heap) == 0 {
+		return codec.Never
+	}
+	return r.alarms.heap[0].due
+}
+
+// fire acts on an item's earliest alarm, if that is due.
+func (r *Runner) fire(it *live.Item) {
+	if !r.CatchUp(it) {
+		return
+	}
+	r.counts.Alarms++
+	switch next := nextAlarm(it); {
+	case next.due > r.cfg.Clock.Tick:
 		r.arm(it)
+	case next.timer == arrival:
+		r.arrive(it)
+	case next.timer == heldWake:
+		r.fireHeld(it)
+	default:
+		r.fireTimer(it, next.timer)
+	}
+}
+
+func (r *Runner) fireTimer(it *live.Item, index int) {
+	t := it.Timers()[index]
+	r.items.RemoveTimer(it, index)
+	r.arm(it)
+	if t.Wake {
+		r.counts.Wakes++
+	}
+	r.whileFiring(it, t, func() {
 		r.each(it, catalog.OnTimer, func(def *catalog.Script, script, ctx any) {
 			if def.Name == t.Script {
 				def.OnTimer(script, ctx, t.Name)
 			}
 		})
-	}
+	})
 }
 
-// nextTimer returns the index of an item's earliest timer, or -1. The timers of
-// scripts that this build lacks are kept, but never fire.
-func nextTimer(it *live.Item) int {
-	timers, next := it.Timers(), -1
-	for i, t := range timers {
-		if it.Runs(it.Kind().Table.Named(t.Script)) && (next < 0 || t.Due < timers[next].Due) {
-			next = i
+// firing is the timer whose hook is in progress. That of an arrival has no script.
+type firing struct {
+	handle worlditem.Handle
+	worlditem.Timer
+}
+
+func (r *Runner) whileFiring(it *live.Item, t worlditem.Timer, call func()) {
+	outer, outerCause := r.firing, r.cause
+	r.firing = firing{it.Handle(), t}
+	if t.Wake {
+		r.cause = it.ID()
+	}
+	call()
+	r.firing, r.cause = outer, outerCause
+}
+
+// pending is one of an item's alarms.
+type pending struct {
+	due   int64
+	timer int // an index of its timers, or one of the following
+}
+
+const (
+	arrival = -1 - iota
+	heldWake
+)
+
+// nextAlarm returns an item's earliest, which is due at codec.Never if it has none.
+func nextAlarm(it *live.Item) pending {
+	next := pending{it.HeldWake(), heldWake}
+	if it.Journey() != nil && it.Arrives() <= next.due {
+		next = pending{it.Arrives(), arrival}
+	}
+	for i, t := range slices.Backward(it.Timers()) {
+		if t.Due <= next.due && canFire(it, t) {
+			next = pending{t.Due, i}
 		}
 	}
 	return next
 }
 
-// arm files an item under its earliest timer.
+// canFire is false for the timer of a script that this build lacks. That is kept as it is.
+func canFire(it *live.Item, t worlditem.Timer) bool { return it.Runs(it.Kind().Table.Named(t.Script)) }
+
+// arm files an item under its earliest alarm.
 func (r *Runner) arm(it *live.Item) {
 	if !it.Awake() || it.Mirror() {
 		return
 	}
 	r.disarm(it)
-	if i := nextTimer(it); i >= 0 {
+	if due := nextAlarm(it).due; due != codec.Never {
 		a := &r.alarms
-		a.heap = append(a.heap, alarm{it.Timers()[i].Due, it}) // heap.Push would allocate
+		a.heap = append(a.heap, alarm{due, it}) // heap.Push would allocate
 		a.note(len(a.heap) - 1)
 		heap.Fix(a, len(a.heap)-1)
 	}
@@ -87,7 +181,7 @@ type alarm struct {
 	item *live.Item
 }
 
-// alarms is a heap with an entry for each item that has a timer.
+// alarms is a heap with an entry for each item that has a timer, a journey or a held wake.
 type alarms struct {
 	heap []alarm
 	at   paged.Array[int32] // by slot: one more than its index in heap, or 0

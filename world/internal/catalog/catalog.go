@@ -47,6 +47,8 @@ type Kind struct {
 	Reach float64
 	// Hooks are those of all its scripts.
 	Hooks Hook
+	// Holds is set if its items can have others in their scripts.
+	Holds bool
 	// Table has the scripts of its live items, at rows that only package live knows.
 	Table   *state.Table
 	Actions map[string]Handler
@@ -106,7 +108,7 @@ func (c *Catalog) declare(k *Kind) (err error) {
 	if k.Table, err = state.NewTable(defs); err != nil {
 		return err
 	}
-	k.Actions = make(map[string]Handler)
+	k.Actions, k.Holds = make(map[string]Handler), k.Table.MayHoldItems()
 	for i, s := range k.Scripts {
 		if err := c.addScript(k, i); err != nil {
 			return fmt.Errorf("script %q: %w", s.Name, err)
@@ -130,6 +132,11 @@ func (c *Catalog) Kind(name string) *Kind {
 // Flaws returns what will not come back of the scripts' defaults.
 func (c *Catalog) Flaws() (warnings []error) {
 	for _, name := range slices.Sorted(maps.Keys(c.kinds)) {
+		for _, s := range c.kinds[name].Scripts {
+			if s.Flaw != nil {
+				warnings = append(warnings, fmt.Errorf("kind %q: script %q: %w", name, s.Name, s.Flaw))
+			}
+		}
 		for _, fault := range c.kinds[name].Table.Flaws() {
 			warnings = append(warnings, fmt.Errorf("kind %q: %w", name, fault))
 		}
@@ -140,7 +147,7 @@ func (c *Catalog) Flaws() (warnings []error) {
 // Undeclared makes a kind with no scripts, for a name that the game does not know.
 func (c *Catalog) Undeclared(name string) *Kind {
 	table, _ := state.NewTable(nil) // only scripts can be wrong
-	return &Kind{Name: name, Radius: c.defaultRadius(), Table: table}
+	return &Kind{Name: name, Radius: c.defaultRadius(), Table: table, Holds: true}
 }
 
 // Describe returns a line for each kind, which peers must agree on. It does not depend on the grid.

@@ -14,7 +14,7 @@ import (
 )
 
 // Hook is a set of the methods that world.Hooks lists.
-type Hook uint16
+type Hook uint32
 
 // The hooks, in the order of HookNames.
 const (
@@ -32,12 +32,15 @@ const (
 	OnUnload
 	OnDestroy
 	OnMirror
+	OnElapsed
+	OnJourneyEnd
 )
 
 // HookNames has the method for each bit of a Hook.
 var HookNames = [...]string{
 	"OnLoad", "OnReturn", "OnVisible", "OnActive", "OnInactive", "OnInvisible", "Tick",
 	"OnTimer", "OnBounce", "PrepareToUnload", "ReadyToUnload", "OnUnload", "OnDestroy", "OnMirror",
+	"OnElapsed", "OnJourneyEnd",
 }
 
 // Script is a script as a game has declared it. Its functions take a pointer to
@@ -45,13 +48,16 @@ var HookNames = [...]string{
 type Script struct {
 	state.Def
 	// Err says what is wrong with the declaration.
-	Err     error
+	Err error
+	// Flaw says what is wrong with it, but does not keep it from running.
+	Flaw    error
 	Actions []Action
 
 	Hooks Hook
 	// Plain has the hooks that take only a Ctx, by bit.
 	Plain         [len(HookNames)]func(script unsafe.Pointer, ctx any)
 	OnReturn      func(script, ctx any, away int64)
+	OnElapsed     func(script, ctx any, ticks int64)
 	OnTimer       func(script, ctx any, name string)
 	OnBounce      func(script, ctx any, item worlditem.StackItem) (kept bool)
 	ReadyToUnload func(script, ctx any) error

@@ -18,6 +18,9 @@ var (
 	ErrInterrupted    = own("a peer did not answer")
 	ErrNoLayer        = own("no layer")
 	ErrUnexpectedTile = own("the cell does not hold what was expected")
+	ErrGone           = own("gone")
+	ErrNotFound       = own("not to be found")
+	ErrLimit          = own("over the limit")
 	ErrCycle          = own("an item cannot lie within itself")
 )
 

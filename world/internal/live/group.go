@@ -161,6 +161,9 @@ func (t *Table) OwnerOf(key wigroup.Key) (*Item, error) {
 	if levels := t.cfg.Catalog.Grid.Levels; key.Class == wigroup.Chunk && int(key.Level) >= levels {
 		return nil, fmt.Errorf("group %v: the world has only %d levels", key, levels)
 	}
+	if key.Class == wigroup.Road {
+		return nil, fmt.Errorf("group %v has travellers, and cannot be loaded", key)
+	}
 	if key.Class != wigroup.Child {
 		return nil, nil
 	}

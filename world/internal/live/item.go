@@ -44,6 +44,7 @@ const (
 	kindsOrigin                   // its origin is that of its kind's spawned items
 	unconfirmed                   // it is tracked, but no durable commit has it so; see Confirm
 	anchored                      // it is large, but the Source sees to its chunk being loaded wherever it reaches
+	holdsWakes                    // an item in its scripts has a wake
 	seated                        // its extra has a seat
 	transient                     // it is never saved
 	roaming                       // it is among the roamers
@@ -67,6 +68,7 @@ type extra struct {
 	timers []worlditem.Timer
 	seen   int64
 	origin []byte
+	far    *farState
 	seat   *seat
 	// start is set for a carrier: the position that the Source is told it has.
 	start *worlditem.Pos

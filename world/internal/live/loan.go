@@ -101,7 +101,7 @@ func (t *Table) BorrowMany() *Loan {
 // already marked as changed has nothing to compare. With a Loan each, ns_per_mover is 20% higher.
 func (t *Table) PassTo(l *Loan, it *Item) bool {
 	scripts := it.kind.Table
-	if it.generation != t.marks.generation && !it.is(transient) || it.is(mirror) ||
+	if it.generation != t.marks.generation && !it.is(transient) || it.is(mirror|holdsWakes) ||
 		scripts.MayFail() || scripts.Sampling(t.cfg.Clock.Frame) || t.cfg.Check {
 		return false
 	}
@@ -132,6 +132,9 @@ func (t *Table) Return(l *Loan) (faults []Fault) {
 			_ = it.kind.Table.Set(it.row, l.before, nil) // it held this state a moment ago
 		default:
 			t.touch(it)
+		}
+		if it.is(holdsWakes) {
+			t.reviewLater(it)
 		}
 		t.noteChecksum(it)
 	}

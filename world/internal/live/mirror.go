@@ -52,6 +52,7 @@ func (t *Table) overwrite(it *Item, s *worlditem.StackItem, authored bool) {
 	}
 	resized := s.Radius != it.readExtra().radius || s.Look != it.look
 	it.writeExtra().fill(s)
+	t.restoreFar(it, s)
 	it.look, it.stamp = s.Look, s.Stamp
 	it.set(tracked, s.Tracked)
 	it.setOrigin(s.Origin)

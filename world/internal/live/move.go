@@ -130,7 +130,9 @@ func (t *Table) ForgetStaleMoves() {
 func (t *Table) Moved() []worlditem.Handle { return t.moves.published }
 
 // OnGround reports whether a key stands for the ground: whichever chunk suits an item.
-func OnGround(key wigroup.Key) bool { return key.IsZero() || key.Class == wigroup.Chunk }
+func OnGround(key wigroup.Key) bool {
+	return key.IsZero() || key.Class == wigroup.Chunk || key.Class == wigroup.Road
+}
 
 // MoveInto moves an item to another group, where it stands.
 func (t *Table) MoveInto(it *Item, key wigroup.Key) error {
@@ -291,6 +293,9 @@ func (t *Table) transfer(it *Item, g *Group) {
 
 // join adds an item to its group, and sees that it is woken if it has not been.
 func (t *Table) join(it *Item, name worlditem.Name, cause event.Cause) {
+	if it.group.Key().Class == wigroup.Child && it.HasWake() {
+		t.reviewLater(it)
+	}
 	t.locate(it)
 	if !it.group.Add(it.handle, name) {
 		it.group.waiters = append(it.group.waiters, Newcomer{it.handle, cause})

@@ -55,6 +55,9 @@ func (t *Table) Restore(a *Arrival, g *Group) *Item {
 func (t *Table) enrol(it *Item, a *Arrival) {
 	g := it.group
 	it.set(mirror, !g.Owned)
+	if it.kind.Holds && g.Owned {
+		t.noteHeld(it, a.State)
+	}
 	it.set(transient, it.kind.Transient && !a.Recorded && g.Owned)
 	it.set(native, a.Native && g.Owned && !it.is(transient))
 	it.set(anchored, a.Anchored)

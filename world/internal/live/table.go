@@ -78,6 +78,7 @@ type Table struct {
 	adopters []worlditem.Handle       // items that could not yet take their groups along
 
 	layers  layers
+	far     far
 	marks   marks
 	loans   loans
 	moves   moves
@@ -171,6 +172,9 @@ func (t *Table) Insert(s *worlditem.StackItem, g *Group, cause event.Cause) *Ite
 		t.carry(it)
 	}
 	t.awaitConfirmation(it)
+	if it.kind.Holds {
+		t.noteHeld(it, s.State)
+	}
 	t.join(it, s.Name, cause)
 	return it
 }
@@ -209,6 +213,7 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 	if s.Radius != 0 || len(s.Props)+len(s.Timers) > 0 || k.Hooks&catalog.OnReturn != 0 {
 		it.writeExtra().fill(s)
 	}
+	t.restoreFar(it, s)
 	row, problems := k.Table.Add(s.State, s.Props)
 	it.row = row
 	if problems != nil {
@@ -238,6 +243,7 @@ func (t *Table) Free(it *Item, cause event.Cause) {
 	if it.is(located) {
 		t.nearby.Remove(it.handle.Slot)
 	}
+	t.far.loose = t.far.loose || it.is(holdsWakes) && (cause != event.Streamed || it.extra.far.reviewing)
 	t.feedRemoval(it, seam.ItemChange{Taken: cause == event.Stacked, Destroyed: cause == event.Destroyed})
 	if it.kind.Carries {
 		t.setDown(it, cause != event.Streamed)
@@ -265,6 +271,9 @@ func (t *Table) Describe(it *Item, s *worlditem.StackItem) {
 	}
 	if x := it.extra; x != nil {
 		s.Radius, s.Props, s.Timers, s.Seat = x.radius, x.props, x.timers, it.Seat()
+		if x.far != nil {
+			s.ElapsedFrom, s.Journey = x.far.elapsedFrom, x.far.journey
+		}
 		if !it.is(awake) && it.kind.Hooks&catalog.OnReturn != 0 {
 			s.Seen = x.seen
 		}

@@ -28,7 +28,7 @@ func (e *evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal
 	}
 	e.asked = e.asked[:0]
 	for _, h := range g.Items() {
-		if it := c.Items.Resolve(h); it.Kind().Hooks&(catalog.PrepareToUnload|catalog.ReadyToUnload) != 0 || !it.Awake() || c.Actions.Awaits(h) {
+		if it := c.Items.Resolve(h); it.Kind().Hooks&(catalog.PrepareToUnload|catalog.ReadyToUnload) != 0 || !it.Awake() || c.Actions.Awaits(h) || it.HasWake() {
 			e.asked = append(e.asked, h)
 		}
 	}
@@ -56,6 +56,9 @@ func (e *evictor) refusal(it *live.Item) error {
 		return errors.New("it has only just arrived")
 	case e.loader.cfg.Actions.Awaits(it.Handle()):
 		return errors.New("an action is on its way to it")
+	}
+	if err := e.loader.cfg.Scripts.WakeRefusal(it); err != nil {
+		return err
 	}
 	return e.loader.cfg.Scripts.Refusal(it)
 }

@@ -89,6 +89,7 @@ type Loader struct {
 
 	finder   *finder
 	readers  readers
+	searches searches
 	anchored []*anchored
 	recalls  []recall
 	recalled map[worlditem.ID]bool
@@ -147,7 +148,7 @@ func New(cfg Config) *Loader {
 // follow hears of the tree's changes. It must not change the tree.
 func (l *Loader) follow(c wigroup.Change) {
 	switch s := l.groups[c.Group]; {
-	case c.From == c.To:
+	case c.From == c.To, c.Group.Key().Class == wigroup.Road:
 	case c.To == wigroup.Loading:
 		s = &status{Group: l.cfg.Items.Group(c.Group.Key())}
 		l.groups[c.Group] = s
@@ -175,7 +176,7 @@ func (l *Loader) unloaded(g *live.Group) {
 
 // Reclaim loads a group again if it is a mirror, since its owner may have changed.
 func (l *Loader) Reclaim(key wigroup.Key) {
-	if g := l.cfg.Items.Group(key); g != nil && g.Present() && !g.Owned {
+	if g := l.cfg.Items.Group(key); g != nil && g.Present() && !g.Owned && key.Class != wigroup.Road {
 		l.request(l.groups[g.Group])
 	}
 }

@@ -143,7 +143,7 @@ func (s *Saver) Commits() int { return s.commits }
 
 // PlayTime returns the time that the profile's ticks stand for.
 func (s *Saver) PlayTime() time.Duration {
-	return s.header.PlayTime + time.Duration(s.cfg.Clock.Tick-s.header.Tick)*time.Second/time.Duration(s.cfg.Clock.Rate)
+	return s.header.PlayTime + record.TimeOf(s.cfg.Clock.Tick-s.header.Tick, s.cfg.Clock.Rate)
 }
 
 // Unsaved reports whether a crash now would lose something, if only ticks.

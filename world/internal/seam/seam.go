@@ -18,6 +18,8 @@ import (
 
 // Link is a world's way to its host and its peers. It stands in for the store.
 type Link interface {
+	FarLink
+
 	// Attach is called once, by world.Open.
 	Attach(World, Setup) error
 	// Receive hears the network at the start of a frame. If the frame ticks, it
@@ -85,6 +87,7 @@ type World interface {
 
 	Owner
 	Visitor
+	FarWorld
 }
 
 // Owner is a world as the source of other peers' mirrors.

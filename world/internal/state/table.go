@@ -72,6 +72,11 @@ func NewTable(defs []Def) (*Table, error) {
 	return t, nil
 }
 
+// MayHoldItems reports whether any script can have an item in it.
+func (t *Table) MayHoldItems() bool {
+	return slices.ContainsFunc(t.scripts, func(s script) bool { return s.codec.MayHoldItems() })
+}
+
 // Named returns the index of a script, or -1.
 func (t *Table) Named(name string) int {
 	for i := range t.scripts {

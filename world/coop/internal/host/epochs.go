@@ -34,6 +34,9 @@ func (r *Role) admit(g *guest) {
 	g.epoch = r.table.Begin(g.id == r.cfg.Self)
 	r.byEpoch[g.epoch] = g
 	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: grid.Grid{Size: r.header.ChunkSize, Levels: r.header.Levels}})
+	if g.id == r.cfg.Self {
+		r.handOverFar(g)
+	}
 }
 
 // header returns that of the guest's own store, which is zero if that is empty.

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
@@ -58,6 +57,8 @@ type Effects struct {
 	// Jobs are to be run in order, after all earlier ones.
 	Jobs     []Job
 	Warnings []error
+	// Far follows the Sends.
+	Far FarNews
 }
 
 // Send is a message for a member.
@@ -84,6 +85,7 @@ type Role struct {
 	open    bool // it has a header, and is not merging
 	out     Effects
 
+	skipped   int64 // see Skipped
 	merging   bool
 	mergeFrom int64 // the bytes that had been read when the merge began
 	updates   int64
@@ -272,7 +274,7 @@ func (r *Role) answer(g *guest, m wire.Message) {
 // nextHeader returns the header of the next commit.
 func (r *Role) nextHeader() record.Header {
 	h, tick := &r.header, r.Tick()
-	h.PlayTime += time.Duration(tick-h.Tick) * time.Second / time.Duration(r.cfg.TickRate)
+	h.PlayTime += record.TimeOf(tick-h.Tick, r.cfg.TickRate)
 	h.Tick = tick
 	h.Commit++
 	return *h

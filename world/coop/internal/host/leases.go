@@ -8,7 +8,6 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/pack"
-	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
@@ -34,6 +33,9 @@ func (r *Role) claim(from *guest, c *wire.Claim) {
 		var handovers []ownership.Handover
 		owner, handovers = r.table.Claim(e, c.Group)
 		r.announce(handovers)
+	}
+	if from.id != r.cfg.Self {
+		r.out.Far.Claimed = append(r.out.Far.Claimed, c.Group)
 	}
 	if c.Demand && owner != e {
 		r.table.Prefer(e, c.Group)
@@ -86,7 +88,7 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 	}
 	// The host's own save records the clock, even if nothing has changed.
 	if batch.Size() > 0 || from.id == r.cfg.Self && c.Changes != nil && len(c.Releases) == 0 {
-		r.save(batch, r.nextHeader())
+		r.save(from, c.Posts, batch)
 	}
 	r.announce(handovers)
 	r.forward(e, c)
@@ -120,7 +122,8 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 }
 
 // save commits a batch, passes it on to the successors, and acts on its report.
-func (r *Role) save(batch *journal.Batch, header record.Header) {
+func (r *Role) save(from *guest, posts []seam.Post, batch *journal.Batch) {
+	header := r.nextHeader()
 	var writes []store.Write
 	var report journal.Report
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
@@ -128,6 +131,7 @@ func (r *Role) save(batch *journal.Batch, header record.Header) {
 		return err
 	}, func() {
 		r.replicate(writes)
+		r.out.Far.Wakes = r.newsToHost(from, posts, report)
 		r.announceReport(report)
 	})
 	batch.Tell(r.outdate)

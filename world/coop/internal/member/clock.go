@@ -34,11 +34,15 @@ func (r *Role) Ping(frame int64) {
 
 // ReadPong takes the host's answer to a Ping, and ignores a bad one.
 func (r *Role) ReadPong(frame int64, pong []byte) {
-	if len(pong) != 16 {
+	if len(pong) != 16 && len(pong) != 24 {
 		return
 	}
 	sent, tick := int64(binary.BigEndian.Uint64(pong)), int64(binary.BigEndian.Uint64(pong[8:]))
 	if sent < 0 || sent > frame || tick < 0 || tick > netcode.MaxTick {
+		return
+	}
+	// One from before a skip is out of date. One that has overtaken the news of a skip would make the clock leap over it.
+	if tick < r.skipped || len(pong) == 24 && int64(binary.BigEndian.Uint64(pong[16:])) > r.skipped {
 		return
 	}
 	if r.isHeldUp(sent, frame) {

@@ -25,6 +25,7 @@ var ErrOtherContent = errors.New("the host plays other content")
 type World interface {
 	Tick() int64
 	Skip(tick int64)
+	FollowSkip(reached, until int64)
 	Deliver(seam.Post)
 	Answer(seam.Result)
 	Tell(seam.News)
@@ -65,6 +66,11 @@ type Role struct {
 	pingedAt  int64
 	slowSince int64 // the frame from which pings have been slow, or zero
 
+	skipped   int64 // the tick that the host is known to have skipped to, or been at
+	earlySkip *wire.Skipped
+	surveys   []survey
+	surveyed  uint64
+
 	offered  bool // its hello has offered its store for a copy
 	declined bool // its store is to be left alone
 	copy     *hostCopy
@@ -96,6 +102,7 @@ func (r *Role) Greet(host session.PeerID) {
 	r.host, r.welcomed, r.committed = host, false, nil
 	r.copy, r.upload, r.merged = nil, nil, 0
 	r.attempt++
+	r.earlySkip = nil
 	clear(r.peeks)
 	if host.IsZero() {
 		return
@@ -156,6 +163,12 @@ func (r *Role) Handle(m wire.Message) error {
 		if m.Attempt == r.attempt && r.copy != nil {
 			return r.store(m)
 		}
+	case *wire.Skipped:
+		if m.Attempt == r.attempt {
+			r.followSkip(m)
+		}
+	case *wire.Surveyed:
+		r.finishSurvey(m)
 	case *wire.Receipt:
 		if r.welcomed {
 			return r.finishCommit(m.Answers)
@@ -184,6 +197,7 @@ func (r *Role) begin(w *wire.Welcome) {
 	r.grid, r.welcomed, r.commits, r.clock = w.Grid, true, 0, netcode.Clock{}
 	r.upload, r.merged = nil, 0
 	r.cfg.Begin(w.Tick)
+	r.resumeFar(w.Tick)
 	r.cfg.World.Tell(seam.News{Kind: seam.HostChanged, Peer: r.host.String()})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -72,8 +73,15 @@ func check(m Message) (err error) {
 		if m.Header != nil {
 			_, err = record.DecodeHeader(m.Header)
 		}
+	case *AskSkip:
+		err = checkSkip(0, m.Until)
+	case *Skipped:
+		err = checkSkip(m.Reached, m.Until)
 	case *Claim:
 		err = m.Group.Check()
+		if m.Group.Class == wigroup.Road {
+			err = errors.New("a road cannot be claimed")
+		}
 	case *Peek:
 		err = m.Group.Check()
 	case *Commit:

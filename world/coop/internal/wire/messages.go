@@ -36,6 +36,7 @@ var messages = []Message{
 	new(MergeRequest), new(MergePart), new(CopyRequest), new(Digest), new(CopyPart), new(Ack), new(Decline), new(Working),
 	new(Peek), new(Peeked), new(Outdated), new(Surrender),
 	new(Chat),
+	new(AskSkip), new(Skipped), new(Survey), new(Surveyed), new(Expected),
 }
 
 // From a member to its host.
