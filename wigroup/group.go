@@ -129,6 +129,7 @@ func (g *Group) FinishUnloading() {
 		panic("wigroup: " + g.Path() + " still has items")
 	}
 	g.members, g.names = nil, nil
+	g.tree.recent = recentBases{}
 	g.become(Unloaded)
 	g.updateState()
 	g.prune()

@@ -25,6 +25,7 @@ type Tree struct {
 	roots       []*Group
 	memberships paged.Array[membership] // by handle slot
 	observers   []func(Change)
+	recent      recentBases
 }
 
 // Change tells an observer that a group's state went From one value To another.
