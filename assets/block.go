@@ -27,11 +27,13 @@ type block struct {
 // fillBlocks adds the tiles and scenery that a request takes.
 func (d *Demo) fillBlocks(content *world.Content, req world.Request) {
 	var tiles tiler
+	var ashes []tile.Patch
 	for x, y := range cells(req.Bounds, blockTiles) {
 		var b block
 		d.sampleBlock(&b, x, y)
 		if req.TakesTiles() {
 			tiles.lay(&b, d.rng[streamTiles], req.Bounds)
+			ashes = b.appendAshes(ashes)
 		}
 		if req.Takes(Plant, 0) {
 			content.Items = d.plants(content.Items, &b, req.Bounds)
@@ -49,6 +51,7 @@ func (d *Demo) fillBlocks(content *world.Content, req world.Request) {
 			{Layer: edgeLayer, Cells: tiles.edges},
 			{Layer: rippleLayer, Cells: tiles.ripples},
 		}
+		content.Tiles = append(content.Tiles, ashes...)
 	}
 }
 

@@ -91,7 +91,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
-		Revision:   "2", // raise it with any change to the items
+		Revision:   "3", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		TileLayers: []*tile.Layer{worksLayer},
@@ -170,6 +170,8 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 	case owner.Kind == House && group == scripts.Interior:
 		s.next = firstInteriorID
 		furnishRoom(s, d.houseVariant(col, row))
+	case owner.Kind == Village && group == "":
+		d.furnishVillage(s)
 	case (owner.Kind == Den || owner.Kind == Landmark) && group == "":
 		if site, ok := d.site(floorDiv(col, siteTiles), floorDiv(row, siteTiles)); ok {
 			site.furnish(s)

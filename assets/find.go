@@ -8,7 +8,7 @@ import (
 )
 
 // findable has the kinds that Find knows, with the widest area that it searches for each.
-var findable = map[string]float64{City: MaxPlacesSide, Merchant: MaxPlacesSide, Den: MaxPlacesSide / 4, Boat: MaxPlacesSide / 8}
+var findable = map[string]float64{City: MaxPlacesSide, Merchant: MaxPlacesSide, Den: MaxPlacesSide / 4, Village: MaxPlacesSide / 4, Boat: MaxPlacesSide / 8}
 
 // Find implements world.Finder.
 func (d *Demo) Find(_ context.Context, kind, space string, area world.Rect) (found []world.Listing, err error) {
@@ -25,7 +25,7 @@ func (d *Demo) Find(_ context.Context, kind, space string, area world.Rect) (fou
 		for x, y := range cells(area.Grow(cityRadius), regionTiles) {
 			specs = append(specs, d.city(x, y).spec())
 		}
-	case Den:
+	case Den, Village:
 		for x, y := range cells(area, siteTiles) {
 			if s, ok := d.site(x, y); ok {
 				specs = append(specs, s.spec())

@@ -20,6 +20,7 @@ const (
 	District = "District" // a Location; its group holds Houses, townsfolk and props
 	House    = "House"    // a Structure
 	Den      = "Den"      // a Spawner of Wolves
+	Village  = "Village"  // a Location that can burn
 	Landmark = "Landmark" // a Location in the wilds: a camp or a ring of stones
 
 	Chest    = "Chest"    // a Container with a Hoard
@@ -85,6 +86,7 @@ func Kinds() []world.Kind {
 		kind(District, art.Banner, districtRadius, location),
 		kind(House, art.House, houseRadius, scripts.Structure{}.Script()),
 		kind(Den, art.Den, siteRadius, location, den),
+		villageKind(),
 		kind(Landmark, art.Menhir, siteRadius, location),
 
 		kind(Chest, art.Chest, smallRadius, container, hoardScript()),

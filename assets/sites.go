@@ -23,6 +23,7 @@ const (
 	denSite
 	campSite
 	stonesSite
+	villageSite
 )
 
 // siteMargin keeps a clearing inside its own square, in tiles.
@@ -33,10 +34,15 @@ func (d *Demo) site(x, y int64) (site, bool) {
 	s := site{what: noise.Pick(&rng, noSite, noSite, noSite, denSite, denSite, denSite, campSite, stonesSite)}
 	s.col = x*siteTiles + int64(rng.Between(siteMargin, siteTiles-siteMargin))
 	s.row = y*siteTiles + int64(rng.Between(siteMargin, siteTiles-siteMargin))
+	corners := [][2]int64{{0, -4}, {-4, 3}, {4, 3}}
 	if s.what == noSite {
-		return site{}, false
+		if rng.N(2) > 0 {
+			return site{}, false
+		}
+		s.what, s.col, s.row = villageSite, x*siteTiles+siteTiles/2, y*siteTiles+siteTiles/2
+		corners = append(corners, [2]int64{0, -10}, [2]int64{-11, 0}, [2]int64{11, 0}, [2]int64{0, 7})
 	}
-	for _, off := range [...][2]int64{{0, -4}, {-4, 3}, {4, 3}} {
+	for _, off := range corners {
 		if !d.wild(s.col+off[0], s.row+off[1]) {
 			return site{}, false
 		}
@@ -51,7 +57,9 @@ func (s *site) within(col, row, radius int64) bool {
 }
 
 // clears reports whether the site keeps trees off a corner.
-func (s *site) clears(col, row int64) bool { return s.within(col, row, 7) }
+func (s *site) clears(col, row int64) bool {
+	return s.within(col, row, 7) || s.what == villageSite && s.within(col, row+1, villageRadius)
+}
 
 // trodden reports whether the site has worn a corner bare.
 func (s *site) trodden(col, row int64) bool { return s.what != stonesSite && s.within(col, row, 2) }
@@ -62,6 +70,8 @@ func (s *site) spec() world.Spec {
 	switch s.what {
 	case denSite:
 		spec.Kind, spec.Name = Den, denName(&rng)
+	case villageSite:
+		spec.Kind, spec.Name = Village, villageName(&rng)
 	case campSite:
 		spec.Name, spec.Look = personName(&rng)+"'s Camp", art.Campfire.Look(0)
 	default:

@@ -13,7 +13,8 @@ import (
 var Solids = &nav.Rules{
 	Layers: map[string]nav.TileRule{GroundLayer: water, WorksLayer: Works},
 	Items: map[string]nav.ItemRule{
-		City: holding(cityRadius), District: holding(districtRadius), Den: holding(siteRadius), Landmark: holding(siteRadius), House: house,
+		City: holding(cityRadius), District: holding(districtRadius), Den: holding(siteRadius), Landmark: holding(siteRadius),
+		Village: holding(siteRadius), House: house,
 		Tree: thing, Bush: thing, Rock: thing, Prop: thing, Furniture: thing, Chest: thing,
 	},
 	Grid: tile.Grid{CellSize: world.Vec{X: tileSize / 2, Y: tileSize / 2}}, // to pass between trees, and through doors

@@ -110,6 +110,8 @@ const (
 	Wall
 	Pit
 
+	Ruin
+	Ash
 	spriteCount
 )
 
@@ -130,7 +132,7 @@ const pictureBits = 10
 // stand returns a box w wide that reaches up above the origin and down below it.
 func stand(w, up, down int) image.Rectangle { return image.Rect(-w/2, -up, w/2, down) }
 
-var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns, boatDesigns, worksDesigns)
+var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns, boatDesigns, worksDesigns, ruinDesigns)
 
 func gather(families ...map[Sprite]design) (all [spriteCount]design) {
 	for _, family := range families {

@@ -79,7 +79,7 @@ func (p *Player) Place() string {
 	}
 	for item := range p.World.Near(pos, cityReach) {
 		kind := item.Kind()
-		if kind == assets.City || (kind == assets.Den || kind == assets.Landmark) && item.Pos().Dist(pos) < siteReach {
+		if kind == assets.City || (kind == assets.Den || kind == assets.Landmark || kind == assets.Village) && item.Pos().Dist(pos) < siteReach {
 			return item.Name()
 		}
 	}

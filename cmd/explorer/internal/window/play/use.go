@@ -26,6 +26,8 @@ const (
 	OpenDoor  Verb = "Enter"
 	Board     Verb = "Board"
 	Alight    Verb = "Leave"
+	Burn      Verb = "Set fire to"
+	Rebuild   Verb = "Rebuild"
 )
 
 // Target returns the nearest thing that Use would act on; the Verb is "" if there is none.
@@ -51,6 +53,10 @@ func (p *Player) verbFor(item world.Item) Verb {
 		return PickUp
 	case world.Has[assets.Rowboat](item):
 		return Board
+	case world.Has[assets.Green](item) && p.World.ContentLayer(assets.BurntLayer(item.ID())):
+		return Rebuild
+	case world.Has[assets.Green](item):
+		return Burn
 	case world.Has[assets.Hoard](item):
 		return OpenChest
 	case world.Has[assets.Trader](item):
@@ -75,6 +81,8 @@ func (p *Player) Use() {
 		p.board(item)
 	case verb == Alight:
 		p.stepAshore()
+	case verb == Burn || verb == Rebuild:
+		p.send(item, assets.Burn{Rebuild: verb == Rebuild})
 	case verb == OpenDoor:
 		p.send(item, scripts.Door{Open: true})
 	case verb == OpenChest:
