@@ -113,7 +113,13 @@ func (f *Finder) drawPart(ctx context.Context, c *canvas, part world.Rect, shade
 	}
 	var patches []tile.Patch
 	for chunk := range f.w.Chunks(f.space, near) {
-		patches = append(patches, f.w.Patches(chunk.Key)...)
+		for _, p := range f.w.Patches(chunk.Key) {
+			if i := slices.IndexFunc(patches, func(q tile.Patch) bool { return q.Layer == p.Layer }); i >= 0 {
+				patches[i].Cells = append(patches[i].Cells, p.Cells...)
+			} else {
+				patches = append(patches, p)
+			}
+		}
 	}
 	slices.SortStableFunc(patches, func(a, b tile.Patch) int { return cmp.Compare(a.Layer.Order, b.Layer.Order) })
 	x0, y0 := c.pixel(part.Min)
@@ -136,6 +142,7 @@ func (f *Finder) drawPart(ctx context.Context, c *canvas, part world.Rect, shade
 
 // drawTiles leaves out those whose pictures are missing, or are made of pieces.
 func (c *canvas) drawTiles(dst *image.RGBA, source world.Source, patch tile.Patch) {
+	slices.SortStableFunc(patch.Cells, patch.Layer.Compare)
 	for _, cell := range patch.Cells {
 		set := source.Tileset(cell.Tile.Set)
 		if set == nil {
@@ -145,7 +152,8 @@ func (c *canvas) drawTiles(dst *image.RGBA, source world.Source, patch tile.Patc
 		if err != nil || p.Sheet == nil || len(p.Pieces) > 0 {
 			continue
 		}
-		m, k := p.InCell(patch.Layer.Grid, cell), c.scale
+		// Transform misplaces a picture that is only shifted, so its scale is never quite 1.
+		m, k := p.InCell(patch.Layer.Grid, cell), c.scale*(1+1e-9)
 		sx, sy := float64(p.Rect.Min.X), float64(p.Rect.Min.Y)
 		x, y := c.pixel(world.Vec{X: m[2] - m[0]*sx - m[1]*sy, Y: m[5] - m[3]*sx - m[4]*sy})
 		draw.NearestNeighbor.Transform(dst, f64.Aff3{k * m[0], k * m[1], x, k * m[3], k * m[4], y}, p.Sheet, p.Rect, draw.Over, nil)

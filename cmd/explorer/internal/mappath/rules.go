@@ -3,6 +3,7 @@ package mappath
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,18 +13,30 @@ import (
 	"github.com/hinterland/hinterland/world/nav"
 )
 
-// Guess returns the rules that most maps mean. Solid are the layers and kinds whose names speak
-// of walls or collision, Tiled's collision shapes, and the tiles whose properties say so.
+// Guess returns the rules that most maps mean. Solid are the layers, IntGrid values and kinds whose
+// names speak of walls or collision, Tiled's collision shapes, and the tiles whose properties say so.
 func Guess() *nav.Rules {
 	return &nav.Rules{
 		Layers: map[string]nav.TileRule{nav.Any: func(t nav.Tile) nav.Terrain {
-			if soundsSolid(t.Layer.Name) || saysSolid(t.Props()) {
+			value := valueName(t)
+			if soundsSolid(t.Layer.Name) && !strings.Contains(value, "ladder") || soundsSolid(value) || saysSolid(t.Props()) {
 				return nav.Filled(t)
 			}
 			return nav.Shaped(t)
 		}},
 		Items: objects(soundsSolid),
 	}
+}
+
+// valueName returns, in lower case, what LDtk calls a cell's value.
+func valueName(t nav.Tile) string {
+	names, _ := t.Layer.Props["Values"].(world.Props)
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if names[name] == int64(t.Value) {
+			return strings.ToLower(name)
+		}
+	}
+	return ""
 }
 
 func soundsSolid(name string) bool {

@@ -9,8 +9,8 @@ import (
 
 // The reasons for NoWay that need no search.
 var (
-	ErrStart = errors.New("the body does not fit at the start, or cannot leave it")
-	ErrGoal  = errors.New("the body does not fit at the goal, or cannot come to it")
+	errStart = errors.New("the start is in a solid, or in a place too tight to leave")
+	errGoal  = errors.New("the goal is in a solid, or in a place too tight to enter")
 )
 
 // maxWithin bounds, in cells, how far from its goal a path may end.
@@ -54,12 +54,10 @@ func (s *Search) endsAround(p solid.Vec, within float64) (ends []end, at solid.V
 	}
 	beside := g.over(solid.Around(at)).grow(2)
 	ends = make([]end, 0, 16)
-	var w *window
 	for c := range cells.cells {
-		if w == nil || w.corner != cornerOf(c) {
-			if w = g.windows[cornerOf(c)]; w == nil { // it has made way for another
-				return nil, p, false
-			}
+		w := s.windowOf(c)
+		if w == nil {
+			return nil, p, false
 		}
 		here := g.point(c)
 		distance := solid.Dist(here, p)

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/hinterland/hinterland/world/nav/internal/solid"
 )
 
@@ -26,20 +24,20 @@ type graph struct {
 
 // node is a cell that is a portal of two windows, or of four at a corner.
 type node struct {
-	visits [lanes]visit
-	cell   cell
-	// windows are those that have had it as a portal, as sideOf numbers them.
-	windows [4]*window
-	portal  [4]uint8 // its index in each
+	cell cell
+	// portals has it as each window does, as sideOf numbers them. That of a window which is not built is nil.
+	portals [4]*portal
+	visits  [lanes]visit
 }
 
 // portal is a node as one window has it.
 type portal struct {
-	node *node
-	slot slot
+	window *window
 	// edges and back are nil until a search has crossed the window from here.
 	edges []edge
 	back  *tree
+	node  *node
+	slot  slot
 }
 
 type edge struct {
@@ -88,6 +86,10 @@ func (g *graph) findPortals(w *window) {
 			first = i + 1
 		}
 	}
+	for i := range w.portals {
+		p := &w.portals[i]
+		p.node.portals[sideOf(p.node.cell, w.corner)] = p
+	}
 }
 
 func (g *graph) addPortal(w *window, s slot) {
@@ -97,13 +99,12 @@ func (g *graph) addPortal(w *window, s slot) {
 		n = &node{cell: c}
 		g.nodes[c] = n
 	}
-	number := sideOf(c, w.corner)
-	n.windows[number], n.portal[number] = w, uint8(len(w.portals))
-	w.portals = append(w.portals, portal{node: n, slot: s})
+	w.portals = append(w.portals, portal{window: w, node: n, slot: s})
 }
 
 // connect gives a portal its edges.
-func (g *graph) connect(w *window, p *portal, scratch *flood) {
+func (g *graph) connect(p *portal, scratch *flood) {
+	w := p.window
 	scratch.fill(w, &g.metric, end{cell: p.node.cell})
 	p.edges, p.back = make([]edge, 0, len(w.portals)-1), new(scratch.back)
 	for i := range w.portals {
@@ -119,8 +120,8 @@ func (g *graph) drop(w *window) {
 	delete(g.windows, w.corner)
 	for _, p := range w.portals {
 		n := p.node
-		n.windows[sideOf(n.cell, w.corner)] = nil
-		if !slices.ContainsFunc(n.windows[:], func(w *window) bool { return w != nil }) {
+		n.portals[sideOf(n.cell, w.corner)] = nil
+		if n.portals == [4]*portal{} {
 			delete(g.nodes, n.cell)
 		}
 	}

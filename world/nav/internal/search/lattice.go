@@ -71,8 +71,9 @@ func (l *lattice) locate(p solid.Vec) (u, v float64) {
 	return solid.Cross(p, l.v) / area, solid.Cross(l.u, p) / area
 }
 
-func (l *lattice) nearest(p solid.Vec) cell {
-	u, v := l.locate(p)
+func (l *lattice) nearest(p solid.Vec) cell { return nearestTo(l.locate(p)) }
+
+func nearestTo(u, v float64) cell {
 	return cell{int64(math.Floor(u + 0.5)), int64(math.Floor(v + 0.5))}
 }
 

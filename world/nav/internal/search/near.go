@@ -150,9 +150,9 @@ func (n *near) expand(s *Search, p *page, at slot) bool {
 
 func (n *near) trace(s *Search) {
 	c := n.best.cell
-	s.way = append(s.way[:0], c)
+	s.planner.way = append(s.planner.way[:0], c)
 	for p := n.page(s, c); p.back[p.slot(c)] != root; p = n.page(s, c) {
 		c = c.add(steps[p.back[p.slot(c)]])
-		s.way = append(s.way, c)
+		s.planner.way = append(s.planner.way, c)
 	}
 }

@@ -70,6 +70,7 @@ type Planner struct {
 	windows []keptWindow
 	changes changes
 
+	way      []cell // of the path that has just been found, from its goal to its start
 	scratch  flood
 	gathered []solid.Solid
 }

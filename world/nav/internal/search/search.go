@@ -56,9 +56,9 @@ type attempt struct {
 	starts, goals []end
 	target        cell
 	slack         float64 // how much less than the way to the target a path can cost
-	way           []cell  // from the goal to the start
 	smoother      smoother
-	checked       int // legs
+	last          *window // that windowOf returned
+	checked       int     // legs
 }
 
 type stage uint8
@@ -185,9 +185,9 @@ func (s *Search) begin() bool {
 func (s *Search) judgeEnds() bool {
 	switch {
 	case len(s.starts) == 0:
-		s.finish(NoWay, ErrStart)
+		s.finish(NoWay, errStart)
 	case len(s.goals) == 0:
-		s.finish(NoWay, ErrGoal)
+		s.finish(NoWay, errGoal)
 	default:
 		s.stage = tryingStraight
 	}

@@ -30,8 +30,8 @@ type smoother struct {
 
 // begin takes a search's cells, which run from its goal to its start.
 func (m *smoother) begin(s *Search) {
-	g, way := s.graph, s.way
-	*m = smoother{corners: []corner{{at: s.from}}, kept: 1, next: 1}
+	g, way := s.graph, s.planner.way
+	*m = smoother{corners: append(make([]corner, 0, len(way)/2+2), corner{at: s.from}), kept: 1, next: 1}
 	add := func(p solid.Vec) {
 		if p != m.corners[len(m.corners)-1].at {
 			m.corners = append(m.corners, corner{at: p, needed: s.EveryCell})
@@ -88,6 +88,9 @@ func (s *Search) shortCut(from solid.Vec, here, after *corner) (cut, ok bool) {
 	if solid.Dist(from, after.at) > longestLeg*s.cellSize() {
 		return false, true
 	}
+	if walled, ok := s.walled(from, after.at); walled || !ok {
+		return false, ok
+	}
 	clear, ok := s.clear(from, after.at)
 	if !clear || !s.planner.land.HasCosts() {
 		return clear, ok
@@ -98,6 +101,36 @@ func (s *Search) shortCut(from solid.Vec, here, after *corner) (cut, ok bool) {
 		after.cost = direct
 	}
 	return cut, ok
+}
+
+// walled reports whether a leg passes a cell where the body does not fit. It only spares
+// a sweep: without it, search_ratio is a third higher in a narrow maze.
+func (s *Search) walled(from, to solid.Vec) (walled, ok bool) {
+	u, v := s.graph.locate(from)
+	endU, endV := s.graph.locate(to)
+	samples := math.Ceil(max(math.Abs(endU-u), math.Abs(endV-v)))
+	du, dv := (endU-u)/samples, (endV-v)/samples
+	s.budget.Spend(1 + int(samples)/32)
+	if samples == 1 { // it may be a step, and then its link tells
+		a, b := nearestTo(u, v), nearestTo(endU, endV)
+		w, i := s.windowOf(a), slices.Index(steps[:], b.sub(a))
+		return w != nil && i >= 0 && w.links[w.slot(a)]&(1<<i) == 0 && s.graph.steps&(1<<i) != 0, w != nil
+	}
+	for i := 1.0; i < samples; i++ {
+		c := nearestTo(u+i*du, v+i*dv)
+		if w := s.windowOf(c); w == nil || w.solid[w.slot(c)] {
+			return w != nil, w != nil
+		}
+	}
+	return false, true
+}
+
+// windowOf is window, for cells that are mostly in the same one as the last.
+func (s *Search) windowOf(c cell) *window {
+	if w := s.last; w == nil || w.corner != cornerOf(c) || w.dropped {
+		s.last = s.window(cornerOf(c))
+	}
+	return s.last
 }
 
 // clear reports whether the body can go straight from one point to another.
@@ -122,13 +155,11 @@ func (s *Search) measure(from, to solid.Vec, cost *float64) bool {
 	delta := solid.Sub(to, from)
 	samples := math.Ceil(4 * solid.Length(delta) / s.cellSize())
 	var sum float64
-	var w *window
 	for i := 0.5; i < samples; i++ {
 		c := s.graph.nearest(solid.Add(from, solid.Scale(delta, i/samples)))
-		if w == nil || w.corner != cornerOf(c) {
-			if w = s.window(cornerOf(c)); w == nil {
-				return false
-			}
+		w := s.windowOf(c)
+		if w == nil {
+			return false
 		}
 		sum += float64(w.cost(w.slot(c)))
 	}
