@@ -28,14 +28,15 @@ func (h *Hero) worked(_ *world.Ctx, r world.TileResult) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-// ahead returns a point of the cell that the hero faces.
+// ahead returns a point of the cell that the hero faces: the first that their feet are not in.
 func (g *game) ahead() world.Pos {
-	const step = 16
-	from := g.me.Pos().Add(0, -4)
+	const step = 15.9
+	middle, size := feet.Bounds.Center(), feet.Bounds.Size()
+	from := g.me.Pos().Add(middle.X, middle.Y)
 	if math.Abs(g.facing.X) > math.Abs(g.facing.Y) {
-		return from.Add(math.Copysign(step, g.facing.X), 0)
+		return from.Add(math.Copysign(size.X/2+step, g.facing.X), 0)
 	}
-	return from.Add(0, math.Copysign(step, g.facing.Y))
+	return from.Add(0, math.Copysign(size.Y/2+step, g.facing.Y))
 }
 
 func (g *game) dig() error {

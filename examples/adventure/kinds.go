@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/atlas"
 	"github.com/hinterland/hinterland/world/scripts"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -23,10 +24,11 @@ func kinds() []world.Kind {
 		return world.Kind{Name: name, Look: look, Scripts: defs}
 	}
 	var fromMap world.Look
+	fog := atlas.Fog{Cell: 16, Radius: 150}.Script()
 	portable := scripts.Portable{}.Script()
 	sign := world.Script("sign", Sign{})
 	return []world.Kind{
-		kind("Hero", small(heroTile), world.Script("hero", Hero{}, world.Action("worked", (*Hero).worked)), scripts.Container{}.Script()),
+		kind("Hero", small(heroTile), world.Script("hero", Hero{}, world.Action("worked", (*Hero).worked)), scripts.Container{}.Script(), fog),
 		kind(key, small(keyTile), portable),
 		kind(shard, small(shardTile), portable),
 		kind(shell, small(shellTile), portable),

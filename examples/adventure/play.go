@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"time"
 
@@ -153,9 +154,10 @@ func (p *play) draw(pen pen) {
 	if stones := p.hero().Stones; stones > 0 {
 		slot(len(p.bag().Stacks), rockTile, stones)
 	}
+	p.view.DrawMinimap(pen.screen, image.Rect(screenWidth-162, 8, screenWidth-12, 128), p.me, 1./6)
 	for i, d := range p.known() {
-		pen.box(screenWidth-162, 8+float64(i)*28, 150, 26)
-		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 11+float64(i)*28, 16, text.AlignStart, paper)
+		pen.box(screenWidth-162, 132+float64(i)*28, 150, 26)
+		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 135+float64(i)*28, 16, text.AlignStart, paper)
 	}
 	pen.box(0, screenHeight-24, screenWidth, 24)
 	pen.write("Arrows walk    E uses    Q drops    F digs    B builds    Numbers travel    Enter chats    F1 shows streaming    Esc saves and leaves",

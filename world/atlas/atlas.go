@@ -39,7 +39,7 @@ type Options struct {
 	Landmarks []string
 	// Tilesets take the place of the Source's tilesets of the same names.
 	Tilesets map[string]tile.Set
-	// Sketch, if set, guesses the colour of a point. It stands in for the pictures that are yet to be made.
+	// Sketch, if set, quickly guesses the colour of a point, on another goroutine. It stands in for the slow pictures until they are made.
 	Sketch func(world.Pos) color.NRGBA
 	// MaxBytes bounds the memory. The default is 128 MiB, and the least is 8 MiB.
 	// Pictures are made coarser if those that are asked for would not fit.
@@ -95,6 +95,9 @@ type Atlas struct {
 	wanted  []*page   // in this round, the most urgent first
 	recent  list.List // of all pages, the last used first
 
+	dropping *page // the one whose groups are being released
+	sketcher sketcher
+
 	bytes, reading, reads int
 }
 
@@ -126,8 +129,9 @@ func (a *Atlas) Pictures(space string, area world.Rect, zoom float64) []Picture 
 	if draft := index + 2; a.opts.Sketch == nil && s.slow() && draft < len(a.scales) && !s.hasAll(space, area) {
 		a.want(a.scale(draft), space, area) // a sixteenth of the work
 	}
-	var pictures []Picture
-	for _, p := range a.want(s, space, area) {
+	pages := a.want(s, space, area)
+	pictures := make([]Picture, 0, len(pages))
+	for _, p := range pages {
 		pictures = a.appendBest(pictures, p, index)
 	}
 	return pictures
@@ -197,13 +201,14 @@ func (a *Atlas) appendBest(pictures []Picture, p *page, index int) []Picture {
 	if len(finer) == 4 {
 		return append(pictures, finer...)
 	}
-	for up := 1; up <= coarser && index+up < len(a.scales) && (up == 1 || p.sketch == nil); up++ {
+	sketch := p.sketch.image()
+	for up := 1; up <= coarser && index+up < len(a.scales) && (up == 1 || sketch == nil); up++ {
 		if q := a.scales[index+up].ready(pageKey{p.key.space, p.key.x >> up, p.key.y >> up}); q != nil {
 			return append(pictures, Picture{Image: q.image, Bounds: q.bounds, Shown: p.bounds, Landmarks: q.landmarks})
 		}
 	}
-	if p.sketched() {
-		return append(pictures, Picture{Image: p.sketch, Bounds: p.bounds, Shown: p.bounds})
+	if sketch != nil {
+		return append(pictures, Picture{Image: sketch, Bounds: p.bounds, Shown: p.bounds})
 	}
 	return append(pictures, finer...)
 }
@@ -249,29 +254,29 @@ func (a stepper) Step(b world.Budget) {
 	for !a.poll() && b.Left() {
 		b.Spend(pollCost)
 	}
-	a.trim(b)
-	for _, p := range a.wanted {
-		if a.opts.Sketch != nil && p.image == nil && p.scale.slow() {
-			p.drawSketch(b)
-		}
+	if a.opts.Sketch != nil {
+		a.sketcher.start(a.wanted, a.opts.Sketch)
 	}
-	for _, p := range a.wanted {
-		for p.use != nil && b.Left() && p.work(b) {
-			a.trim(b)
+	for i := 0; a.trim(b) && i < len(a.wanted) && b.Left(); {
+		if p := a.wanted[i]; p.use == nil || !p.work(b) {
+			i++
 		}
 	}
 }
 
-// trim drops the pages that were used longest ago until the rest fit.
-func (a *Atlas) trim(b world.Budget) {
-	for a.bytes > a.room() && a.recent.Len() > 0 {
-		p := a.recent.Back().Value.(*page)
-		if p.round == a.round {
-			p.scale.crowdedUntil = a.w.Tick() + retryTicks
+// trim drops the pages that were used longest ago while the budget lasts, and reports whether the rest fit.
+func (a *Atlas) trim(b world.Budget) (fits bool) {
+	for a.dropping != nil || a.bytes > a.room() && a.recent.Len() > 0 {
+		if a.dropping == nil {
+			a.dropping = a.recent.Remove(a.recent.Back()).(*page)
+			a.dropping.remove()
 		}
-		a.recent.Remove(p.use)
-		b.Spend(p.scale.removePage(p))
+		if !a.dropping.releaseGroups(b) {
+			return false
+		}
+		a.dropping = nil
 	}
+	return true
 }
 
 // Stats returns the figures as they stand.
@@ -293,6 +298,7 @@ func (a *Atlas) Close() {
 		s.reader.Close()
 	}
 	a.remove()
-	a.scales, a.wanted, a.bytes = nil, nil, 0
+	a.sketcher.done.Wait()
+	a.scales, a.wanted, a.dropping, a.bytes = nil, nil, nil, 0
 	a.recent.Init()
 }

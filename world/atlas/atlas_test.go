@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 
@@ -104,7 +105,7 @@ func flood(t testing.TB, w *world.World, corner world.Pos) {
 func TestUnloadedLandIsPaintedAtAnyZoomWithoutLoadingIt(t *testing.T) {
 	w := wt.Open(t, config(new(meadow)))
 	a := atlas.New(w.World, atlas.Options{})
-	for _, zoom := range []float64{8, 1, 1. / 3, 1. / 32, 1e-6} {
+	for _, zoom := range []float64{8, 1, 1. / 3, 1. / 16, 1e-6} {
 		assert.Equal(t, green, colorAt(t, a, wt.At(2/zoom, 2/zoom), zoom), zoom)
 		assert.Equal(t, blue, colorAt(t, a, wt.At(-4/zoom, 2/zoom), zoom), zoom)
 	}
@@ -239,13 +240,16 @@ func TestMemoryStaysWithinItsBound(t *testing.T) {
 
 func TestASketchStandsInUntilThePictureIsMade(t *testing.T) {
 	w, area := wt.Open(t, config(new(meadow))), worlditem.XYWH(0, 0, 100, 100)
-	a := atlas.New(w.World, atlas.Options{Sketch: func(world.Pos) color.NRGBA { return color.NRGBA(red) }})
-	assert.Empty(t, a.Pictures("", area, 1./32))
-	w.Run(1)
-	draft := a.Pictures("", area, 1./32)[0]
-	assert.Equal(t, red, draft.Image.RGBAAt(9, 9))
-	assert.False(t, draft.Current)
-	assert.Equal(t, green, colorAt(t, a, wt.At(0, 0), 1./32))
+	synctest.Test(t, func(t *testing.T) {
+		a := atlas.New(w.World, atlas.Options{Sketch: func(world.Pos) color.NRGBA { return color.NRGBA(red) }})
+		assert.Empty(t, a.Pictures("", area, 1./32))
+		w.Run(1)
+		synctest.Wait()
+		draft := a.Pictures("", area, 1./32)[0]
+		assert.Equal(t, red, draft.Image.RGBAAt(9, 9))
+		assert.False(t, draft.Current)
+		assert.Equal(t, green, colorAt(t, a, wt.At(0, 0), 1./32))
+	})
 }
 
 func TestWhatCannotBeReadIsReportedAndTriedAgain(t *testing.T) {
@@ -292,4 +296,16 @@ func TestFogIsEachPlayersOwnAndIsSaved(t *testing.T) {
 		}
 		assert.ErrorContains(g.T, fog.Reveal(cave, 1e9), "radius of 1e+09")
 	})
+}
+
+func TestAContentLayerSwitchesThePictureOfADistantVillage(t *testing.T) {
+	land, at := &meadow{layer: &tile.Layer{Name: "ash", Grid: squares.Grid, ContentLayer: "burnt", Palette: map[int32]color.NRGBA{1: color.NRGBA(blue)}}}, wt.At(9000, 9000)
+	land.AddSpec(world.GroupKey{}, world.Spec{ID: worlditem.AuthoredID("mill"), Kind: "Hut", Pos: at, ContentLayer: "!burnt"})
+	w := wt.Open(t, config(land))
+	a := atlas.New(w.World, atlas.Options{})
+	for i, want := range []color.RGBA{red, blue, red} {
+		require.NoError(t, w.SetContentLayer("burnt", i == 1))
+		w.Run(1)
+		assert.Equal(t, want, colorAt(t, a, at, 1./2))
+	}
 }

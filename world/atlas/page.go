@@ -16,7 +16,6 @@ import (
 const (
 	pixelsPerUnit = 32
 	askCost       = 3
-	sketchCost    = 2 // for each pixel
 )
 
 // page is one square picture, and the groups that it is made from.
@@ -31,8 +30,7 @@ type page struct {
 	landmarks []Landmark
 	// outdated is set if a group has changed since the image was begun, and again if one has since the build was.
 	outdated, again bool
-	sketch          *image.RGBA
-	sketchRows      int
+	sketch          *sketch // nil until it is begun, and once there is an image
 
 	// keys are the chunks that may reach into it, in drawing order, until they are all among its chunks.
 	keys          []world.GroupKey
@@ -45,10 +43,9 @@ type build struct {
 	begun          bool
 	inner          []*group // the child groups found so far
 	asked, awaited int      // of the chunks, and then those
-	marks          []*mark
+	marks          [passes][]*mark
 	landmarks      []Landmark
 	image          *image.RGBA
-	drawn          int // of the marks
 }
 
 func (p *page) current() bool { return p.image != nil && !p.outdated }
@@ -56,8 +53,28 @@ func (p *page) current() bool { return p.image != nil && !p.outdated }
 func (p *page) outdate() {
 	p.outdated, p.again = true, true
 	if !p.scale.atlas.inUse(p) { // or it would be shown when the camera came back
-		p.image, p.landmarks = nil, nil
+		p.image, p.landmarks, p.inner, p.build = nil, nil, append(p.inner, p.build.inner...), build{}
 	}
+}
+
+// remove takes a page out of its scale. ReleaseGroups must follow.
+func (p *page) remove() {
+	s := p.scale
+	if p.round == s.atlas.round {
+		s.crowdedUntil = s.atlas.w.Tick() + retryTicks
+	}
+	delete(s.pages, p.key)
+	s.atlas.bytes -= pageBytes
+	*p = page{scale: s, chunks: slices.Concat(p.chunks, p.inner, p.build.inner)}
+}
+
+// releaseGroups lets go of a removed page's groups while the budget lasts, and reports whether that was all.
+func (p *page) releaseGroups(b world.Budget) (all bool) {
+	for ; len(p.chunks) > 0 && b.Left(); p.chunks = p.chunks[1:] {
+		p.scale.release(p.chunks[0], p)
+		b.Spend(askCost)
+	}
+	return len(p.chunks) == 0
 }
 
 // work takes a step towards a current image, and reports whether it can take another at once.
@@ -127,9 +144,9 @@ func (p *page) gather(b world.Budget) (more bool) {
 		}
 		g := p.group(d.asked)
 		if g == nil && d.awaited == d.asked {
-			slices.SortStableFunc(d.marks, compareMarks)
+			slices.SortStableFunc(d.marks[largePass], compareMarks) // the others have come row by row
 			d.image = image.NewRGBA(image.Rect(0, 0, pageSide, pageSide))
-			b.Spend(len(d.marks)/4 + pageSide)
+			b.Spend(len(d.marks[largePass]) + pageSide)
 			return true
 		}
 		if g == nil || !p.scale.ask(g) {
@@ -146,7 +163,7 @@ func (p *page) collect(g *group, b world.Budget) {
 	p.again = p.again || g.stale
 	for i := range g.marks {
 		if m := &g.marks[i]; m.box.Overlaps(p.bounds) {
-			d.marks = append(d.marks, m)
+			d.marks[m.order.pass] = append(d.marks[m.order.pass], m)
 		}
 	}
 	for _, l := range g.landmarks {
@@ -178,40 +195,23 @@ func (p *page) descend(owner world.StackItem) {
 	}
 }
 
-// draw paints the next mark, or after the last one ends the build.
+// draw paints marks while the budget lasts, and after the last one ends the build.
 func (p *page) draw(b world.Budget) {
 	d := &p.build
 	toPixels := geom.Then(geom.Shift(-p.bounds.Min.X, -p.bounds.Min.Y), scaled(1/p.scale.grain))
-	for ; d.drawn < len(d.marks) && b.Left(); d.drawn++ {
-		b.Spend(1 + d.marks[d.drawn].draw(d.image, toPixels)/pixelsPerUnit)
-	}
-	if d.drawn < len(d.marks) {
-		return
+	for pass := range d.marks {
+		for left := &d.marks[pass]; len(*left) > 0; *left = (*left)[1:] {
+			if !b.Left() {
+				return
+			}
+			b.Spend(1 + (*left)[0].draw(d.image, toPixels)/pixelsPerUnit)
+		}
 	}
 	for _, g := range p.inner {
 		if !slices.Contains(d.inner, g) {
 			p.scale.release(g, p)
 		}
 	}
-	p.image, p.landmarks, p.inner, p.outdated, p.sketch, p.sketchRows = d.image, d.landmarks, d.inner, p.again, nil, 0
+	p.image, p.landmarks, p.inner, p.outdated, p.sketch = d.image, d.landmarks, d.inner, p.again, nil
 	*d = build{}
-}
-
-const sketchSide = pageSide / 2
-
-func (p *page) sketched() bool { return p.sketchRows == sketchSide }
-
-// drawSketch goes on with the game's guess at the picture.
-func (p *page) drawSketch(b world.Budget) {
-	step := p.scale.pageSize() / sketchSide
-	for ; p.use != nil && !p.sketched() && b.Left(); p.sketchRows++ {
-		if p.sketch == nil {
-			p.sketch = image.NewRGBA(image.Rect(0, 0, sketchSide, sketchSide))
-		}
-		for x := range sketchSide {
-			at := world.Pos{Space: p.key.space, X: p.bounds.Min.X + (float64(x)+.5)*step, Y: p.bounds.Min.Y + (float64(p.sketchRows)+.5)*step}
-			p.sketch.SetRGBA(x, p.sketchRows, premultiplied(p.scale.atlas.opts.Sketch(at)))
-		}
-		b.Spend(sketchSide * sketchCost)
-	}
 }

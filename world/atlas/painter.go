@@ -63,10 +63,11 @@ const (
 	groundPass pass = iota
 	standingPass
 	largePass
+	passes
 )
 
 func compareMarks(a, b *mark) int {
-	return cmp.Or(cmp.Compare(a.order.pass, b.order.pass), cmp.Compare(a.order.layer, b.order.layer), cmp.Compare(a.order.y, b.order.y))
+	return cmp.Or(cmp.Compare(a.order.layer, b.order.layer), cmp.Compare(a.order.y, b.order.y))
 }
 
 func newPainter(w *world.World, opts Options) *painter {

@@ -42,7 +42,7 @@ func (a *Atlas) Render(ctx context.Context, space string, area world.Rect, zoom 
 // await returns the pictures of an area once they are current.
 func (a *Atlas) await(ctx context.Context, space string, area world.Rect, zoom float64) ([]Picture, error) {
 	for range len(a.scales) + 1 { // each try that does not fit is coarser
-		a.stepped = true
+		a.stepped = true // to leave out what else has been asked for
 		if pictures := a.Pictures(space, area, zoom); a.Stats().Pending == 0 {
 			return pictures, nil
 		}

@@ -148,18 +148,6 @@ func (s *scale) addPage(key pageKey) *page {
 	return p
 }
 
-// removePage returns the units of work that it took.
-func (s *scale) removePage(p *page) int {
-	delete(s.pages, p.key)
-	s.atlas.bytes -= pageBytes
-	cost := 1 + len(p.chunks) + len(p.inner)
-	for _, g := range slices.Concat(p.chunks, p.inner, p.build.inner) {
-		s.release(g, p)
-	}
-	*p = page{scale: s}
-	return cost
-}
-
 // acquire makes a group part of a page, if it is not yet.
 func (s *scale) acquire(key world.GroupKey, p *page) *group {
 	g := s.groups[key]

@@ -268,10 +268,10 @@ func (rd *read) complete(ctx context.Context) bool {
 	for i := range rd.Items {
 		inMemory[rd.Items[i].ID] = true
 	}
-	for i := range f.items {
-		if s := &f.items[i].StackItem; !inMemory[s.ID] && s.Kind != record.SwitchKind && r.items(s.Kind) {
-			rd.Items = append(rd.Items, *s)
-		}
+	chosen := slices.DeleteFunc(f.items, func(a live.Arrival) bool { return inMemory[a.ID] || a.Kind == record.SwitchKind || !r.items(a.Kind) })
+	rd.Items = slices.Grow(rd.Items, len(chosen))
+	for i := range chosen {
+		rd.Items = append(rd.Items, chosen[i].StackItem)
 	}
 	return true
 }
