@@ -70,6 +70,9 @@ func (p *Profile) check(ctx context.Context, rule consumedRule, beforeIndex func
 	for _, orphan := range c.orphans(owners, rule) {
 		p.Problems.Add(orphan)
 	}
+	if err := p.checkSchedule(ctx, c, damaged); err != nil {
+		return n, err
+	}
 	if _, err := p.leftovers(ctx); err != nil {
 		return n, err
 	}

@@ -62,7 +62,9 @@ func randomItem(t *testing.T, r packtest.Rand, ids *worlditem.Minter, depth int)
 	s := worlditem.StackItem{
 		ID: ids.Next(), Kind: "k" + r.Text(), Name: worlditem.Name{Base: r.Text(), Ordinal: r.Uint32N(3)}, Radius: math.Abs(near()),
 		Pos: worlditem.Pos{Space: r.Text(), X: near(), Y: near()}, Stamp: r.Whole(), Seen: r.Whole(),
-		Timers: []worlditem.Timer{{Script: r.Text(), Name: r.Text(), Due: r.Whole()}, {}}[:r.IntN(3)],
+		Timers:      []worlditem.Timer{{Script: r.Text(), Name: r.Text(), Due: r.Whole()}, {Wake: true}}[:r.IntN(3)],
+		Journey:     packtest.Pick(r, nil, &worlditem.Journey{Space: r.Text(), Route: []worlditem.Vec{{X: r.Float64()}, {Y: 3}}, Speed: 1 + r.Float64(), Start: 9}),
+		ElapsedFrom: r.Int64N(3),
 		Look: packtest.Pick(r, nil, &worlditem.Look{
 			Bounds: worlditem.XYWH(near()/2, 0, 1, 1), Rotation: near(), Fade: r.Float32(),
 			Tile: worlditem.Tile{Set: r.Text(), Index: int32(r.Whole()), Flip: worlditem.Flip(r.Whole())},

@@ -19,6 +19,8 @@ type idTable struct {
 	// groups has each key's text, which is much smaller than the key.
 	groups  pagedList[string]
 	holders pagedList[worlditem.ID]
+	// wakes is the schedule that the records call for.
+	wakes map[worlditem.ID]record.Wake
 }
 
 type idUse struct {
@@ -78,7 +80,7 @@ func (s listSorter[T]) Swap(i, j int) {
 
 // buildIDTable reads every group, and passes each to visit.
 func (p *Profile) buildIDTable(ctx context.Context, visit func(*group) error) (*idTable, error) {
-	c := new(idTable)
+	c := &idTable{wakes: make(map[worlditem.ID]record.Wake)}
 	c.holders.add(worlditem.ID{})
 	err := p.eachGroup(ctx, func(g *group) error {
 		at := c.groups.add(g.key.String())
@@ -94,6 +96,9 @@ func (p *Profile) buildIDTable(ctx context.Context, visit func(*group) error) (*
 			}
 			c.uses.add(m)
 		})
+		for _, w := range g.Wakes(g.key) {
+			c.wakes[w.ID] = w
+		}
 		return visit(g)
 	})
 	c.uses.sort(func(a, b *idUse) int {
@@ -175,7 +180,7 @@ func (p *Profile) eachID(ctx context.Context, c *idTable, visit func(idUses)) er
 	return err
 }
 
-// reindex makes the index agree with the records. For an item that no record
+// reindex makes the index and the schedule agree with the records. For an item that no record
 // holds, and that has no tombstone, lost chooses a fate from the row that it
 // has, if any: a tombstone, or 0 to have no row.
 func (p *Profile) reindex(ctx context.Context, lost func(id worlditem.ID, row record.Place) record.Fate) error {
@@ -215,5 +220,5 @@ func (p *Profile) reindexFrom(ctx context.Context, c *idTable, lost func(id worl
 	for _, v := range absent {
 		w.place(v.id, record.Place{Fate: v.fate})
 	}
-	return w.flush()
+	return cmp.Or(p.reschedule(ctx, c, w), w.flush())
 }

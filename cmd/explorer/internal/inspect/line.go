@@ -15,6 +15,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -100,6 +101,7 @@ func tileLine(in string, e record.TileEdit) object {
 func actionLine(in string, a record.Action) object {
 	o := object{"type", lineAction, "in", in, "request", a.ID.String(), "target", a.Target.String(), "action", a.Name}
 	o = o.optional("args", msgpack.RawMessage(a.Args))
+	o = o.optional("far", a.Far, "via", objects(a.Via, func(key wigroup.Key) object { return object{"in", key.String()} }))
 	if from := a.Origin; from != (record.Origin{}) {
 		o = o.with("origin", object{
 			"peer", from.Peer, "sender", from.Sender.String(), "in", from.Group.String(), "script", from.Script, "seen", from.Seen, "hops", from.Hops,
@@ -130,7 +132,14 @@ func (it *Item) line(group string) object {
 	if s := it.Seat; s != nil {
 		o = o.with("seat", object{"carrier", s.Carrier.String(), "x", s.Offset.X, "y", s.Offset.Y})
 	}
-	timers := objects(it.Timers, func(t worlditem.Timer) object { return object{"script", t.Script, "name", t.Name, "due", t.Due} })
+	timers := objects(it.Timers, func(t worlditem.Timer) object {
+		return object{"script", t.Script, "name", t.Name, "due", t.Due}.optional("wake", t.Wake)
+	})
+	o = o.optional("elapsedFrom", it.ElapsedFrom)
+	if j := it.Journey; j != nil {
+		route := objects(j.Route, func(v worlditem.Vec) object { return object{"x", v.X, "y", v.Y} })
+		o = o.with("journey", object{}.optional("space", j.Space).with("speed", j.Speed, "start", j.Start, "route", route))
+	}
 	if changed, known := origin.Changed(&it.StackItem); known {
 		o = o.optional("changed", strings.Join(changed, " "))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -143,6 +144,7 @@ func readItem(f *fields) (it Item) {
 	}
 	it.Look, it.Timers = inner(f, "look", readLook), innerList(f, "timers", readTimer)
 	it.Seat = inner(f, "seat", readSeat)
+	it.ElapsedFrom, it.Journey = int64(f.uint("elapsedFrom", 63)), inner(f, "journey", readJourney)
 	it.Props, it.State = f.object("props"), f.object("scripts")
 	it.Revision = inner(f, "revision", readRevision)
 	f.text("changed") // it is for people, and follows from the rest
@@ -176,7 +178,18 @@ func readSeat(f *fields) *worlditem.Seat {
 
 func readTimer(f *fields) worlditem.Timer {
 	f.need("script", "due")
-	return worlditem.Timer{Script: f.text("script"), Name: f.text("name"), Due: f.int("due", 64)}
+	return worlditem.Timer{Script: f.text("script"), Name: f.text("name"), Due: f.int("due", 64), Wake: f.flag("wake")}
+}
+
+func readJourney(f *fields) *worlditem.Journey {
+	f.need("speed", "start", "route")
+	j := &worlditem.Journey{Space: f.text("space"), Speed: f.float("speed"), Start: f.int("start", 64)}
+	j.Route = innerList(f, "route", func(f *fields) worlditem.Vec {
+		f.need("x", "y")
+		return worlditem.Vec{X: f.float("x"), Y: f.float("y")}
+	})
+	f.err = cmp.Or(f.err, j.Check())
+	return j
 }
 
 func readBranch(f *fields) record.Branch {
@@ -206,6 +219,8 @@ func readAction(f *fields) record.Action {
 	f.need("request", "target", "action")
 	a := record.Action{ID: f.id("request"), Target: f.id("target"), Name: f.text("action"), Args: f.raw("args")}
 	a.Origin = inner(f, "origin", readOrigin)
+	a.Via = innerList(f, "via", func(f *fields) wigroup.Key { return f.group("in") })
+	a.Far = f.flag("far") || len(a.Via) > 0
 	if a.Args == nil {
 		a.Args = pack.Nil(nil)
 	}

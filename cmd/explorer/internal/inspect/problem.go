@@ -23,6 +23,8 @@ const (
 	Doubled Class = "doubled"
 	// Misfiled is an item whose index row is absent or wrong.
 	Misfiled Class = "index"
+	// Unscheduled is a wake whose row of the schedule is absent or wrong.
+	Unscheduled Class = "schedule"
 	// Orphan is a child group that no game can reach.
 	Orphan Class = "orphan"
 	// Unsaved is an item whose newest state was too large to save.

@@ -52,7 +52,7 @@ Exit codes: 0 done; 1 nothing matched, or the profiles differ; 2 failed;
 	root.PersistentFlags().StringVar(&t.game, "game", game, "the `name` of the save folder that slots are in")
 	root.AddCommand(
 		t.profiles(), t.stats(), t.tree(), t.ls(), t.show(), t.find(), t.diff(), t.chart(), t.players(), t.branches(), t.posts(),
-		t.layers(), t.patch(), t.check(), t.export(), t.importing(), t.reset(), t.compact(), t.backup(), t.salvage(),
+		t.journeys(), t.wakes(), t.layers(), t.patch(), t.check(), t.export(), t.importing(), t.reset(), t.compact(), t.backup(), t.salvage(),
 	)
 	return root
 }
