@@ -178,6 +178,28 @@ func TestAHiddenItemIsAsIfUnloaded(t *testing.T) {
 	assert.True(t, g.IsLive(inside))
 }
 
+type arsonist struct{}
+
+func (*arsonist) OnTimer(ctx *world.Ctx, _ string) {
+	if err := ctx.World().SetContentLayer("burnt", true); err != nil {
+		ctx.Warn(err)
+	}
+}
+
+func TestASwitchInASkipComesBeforeLaterTimers(t *testing.T) {
+	land := new(wt.Land)
+	crop := land.AddSpec(world.GroupKey{}, world.Spec{ID: worlditem.AuthoredID("crop"), Kind: "Crop", ContentLayer: "!burnt"})
+	cfg := wt.Config(land)
+	cfg.Kinds = append(wt.FarKinds(), world.Kind{Name: "Arsonist", Scripts: []world.ScriptDef{world.Script("arsonist", arsonist{})}})
+	g := wt.Open(t, cfg)
+	g.Watch(world.Pos{})
+	require.NoError(t, world.Edit(g.Make("Arsonist", world.Pos{}), func(_ *arsonist, ctx *world.Ctx) { require.NoError(t, ctx.WakeAfter(250, "now")) }))
+	require.NoError(t, g.SkipTo(1000))
+	g.Until("the skip has ended", func() bool { return g.Tick() >= 1000 })
+	grown, _ := world.Peek[wt.Crop](g.World, g.Lookup(crop).Result().Item)
+	assert.EqualValues(t, 2, grown.Stage)
+}
+
 func TestWhatIsPickedUpLeavesItsLayer(t *testing.T) {
 	g := wt.Open(t, wt.Config(newHamlet()))
 	me, gem := g.Play(world.Pos{}).Avatar().ID(), gemOf("!burnt", 0)

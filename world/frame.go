@@ -62,7 +62,6 @@ func (w *World) runFrame(tick bool) (err error) {
 	w.scripts.CatchUpWatched()
 
 	states := time.Now()
-	w.ground.switches.Update()
 	w.scripts.DismissLeavers()
 	w.scripts.UpdateStates(w.viewers.Eyes())
 
@@ -107,6 +106,7 @@ func (w *World) runTick(played bool) {
 	w.scripts.WakeNewcomers()
 	w.far.road.EndTick()
 	w.clock.Ticking = false
+	w.ground.switches.Update() // before the next tick, even of a skip
 }
 
 func (w *World) endFrame() {

@@ -182,6 +182,17 @@ func TestAJourneyKeepsItsEndsInTheirAreas(t *testing.T) {
 	assert.Equal(t, []worlditem.Vec{{X: 8}, {X: 1032}}, s.Journey.Route)
 }
 
+func TestLargeItemsOfFormat1AreRefiled(t *testing.T) {
+	c, old := rooms(nil), header
+	s := play(t, c, at(8, 8))
+	c.LevelOf, old.Format = func(*worlditem.StackItem) uint8 { return 2 }, 1
+	out, notes, err := Apply(t.Context(), s, old, c)
+	require.NoError(t, err)
+	assert.Equal(t, []Note{{Change: Refiled, Items: 1}}, notes)
+	keys, _ := listGroups(t.Context(), out)
+	assert.Contains(t, keys, cells.Key(at(8, 8), 2))
+}
+
 func TestADamagedGroupDoesNotHoldUpTheRest(t *testing.T) {
 	s := play(t, rooms(map[string]float64{"a": 0}), at(8, 8), at(300, 8))
 	key := record.GroupPrefix + wigroup.ChunkKey("", 0, 0, 0).String()

@@ -55,7 +55,7 @@ func (r *Runner) CatchUpWatched() {
 	for len(r.idlers) > 0 && r.idlers[0].due <= r.cfg.Clock.Tick {
 		it := r.items.Resolve(r.idlers[0].handle)
 		r.idlers = r.idlers[1:]
-		if it != nil && !it.Mirror() && (it.State == worlditem.Inactive || r.catchUp(it)) {
+		if it != nil && !it.Mirror() && !it.Dormant() && (it.State == worlditem.Inactive || r.catchUp(it)) {
 			r.watchIdler(it)
 		}
 	}
