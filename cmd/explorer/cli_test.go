@@ -23,6 +23,9 @@ import (
 // With this variable set, the test binary is the explorer.
 const explorerVariable = "HINTERLAND_TEST_EXPLORER"
 
+// With this one, the explorer is the Windows program that it names, run by Wine.
+const wineVariable = "HINTERLAND_TEST_WINE"
+
 func TestMain(m *testing.M) {
 	if os.Getenv(explorerVariable) != "" {
 		main()
@@ -80,6 +83,9 @@ func (u user) files() map[string]string {
 func (u user) command(args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	require.NoError(u.t, err)
+	if windowsBuild := os.Getenv(wineVariable); windowsBuild != "" {
+		self, args = "wine", append([]string{windowsBuild}, args...)
+	}
 	cmd := exec.CommandContext(u.t.Context(), self, args...)
 	cmd.Dir, cmd.Env = u.home, append(os.Environ(), explorerVariable+"=1", "DISPLAY="+u.display, "WAYLAND_DISPLAY=")
 	for _, name := range strings.Fields(`HOME TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME
