@@ -91,7 +91,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
-		Revision:   "3", // raise it with any change to the items
+		Revision:   "4", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		TileLayers: []*tile.Layer{worksLayer},
@@ -163,6 +163,7 @@ func (d *Demo) children(owner world.Owner, group string) []world.Spec {
 		return passengerOf(owner)
 	case owner.Kind == City && group == "":
 		d.cityAt(col, row).districts(s)
+		d.caravans(s, d.cityAt(col, row))
 	case owner.Kind == District && group == "":
 		d.district(s, col, row)
 	case owner.Kind == House && group == scripts.Exterior:

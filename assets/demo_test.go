@@ -83,7 +83,8 @@ func TestEveryPlaceLoadsSoundlyAndCanBeDrawn(t *testing.T) {
 		}
 	}
 	for _, kind := range assets.Kinds() {
-		assert.Equal(t, kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed && !kind.Transient, seen[kind.Name], kind.Name)
+		good, _ := assets.GoodOf(kind.Name)
+		assert.Equal(t, !good.Imported() && kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed && !kind.Transient, seen[kind.Name], kind.Name)
 	}
 }
 

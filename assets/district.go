@@ -107,7 +107,7 @@ func furnishField(s *groupBuilder) {
 		case n >= 20 && n%2 == 1:
 			s.add(Carrot, x, y, nil)
 		default:
-			s.add(Plant, x, y, art.Crop.Look(crop))
+			s.add(Crop, x, y, art.Crop.Look(crop))
 		}
 	}
 	s.put(Prop, noise.Pick(&s.rng, art.Haystack, art.Crate), 50, -4)

@@ -8,7 +8,7 @@ import (
 )
 
 // findable has the kinds that Find knows, with the widest area that it searches for each.
-var findable = map[string]float64{City: MaxPlacesSide, Merchant: MaxPlacesSide, Den: MaxPlacesSide / 4, Village: MaxPlacesSide / 4, Boat: MaxPlacesSide / 8}
+var findable = map[string]float64{City: MaxPlacesSide, Merchant: MaxPlacesSide, Caravan: MaxPlacesSide, Den: MaxPlacesSide / 4, Village: MaxPlacesSide / 4, Boat: MaxPlacesSide / 8}
 
 // Find implements world.Finder.
 func (d *Demo) Find(_ context.Context, kind, space string, area world.Rect) (found []world.Listing, err error) {
@@ -21,7 +21,7 @@ func (d *Demo) Find(_ context.Context, kind, space string, area world.Rect) (fou
 	}
 	var specs []world.Spec
 	switch kind {
-	case City, Merchant:
+	case City, Merchant, Caravan:
 		for x, y := range cells(area.Grow(cityRadius), regionTiles) {
 			specs = append(specs, d.city(x, y).spec())
 		}
@@ -44,6 +44,11 @@ func (d *Demo) Find(_ context.Context, kind, space string, area world.Rect) (fou
 		found = append(found, world.Listing{Spec: spec})
 		if kind == Merchant {
 			found = d.marketOf(found, spec)
+		}
+		if kind == Caravan {
+			for _, inCity := range d.children(world.Owner{ID: spec.ID, Kind: City, Pos: spec.Pos}, "") {
+				found = append(found, world.Listing{Spec: inCity, Owners: []world.ID{spec.ID}})
+			}
 		}
 	}
 	return found, nil

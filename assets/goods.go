@@ -18,6 +18,9 @@ type Good struct {
 // Picture returns its tile.
 func (g Good) Picture() world.Tile { return g.sprite.Tile(0) }
 
+// Imported reports whether merchants have only what caravans have brought, or players have sold.
+func (g Good) Imported() bool { return g.Kind == Spice || g.Kind == Silk }
+
 // Offer returns the Coins that a merchant pays for it.
 func (g Good) Offer() int { return g.Price / 2 }
 
@@ -31,6 +34,8 @@ var goods = [...]Good{
 	{Book, art.Book, 12},
 	{Potion, art.Potion, 16},
 	{Crystal, art.Crystal, 30},
+	{Spice, art.Spice, 8},
+	{Silk, art.Silk, 10},
 	{Relic, art.Relic, 0},
 	{Coin, art.Coin, 0},
 }
@@ -45,7 +50,12 @@ func GoodOf(kind string) (Good, bool) {
 	return Good{}, false
 }
 
-// Wares returns what merchants buy and sell, cheapest first.
+// Wares returns what merchants always buy and sell, cheapest first.
 func Wares() []Good {
-	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return g.Price == 0 })
+	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return g.Price == 0 || g.Imported() })
+}
+
+// Imports returns the goods that are Imported.
+func Imports() []Good {
+	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return !g.Imported() })
 }

@@ -35,7 +35,7 @@ func furnishRoom(s *groupBuilder, variant int) {
 	floor := art.PlanOf(variant).Floor
 	left, right, back := floor.Min.X, floor.Max.X, floor.Min.Y
 	s.add(Furniture, 0, 0, art.Room.Look(variant)).Name = "Room"
-	s.put(Furniture, art.Bed, left+12, back+28)
+	s.add(Furniture, left+12, back+28, anyLook(art.Bed, &s.rng)).Name = "Bed"
 	s.put(Furniture, art.Shelf, left+35, back+4)
 	s.put(Furniture, art.Hearth, right-16, back+4)
 	s.put(Furniture, art.Rug, -4, back+32)

@@ -26,6 +26,9 @@ const (
 	Chest    = "Chest"    // a Container with a Hoard
 	Merchant = "Merchant" // a Trader
 
+	Caravan = "Caravan" // a Carter, on the roads between cities
+	Crop    = "Crop"    // has Growth
+
 	Rabbit   = "Rabbit" // moves on every tick while it is Active
 	Wolf     = "Wolf"
 	Villager = "Villager"
@@ -56,6 +59,8 @@ const (
 	Potion   = "Potion"
 	Book     = "Book"
 	Coin     = "Coin"
+	Spice    = "Spice"
+	Silk     = "Silk"
 )
 
 // Active radii. The generator makes all scenery in one pass, and all sites in
@@ -110,6 +115,7 @@ func Kinds() []world.Kind {
 		kinds = append(kinds, kind(g.Kind, g.sprite, smallRadius, portable))
 	}
 	kinds = append(kinds, boatKinds()...)
+	kinds = append(kinds, caravanKind(), cropKind())
 	for i := range kinds {
 		_, kinds[i].Findable = findable[kinds[i].Name]
 	}

@@ -19,6 +19,9 @@ var (
 // trade is not saved, so one that a crash cuts short blocks nothing afterwards,
 // and a merchant who changes owner forgets it.
 type Trader struct {
+	// Stock counts its Imports.
+	Stock map[string]int
+
 	customers []world.ID
 }
 
@@ -49,6 +52,7 @@ func traderScript() world.ScriptDef {
 		world.Action("trader.begin", (*Trader).begin),
 		world.Action("trader.end", (*Trader).end),
 		world.Action("trader.purchase", (*Trader).purchase),
+		world.Action("trader.supply", (*Trader).supply),
 		world.Action("trader.sale", (*Trader).sale))
 }
 
@@ -86,6 +90,12 @@ func (t *Trader) purchase(ctx *world.Ctx, a purchase) (int, error) {
 	if len(a.Payment) != good.Price || slices.ContainsFunc(a.Payment, func(s world.StackItem) bool { return s.Kind != Coin }) {
 		return 0, fmt.Errorf("one %s costs %d coins", a.Kind, good.Price)
 	}
+	if good.Imported() {
+		if t.Stock[a.Kind] == 0 {
+			return 0, fmt.Errorf("the merchant has no %s until a caravan brings some", a.Kind)
+		}
+		t.Stock[a.Kind]--
+	}
 	return good.Price, deliver(ctx, a.By, a.Kind, 1)
 }
 
@@ -94,7 +104,23 @@ func (t *Trader) sale(ctx *world.Ctx, a sale) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if good.Imported() {
+		t.add(good.Kind, 1)
+	}
 	return good.Offer(), deliver(ctx, a.By, Coin, good.Offer())
+}
+
+func (t *Trader) supply(_ *world.Ctx, s Supply) (int, error) {
+	t.add(s.Ware, s.Count)
+	return t.Stock[s.Ware], nil
+}
+
+func (t *Trader) add(ware string, count int) {
+	const shelves = 99
+	if t.Stock == nil {
+		t.Stock = make(map[string]int)
+	}
+	t.Stock[ware] = min(t.Stock[ware]+count, shelves)
 }
 
 func (t *Trader) deal(customer world.ID, kind string) (Good, error) {

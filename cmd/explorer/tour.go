@@ -142,6 +142,7 @@ func writeTour(out io.Writer, r *tour.Report) error {
 	fmt.Fprintf(&b, "%d groups loaded and %d unloaded; %d unloads cancelled, %d unloaders merged\n",
 		r.GroupsLoaded, r.GroupsUnloaded, r.UnloadsCancelled, r.UnloadersMerged)
 	fmt.Fprintf(&b, "%d relics after %d moves and %d commits\n", r.Relics, r.RelicMoves, r.Commits)
+	fmt.Fprintf(&b, "%d journeys finished and %d wakes fired\n", r.JourneysFinished, r.Wakes)
 	if r.PartyReport != nil {
 		fmt.Fprintf(&b, "%d players: %d handovers, %d transfers between owners, %d crashes, %d merges; bytes sent: %v\n",
 			r.Players, r.Handovers, r.CrossOwnerTransfers, r.Crashes, r.Merges, r.BytesSent)

@@ -93,7 +93,7 @@ func beast(body, standing, striding string) design {
 // has walked some distance, which is 0 for one at rest. Other tiles come back unchanged.
 func Pose(t worlditem.Tile, heading worlditem.Vec, walked float64) worlditem.Tile {
 	s, variant, ok := Identify(t)
-	if !ok || s < Hero || s > Cat {
+	if !ok || (s < Hero || s > Cat) && s != Wagon {
 		return t
 	}
 	step := int(math.Ceil(walked / 7))

@@ -112,6 +112,10 @@ const (
 
 	Ruin
 	Ash
+	Wagon
+	Spice
+	Silk
+	Sprout
 	spriteCount
 )
 
@@ -132,7 +136,7 @@ const pictureBits = 10
 // stand returns a box w wide that reaches up above the origin and down below it.
 func stand(w, up, down int) image.Rectangle { return image.Rect(-w/2, -up, w/2, down) }
 
-var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns, boatDesigns, worksDesigns, ruinDesigns)
+var designs = gather(groundDesigns, natureDesigns, houseDesigns, townDesigns, furnitureDesigns, thingDesigns, figureDesigns, boatDesigns, worksDesigns, ruinDesigns, caravanDesigns)
 
 func gather(families ...map[Sprite]design) (all [spriteCount]design) {
 	for _, family := range families {

@@ -24,6 +24,9 @@ func (b *bot) check() {
 			} else {
 				delete(b.live, e.Handle)
 			}
+			if e.Kind == assets.Caravan {
+				r.caravans[e.ID] = true
+			}
 			if e.Kind == assets.Relic && e.Cause == world.Destroyed {
 				r.violate("tick %d: relic %v was destroyed", tick, e.ID)
 			}
@@ -50,6 +53,9 @@ func (b *bot) check() {
 			r.violate("tick %d: %v", tick, err)
 		}
 		b.checkRelics()
+		if b.partyRun == nil && b.Config.Coop == nil { // a guest would have to wait for the list
+			b.checkCaravans()
+		}
 	}
 }
 

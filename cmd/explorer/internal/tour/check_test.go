@@ -99,3 +99,17 @@ func TestDoubledRelicIsNoticedInMemoryAndInTheProfile(t *testing.T) {
 	require.Len(t, problems, 1)
 	assert.Contains(t, problems[0], "saved twice")
 }
+
+func TestACaravanThatIsLostIsNoticed(t *testing.T) {
+	land := new(wt.Land)
+	id := land.Add(assets.Caravan, "caravan", world.Pos{})
+	g := wt.Open(t, wt.Config(land))
+	g.Watch(world.Pos{})
+	r := &Report{caravans: map[world.ID]bool{id: true}}
+	require.NoError(t, r.auditCaravans(g.Config.Store))
+	require.Empty(t, r.Problems, "it is as authored")
+	require.NoError(t, g.Live(id).Destroy())
+	g.Commit()
+	require.NoError(t, r.auditCaravans(g.Config.Store))
+	assert.Len(t, r.Problems, 1)
+}

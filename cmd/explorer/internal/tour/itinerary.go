@@ -43,6 +43,7 @@ func (b *bot) itinerary() {
 			b.partyRun.awaitOthers(b)
 		}
 		b.lookAround()
+		b.nap()
 		if b.done {
 			return
 		}

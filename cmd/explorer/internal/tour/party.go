@@ -237,6 +237,9 @@ func (a *auditedStore) Commit(ctx context.Context, writes []store.Write) error {
 		if n, err := CountRelics(a.Store); err != nil || n != Relics {
 			a.report.violate("a commit left %d relics (%v)", n, err)
 		}
+		if err := a.report.auditCaravans(a.Store); err != nil {
+			a.report.violate("a commit left the caravans unreadable: %v", err)
+		}
 	}
 	return err
 }

@@ -107,21 +107,27 @@ func (b *bot) trade() {
 	}
 }
 
-var errDoubled = errors.New("a relic is saved twice")
+var errDoubled = errors.New("an item is saved twice")
 
 // CountRelics counts those in a profile, wherever they are held.
 func CountRelics(s store.Store) (int, error) {
+	saved, err := savedItems(s, assets.Relic)
+	return len(saved), err
+}
+
+// savedItems returns the key of the record that has each item of a kind.
+func savedItems(s store.Store, kind string) (map[world.ID]string, error) {
 	seen, framer := make(map[world.ID]string), record.NewFramer()
 	var decoder codec.ItemDecoder
 	err := s.Scan(context.Background(), record.GroupPrefix, func(e store.Entry) error {
 		group, err := framer.OpenGroup(e)
 		group.Walk(func(row codec.Row, _ world.ID) {
 			var item world.StackItem
-			if _, errItem := decoder.Decode(row, &item); errItem != nil || item.Kind != assets.Relic {
+			if _, errItem := decoder.Decode(row, &item); errItem != nil || item.Kind != kind {
 				return
 			}
 			if first, twice := seen[item.ID]; twice {
-				err = fmt.Errorf("%w: %v is in %q too", errDoubled, item.ID, first)
+				err = fmt.Errorf("%w: %s %v is in %q too", errDoubled, kind, item.ID, first)
 			}
 			seen[item.ID] = e.Key
 		})
@@ -130,5 +136,5 @@ func CountRelics(s store.Store) (int, error) {
 		}
 		return nil
 	})
-	return len(seen), err
+	return seen, err
 }

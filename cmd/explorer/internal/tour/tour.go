@@ -38,6 +38,9 @@ type Report struct {
 	HousesEntered    int     `json:"houses_entered"`
 	Commits          int     `json:"commits"`
 	RelicMoves       int     `json:"relic_moves"`
+	// JourneysFinished counts the caravans' arrivals, and Wakes the ends of their rests.
+	JourneysFinished int `json:"journeys_finished"`
+	Wakes            int `json:"wakes"`
 	// Relics counts those in the profile at the end.
 	Relics int `json:"relics"`
 	// Violations counts the checks that failed, and Problems describes the first of them.
@@ -47,6 +50,7 @@ type Report struct {
 	*PartyReport
 
 	routeMap routeMap
+	caravans map[world.ID]bool // all that have been seen
 }
 
 func (r *Report) violate(format string, args ...any) {
@@ -61,10 +65,11 @@ func (r *Report) add(s world.Stats) {
 	r.GroupsLoaded, r.GroupsUnloaded = r.GroupsLoaded+s.GroupsLoaded, r.GroupsUnloaded+s.GroupsUnloaded
 	r.UnloadsCancelled, r.UnloadersMerged = r.UnloadsCancelled+s.UnloadsCancelled, r.UnloadersMerged+s.UnloadersMerged
 	r.Commits += s.Commits
+	r.JourneysFinished, r.Wakes = r.JourneysFinished+s.JourneysEnded, r.Wakes+s.Wakes
 }
 
 func newReport(o Options) *Report {
-	return &Report{Problems: []string{}, Warnings: []string{}, routeMap: routeMap{demo: o.Demo}}
+	return &Report{Problems: []string{}, Warnings: []string{}, routeMap: routeMap{demo: o.Demo}, caravans: make(map[world.ID]bool)}
 }
 
 // tuned returns the Config that a tour plays with. Its short grace and slow
@@ -111,7 +116,7 @@ func playOne(ctx context.Context, o Options, player string, next func() bool) (*
 	return r, err
 }
 
-// audit counts the relics in a profile that nothing is writing to.
+// audit counts the relics and the caravans in a profile that nothing is writing to.
 func (r *Report) audit(s store.Store) error {
 	n, err := CountRelics(s)
 	r.Relics = n
@@ -122,6 +127,8 @@ func (r *Report) audit(s store.Store) error {
 		return err
 	case n != Relics && (n != 0 || r.Stops > 0):
 		r.violate("the profile holds %d relics, not %d", n, Relics)
+	default:
+		return r.auditCaravans(s)
 	}
 	return nil
 }

@@ -124,6 +124,12 @@ func (s *pane) offers() (wares []ware) {
 		for _, good := range assets.Wares() {
 			wares = append(wares, ware{kind: good.Kind, picture: good.Picture()})
 		}
+		trader, _ := world.Get[assets.Trader](s.player.Partner())
+		for _, good := range assets.Imports() {
+			if count := trader.Stock[good.Kind]; count > 0 {
+				wares = append(wares, ware{good.Kind, good.Picture(), count})
+			}
+		}
 	}
 	for _, stack := range play.Stacks(s.player.Partner()) {
 		wares = append(wares, wareOf(stack))

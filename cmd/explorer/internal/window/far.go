@@ -24,7 +24,7 @@ const (
 )
 
 // restless are the kinds that the atlas leaves out, since it would show them standing still.
-var restless = []string{assets.Player, assets.Rabbit, assets.Wolf, assets.Villager, assets.Sheep, assets.Hen, assets.Cat, assets.Foam}
+var restless = []string{assets.Player, assets.Rabbit, assets.Wolf, assets.Villager, assets.Sheep, assets.Hen, assets.Cat, assets.Foam, assets.Caravan}
 
 // newAtlas returns the far view of a world.
 func newAtlas(w *world.World, demo *assets.Demo, own map[string]tile.Set) *atlas.Atlas {

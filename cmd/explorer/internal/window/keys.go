@@ -42,7 +42,7 @@ func bindings() []binding {
 	digits := keys(ebiten.Key1, ebiten.Key2, ebiten.Key3, ebiten.Key4, ebiten.Key5, ebiten.Key6, ebiten.Key7, ebiten.Key8, ebiten.Key9)
 	return []binding{
 		{playing, "W A S D", "Walk, as do the arrows; Shift runs", nil, nil},
-		{playing, "E", "Pick up, open, enter or trade", keys(ebiten.KeyE, ebiten.KeyEnter), (*pane).use},
+		{playing, "E", "Pick up, open, enter, trade or sleep", keys(ebiten.KeyE, ebiten.KeyEnter), (*pane).use},
 		{playing, "1 – 9", "Choose from the bag", digits, func(s *pane, p press) { s.slot = s.firstSlot() + p.index }},
 		{playing, "Q", "Drop, store or sell it; Shift for all", keys(ebiten.KeyQ), (*pane).giveUp},
 		{playing, "F2  F3", "Dig, and build; Shift mends", keys(ebiten.KeyF2, ebiten.KeyF3), (*pane).work},

@@ -211,6 +211,7 @@ func (s *pane) draw(screen *ebiten.Image) {
 	s.drawOthers()
 	s.drawQuest()
 	s.drawPrompt()
+	s.drawNight()
 	s.drawHUD()
 	if s.dialog != nil {
 		c.Fill(c.Bounds(), ui.Faded(ui.Night, .45))

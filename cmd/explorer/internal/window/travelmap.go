@@ -26,6 +26,7 @@ type travelMap struct {
 	// places are those of the area searched.
 	places   []assets.Place
 	searched world.Rect
+	caravans caravans
 }
 
 func newTravelMap(s *pane) *travelMap { return &travelMap{cam: camera{middle: s.player.Pos()}} }
@@ -45,6 +46,7 @@ func (m *travelMap) draw(s *pane) {
 		s.scene.view.DrawMap(c.Image, m.cam.view(c), world.Item{})
 		if s.player.Demo != nil {
 			m.drawPlaces(s)
+			m.caravans.draw(s, &m.cam)
 		} else {
 			m.drawAreas(s)
 		}
@@ -113,6 +115,8 @@ func (m *travelMap) handle(s *pane, mouse ui.Mouse) {
 	to, name := m.destination(s, mouse.At)
 	if mouse.Alt {
 		s.player.Jump(to, name)
+	} else if caravan, ok := m.caravans.at(&m.cam, mouse.At); ok {
+		s.player.Meet(caravan)
 	} else {
 		s.player.Ride(to, name)
 	}
@@ -121,6 +125,9 @@ func (m *travelMap) handle(s *pane, mouse ui.Mouse) {
 
 // destination returns where a click would lead: a place near the point, or else the point.
 func (m *travelMap) destination(s *pane, point ui.Vec) (world.Pos, string) {
+	if caravan, ok := m.caravans.at(&m.cam, point); ok {
+		return caravan.Pos, "Meet this caravan"
+	}
 	pos := m.cam.posAt(point)
 	for _, place := range m.places { // cities come first
 		snap := 9.0

@@ -28,6 +28,7 @@ type Player struct {
 	journey     Journey
 	stroke      stroke
 	compass     compass
+	sleep       sleep
 	nav         *nav.Map
 }
 
@@ -54,6 +55,7 @@ func (p *Player) Observe() {
 		}
 	}
 	p.followCompass()
+	p.followSleep()
 	if trip := p.journey.Trip; trip != nil && trip.Done() {
 		if trip.Arrived() {
 			p.notices.Say("Arrived at " + p.journey.Name)

@@ -28,6 +28,9 @@ const (
 	Alight    Verb = "Leave"
 	Burn      Verb = "Set fire to"
 	Rebuild   Verb = "Rebuild"
+	Hail      Verb = "Hail"
+	Harvest   Verb = "Harvest"
+	Sleep     Verb = "Sleep in"
 )
 
 // Target returns the nearest thing that Use would act on; the Verb is "" if there is none.
@@ -57,6 +60,12 @@ func (p *Player) verbFor(item world.Item) Verb {
 		return Rebuild
 	case world.Has[assets.Green](item):
 		return Burn
+	case world.Has[assets.Carter](item):
+		return Hail
+	case isRipe(item):
+		return Harvest
+	case p.Demo != nil && isBed(item):
+		return Sleep
 	case world.Has[assets.Hoard](item):
 		return OpenChest
 	case world.Has[assets.Trader](item):
@@ -83,6 +92,12 @@ func (p *Player) Use() {
 		p.stepAshore()
 	case verb == Burn || verb == Rebuild:
 		p.send(item, assets.Burn{Rebuild: verb == Rebuild})
+	case verb == Hail:
+		p.hail(item)
+	case verb == Harvest:
+		p.send(item, assets.Harvest{By: avatar.ID()})
+	case verb == Sleep:
+		p.failed(p.World.SkipTo(p.World.Tick() + Night))
 	case verb == OpenDoor:
 		p.send(item, scripts.Door{Open: true})
 	case verb == OpenChest:
