@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/patch"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/event"
@@ -36,8 +37,9 @@ func (w *World) join(link seam.Link, saved *openedProfile) error {
 	header := saved.header
 	w.wire(authority.NewRemote(link), new(journal.Batch), header, link.Random())
 	side := &peerSide{w.mirrors, &w.far, w}
+	fence, _ := saved.given.(store.Fenced)
 	err := link.Attach(side, seam.Setup{
-		Store: w.cfg.Store, Durable: saved.given != nil, Header: header, Witness: patch.Witness(saved.content),
+		Store: w.cfg.Store, Fence: fence, Durable: saved.given != nil, Header: header, Witness: patch.Witness(saved.content),
 		Content: w.content(saved.content), TickRate: w.cfg.TickRate, Synchronous: w.cfg.Synchronous,
 	})
 	if err != nil {

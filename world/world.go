@@ -186,6 +186,9 @@ func (w *World) begin(saved *openedProfile) error {
 // branchRandom names a solo branch. Config.Seed must not, since two copies of a profile may share
 // that. A simulation, which has to replay to the byte, gives the numbers through its store.
 func branchRandom(s store.Store) uint64 {
+	if fenced, ok := s.(store.Fenced); ok {
+		return fenced.Identity().History
+	}
 	if simulated, ok := s.(interface{ BranchRandom() uint64 }); ok {
 		return simulated.BranchRandom()
 	}

@@ -63,7 +63,7 @@ func (s *Session) dialBudget() int {
 		return dialsPerRound
 	case s.search.promising() && s.parent != nil:
 		return 0
-	case s.search.promising():
+	case s.search.promising(), len(s.standbys) > 0:
 		return 1
 	case s.now-s.outage.since < 2*s.cfg.round():
 		return 2
@@ -82,6 +82,9 @@ func (s *Session) browse() {
 				s.search.remember(m.Addr, soon)
 			}
 		}
+	}
+	if !s.isServer() {
+		s.dialStandbys(soon)
 	}
 	for _, t := range s.search.targets {
 		t.advertised = false
@@ -159,7 +162,7 @@ func (s *Session) wants(a *Advert) bool {
 		electing := s.outage.lost && s.choice == Elect
 		switch {
 		case leader == s.host:
-			return !electing || !s.outage.left // the game has agreed to this host already
+			return !electing || !s.outage.left || len(s.standbys) > 0 // the game has agreed to this host already
 		case a.ID == s.host, leader == s.outage.newHost: // it has merged with another
 		case !electing, a.Server.IsZero(), s.roster.ByID(leader) == nil && s.roster.ByID(a.ID) == nil:
 			return false
@@ -227,7 +230,7 @@ func (s *Session) onTargetClosed(l *link) {
 	}
 	if s.state == seeking {
 		target, connected := t.addr == s.search.joinAddr, l.hello != wire.Nonce{}
-		if t.refused && (target || !l.peer.IsZero()) || target && errors.Is(l.err, transport.ErrUnreachable) {
+		if t.refused && (target || !l.peer.IsZero()) || target && errors.Is(l.err, transport.ErrUnreachable) && len(s.standbys) == 0 {
 			s.failJoin(l.err)
 			return
 		}

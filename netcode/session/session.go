@@ -57,6 +57,7 @@ type Session struct {
 	hostState *hostState     // while alone or hosting
 	outage    outage         // while detached
 	search    search
+	standbys  []string
 
 	links   []*link
 	byID    map[transport.Link]*link

@@ -50,6 +50,11 @@ type Options struct {
 	// OnProgress, if set, is given [Peer.Transfers] whenever that changes. It is called on the
 	// world's goroutine, within blocking calls such as [world.Open] too, and must not call the world.
 	OnProgress func([]Transfer)
+	// Standbys are other addresses at which a dedicated host may be. Join tries them too, as does a guest
+	// whose host is lost. Once it has joined, the host tells it of those that are waiting.
+	Standbys []string
+	// OnTiming, if set, is told on the world's goroutine how long each grant and commit took.
+	OnTiming func(Timing)
 	// Patience is how long a blocking call waits with no host and no progress. The default is 30 s.
 	// It does not run while a member is busy: see the Session's MaxStall.
 	Patience time.Duration
@@ -59,6 +64,8 @@ type Options struct {
 	// An error from it ends that call.
 	Now  func() time.Time
 	Wait func() error
+
+	diskDelay func() int64 // see disk.Config
 }
 
 // Peer is one player's place in a session. It serves one World: it does nothing until
@@ -125,6 +132,15 @@ func (p *Peer) Successors() []session.PeerID {
 		return nil
 	}
 	return p.link.session.Successors()
+}
+
+// Kick removes a guest, whose world stops with [session.ErrKicked] and the reason. Only the
+// host can. To keep that guest out, refuse it in the Session's Accept.
+func (p *Peer) Kick(id session.PeerID, reason string) error {
+	if p.link.session == nil {
+		return session.ErrNotHost
+	}
+	return p.link.session.Kick(id, reason)
 }
 
 // Choose says what to do when the host is lost: elect a successor, wait, or

@@ -85,6 +85,7 @@ func samples() []wire.Message {
 		&wire.Survey{Token: 4, Survey: seam.Survey{Space: "moor", Area: worlditem.XYWH(1, 2, 3, 4)}},
 		&wire.Surveyed{Token: 4, Travellers: []seam.Traveller{{ID: id, Kind: "Pedlar", Pos: world.Pos{X: 2, Y: 3}, Destination: world.Pos{X: 9}, Arrives: 800}}},
 		&wire.Expected{Group: chunk, Travellers: ids},
+		&wire.Standbys{Addrs: []string{"game2.example.com:7420"}},
 	}
 }
 

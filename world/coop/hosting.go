@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode/session"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/host"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
@@ -18,8 +19,12 @@ func (l *link) startHosting() {
 	if l.setup.Synchronous { // a simulation must replay to the byte
 		now = l.opts.Now
 	}
+	branch := l.random()
+	if l.setup.Fence != nil {
+		branch = l.setup.Fence.Identity().History
+	}
 	role, effects := host.New(host.Config{
-		Self: l.self, Content: l.setup.Content, Header: l.setup.Header, Branch: record.BranchName(l.random()),
+		Self: l.self, Content: l.setup.Content, Header: l.setup.Header, Branch: record.BranchName(branch), Fenced: l.setup.Fence != nil,
 		TickRate: l.setup.TickRate, Successors: l.opts.Successors, Tick: l.world.Tick, Stats: &l.hostStats,
 		Dialable: func(id session.PeerID) bool {
 			m, _ := l.session.Member(id)
@@ -56,6 +61,9 @@ func (l *link) toHost(from session.PeerID, m wire.Message) error {
 }
 
 func (l *link) updateHost() {
+	if l.setup.Fence != nil {
+		l.followFence(l.setup.Fence)
+	}
 	l.carryOut(l.host.Update())
 	if whole := l.host.Successors(); !slices.Equal(whole, l.session.Successors()) {
 		_ = l.session.SetSuccessors(whole...) // a peer that plays alone has no session to tell
@@ -71,12 +79,26 @@ func (l *link) carryOut(effects host.Effects) {
 	for _, err := range effects.Warnings {
 		l.warn(err)
 	}
-	role, profile := l.host, l.profile
 	for _, j := range effects.Jobs {
-		job := disk.Job{Done: func() { l.carryOut(role.Done(j)) }, Cancelled: func() bool { return l.host != role }}
-		if j.Run != nil {
-			job.Run = func(ctx context.Context) error { return j.Run(ctx, profile) }
-		}
-		l.disk.Add(job)
+		l.addJob(j)
 	}
+}
+
+// addJob queues one of the host's jobs, for as long as this peer has that role.
+func (l *link) addJob(j host.Job) {
+	role, profile := l.host, l.profile
+	finish := func(j host.Job) { l.carryOut(role.Done(j)) }
+	if j.Answers != nil {
+		finish = timed(l, served(j.Answers), finish)
+	}
+	done, cancelled := func() { finish(j) }, func() bool { return l.host != role }
+	if j.Locks == nil {
+		l.disk.Add(disk.Job{Run: func(ctx context.Context) error { return j.Run(ctx, profile) }, Done: done, Cancelled: cancelled})
+		return
+	}
+	task := disk.Task{Locks: j.Locks, Member: j.Member, Writes: j.Writes, Done: done, Cancelled: cancelled}
+	if j.Run != nil {
+		task.Read = func(ctx context.Context, view store.Store) error { return j.Run(ctx, profile.On(view)) }
+	}
+	l.disk.AddTask(task)
 }

@@ -111,6 +111,7 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 	if l.session, err = session.New(l.opts.Session); err != nil {
 		return err
 	}
+	l.session.SetStandbys(l.opts.Standbys...)
 	switch l.approach {
 	case hosting:
 		err = l.session.Serve()
@@ -124,7 +125,10 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 	}
 	l.world, l.setup, l.connectedAt = w, setup, l.opts.Now()
 	l.lastFrameAt = l.connectedAt
-	l.disk = disk.NewQueue(setup.Synchronous, int64(setup.TickRate/2), func(err error) { w.Tell(seam.News{Kind: seam.StoreFailed, Err: err}) })
+	l.disk = disk.NewQueue(disk.Config{
+		Store: setup.Store, Inline: setup.Synchronous, RetryAfter: int64(setup.TickRate / 2), Delay: l.opts.diskDelay,
+		Failed: func(err error) { w.Tell(seam.News{Kind: seam.StoreFailed, Err: err}) },
+	})
 	l.meter = &disk.Meter{Store: setup.Store}
 	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Meter: l.meter, Begin: l.beginEpoch, Backup: l.opts.Backup})
 	l.owner = owner.New(w, l, setup.TickRate)

@@ -98,6 +98,10 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 		if l.member.Hears(from) {
 			l.visitor.Grant(m)
 		}
+	case *wire.Standbys:
+		if from == l.member.Host() {
+			l.noteStandbys(m.Addrs)
+		}
 	case *wire.Handover:
 		if l.member.Hears(from) {
 			l.world.Reclaim(m.Group)

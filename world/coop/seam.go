@@ -27,7 +27,7 @@ func (w worldLink) Seen(key wigroup.Key) float64                 { return w.l.vi
 
 func (w worldLink) Claim(c seam.Claim, done func(seam.Grant)) {
 	if w.l.member.Welcomed() {
-		w.l.visitor.Claim(w.l.member.Host(), c, done)
+		w.l.visitor.Claim(w.l.member.Host(), c, timed(w.l, Timing{}, done))
 	} else { // the next epoch claims it again
 		w.l.visitor.Release(c.Group)
 	}
@@ -42,7 +42,7 @@ func (w worldLink) Release(key wigroup.Key) {
 
 func (w worldLink) Commit(c seam.Commit, done func([]journal.Found)) {
 	w.l.committedAt = w.l.opts.Now()
-	w.l.member.Commit(c, done)
+	w.l.member.Commit(c, timed(w.l, Timing{Commit: true}, done))
 }
 
 func (w worldLink) Saw(by record.Origin, id worlditem.ID, pos worlditem.Vec, distance float64) (within, known bool) {

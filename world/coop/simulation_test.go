@@ -41,6 +41,14 @@ func (s *simulation) somewhere() world.Pos {
 	return wt.At(s.rand.Float64()*simSide*3, s.rand.Float64()*simSide/3)
 }
 
+// diskDelay makes a host's jobs end in any order, with now and then one that many others overtake.
+func (s *simulation) diskDelay() int64 {
+	if s.rand.IntN(30) == 0 {
+		return s.rand.Int64N(40)
+	}
+	return s.rand.Int64N(3)
+}
+
 // simKinds adds a container and a house that can be carried.
 func simKinds() []world.Kind {
 	portable := scripts.Portable{}.Script()
@@ -68,6 +76,9 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s.tune = func(cfg *world.Config, o *coop.Options) {
 		cfg.Kinds, cfg.Source = s.config.Kinds, s.village
 		cfg.WorkBudget, cfg.UnloadPause, cfg.Grace = 20+s.rand.IntN(300), s.rand.IntN(3), s.rand.IntN(20)
+		if s.rand.IntN(4) > 0 {
+			coop.DelayDisk(o, s.diskDelay)
+		}
 		o.Session.FanOut, o.Session.Timeout = 2+s.rand.IntN(6), time.Second
 	}
 	for i := range 2 + s.rand.IntN(7) {

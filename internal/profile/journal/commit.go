@@ -44,7 +44,7 @@ func (p *Profile) commit(ctx context.Context, b *Batch, h record.Header, lanes i
 		a = &attempt{b, b.size, h.Commit, c.staged.writes, c.report}
 	}
 	p.unconfirmed = a
-	defer p.directory.follow(h.Commit, a.writes)
+	defer p.Follow(a.writes)
 	if err := p.store.Commit(ctx, a.writes); err != nil {
 		return Report{}, err
 	}

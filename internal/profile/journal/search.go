@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -57,10 +58,14 @@ func Nearest(hits []Hit, to worlditem.Pos, most int) []Hit {
 type directory struct {
 	mu     sync.Mutex
 	kinds  []string
-	commit int64                     // the last that it has followed
 	groups map[wigroup.Key][]listing // nil until the first search
 	stale  map[wigroup.Key]bool
 	damage map[wigroup.Key]error
+
+	// written has the groups that commits have changed since the last search began. It has a
+	// lock of its own, so that no commit waits for a search.
+	writtenMu sync.Mutex
+	written   map[wigroup.Key]bool // nil until the first search
 }
 
 type listing struct {
@@ -71,22 +76,26 @@ type listing struct {
 	seat    *worlditem.Seat
 }
 
-// follow notes the groups that a commit writes.
-func (d *directory) follow(number int64, writes []store.Write) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if number != d.commit && number != d.commit+1 { // a merge has come between
-		d.groups = nil
-	}
-	d.commit = number
-	for i := 0; i < len(writes) && d.groups != nil; i++ {
+// Follow tells p's searches of a commit. Call it after each that does not go through p.
+func (p *Profile) Follow(writes []store.Write) {
+	d := &p.directory
+	d.writtenMu.Lock()
+	defer d.writtenMu.Unlock()
+	for i := 0; i < len(writes) && d.written != nil; i++ {
 		key := writes[i].Key
 		if strings.HasPrefix(key, record.GroupPrefix) || strings.HasPrefix(key, record.OverflowPrefix) {
 			if group, ok := record.GroupOf(key); ok {
-				d.stale[group] = true
+				d.written[group] = true
 			}
 		}
 	}
+}
+
+func (d *directory) takeWritten() (written map[wigroup.Key]bool) {
+	d.writtenMu.Lock()
+	defer d.writtenMu.Unlock()
+	written, d.written = d.written, make(map[wigroup.Key]bool)
+	return written
 }
 
 // list replaces what the directory has of a group.
@@ -109,12 +118,11 @@ func (d *directory) list(key wigroup.Key, rows []codec.Row, damage error, decode
 // refresh brings the directory up to the last commit.
 func (p *Profile) refresh(ctx context.Context, kinds []string) error {
 	d, decoder := &p.directory, new(codec.ItemDecoder)
-	h, _, err := p.Header(ctx)
-	if err != nil {
-		return err
-	}
-	if d.groups == nil || d.commit != h.Commit || !slices.Equal(d.kinds, kinds) {
-		d.kinds, d.commit = kinds, h.Commit
+	written := d.takeWritten()
+	if d.groups != nil && slices.Equal(d.kinds, kinds) {
+		maps.Copy(d.stale, written)
+	} else {
+		d.kinds = kinds
 		d.groups, d.stale, d.damage = make(map[wigroup.Key][]listing), make(map[wigroup.Key]bool), make(map[wigroup.Key]error)
 		if err := p.listAll(ctx, decoder); err != nil {
 			d.groups = nil

@@ -35,8 +35,12 @@ func (h *Header) Revision() Revision {
 	return Revision{h.Branches[len(h.Branches)-1].Name, h.Commit}
 }
 
-// Fork starts a branch.
-func (h *Header) Fork(name string) { h.Branches = append(h.lineage(), Branch{Name: name}) }
+// Fork starts a branch, unless it is the present one. All the writers of a store.Fenced give the same name.
+func (h *Header) Fork(name string) {
+	if !h.Shared() || h.Revision().Branch != name {
+		h.Branches = append(h.lineage(), Branch{Name: name})
+	}
+}
 
 // NoteMerged records that the profile has taken in all the commits that another has.
 func (h *Header) NoteMerged(other Header) {

@@ -126,6 +126,8 @@ type Visitor interface {
 // Setup is what a Link must know of its world.
 type Setup struct {
 	Store store.Store
+	// Fence is set if the game gave such a Store. It is not to be read or written directly.
+	Fence store.Fenced
 	// Durable is false if the game gave no Store.
 	Durable bool
 	// Header is the store's, or that which a new profile begins with.

@@ -1,4 +1,8 @@
-// Package disk does a peer's work on its own store, strictly in order. That order
+// Package disk does a peer's work on its own store.
+//
+// A Job has the store to itself. Tasks, which are a host's grants and commits, run at once, and
+// their writes share transactions. Their results are as if they had run one by one in the order
+// of their Done calls, and those that share a Lock keep the order in which they were added. That
 // is what lets no grant outrun a save, and no post be both in a grant and after it.
 package disk
 
@@ -7,12 +11,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world/internal/worker"
 )
 
-// Job is one piece of work. Any of its fields may be nil.
+// Job is work that waits for all before it, and that all after it waits for. Any of its fields may be nil.
 type Job struct {
-	// Run is called on the worker. If it fails it is tried again, and later jobs wait.
+	// Run is called on a worker. If it fails it is tried again.
 	Run  func(context.Context) error
 	Done func()
 	// Cancelled reports whether what is left of the job is to be skipped.
@@ -21,72 +26,126 @@ type Job struct {
 
 func (j Job) cancelled() bool { return j.Cancelled != nil && j.Cancelled() }
 
-// Queue runs jobs. Its methods, and all of a Job but Run, are called on one goroutine.
-type Queue struct {
-	workers *worker.Pool
-	queue   *worker.Queue
-	waiting []Job
-	running bool
-
-	retryAfter     int64
-	failed         func(error)
-	err            error // of the job that is to be tried again
-	frame, retryAt int64
+// Config describes a Queue.
+type Config struct {
+	// Store is what tasks work on.
+	Store store.Store
+	// Inline does all the work within Step, so that a run repeats exactly.
+	Inline bool
+	// Failed is told when work fails, which then waits for RetryAfter frames.
+	Failed     func(error)
+	RetryAfter int64
+	// Delay, if set, returns how many frames a stage of a task is to take. It is for simulations.
+	Delay func() int64
 }
 
-// NewQueue returns a Queue, which has no goroutine if it is inline. When a job
-// fails it calls failed, and waits retryAfter frames.
-func NewQueue(inline bool, retryAfter int64, failed func(error)) *Queue {
-	workers := worker.NewPool(inline)
-	return &Queue{workers: workers, queue: workers.Queue(1, 1), retryAfter: retryAfter, failed: failed}
+// Queue runs jobs and tasks. Its methods, and their Done and Cancelled, are called on one goroutine.
+type Queue struct {
+	cfg     Config
+	workers *worker.Pool
+	writer  *worker.Queue // runs jobs and transactions
+	waiting []work
+	running bool // jobs are
+	tasks   tasks
+
+	err            error // of the work that is to be tried again
+	frame, retryAt int64
+	finished       int // counts stages, so that Step can tell of progress
+}
+
+// work is a job, unless it has a task.
+type work struct {
+	job  Job
+	task *task
+}
+
+// NewQueue returns an empty Queue.
+func NewQueue(cfg Config) *Queue {
+	workers := worker.NewPool(cfg.Inline)
+	return &Queue{cfg: cfg, workers: workers, writer: workers.Queue(1, 1)}
 }
 
 // Add queues a job.
-func (q *Queue) Add(j Job) { q.waiting = append(q.waiting, j) }
+func (q *Queue) Add(j Job) { q.waiting = append(q.waiting, work{job: j}) }
 
-// Busy reports whether any job is unfinished.
-func (q *Queue) Busy() bool { return q.running || len(q.waiting) > 0 }
+// AddTask queues a task.
+func (q *Queue) AddTask(t Task) { q.waiting = append(q.waiting, work{task: &task{Task: t}}) }
 
-// Step finishes the jobs that have run, and starts those that wait. It reports
-// whether the latter have finished already.
+// Busy reports whether anything is unfinished.
+func (q *Queue) Busy() bool { return q.running || len(q.waiting)+q.tasks.open > 0 }
+
+// Step finishes the work that has run, and starts what can. It reports whether anything has finished,
+// in which case another Step may find more to do.
 func (q *Queue) Step(frame int64) bool {
+	before := q.finished
 	q.frame = frame
-	q.workers.Collect()
-	if q.running || len(q.waiting) == 0 || frame < q.retryAt {
-		return false
+	if frame >= q.retryAt {
+		q.err = nil
 	}
-	jobs := slices.DeleteFunc(q.waiting, Job.cancelled)
-	q.waiting, q.running = nil, true
-	q.queue.Start(func(ctx context.Context) func() {
+	q.workers.Collect()
+	for !q.running && len(q.waiting) > 0 && q.waiting[0].task != nil {
+		q.tasks.admit(q.waiting[0].task)
+		q.waiting[0] = work{}
+		q.waiting = q.waiting[1:]
+	}
+	q.stepTasks()
+	q.startJobs()
+	q.workers.Collect()
+	return q.finished > before
+}
+
+// startJobs hands the worker all the jobs that are next in line.
+func (q *Queue) startJobs() {
+	if q.running || q.tasks.open > 0 || q.frame < q.retryAt {
+		return
+	}
+	var jobs []Job
+	for ; len(q.waiting) > 0 && q.waiting[0].task == nil; q.waiting = q.waiting[1:] {
+		jobs = append(jobs, q.waiting[0].job)
+		q.waiting[0] = work{}
+	}
+	if len(jobs) == 0 {
+		return
+	}
+	jobs, q.running = slices.DeleteFunc(jobs, Job.cancelled), true
+	q.writer.Start(func(ctx context.Context) func() {
 		for i, j := range jobs {
 			if j.Run == nil {
 				continue
 			}
 			if err := j.Run(ctx); err != nil {
-				return func() { q.finish(jobs[:i], jobs[i:], err) }
+				return func() { q.finishJobs(jobs[:i], jobs[i:], err) }
 			}
 		}
-		return func() { q.finish(jobs, nil, nil) }
+		return func() { q.finishJobs(jobs, nil, nil) }
 	})
-	q.workers.Collect()
-	return !q.running
 }
 
-func (q *Queue) finish(done, left []Job, err error) {
-	q.running, q.err = false, nil
-	q.waiting = slices.Concat(left, q.waiting)
+func (q *Queue) finishJobs(done, left []Job, err error) {
+	q.running = false
+	q.finished++
+	for _, j := range slices.Backward(left) {
+		q.waiting = slices.Insert(q.waiting, 0, work{job: j})
+	}
 	for _, j := range done {
 		if j.Done != nil && !j.cancelled() {
 			j.Done()
 		}
 	}
 	if err != nil {
-		q.err, q.retryAt = fmt.Errorf("save: %w", err), q.frame+q.retryAfter
-		q.failed(q.err)
+		q.fail(err)
 	}
 }
 
-// TakeError returns the last failure once, and has its job tried again without delay.
+// fail reports an error, unless an earlier one is still being waited out.
+func (q *Queue) fail(err error) {
+	if q.frame >= q.retryAt {
+		q.err, q.retryAt = fmt.Errorf("save: %w", err), q.frame+max(q.cfg.RetryAfter, 1)
+		q.cfg.Failed(q.err)
+	}
+}
+
+// TakeError returns the last failure once, and has its work tried again without delay.
 func (q *Queue) TakeError() error {
 	err := q.err
 	if err != nil {
@@ -95,5 +154,5 @@ func (q *Queue) TakeError() error {
 	return err
 }
 
-// Stop cancels the running job, and waits for it.
+// Stop cancels the work that is running, and waits for it.
 func (q *Queue) Stop() { q.workers.Stop() }

@@ -12,7 +12,7 @@ import (
 func TestFailedJobIsTriedAgainAndHoldsBackTheRest(t *testing.T) {
 	var log []string
 	failure := store.ErrFull
-	q := NewQueue(true, 10, func(error) { log = append(log, "failed") })
+	q := NewQueue(Config{Inline: true, RetryAfter: 10, Failed: func(error) { log = append(log, "failed") }})
 	q.Add(Job{Run: func(context.Context) error { return failure }, Done: func() { log = append(log, "first") }})
 	q.Add(Job{Done: func() { log = append(log, "cancelled") }, Cancelled: func() bool { return true }})
 	q.Add(Job{Done: func() { log = append(log, "last") }})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
@@ -27,13 +28,15 @@ func (r *Role) admit(g *guest) {
 		r.send(g, &wire.Refusal{Reason: reason, OtherContent: true})
 		return
 	}
-	if _, lacks := r.header.Lacks(g.header()); lacks && g.id != r.cfg.Self {
+	if _, lacks := r.header.Lacks(g.header()); lacks && g.id != r.cfg.Self && !r.cfg.Fenced {
 		r.requestMerge(g)
 		return
 	}
 	g.epoch = r.table.Begin(g.id == r.cfg.Self)
 	r.byEpoch[g.epoch] = g
-	r.answer(g, &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: grid.Grid{Size: r.header.ChunkSize, Levels: r.header.Levels}})
+	r.tellOfStandbys(g)
+	welcome := &wire.Welcome{Attempt: g.hello.Attempt, Tick: r.Tick(), Grid: grid.Grid{Size: r.header.ChunkSize, Levels: r.header.Levels}}
+	r.answer(g, welcome, Job{Locks: []disk.Lock{memberLock(g)}})
 	if g.id == r.cfg.Self {
 		r.handOverFar(g)
 	}

@@ -3,8 +3,8 @@
 //
 // A Role is a state machine. Each call returns Effects for the caller to carry out,
 // and all its work on the profile is in Jobs. It decides as each message arrives,
-// and answers only once the earlier jobs are done, so that what it says is in that
-// order and never ahead of what is durable.
+// and answers only once the earlier jobs on the same groups are done, so that what it says
+// of a group is in that order and never ahead of what is durable. Other jobs run at once.
 package host
 
 import (
@@ -35,7 +35,9 @@ type Config struct {
 	// Header is that which a new profile begins with.
 	Header record.Header
 	// Branch names the branch of the profile that this host starts.
-	Branch     string
+	Branch string
+	// Fenced is set if the profile has one history. The host then copies and merges nothing, and gives no branches to a profile that has none.
+	Fenced     bool
 	TickRate   int
 	Successors int
 	// Tick returns the time of play.
@@ -54,7 +56,7 @@ type Stats struct{ Handovers, Transfers, Merges int }
 // Effects are what the caller of a Role is to do.
 type Effects struct {
 	Sends []Send
-	// Jobs are to be run in order, after all earlier ones.
+	// Jobs are to be added to a disk.Queue, in order.
 	Jobs     []Job
 	Warnings []error
 	// Far follows the Sends.
@@ -67,14 +69,6 @@ type Send struct {
 	Message wire.Message
 }
 
-// Job is work on the profile. Once it has run, the caller passes it to Role.Done.
-type Job struct {
-	// Run may be called on any goroutine, and again if it fails. It is nil if the job
-	// only waits for those before it.
-	Run  func(context.Context, *Profile) error
-	done func()
-}
-
 // Role is one term of one host. To resign, drop it and its jobs.
 type Role struct {
 	cfg     Config
@@ -85,6 +79,7 @@ type Role struct {
 	open    bool // it has a header, and is not merging
 	out     Effects
 
+	standbys  []string
 	skipped   int64 // see Skipped
 	merging   bool
 	mergeFrom int64 // the bytes that had been read when the merge began
@@ -129,9 +124,11 @@ func New(cfg Config) (*Role, Effects) {
 			header = cfg.Header
 		}
 		header.Title, header.Levels = cfg.Header.Title, cfg.Header.Levels
-		header.Fork(cfg.Branch)
-		header.Commit++
-		_, _, err = p.commit(ctx, new(journal.Batch), header)
+		if header.Shared() || !cfg.Fenced {
+			header.Fork(cfg.Branch)
+		}
+		header = p.number(header)
+		_, err = p.journal.Commit(ctx, new(journal.Batch), header)
 		return err
 	}, func() { r.reopen(header) })
 	return r, r.effects()
@@ -239,10 +236,6 @@ func (r *Role) guest(id session.PeerID) *guest {
 	return nil
 }
 
-func (r *Role) queue(run func(context.Context, *Profile) error, done func()) {
-	r.out.Jobs = append(r.out.Jobs, Job{run, done})
-}
-
 func (r *Role) warn(format string, args ...any) {
 	r.out.Warnings = append(r.out.Warnings, fmt.Errorf(format, args...))
 }
@@ -256,26 +249,10 @@ func (r *Role) sendInEpoch(e ownership.Epoch, m wire.Message) {
 	}
 }
 
-// sendAfterJobs is sendInEpoch, once all that has been decided so far is durable.
-func (r *Role) sendAfterJobs(e ownership.Epoch, m wire.Message) {
-	r.queue(nil, func() { r.sendInEpoch(e, m) })
-}
-
-// answer is sendAfterJobs, for one of a member's requests.
-func (r *Role) answer(g *guest, m wire.Message) {
-	e := g.epoch
-	g.requests++
-	r.queue(nil, func() {
-		g.requests--
-		r.sendInEpoch(e, m)
-	})
-}
-
-// nextHeader returns the header of the next commit.
+// nextHeader returns the header of the next commit, which its job is to number.
 func (r *Role) nextHeader() record.Header {
 	h, tick := &r.header, r.Tick()
 	h.PlayTime += record.TimeOf(tick-h.Tick, r.cfg.TickRate)
 	h.Tick = tick
-	h.Commit++
 	return *h
 }

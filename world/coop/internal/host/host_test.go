@@ -69,6 +69,10 @@ func (r *rig) runJobs() (sent []Send) {
 		if j.Run != nil {
 			require.NoError(r.t, j.Run(r.t.Context(), r.profile))
 		}
+		if j.Writes != nil {
+			writes, _ := j.Writes()
+			require.NoError(r.t, r.profile.store.Commit(r.t.Context(), writes))
+		}
 		r.note(r.role.Done(j))
 	}
 	sent, r.Sends = r.Sends, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -39,16 +40,17 @@ func (r *Role) claim(from *guest, c *wire.Claim) {
 	}
 	if c.Demand && owner != e {
 		r.table.Prefer(e, c.Group)
-		r.sendAfterJobs(owner, &wire.Surrender{Group: c.Group})
+		r.sendAfter(groupLock(c.Group), owner, &wire.Surrender{Group: c.Group})
 	}
 	grant := &wire.Grant{Token: c.Token, Group: c.Group}
 	if owner != 0 {
 		grant.Owner = r.byEpoch[owner].id
 	}
+	job := Job{Locks: []disk.Lock{groupLock(c.Group), requestLock(from)}, Answers: c}
 	if owner == e {
-		r.queue(func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored, true) }, nil)
+		job.Run = func(ctx context.Context, p *Profile) error { return p.fill(ctx, grant, c.Authored, true) }
 	}
-	r.answer(from, grant)
+	r.answer(from, grant, job)
 }
 
 // announce tells visitors that their groups have changed owners.
@@ -58,7 +60,7 @@ func (r *Role) announce(handovers []ownership.Handover) {
 			r.cfg.Stats.Handovers++
 		}
 		for _, e := range h.Tell {
-			r.sendAfterJobs(e, &wire.Handover{Group: h.Group})
+			r.sendAfter(groupLock(h.Group), e, &wire.Handover{Group: h.Group})
 		}
 	}
 }
@@ -86,31 +88,36 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 			batch.Post(p.Group, p.Action)
 		}
 	}
-	// The host's own save records the clock, even if nothing has changed.
-	if batch.Size() > 0 || from.id == r.cfg.Self && c.Changes != nil && len(c.Releases) == 0 {
-		r.save(from, c.Posts, batch)
-	}
-	r.announce(handovers)
-	r.forward(e, c)
-
 	from.committing = true
-	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups))}
-	r.queue(func(ctx context.Context, p *Profile) error {
-		for i, id := range c.Lookups {
-			receipt.Answers[i] = p.find(ctx, id)
-		}
-		receipt.Answers = receipt.Answers[:len(c.Lookups)]
-		for _, s := range c.Searches {
-			receipt.Answers = append(receipt.Answers, p.search(ctx, s))
-		}
-		return nil
-	}, func() {
-		if from.epoch == e {
-			from.committing = false
-			r.send(from, receipt)
-		}
-	})
+	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups)+len(c.Searches))}
+	locks := commitLocks(from, slices.Concat(batch.Groups(), c.Releases))
+	r.save(from, c, batch, locks, receipt.Answers)
+	r.announce(handovers)
+	r.forward(from, c)
+	r.confirm(from, c, locks, receipt)
 	return nil
+}
+
+// confirm sends a commit's receipt, after all that has been said so far of its groups.
+func (r *Role) confirm(to *guest, c *wire.Commit, locks []disk.Lock, receipt *wire.Receipt) {
+	e := to.epoch
+	job := Job{Locks: locks, Member: to.id, Answers: c, done: func() {
+		if to.epoch == e {
+			to.committing = false
+			r.send(to, receipt)
+		}
+	}}
+	if len(c.Searches) > 0 { // the first reads the whole profile, and must keep no group waiting
+		r.add(Job{Locks: locks})
+		job.Locks = commitLocks(to, nil)
+		job.Run = func(ctx context.Context, p *Profile) error {
+			for i, s := range c.Searches {
+				receipt.Answers[len(c.Lookups)+i] = p.search(ctx, s)
+			}
+			return nil
+		}
+	}
+	r.add(job)
 }
 
 func readBatch(changes []byte) (*journal.Batch, error) {
@@ -121,19 +128,40 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 	return journal.ReadBatch(&in), in.End()
 }
 
-// save commits a batch, passes it on to the successors, and acts on its report.
-func (r *Role) save(from *guest, posts []seam.Post, batch *journal.Batch) {
+// save commits a batch and answers its look-ups. It then passes the commit on to the successors, and acts on its report.
+func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, answers []wire.Answer) {
+	job := Job{Locks: locks, Member: from.id}
+	lookUp := func(ctx context.Context, p *Profile) error {
+		for i, id := range c.Lookups {
+			answers[i] = p.find(ctx, id)
+		}
+		return nil
+	}
+	// The host's own save records the clock, even if nothing has changed.
+	if batch.Size() == 0 && (from.id != r.cfg.Self || c.Changes == nil || len(c.Releases) > 0) {
+		if len(c.Lookups) > 0 {
+			job.Run = lookUp
+			r.add(job)
+		}
+		return
+	}
 	header := r.nextHeader()
-	var writes []store.Write
-	var report journal.Report
-	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		writes, report, err = p.commit(ctx, batch, header)
-		return err
-	}, func() {
-		r.replicate(writes)
-		r.out.Far.Wakes = r.newsToHost(from, posts, report)
-		r.announceReport(report)
-	})
+	var draft *draftCommit
+	job.Run = func(ctx context.Context, p *Profile) (err error) {
+		if draft, err = p.prepare(ctx, batch, header); err != nil {
+			return err
+		}
+		return lookUp(ctx, draft.after)
+	}
+	job.Writes = func() ([]store.Write, bool) { return draft.admit() }
+	job.done = func() {
+		draft.landed()
+		r.header.Commit = max(r.header.Commit, draft.header.Commit)
+		r.replicate(draft.writes)
+		r.out.Far.Wakes = r.newsToHost(from, c.Posts, draft.report)
+		r.announceReport(draft.report)
+	}
+	r.add(job)
 	batch.Tell(r.outdate)
 }
 
@@ -160,20 +188,20 @@ func (r *Role) announceReport(report journal.Report) {
 
 // forward passes a commit's posts and results on. A post that reaches nobody is
 // in its group's record all the same.
-func (r *Role) forward(sender ownership.Epoch, c *wire.Commit) {
+func (r *Role) forward(from *guest, c *wire.Commit) {
 	for _, p := range c.Posts {
 		owner := r.table.Owner(p.Group)
 		if owner == 0 {
 			continue
 		}
-		r.sendAfterJobs(owner, &wire.Post{Post: p})
-		if owner != sender {
+		r.sendAfter(groupLock(p.Group), owner, &wire.Post{Post: p})
+		if owner != from.epoch {
 			r.cfg.Stats.Transfers++
 		}
 	}
 	for _, result := range c.Results {
 		if e := r.epochOf(result.Peer); e != 0 {
-			r.sendAfterJobs(e, &wire.Result{Result: result})
+			r.sendAfter(commitLock(from), e, &wire.Result{Result: result})
 		}
 	}
 }

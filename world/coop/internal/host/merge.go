@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/merge"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
@@ -52,14 +53,16 @@ func (r *Role) addPart(g *guest, part *wire.MergePart) error {
 		return errors.New("it sends more of its profile than was asked for")
 	}
 	var failure error
+	var added bool
 	u.ended = len(part.Data) == 0
 	u.pending += len(part.Data)
-	r.queue(func(context.Context, *Profile) error {
-		if len(part.Data) > 0 {
-			failure = u.merge.Add(part.Data)
+	add := func(context.Context, *Profile) error {
+		if len(part.Data) > 0 && !added { // a job may be run again
+			failure, added = u.merge.Add(part.Data), true
 		}
 		return nil
-	}, func() {
+	}
+	r.add(Job{Locks: []disk.Lock{memberLock(g)}, Member: g.id, Run: add, done: func() {
 		u.pending -= len(part.Data)
 		switch {
 		case g.upload != u:
@@ -71,7 +74,7 @@ func (r *Role) addPart(g *guest, part *wire.MergePart) error {
 			u.progress = part.Progress
 			r.send(g, &wire.Ack{Attempt: part.Attempt, Size: len(part.Data), Progress: part.Progress})
 		}
-	})
+	}})
 	return nil
 }
 
@@ -86,11 +89,15 @@ func (r *Role) merge(from *guest) {
 			r.restart(g)
 		}
 	}
-	header := r.nextHeader()
+	header, numbered := r.nextHeader(), false
 	var report journal.Report
 	var refusal error
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
-		header.SavedAt, m.Witness = p.now(), p.witness
+		if !numbered {
+			header, numbered = p.number(header), true
+		}
+		m.Witness = p.witness
+		p.searcher = p.searcher.On(p.meter.Store) // so that searches start afresh
 		header, report, err = m.Apply(ctx, p.meter, header)
 		if errors.Is(err, merge.ErrRefused) {
 			refusal, err = err, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
@@ -21,17 +22,19 @@ func (r *Role) peek(from *guest, p *wire.Peek) {
 	}
 	if len(from.peeked) >= maxPeeked {
 		from.peeked = nil
-		r.sendAfterJobs(from.epoch, &wire.Outdated{All: true})
+		r.sendAfter(memberLock(from), from.epoch, &wire.Outdated{All: true})
 	}
 	if from.peeked == nil {
 		from.peeked = make(map[wigroup.Key]interest)
 	}
 	from.peeked[p.Group] = interest{tiles: true, items: p.Items || from.peeked[p.Group].items}
 	answer := &wire.Peeked{Grant: wire.Grant{Token: p.Token, Group: p.Group}}
-	r.queue(func(ctx context.Context, profile *Profile) error {
-		return profile.fill(ctx, &answer.Grant, p.Authored, p.Items)
-	}, nil)
-	r.answer(from, answer)
+	r.answer(from, answer, Job{
+		Locks: []disk.Lock{groupLock(p.Group), requestLock(from)},
+		Run: func(ctx context.Context, profile *Profile) error {
+			return profile.fill(ctx, &answer.Grant, p.Authored, p.Items)
+		},
+	})
 }
 
 // outdate tells the members that have peeked at a group of a change to its tiles, or else its items.
@@ -46,6 +49,6 @@ func (r *Role) outdate(key wigroup.Key, tiles bool) {
 		if now == (interest{}) {
 			delete(g.peeked, key)
 		}
-		r.sendAfterJobs(g.epoch, &wire.Outdated{Group: key, Tiles: tiles})
+		r.sendAfter(groupLock(key), g.epoch, &wire.Outdated{Group: key, Tiles: tiles})
 	}
 }

@@ -16,37 +16,61 @@ import (
 
 // Profile is the store that a host's jobs work on. The Role itself never has it.
 type Profile struct {
-	store   *recorder
-	meter   *disk.Meter // the same store, for copies and merges
-	journal *journal.Profile
-	now     func() time.Time
-	witness journal.Witness
+	*wholeStore
+	store   store.Store
+	journal *journal.Profile // on that store
+}
+
+// wholeStore is what all the jobs of one host share.
+type wholeStore struct {
+	meter *disk.Meter // the store, for copies and merges
+	// searcher reads the store itself rather than a task's view of it, since any commit would outdate a search.
+	searcher *journal.Profile
+	now      func() time.Time
+	witness  journal.Witness
+	order    order
 }
 
 // NewProfile wraps a store. Its commits are dated by now, which is called by jobs.
 func NewProfile(meter *disk.Meter, now func() time.Time, witness journal.Witness) *Profile {
-	r := &recorder{Store: meter.Store}
-	return &Profile{store: r, meter: meter, journal: journal.NewProfile(r).WithWitness(witness), now: now, witness: witness}
+	j := journal.NewProfile(meter.Store).WithWitness(witness)
+	return &Profile{&wholeStore{meter: meter, searcher: j.On(meter.Store), now: now, witness: witness}, meter.Store, j}
 }
 
-// recorder is a Store that remembers its last commit.
-type recorder struct {
-	store.Store
+// On returns the profile as a disk.Task sees it.
+func (p *Profile) On(view store.Store) *Profile {
+	return &Profile{p.wholeStore, view, p.journal.On(view)}
+}
+
+// number returns h as the header of the next commit.
+func (p *Profile) number(h record.Header) record.Header {
+	h.SavedAt = p.now()
+	return p.order.number(h)
+}
+
+// draftCommit is a commit that has been worked out, and has yet to be written.
+type draftCommit struct {
+	after  *Profile // as it will be
+	header record.Header
 	writes []store.Write
+	report journal.Report
 }
 
-func (r *recorder) Commit(ctx context.Context, writes []store.Write) error {
-	r.writes = writes
-	return r.Store.Commit(ctx, writes)
+func (p *Profile) prepare(ctx context.Context, batch *journal.Batch, header record.Header) (c *draftCommit, err error) {
+	draft := journal.NewDraft(p.store)
+	c = &draftCommit{after: p.On(draft), header: p.number(header)}
+	c.report, err = c.after.journal.Commit(ctx, batch, c.header)
+	c.writes = draft.Writes()
+	return c, err
 }
 
-// commit saves a batch, and returns what that wrote.
-func (p *Profile) commit(ctx context.Context, batch *journal.Batch, header record.Header) (writes []store.Write, report journal.Report, err error) {
-	header.SavedAt = p.now()
-	report, err = p.journal.Commit(ctx, batch, header)
-	writes, p.store.writes = p.store.writes, nil
-	return writes, report, err
+// admit is a disk.Task's Writes.
+func (c *draftCommit) admit() (_ []store.Write, ok bool) {
+	c.writes, ok = c.after.order.admit(c.header, c.writes)
+	return c.writes, ok
 }
+
+func (c *draftCommit) landed() { c.after.searcher.Follow(c.writes) }
 
 // fill gives a grant the latest state of its group, or only of its tiles.
 func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.ID, items bool) error {
@@ -68,6 +92,7 @@ func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.
 			origin.Peer = g.Owner.String()
 		}
 	}
+	g.Record, g.Untouched = nil, nil // from an earlier run
 	for i, id := range authored {
 		if untouched[i] {
 			g.Untouched = append(g.Untouched, id)
@@ -94,7 +119,7 @@ func (p *Profile) find(ctx context.Context, id worlditem.ID) wire.Answer {
 
 func (p *Profile) search(ctx context.Context, s wire.Search) wire.Answer {
 	s.Query.Authored = s.Authored
-	f := p.journal.Search(ctx, &s.Query)
+	f := p.searcher.Search(ctx, &s.Query)
 	a := wire.Answer{Err: fault.ToRemote(f.Err)}
 	if f.Hits != nil {
 		a.Hits = &wire.Hits{Saved: f.Hits.Saved}

@@ -46,13 +46,13 @@ func (r *Role) chooseSuccessors() {
 		if wanted > 0 && r.maySucceed(g) {
 			wanted--
 			g.successor = new(successor)
-			r.sendAfterJobs(g.epoch, &wire.CopyRequest{Attempt: g.hello.Attempt})
+			r.sendAfter(memberLock(g), g.epoch, &wire.CopyRequest{Attempt: g.hello.Attempt})
 		}
 	}
 }
 
 func (r *Role) maySucceed(g *guest) bool {
-	if g.id == r.cfg.Self || g.epoch == 0 || g.successor != nil || g.unacked > 0 || !g.hello.Successor {
+	if r.cfg.Fenced || g.id == r.cfg.Self || g.epoch == 0 || g.successor != nil || g.unacked > 0 || !g.hello.Successor {
 		return false
 	}
 	// The answer is kept, so that the header is not decoded every frame.

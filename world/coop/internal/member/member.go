@@ -108,6 +108,11 @@ func (r *Role) Greet(host session.PeerID) {
 		return
 	}
 	hello := &wire.Hello{Attempt: r.attempt, Content: r.cfg.Setup.Content, Successor: r.cfg.Setup.Durable && !r.declined}
+	if r.cfg.Setup.Fence != nil { // such a profile is neither replaced by a copy nor merged
+		hello.Successor, r.offered = false, false
+		r.cfg.Net.Send(host, hello)
+		return
+	}
 	r.cfg.Disk.Add(disk.Job{
 		Run: func(ctx context.Context) error {
 			header, found, err := record.NewFramer().ReadHeader(ctx, r.cfg.Setup.Store)

@@ -30,7 +30,7 @@ func (r *rig) Send(_ session.PeerID, m wire.Message) { r.sent = append(r.sent, m
 
 func newRig(t *testing.T) *rig {
 	r := new(rig)
-	queue := disk.NewQueue(true, 1, func(err error) { t.Error(err) })
+	queue := disk.NewQueue(disk.Config{Inline: true, RetryAfter: 1, Failed: func(err error) { t.Error(err) }})
 	r.role = New(Config{Setup: seam.Setup{Store: store.NewMemory()}, World: r, Net: r, Disk: queue, Begin: func(int64) { r.epochs++ }})
 	r.role.Greet(host)
 	r.role.Greet(host)

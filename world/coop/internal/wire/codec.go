@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode"
+	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -92,6 +93,10 @@ func check(m Message) (err error) {
 		err = m.Grid.Check()
 		if m.Tick < 0 || m.Tick > netcode.MaxTick {
 			err = fmt.Errorf("tick %d is out of range", m.Tick)
+		}
+	case *Standbys:
+		if len(m.Addrs) > session.MaxMembers {
+			err = fmt.Errorf("%d addresses are too many", len(m.Addrs))
 		}
 	case *Receipt:
 		for _, a := range m.Answers {

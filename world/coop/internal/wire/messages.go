@@ -37,6 +37,7 @@ var messages = []Message{
 	new(Peek), new(Peeked), new(Outdated), new(Surrender),
 	new(Chat),
 	new(AskSkip), new(Skipped), new(Survey), new(Surveyed), new(Expected),
+	new(Standbys),
 }
 
 // From a member to its host.
@@ -105,6 +106,8 @@ type (
 	Handover struct{ Group wigroup.Key }
 	// Surrender tells an owner that another member has demanded its group.
 	Surrender struct{ Group wigroup.Key }
+	// Standbys lists where the next host may be found, if the profile is in a store.Fenced.
+	Standbys struct{ Addrs []string }
 	// Receipt says that the commit in flight is durable.
 	Receipt struct{ Answers List[Answer] }
 	// Answer is the result of one of a commit's Lookups, or else of its Searches, which follow those.
@@ -247,6 +250,7 @@ func (*Restart) message()      {}
 func (*Grant) message()        {}
 func (*Handover) message()     {}
 func (*Surrender) message()    {}
+func (*Standbys) message()     {}
 func (*Receipt) message()      {}
 func (*Post) message()         {}
 func (*Result) message()       {}
