@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,9 +29,12 @@ const maxName = 64
 // coopFlags are those of host, join and pair.
 type coopFlags struct {
 	tourFlags
-	role                     role
-	addr, listen, code, name string
-	headless, madeCode       bool
+	role               role
+	addrs              []string // the host's, and then any standbys'
+	listen, code, name string
+	server             serverFlags
+	headless, madeCode bool
+	codeIsHidden       bool // it came from the environment, and is kept out of the output
 }
 
 func newHost() *cobra.Command {
@@ -42,11 +46,13 @@ func newHost() *cobra.Command {
 reach it unless --listen says otherwise. With --headless it is a dedicated host,
 with no player of its own, and gives the profile the tour's 500 relics.`,
 		Example: `  explorer host
-  explorer host --listen :7420 --code our-long-secret --headless`,
+  explorer host --listen :7420 --code our-long-secret --headless
+  explorer host --headless --standby --profile 'postgres:///game?world=saltmarsh' --metrics 127.0.0.1:9420`,
 		Args: cobra.NoArgs,
 	}, "Host", "be a dedicated host, with no window")
 	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:7420", "the UDP address `ADDR` to listen on; :7420 is open to the network")
-	cmd.Flags().StringVar(&f.code, "code", "", "the secret `CODE` that guests must know (default: a new one)")
+	cmd.Flags().StringVar(&f.code, "code", "", "the secret `CODE` that guests must know (default: $"+codeVariable+", or a new one)")
+	f.server.register(cmd)
 	return cmd
 }
 
@@ -56,7 +62,8 @@ func newJoin() *cobra.Command {
 		Use:   "join ADDR --code CODE",
 		Short: "Play in the world of a host, or of any of its guests",
 		Long: `Join plays in another's world. Its --profile is where it keeps a copy of the host's,
-so that it can take over if the host is lost; a save of another game is left alone.`,
+so that it can take over if the host is lost; a save of another game is left alone.
+ADDR may list a dedicated host and its standbys, with commas between them.`,
 		Example: `  explorer join 127.0.0.1:7420 --code 7K3QD-M9XWB-04TZH-R6NCE --name Ada
   explorer join 192.168.1.20:7420 --code our-long-secret --headless --stops 5 --json`,
 		Args: cobra.ExactArgs(1),
@@ -96,6 +103,8 @@ func (f *coopFlags) guestCommand(cmd *cobra.Command, listen string) *cobra.Comma
 
 // resolve checks the flags, and fills in those whose defaults depend on others.
 func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
+	f.codeIsHidden = f.code == "" && os.Getenv(codeVariable) != ""
+	f.code = cmp.Or(f.code, os.Getenv(codeVariable))
 	switch {
 	case f.role == joining && strings.TrimSpace(f.code) == "":
 		return errors.New("--code is needed: every player of a session gives the same one")
@@ -107,24 +116,43 @@ func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
 	f.madeCode = f.code == ""
 	f.code = cmp.Or(f.code, session.NewCode())
 	if f.role == joining {
-		f.addr = args[0]
-		host, err := net.ResolveUDPAddr("udp", f.addr)
+		addrs, loopback, err := hostAddrs(args[0])
 		if err != nil {
-			return fmt.Errorf("the host's address should look like 192.168.1.20:7420: %w", err)
+			return err
 		}
-		if host.IP == nil || host.IP.IsUnspecified() { // as a host that listens everywhere prints it
-			host.IP = net.IPv4(127, 0, 0, 1)
-			f.addr = host.String()
-		}
-		if host.IP.IsLoopback() {
-			f.listen = cmp.Or(f.listen, net.JoinHostPort(host.IP.String(), "0"))
+		f.addrs = addrs
+		if loopback != nil {
+			f.listen = cmp.Or(f.listen, net.JoinHostPort(loopback.String(), "0"))
 		}
 	}
 	if f.listen == "" && f.role == hosting {
 		return errors.New("--listen is empty, and should look like 127.0.0.1:7420")
 	}
 	f.listen = cmp.Or(f.listen, ":0")
+	if f.role == hosting {
+		return f.checkServer(cmd)
+	}
 	return nil
+}
+
+// hostAddrs splits a list of addresses. If all are on this machine, it also returns the loopback address of one.
+func hostAddrs(list string) (addrs []string, loopback net.IP, _ error) {
+	local := true
+	for addr := range strings.SplitSeq(list, ",") {
+		host, err := net.ResolveUDPAddr("udp", addr)
+		if err != nil {
+			return nil, nil, fmt.Errorf("the host's address should look like 192.168.1.20:7420: %w", err)
+		}
+		if host.IP == nil || host.IP.IsUnspecified() { // as a host that listens everywhere prints it
+			host.IP = net.IPv4(127, 0, 0, 1)
+			addr = host.String()
+		}
+		addrs, loopback, local = append(addrs, addr), host.IP, local && host.IP.IsLoopback()
+	}
+	if !local {
+		return addrs, nil, nil
+	}
+	return addrs, loopback, nil
 }
 
 func (f *coopFlags) run(cmd *cobra.Command, args []string) error {
@@ -135,9 +163,12 @@ func (f *coopFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.headless {
+	switch {
+	case f.headless && f.role == hosting:
+		err = f.serve(cmd, c)
+	case f.headless:
 		err = f.runHeadless(cmd, c)
-	} else {
+	default:
 		err = (&windowRun{flags: &f.worldFlags, content: c, coop: f}).run(cmd)
 	}
 	switch stopped := cmd.Context().Err(); {

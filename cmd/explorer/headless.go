@@ -12,7 +12,7 @@ import (
 	"github.com/hinterland/hinterland/world/coop"
 )
 
-// runHeadless is a dedicated host, or a guest that tours.
+// runHeadless is a guest that tours.
 func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	ctx := cmd.Context()
 	l, err := f.open(cmd, c)
@@ -25,9 +25,6 @@ func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	player, err := l.identify(ctx, c.config)
 	if err != nil {
 		return withProfilePath(l.saves, err)
-	}
-	if f.role == hosting {
-		return tour.Serve(ctx, c.config, func() (*coop.Peer, error) { return l.connect(ctx) }, func() { l.announce(cmd) })
 	}
 	peer, err := l.connect(ctx)
 	if err != nil {

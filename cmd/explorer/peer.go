@@ -73,7 +73,7 @@ func (f *coopFlags) listenForPeers(cmd *cobra.Command) (_ *peerSetup, err error)
 	case hosting:
 		l.Connect = coop.Host
 	case joining:
-		l.Connect = func(o coop.Options) (*coop.Peer, error) { return coop.Join(f.addr, o) }
+		l.Connect = func(o coop.Options) (*coop.Peer, error) { return coop.Join(f.addrs[0], o) }
 	case pairing:
 		discovery, err := mdns.New(endpoint.Addr())
 		if err != nil {
@@ -84,7 +84,7 @@ func (f *coopFlags) listenForPeers(cmd *cobra.Command) (_ *peerSetup, err error)
 	if _, err := session.New(cfg); err != nil {
 		return nil, err
 	}
-	l.Options = coop.Options{Session: cfg}
+	l.Options = coop.Options{Session: cfg, Standbys: f.addrs[min(1, len(f.addrs)):]}
 	l.Options.OnProgress = printProgress(cmd.ErrOrStderr(), time.Now)
 	l.Dial = func() (transport.Transport, string) { return quic.NewClient(), onThisMachine(endpoint.Addr()) }
 	return l, nil
@@ -139,7 +139,9 @@ func (l *peerSetup) invitation() string {
 // announce tells how to join through this peer. A guest's standard output is kept for its report.
 func (l *peerSetup) announce(cmd *cobra.Command) {
 	addr := l.Options.Session.Transport.Addr()
-	if l.flags.role == hosting {
+	if l.flags.role == hosting && l.flags.codeIsHidden {
+		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code in $%s\n", addr, codeVariable)
+	} else if l.flags.role == hosting {
 		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code %s\n", addr, plain.Text(l.flags.code))
 	} else {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Listening at %s\n", addr)

@@ -59,7 +59,7 @@ type partyRun struct {
 // Each makes every stop; at every other one they all meet, and trade relics.
 func RunParty(ctx context.Context, o Options, p Party) (*Report, error) {
 	start := time.Now()
-	if err := seedRelics(ctx, o.Config); err != nil {
+	if err := SeedRelics(ctx, o.Config); err != nil {
 		return nil, err
 	}
 	t := &partyRun{

@@ -19,33 +19,8 @@ func pace(ctx context.Context) (next func() bool) {
 	}
 }
 
-// Serve is a dedicated host, with no player of its own, until ctx ends. It first
-// gives the profile its relics, and calls ready once guests can join.
-func Serve(ctx context.Context, cfg world.Config, connect func() (*coop.Peer, error), ready func()) error {
-	if err := seedRelics(ctx, cfg); err != nil {
-		return err
-	}
-	peer, err := connect()
-	if err != nil {
-		return err
-	}
-	cfg.Coop = peer.Coop()
-	w, err := world.Open(cfg)
-	if err != nil {
-		return err
-	}
-	defer w.Abandon()
-	ready()
-	for next := pace(ctx); next(); {
-		if err := w.Update(); err != nil {
-			return err
-		}
-	}
-	return w.Close()
-}
-
-// seedRelics gives a profile its relics, alone, so that no two peers can both do so.
-func seedRelics(ctx context.Context, cfg world.Config) error {
+// SeedRelics gives a profile its relics, alone, so that no two peers can both do so.
+func SeedRelics(ctx context.Context, cfg world.Config) error {
 	w, err := world.Open(cfg)
 	if err != nil {
 		return err
