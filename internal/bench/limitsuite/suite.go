@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hinterland/hinterland/internal/bench/measure"
+	"github.com/hinterland/hinterland/internal/bench/navsuite"
 	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
 )
@@ -23,6 +24,7 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		{"big_group", bare(), bigGroup}, {"siblings", bare(), siblings}, {"deep_tree", bare(), deepTree}, {"million", bare(), million},
 		{"voyage", moving(), voyage}, {"barrage", moving(), barrage}, {"search", moving(), searches},
 		{"viewers", demo(), manyViewers}, {"jumps", demo(), jumps}, {"hour", demo(), hourOfTravel},
+		{"chasers", navsuite.ChaseConfig(rooms()), manyChasers}, {"long_way", demo(), longWay},
 	} {
 		o.Progress(c.name)
 		t := &trial{Options: o, name: c.name}

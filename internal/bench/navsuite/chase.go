@@ -33,7 +33,7 @@ type Chaser struct {
 // Tick is a hook.
 func (c *Chaser) Tick(ctx *world.Ctx) {
 	if prey, ok := ctx.World().Item(c.Prey); ok {
-		status := nav.For(ctx.World(), rules).Walk(ctx.Item(), nav.Goal{To: prey.Pos(), Body: nav.Circle(6), Speed: c.Speed, Within: 16})
+		status := nav.For(ctx.World(), Rules).Walk(ctx.Item(), nav.Goal{To: prey.Pos(), Body: nav.Circle(6), Speed: c.Speed, Within: 16})
 		if status == nav.Walking || status == nav.Arrived {
 			c.Walked++
 		}
@@ -81,7 +81,7 @@ func (c *Chase) openNear(pos world.Pos) world.Pos {
 
 // MovePlayer takes the player's step for a tick.
 func (c *Chase) MovePlayer() {
-	status := nav.For(c.w, rules).Walk(c.player.Avatar(), nav.Goal{To: c.goal, Body: nav.Circle(6), Speed: preySpeed})
+	status := nav.For(c.w, Rules).Walk(c.player.Avatar(), nav.Goal{To: c.goal, Body: nav.Circle(6), Speed: preySpeed})
 	if status != nav.Walking && status != nav.Searching {
 		c.goal = c.openNear(c.player.Pos())
 	}

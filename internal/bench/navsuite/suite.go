@@ -16,7 +16,8 @@ import (
 	"github.com/hinterland/hinterland/world/nav"
 )
 
-var rules = &nav.Rules{Layers: map[string]nav.TileRule{gridland.Layer: nav.Filled}, Fenced: true}
+// Rules are those of a gridland.Land.
+var Rules = &nav.Rules{Layers: map[string]nav.TileRule{gridland.Layer: nav.Filled}, Fenced: true}
 
 // Run measures the suite.
 func Run(o measure.Options) ([]measure.Figure, error) {
@@ -57,7 +58,7 @@ type timing struct {
 }
 
 func (t *timing) run(w *world.World, c *course) error {
-	m, baseline := nav.For(w, rules), newPlain(c.land)
+	m, baseline := nav.For(w, Rules), newPlain(c.land)
 	find := func(s scenario) (*nav.Path, time.Duration, error) {
 		start := time.Now()
 		p := m.Find(nav.Request{From: c.land.Center(s.from.X, s.from.Y), To: c.land.Center(s.to.X, s.to.Y)})

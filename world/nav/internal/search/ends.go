@@ -31,11 +31,12 @@ func (s *Search) findEnds() bool {
 	return ok
 }
 
-// endsAround returns the cells that a body at p can go straight to, and those within a distance that are in
-// sight of it. It also returns where p is taken to be: it is pushed out of solids by that distance, and always off their very edges.
+// endsAround returns the cells that a body at p can go straight to, and those within a distance that are in sight of it.
+// It also returns where p is taken to be: pushed out of solids by up to that distance, and always off their very edges.
 func (s *Search) endsAround(p solid.Vec, within float64) (ends []end, at solid.Vec, ok bool) {
+	const farthest = 2 // cells
 	g := s.graph
-	cells := g.over(solid.Around(p).Grow(within)).grow(2)
+	cells := g.over(solid.Around(p).Grow(within)).grow(farthest)
 	for _, corner := range cells.corners() {
 		if s.window(corner) == nil {
 			return nil, p, false
@@ -52,23 +53,28 @@ func (s *Search) endsAround(p solid.Vec, within float64) (ends []end, at solid.V
 		at, fits = field.PushOut(g.body, p, max(within, 4*solid.Slop))
 		fits = fits && InSight(solids, at, p)
 	}
-	beside := g.over(solid.Around(at)).grow(2)
-	ends = make([]end, 0, 16)
-	for c := range cells.cells {
-		w := s.windowOf(c)
-		if w == nil {
-			return nil, p, false
-		}
-		here := g.point(c)
-		distance := solid.Dist(here, p)
-		if w.solid[w.slot(c)] || distance > within && !beside.has(c) {
-			continue
-		}
-		exact := fits && beside.has(c) && !crosses(solids, g.body, at, here)
-		if exact || distance <= within && InSight(solids, here, p) {
-			ends = append(ends, end{c, float32(distance) * w.cost(w.slot(c)), exact})
+	ends = []end{}
+	// try adds a cell if it passes a test, and reports whether that leads anywhere.
+	try := func(c cell, exact bool, passes func(solid.Vec) bool) bool {
+		w := g.windows[cornerOf(c)]
+		if w == nil || w.solid[w.slot(c)] || slices.ContainsFunc(ends, func(e end) bool { return e.cell == c }) {
+			return false
 		}
 		s.budget.Spend(1 + len(solids)/16)
+		if !passes(g.point(c)) {
+			return false
+		}
+		ends = append(ends, end{c, float32(solid.Dist(g.point(c), p)) * w.cost(w.slot(c)), exact})
+		return w.links[w.slot(c)] != 0
+	}
+	// The nearest cells will do, if any does.
+	for ring, joined := int64(0), false; ring <= farthest && fits && !joined; ring++ {
+		for c := range g.over(solid.Around(at).Grow(solid.Slop / 2)).grow(ring).cells {
+			joined = try(c, true, func(to solid.Vec) bool { return !crosses(solids, g.body, at, to) }) || joined
+		}
+	}
+	for c := range g.over(solid.Around(p).Grow(within)).cells {
+		try(c, false, func(from solid.Vec) bool { return solid.Dist(from, p) <= within && InSight(solids, from, p) })
 	}
 	return ends, at, true
 }

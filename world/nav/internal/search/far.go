@@ -47,6 +47,11 @@ type terminal struct {
 	flood
 }
 
+// knows reports whether the search has notes in a node.
+func (f *far) knows(n *node) bool {
+	return n.visits[f.lane].reached == f.stamp || n.visits[f.lane].probed == f.stamp
+}
+
 func (f *far) reset() {
 	clear(f.pushed)
 	clear(f.probe)
@@ -134,6 +139,8 @@ func (f *far) finishAt(c cell, n *node, cost float64) {
 // run searches until it has an answer or must pause.
 func (f *far) run(s *Search) Status {
 	if f.weight == 0 {
+		dropped := func(t *terminal) bool { return t.dropped }
+		f.starts, f.goals = slices.DeleteFunc(f.starts, dropped), slices.DeleteFunc(f.goals, dropped)
 		if !floodEnds(s, &f.starts, s.starts) || !floodEnds(s, &f.goals, s.goals) {
 			return Searching
 		}
@@ -171,10 +178,7 @@ func (s *Search) crossings(n *node, except *window) (list [4]*portal, ok bool) {
 				return list, false
 			}
 			s.graph.findPortals(w)
-			// If all its windows were dropped, another node has taken its place, or none.
-			if now := s.graph.nodes[n.cell]; now != nil {
-				p = now.portals[number]
-			}
+			p = n.portals[number] // nil if a change has taken it away
 		}
 		if p == nil || p.window == except {
 			continue

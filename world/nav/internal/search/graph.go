@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/hinterland/hinterland/world/nav/internal/solid"
 )
 
@@ -20,6 +22,8 @@ type graph struct {
 	metric
 	windows map[cell]*window // by corner
 	nodes   map[cell]*node
+	// orphans are nodes that have lost all their windows. They stay while a search has notes in them.
+	orphans []*node
 }
 
 // node is a cell that is a portal of two windows, or of four at a corner.
@@ -122,9 +126,23 @@ func (g *graph) drop(w *window) {
 		n := p.node
 		n.portals[sideOf(n.cell, w.corner)] = nil
 		if n.portals == [4]*portal{} {
-			delete(g.nodes, n.cell)
+			g.orphans = append(g.orphans, n)
 		}
 	}
+}
+
+// dropOrphans forgets those that are not needed.
+func (g *graph) dropOrphans(needed func(*node) bool) {
+	g.orphans = slices.DeleteFunc(g.orphans, func(n *node) bool {
+		orphan := n.portals == [4]*portal{}
+		if orphan && needed(n) {
+			return false
+		}
+		if orphan && g.nodes[n.cell] == n {
+			delete(g.nodes, n.cell)
+		}
+		return true
+	})
 }
 
 // dropOver forgets the windows that solids in an area could bear on.

@@ -214,6 +214,7 @@ func (p *Planner) stepLane(lane int, b Budget) (worked bool) {
 	advance(s, &p.far[lane], b)
 	if s.stage != searchingFar {
 		p.running[lane] = nil
+		p.dropOrphans()
 	}
 	if s.stage != searchingFar && s.status == Searching {
 		p.queue = slices.Insert(p.queue, min(1, len(p.queue)), s) // it has waited its turn once
@@ -221,10 +222,23 @@ func (p *Planner) stepLane(lane int, b Budget) (worked bool) {
 	return true
 }
 
+func (p *Planner) dropOrphans() {
+	for _, g := range p.graphs {
+		g.dropOrphans(func(n *node) bool {
+			for lane, s := range p.running {
+				if s != nil && p.far[lane].knows(n) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+}
+
 func (p *Planner) graph(key graphKey) *graph {
 	i := slices.IndexFunc(p.graphs, func(g *graph) bool { return g.graphKey == key })
 	if i < 0 {
-		i, p.graphs = len(p.graphs), append(p.graphs, &graph{key, newMetric(&key.lattice), make(map[cell]*window), make(map[cell]*node)})
+		i, p.graphs = len(p.graphs), append(p.graphs, &graph{graphKey: key, metric: newMetric(&key.lattice), windows: make(map[cell]*window), nodes: make(map[cell]*node)})
 	}
 	g := p.graphs[i]
 	copy(p.graphs[1:], p.graphs[:i])

@@ -160,6 +160,9 @@ func (b Body) appendExits(places []Vec, s Solid, p Vec) []Vec {
 	return places
 }
 
+// thread is the body of a ray. One of no size would miss a thin line.
+var thread = Body{Half: Vec{X: Slop / 8, Y: Slop / 8}}
+
 // Ray returns the first solid on a line. It passes along a side, but not between two solids
 // that touch: it is two lines a little apart, and ends when both have.
 func (f Field) Ray(from, to Vec) Hit {
@@ -170,11 +173,11 @@ func (f Field) Ray(from, to Vec) Hit {
 	}
 	ahead := Scale(delta, Slop/length) // its ends may lie on surfaces
 	aside, inner := Vec{X: ahead.Y, Y: -ahead.X}, Sub(delta, Scale(ahead, 2))
-	met, last := f.first(Body{}, Add(Add(from, ahead), aside), inner)
+	met, last := f.first(thread, Add(Add(from, ahead), aside), inner)
 	if met.Shape == nil {
 		return clear
 	}
-	other, e := f.first(Body{}, Sub(Add(from, ahead), aside), inner)
+	other, e := f.first(thread, Sub(Add(from, ahead), aside), inner)
 	if other.Shape == nil {
 		return clear
 	}
