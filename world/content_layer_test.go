@@ -241,7 +241,7 @@ func TestReadersOfUnloadedLandFollowTheLayers(t *testing.T) {
 	reader := world.NewReader(g.World, options, func(r world.Reading) string { return fmt.Sprint(len(r.Items), len(r.Tiles), r.Tiles[0].Cells[0].Value) })
 	key := wigroup.ChunkKey("", 0, 1, 0)
 	for _, want := range []string{"2 1 1", "2 1 2"} {
-		reader.Read(key)
+		require.NoError(t, reader.Read(key))
 		g.Rest()
 		assert.Equal(t, map[world.GroupKey]string{key: want}, maps.Collect(reader.Results()))
 		burn(g, !g.ContentLayer("burnt"))

@@ -309,7 +309,8 @@ func TestWaitingActionsFollowTheirTargets(t *testing.T) {
 func TestATileEditUnderWayFollowsItsArea(t *testing.T) {
 	e, saves := twoRooms(), store.NewMemory()
 	g := wt.Open(t, e.config(saves))
-	g.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: e.layer(), Pos: wt.At(300, 8), Fill: tile.Fill{Tile: e.picture(5)}}}})
+	_, err := g.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: e.layer(), Pos: wt.At(300, 8), Fill: tile.Fill{Tile: e.picture(5)}}}})
+	require.NoError(t, err)
 	require.NoError(t, g.Close())
 
 	e.rooms[0].width, e.columns, e.layerNames = 4352, 6, 1

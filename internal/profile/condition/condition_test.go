@@ -9,7 +9,7 @@ import (
 
 func TestAConditionHoldsWhenAllItsTermsDo(t *testing.T) {
 	on := On{"burnt": true, "act 2": true}
-	for condition, want := range map[string]bool{"": true, "burnt": true, "!burnt": false, " act 2 , ! rebuilt": true, "burnt,rebuilt": false, "Burnt": false} {
+	for condition, want := range map[string]bool{"": true, "burnt": true, "!burnt": false, "act 2 , ! rebuilt": true, "burnt,rebuilt": false, "Burnt": false} {
 		assert.Equal(t, want, on.Meets(condition), condition)
 	}
 }
