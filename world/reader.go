@@ -18,6 +18,8 @@ type Reading struct {
 	Tiles []tile.Patch
 	// Items are in order of ID. They are to be read, as with Peek and LookOf, and never placed.
 	Items []StackItem
+	// Reaching are the other chunks that may have something large which is drawn over this one; see Content.Anchors.
+	Reaching []GroupKey
 	// Err says why some or all of the group could not be read.
 	Err error
 }

@@ -22,8 +22,10 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/atlas"
+	"github.com/hinterland/hinterland/world/internal/mapfile/maptest"
 	"github.com/hinterland/hinterland/world/playtest"
 	"github.com/hinterland/hinterland/world/tile"
+	"github.com/hinterland/hinterland/world/tiled"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -307,5 +309,19 @@ func TestAContentLayerSwitchesThePictureOfADistantVillage(t *testing.T) {
 		require.NoError(t, w.SetContentLayer("burnt", i == 1))
 		w.Run(1)
 		assert.Equal(t, want, colorAt(t, a, at, 1./2))
+	}
+}
+
+func TestALargeObjectOfAMapIsWholeAndUnderTheLayersAboveIt(t *testing.T) {
+	files := maptest.Files{"tiles.png": maptest.PNG(16, 16), "sky.tmx": `<map width="1" height="1" tilewidth="16" tileheight="16">
+		<tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16"><image source="tiles.png"/></tileset>
+		<objectgroup><object id="1" gid="1" x="0" y="3000" width="3000" height="3000"/></objectgroup>
+		<layer name="Over" tintcolor="#000000"><data encoding="csv">1</data></layer></map>`}
+	w := wt.Open(t, config(tiled.Source(files.FS(), "sky.tmx")))
+	for _, loaded := range []bool{false, true} {
+		a := atlas.New(w.World, atlas.Options{Tilesets: map[string]tile.Set{"sky#tiles": paints{}}})
+		assert.Equal(t, green, colorAt(t, a, wt.At(2900, 100), 1), loaded)
+		assert.Equal(t, color.RGBA{A: 255}, colorAt(t, a, wt.At(8, 8), 1), loaded)
+		w.Watch(wt.At(2900, 100))
 	}
 }

@@ -20,7 +20,13 @@ type canvas struct {
 	// shrink is how many of its pixels, along each axis, make one of the page's.
 	shrink   int
 	toPixels f64.Aff3
-	painted  image.Rectangle
+	// clips is set if what reaches beyond it is cut off.
+	clips bool
+
+	// painted is what has been since the last flush, and band is the lowest of that.
+	painted image.Rectangle
+	band    band
+	marks   []mark
 }
 
 // newCanvas returns a clear one.
@@ -33,7 +39,8 @@ func (p *painter) newCanvas(l layout, chunk world.Rect) *canvas {
 	side := int(math.Round(l.chunk / c.grain))
 	c.shrink = int(math.Round(l.grain / c.grain))
 	margin := int(math.Ceil(float64(side)*reach/float64(c.shrink))) * c.shrink
-	if l.stride() > 1 { // all that is kept is its mean colour
+	c.clips, c.band = l.stride() > 1, band{}
+	if c.clips { // all that is kept is its mean colour
 		c.shrink, margin = side, 0
 	}
 	c.toPixels = geom.Then(geom.Then(geom.Shift(-chunk.Min.X, -chunk.Min.Y), scaled(1/c.grain)), geom.Shift(float64(margin), float64(margin)))
@@ -42,23 +49,34 @@ func (p *painter) newCanvas(l layout, chunk world.Rect) *canvas {
 	return c
 }
 
-func (c *canvas) touch(box world.Rect) image.Rectangle {
-	r := covering(geom.Around(box, c.toPixels), c.image.Rect)
+// touch notes that a box of a layer is about to be painted, and returns its pixels.
+func (c *canvas) touch(pixels world.Rect, layer int32) image.Rectangle {
+	if c.painted.Empty() {
+		c.band.layer = layer
+	}
+	r := covering(pixels, c.image.Rect)
 	c.painted = c.painted.Union(r)
 	return r
 }
 
-func (c *canvas) draw(s *sprite) {
-	c.touch(s.box)
-	s.draw(c.image, c.toPixels)
+// draw paints a mark, or keeps it as it is if it does not fit.
+func (c *canvas) draw(m *mark) {
+	pixels, all := geom.Around(m.box, c.toPixels), geom.RectOf(c.image.Rect)
+	if !c.clips && all.Union(pixels) != all {
+		c.marks = append(c.marks, *m)
+		return
+	}
+	c.touch(pixels, m.band.layer)
+	m.draw(c.image, c.toPixels)
 }
 
 // fillCell paints a cell that has no picture.
-func (c *canvas) fillCell(g *tile.Grid, cell tile.Cell, fill color.RGBA) {
+func (c *canvas) fillCell(l *tile.Layer, cell tile.Cell, fill color.RGBA) {
 	if fill.A == 0 {
 		return
 	}
-	r, toWorld := c.touch(g.Box(cell.Col, cell.Row)), invert(c.toPixels)
+	g, toWorld := &l.Grid, invert(c.toPixels)
+	r := c.touch(geom.Around(g.Box(cell.Col, cell.Row), c.toPixels), l.Order)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for x := r.Min.X; x < r.Max.X; x++ {
 			if col, row := g.CellAt(geom.Apply(toWorld, world.Vec{X: float64(x) + .5, Y: float64(y) + .5})); col == cell.Col && row == cell.Row {
@@ -68,10 +86,10 @@ func (c *canvas) fillCell(g *tile.Grid, cell tile.Cell, fill color.RGBA) {
 	}
 }
 
-// take returns what has been painted, at the page's scale, and clears the canvas.
-func (c *canvas) take() (s sprite, ok bool) {
+// flush makes a mark of what has been painted, at the page's scale, and clears the canvas.
+func (c *canvas) flush() {
 	if c.painted.Empty() {
-		return s, false
+		return
 	}
 	n := c.shrink
 	part := image.Rectangle{Min: c.painted.Min.Div(n), Max: c.painted.Max.Add(image.Pt(n-1, n-1)).Div(n)}
@@ -90,5 +108,5 @@ func (c *canvas) take() (s sprite, ok bool) {
 		clear(c.image.Pix[c.image.PixOffset(from.Min.X, y):][:4*from.Dx()])
 	}
 	c.painted = image.Rectangle{}
-	return stamp(out, geom.Around(geom.RectOf(from), invert(c.toPixels))), true
+	c.marks = append(c.marks, mark{sprite: stamp(out, geom.Around(geom.RectOf(from), invert(c.toPixels))), band: c.band})
 }

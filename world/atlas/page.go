@@ -41,11 +41,25 @@ type page struct {
 // build is the making of a page's next image. Each group is asked for, then awaited, and at last drawn.
 type build struct {
 	begun          bool
-	inner          []*group // the child groups found so far
-	asked, awaited int      // of the chunks, and then those
-	marks          [passes][]*mark
+	inner          []*group    // the child groups, and the farther chunks that reach into the page, found so far
+	asked, awaited int         // of the chunks, and then those
+	bands          []bandMarks // in drawing order
 	landmarks      []Landmark
 	image          *image.RGBA
+}
+
+type bandMarks struct {
+	band
+	marks  []*mark
+	sorted bool
+}
+
+func (d *build) add(m *mark) {
+	i, found := slices.BinarySearchFunc(d.bands, m.band, func(b bandMarks, of band) int { return b.compare(of) })
+	if !found { // whole chunks come row by row, and need no sorting
+		d.bands = slices.Insert(d.bands, i, bandMarks{band: m.band, sorted: m.band.pass != singlePass})
+	}
+	d.bands[i].marks = append(d.bands[i].marks, m)
 }
 
 func (p *page) current() bool { return p.image != nil && !p.outdated }
@@ -113,6 +127,11 @@ func (p *page) listChunks() {
 	p.chunks = make([]*group, 0, len(p.keys))
 }
 
+// lists reports whether listChunks gives a chunk of a page that is not sampled.
+func (p *page) lists(key world.GroupKey) bool {
+	return p.scale.boundsOf(key).Overlaps(p.bounds.Grow(sideOf(p.scale.chunk, key.Level) * reach))
+}
+
 func sideOf(chunk float64, level uint8) float64 { return math.Ldexp(chunk, 2*int(level)) }
 
 // group returns the build's group of an index, or nil after the last.
@@ -144,9 +163,8 @@ func (p *page) gather(b world.Budget) (more bool) {
 		}
 		g := p.group(d.asked)
 		if g == nil && d.awaited == d.asked {
-			slices.SortStableFunc(d.marks[largePass], compareMarks) // the others have come row by row
 			d.image = image.NewRGBA(image.Rect(0, 0, pageSide, pageSide))
-			b.Spend(len(d.marks[largePass]) + pageSide)
+			b.Spend(pageSide)
 			return true
 		}
 		if g == nil || !p.scale.ask(g) {
@@ -163,7 +181,7 @@ func (p *page) collect(g *group, b world.Budget) {
 	p.again = p.again || g.stale
 	for i := range g.marks {
 		if m := &g.marks[i]; m.box.Overlaps(p.bounds) {
-			d.marks[m.order.pass] = append(d.marks[m.order.pass], m)
+			d.add(m)
 		}
 	}
 	for _, l := range g.landmarks {
@@ -180,31 +198,47 @@ func (p *page) collect(g *group, b world.Budget) {
 			p.descend(owner)
 		}
 	}
-	b.Spend(1 + len(g.marks)/16 + 4*len(g.owners))
+	for _, key := range g.reaching {
+		if p.scale.boundsOf(g.key).Overlaps(p.bounds) && key.Name == p.key.space && !p.lists(key) {
+			p.addInner(key)
+		}
+	}
+	b.Spend(1 + len(g.marks)/16 + 4*len(g.owners) + len(g.reaching))
 }
 
 // descend adds the contents of a place to the build.
 func (p *page) descend(owner world.StackItem) {
-	g := p.scale.acquire(wigroup.ChildKey(owner.ID, ""), p)
+	g := p.addInner(wigroup.ChildKey(owner.ID, ""))
 	if g.owner != nil && g.owner.Pos != owner.Pos { // a Source may place the contents by it
 		g.outdate()
 	}
 	g.owner = &owner
+}
+
+func (p *page) addInner(key world.GroupKey) *group {
+	g := p.scale.acquire(key, p)
 	if !slices.Contains(p.build.inner, g) {
 		p.build.inner = append(p.build.inner, g)
 	}
+	return g
 }
 
 // draw paints marks while the budget lasts, and after the last one ends the build.
 func (p *page) draw(b world.Budget) {
 	d := &p.build
 	toPixels := geom.Then(geom.Shift(-p.bounds.Min.X, -p.bounds.Min.Y), scaled(1/p.scale.grain))
-	for pass := range d.marks {
-		for left := &d.marks[pass]; len(*left) > 0; *left = (*left)[1:] {
+	for ; len(d.bands) > 0; d.bands = d.bands[1:] {
+		next := &d.bands[0]
+		if !next.sorted {
+			slices.SortStableFunc(next.marks, compareMarks)
+			next.sorted = true
+			b.Spend(len(next.marks))
+		}
+		for ; len(next.marks) > 0; next.marks = next.marks[1:] {
 			if !b.Left() {
 				return
 			}
-			b.Spend(1 + (*left)[0].draw(d.image, toPixels)/pixelsPerUnit)
+			b.Spend(1 + next.marks[0].draw(d.image, toPixels)/pixelsPerUnit)
 		}
 	}
 	for _, g := range p.inner {

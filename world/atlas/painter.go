@@ -40,21 +40,23 @@ type digest struct {
 	landmarks []Landmark
 	// owners are the items that may have contents to paint.
 	owners   []world.StackItem
+	reaching []world.GroupKey
 	bytes    int
 	failed   bool
 	warnings []error
 }
 
-// mark is one thing to draw on a page: a chunk's ground, all that stands on that, or a large item.
+// mark is one thing to draw on a page: a chunk's ground, all that stands on that, or a single item or tile.
 type mark struct {
 	sprite
-	order order
+	band band
+	y    float64 // orders the single ones of a band
 }
 
-type order struct {
-	pass  pass
+// band is a place in the order of drawing.
+type band struct {
 	layer int32
-	y     float64
+	pass  pass
 }
 
 type pass uint8
@@ -62,13 +64,14 @@ type pass uint8
 const (
 	groundPass pass = iota
 	standingPass
-	largePass
-	passes
+	singlePass
 )
 
-func compareMarks(a, b *mark) int {
-	return cmp.Or(cmp.Compare(a.order.layer, b.order.layer), cmp.Compare(a.order.y, b.order.y))
+func (b band) compare(c band) int {
+	return cmp.Or(cmp.Compare(b.layer, c.layer), cmp.Compare(b.pass, c.pass))
 }
+
+func compareMarks(a, b *mark) int { return cmp.Or(a.band.compare(b.band), cmp.Compare(a.y, b.y)) }
 
 func newPainter(w *world.World, opts Options) *painter {
 	source := w.Source()
@@ -89,7 +92,7 @@ func (p *painter) reads(kind string) bool {
 }
 
 func (p *painter) digest(l layout, r world.Reading) (d digest) {
-	d.failed = r.Err != nil
+	d.failed, d.reaching = r.Err != nil, r.Reaching
 	if d.failed && !p.failed.Swap(true) {
 		d.warnings = append(d.warnings, fmt.Errorf("the atlas lacks some land: %w", r.Err))
 	}
@@ -105,7 +108,7 @@ func (p *painter) digest(l layout, r world.Reading) (d digest) {
 		d.marks = slices.Clone(items)
 	}
 	if hasGround && l.stride() > 1 { // they would be those of a few chunks only
-		d.landmarks, d.owners = nil, nil
+		d.landmarks, d.owners, d.reaching = nil, nil, nil
 	}
 	d.bytes = d.size()
 	return d
@@ -113,6 +116,7 @@ func (p *painter) digest(l layout, r world.Reading) (d digest) {
 
 func (d *digest) size() int {
 	size := len(d.marks)*int(unsafe.Sizeof(mark{})) + len(d.landmarks)*int(unsafe.Sizeof(Landmark{}))
+	size += len(d.reaching) * int(unsafe.Sizeof(world.GroupKey{}))
 	counted := make(map[*image.RGBA]bool)
 	for i := range d.marks {
 		if img := d.marks[i].image; !counted[img] {
@@ -140,34 +144,34 @@ func (p *painter) itemMarks(d *digest, r world.Reading, grain float64) []mark {
 		}
 		if picture := p.thumbs.picture(look.Tile, &d.warnings); picture != nil {
 			s := p.thumbs.sprite(picture, picture.OnItem(&look, item.Pos.Vec()), grain, faded(opaque, look.Fade))
-			marks = append(marks, mark{s, order{largePass, look.Layer, item.Pos.Y}})
+			marks = append(marks, mark{s, band{look.Layer, singlePass}, item.Pos.Y})
 		}
 	}
 	sort.SliceStable(marks, func(i, j int) bool { return compareMarks(&marks[i], &marks[j]) < 0 })
 	return marks
 }
 
-// paintChunk makes two marks of a chunk of level 0, so that its trees lie over its neighbours' ground.
+// paintChunk paints what stands on a chunk of level 0 apart from its ground, so that its trees lie over its neighbours' ground.
 func (p *painter) paintChunk(d *digest, l layout, r world.Reading, items []mark) {
-	bounds := worlditem.XYWH(float64(r.Group.X)*l.chunk, float64(r.Group.Y)*l.chunk, l.chunk, l.chunk)
+	const few = 24 // items that are worth sorting among those of the chunks around
 	if len(r.Tiles)+len(items) == 0 {
 		return
 	}
+	bounds := l.boundsOf(r.Group)
 	c := p.newCanvas(l, bounds)
 	defer p.canvases.Put(c)
-	sampled, hidden, pass := l.stride() > 1, *p.hidden.Load(), groundPass
-	flush := func() {
-		if s, ok := c.take(); ok {
-			d.marks = append(d.marks, mark{s, order{pass: pass}})
-		}
-		pass = standingPass
-	}
+	sampled, singly, hidden := l.stride() > 1, len(items) <= few && c.shrink == 1, *p.hidden.Load()
 	drawItemsBelow := func(layer int64) {
-		for ; len(items) > 0 && int64(items[0].order.layer) < layer; items = items[1:] {
-			if pass == groundPass && !sampled {
-				flush()
+		for ; len(items) > 0 && int64(items[0].band.layer) < layer; items = items[1:] {
+			if c.band.pass == groundPass && !sampled {
+				c.flush()
+				c.band.pass = standingPass
 			}
-			c.draw(&items[0].sprite)
+			if singly {
+				c.marks = append(c.marks, items[0])
+			} else {
+				c.draw(&items[0])
+			}
 		}
 	}
 	for _, patch := range r.Tiles {
@@ -177,7 +181,8 @@ func (p *painter) paintChunk(d *digest, l layout, r world.Reading, items []mark)
 		}
 	}
 	drawItemsBelow(math.MaxInt64)
-	flush()
+	c.flush()
+	d.marks, c.marks = c.marks, nil
 	if sampled && len(d.marks) > 0 {
 		side := l.chunk * l.stride()
 		block := worlditem.XYWH(math.Floor(bounds.Center().X/side)*side, math.Floor(bounds.Center().Y/side)*side, side, side)
@@ -198,7 +203,7 @@ func (p *painter) paintPatch(d *digest, c *canvas, patch tile.Patch) {
 	var picture *picture
 	for _, cell := range patch.Cells {
 		if cell.Tile.IsZero() {
-			c.fillCell(&l.Grid, cell, times(faded(tint, cell.Fade), premultiplied(l.Palette[cell.Value])))
+			c.fillCell(l, cell, times(faded(tint, cell.Fade), premultiplied(l.Palette[cell.Value])))
 			continue
 		}
 		if cell.Tile != last {
@@ -207,7 +212,7 @@ func (p *painter) paintPatch(d *digest, c *canvas, patch tile.Patch) {
 		if picture != nil {
 			s := p.thumbs.sprite(picture, picture.InCell(l.Grid, cell), grain, faded(tint, cell.Fade))
 			s.isTile = true
-			c.draw(&s)
+			c.draw(&mark{s, band{l.Order, singlePass}, s.box.Max.Y})
 		}
 	}
 }

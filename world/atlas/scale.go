@@ -51,6 +51,11 @@ type layout struct {
 
 func (l layout) pageSize() float64 { return l.grain * pageSide }
 
+func (l layout) boundsOf(chunk world.GroupKey) world.Rect {
+	side := sideOf(l.chunk, chunk.Level)
+	return worlditem.XYWH(float64(chunk.X)*side, float64(chunk.Y)*side, side, side)
+}
+
 // stride returns how many chunks along each axis one that is read stands for.
 func (l layout) stride() float64 { return max(l.pageSize()/l.chunk/maxAcross, 1) }
 

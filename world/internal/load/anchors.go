@@ -3,6 +3,7 @@ package load
 import (
 	"slices"
 
+	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/ground"
 	"github.com/hinterland/hinterland/worlditem"
@@ -23,21 +24,24 @@ func (l *Loader) noteAnchors(s *status, anchors []worlditem.Pos) {
 	if s.anchored != nil || !ground.Holds(s.Key()) {
 		return
 	}
-	var needs []wigroup.Key
-	cells := l.cfg.Catalog.Grid
-	for _, at := range anchors {
-		for level := uint8(0); int(level) < cells.Levels && at.Check() == nil; level++ {
-			// The chunks above this one are held with it.
-			key := cells.Key(at, level)
-			if (key.Name != s.Key().Name || !cells.Bounds(key).Contains(s.Limits.Center())) && !slices.Contains(needs, key) {
-				needs = append(needs, key)
-			}
-		}
-	}
-	if len(needs) > 0 {
+	if needs := anchorChunks(l.cfg.Catalog.Grid, s.Key(), anchors); len(needs) > 0 {
 		s.anchored = &anchored{group: s, needs: needs}
 		l.anchored = append(l.anchored, s.anchored)
 	}
+}
+
+// anchorChunks returns those that may have the things which reach into a chunk, but for the chunks above it.
+func anchorChunks(cells grid.Grid, into wigroup.Key, anchors []worlditem.Pos) (chunks []wigroup.Key) {
+	middle := cells.Bounds(into).Center()
+	for _, at := range anchors {
+		for level := uint8(0); int(level) < cells.Levels && at.Check() == nil; level++ {
+			key := cells.Key(at, level)
+			if (key.Name != into.Name || !cells.Bounds(key).Contains(middle)) && !slices.Contains(chunks, key) {
+				chunks = append(chunks, key)
+			}
+		}
+	}
+	return chunks
 }
 
 // holdAnchors keeps the holds in step with the chunks that are wanted.

@@ -12,6 +12,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/authority"
 	"github.com/hinterland/hinterland/world/internal/budget"
+	"github.com/hinterland/hinterland/world/internal/ground"
 	"github.com/hinterland/hinterland/world/internal/live"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/world/internal/worker"
@@ -24,10 +25,11 @@ const maxReads = 64
 
 // Reading is world.Reading, which converts from it.
 type Reading struct {
-	Group wigroup.Key
-	Tiles []tile.Patch
-	Items []worlditem.StackItem
-	Err   error
+	Group    wigroup.Key
+	Tiles    []tile.Patch
+	Items    []worlditem.StackItem
+	Reaching []wigroup.Key
+	Err      error
 }
 
 // Reader reads groups without loading them, and follows those that it has read; see world.Reader.
@@ -214,6 +216,9 @@ func (l *Loader) startRead(rd *read) (cost int) {
 		rd.fetch = &fetch{catalog: l.cfg.Catalog, finder: l.finder, ground: l.cfg.Ground, quiet: true, key: rd.key, owner: rd.owner, grant: l.cfg.Leases.Fetch(rd.key)}
 	} else {
 		rd.Err = l.Err(g)
+		if a := l.groups[g.Group].anchored; a != nil {
+			rd.Reaching = slices.Clone(a.needs)
+		}
 	}
 	if rd.fetch == nil && r.tiles {
 		rd.Tiles = l.cfg.Ground.Patches(rd.key)
@@ -263,6 +268,9 @@ func (rd *read) complete(ctx context.Context) bool {
 	}
 	if r.tiles && f.failure == nil {
 		rd.Tiles, rd.layered = f.tiles.Show(rd.on).Patches(), f.tiles.Layered()
+	}
+	if ground.Holds(rd.key) {
+		rd.Reaching = anchorChunks(f.catalog.Grid, rd.key, f.authored.Anchors)
 	}
 	inMemory := make(map[worlditem.ID]bool, len(rd.Items))
 	for i := range rd.Items {

@@ -24,6 +24,8 @@ import (
 	"github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -229,4 +231,30 @@ func FuzzImport(f *testing.F) {
 		once := export(t, s)
 		require.Equal(t, once, export(t, imported(t, once)))
 	})
+}
+
+func TestRestoredCellsAndEditsUnderWaySurviveAnExport(t *testing.T) {
+	s := play(t)
+	profile := journal.NewProfile(s)
+	header, _, err := profile.Header(t.Context())
+	require.NoError(t, err)
+	header.Fork("shared")
+	_, err = profile.Commit(t.Context(), new(journal.Batch), header)
+	require.NoError(t, err)
+
+	g := worldtest.Open(t, s.Config)
+	for _, e := range []tile.Edit{
+		{Layer: "ground", Pos: worldtest.At(24, 24), Restore: true},
+		{Layer: "ground", Pos: worldtest.At(9000.5, 0), Fill: tile.Fill{Fade: 0.1}, If: &tile.Fill{Value: 1}},
+	} {
+		g.Rest()
+		_, err := g.EditTiles(world.TileEdit{Cells: []tile.Edit{e}})
+		require.NoError(t, err)
+	}
+	g.Commit()
+	text := export(t, s)
+	assert.Contains(t, text, `"restored":true`)
+	assert.Contains(t, text, `"(edit tiles)"`)
+	assert.Empty(t, problems(t, s))
+	assert.Equal(t, contents(t, s), contents(t, imported(t, text)))
 }
