@@ -37,6 +37,8 @@ type Refusal struct {
 	// Item is zero when the group itself is the cause.
 	Item   worlditem.Handle
 	Reason string
+	// Lasting is set if the group is the cause, and will be until the game has ticked.
+	Lasting bool
 }
 
 // Counts tell how the Unloaders of a Manager have ended.
@@ -118,7 +120,7 @@ func (m *Manager) Counts() Counts {
 // Busy reports whether a Step could make progress without an item changing its mind.
 func (m *Manager) Busy() bool {
 	for u := range m.Unloaders() {
-		if u.refusal == nil || u.refusal.Item == (worlditem.Handle{}) {
+		if u.refusal == nil || u.refusal.Item == (worlditem.Handle{}) && !u.refusal.Lasting {
 			return true
 		}
 	}

@@ -192,3 +192,18 @@ func TestAnEditThatCannotBeMadeSaysWhy(t *testing.T) {
 	assert.ErrorIs(t, err, broken)
 	assert.Equal(t, dig(quarry), result.Refused)
 }
+
+func TestSettleEndsThoughAnEditedChunkMustWaitForATickToUnload(t *testing.T) {
+	land := &wt.Land{Paved: true}
+	chest := land.Add("Chest", "chest", home, wt.Purse{Gold: 5})
+	w := wt.Open(t, wt.Config(land))
+	w.Watch(home)
+	w.Send(chest, wt.Loot{})
+	w = w.Restart()
+	_, err := editTiles(w, world.TileEdit{Cells: dig(home)})
+	require.NoError(t, err)
+	assert.True(t, w.IsLive(chest), "its saved action has yet to be delivered")
+	w.Run(1)
+	w.Rest()
+	assert.Len(t, w.Heard(world.ActionDone), 1)
+}

@@ -24,7 +24,7 @@ func (e *evictor) Consent(g *wigroup.Group, b unloader.Budget) *unloader.Refusal
 		return &unloader.Refusal{Group: g, Reason: "it is still loading"}
 	}
 	if c.Actions.SavedIn(g.Key()) {
-		return &unloader.Refusal{Group: g, Reason: "it holds an action that is yet to be delivered"}
+		return &unloader.Refusal{Group: g, Reason: "it holds an action that is yet to be delivered", Lasting: true}
 	}
 	e.asked = e.asked[:0]
 	for _, h := range g.Items() {
