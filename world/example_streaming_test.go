@@ -81,3 +81,21 @@ func ExampleWorld_Events() {
 	// 1
 	// 0
 }
+
+func ExampleNewReader() {
+	w, me := openExample(nil, world.Kind{Name: "Cart"})
+	defer w.Close()
+	spawnExample(w, "Cart")
+	orExit(me.MoveTo(world.Pos{X: 90_000}))
+	orExit(w.Settle(context.Background()))
+
+	carts := world.NewReader(w, world.ReadOptions{Items: func(kind string) bool { return kind == "Cart" }},
+		func(r world.Reading) int { return len(r.Items) })
+	defer carts.Close()
+	orExit(carts.Read(w.ChunkAt(world.Pos{}, 0)))
+	orExit(w.Settle(context.Background())) // or a few Updates
+	for chunk, count := range carts.Results() {
+		fmt.Println(chunk, count)
+	}
+	// Output: chunk//0/0,0 1
+}
