@@ -158,7 +158,7 @@ func (n *Node) Start(connect func(coop.Options) (*coop.Peer, error)) {
 	n.socket, n.stalled = c.Net.Listen(n.Name), false
 	cfg, options := c.config, coop.Options{
 		Session: session.Config{Transport: n.socket, Code: "simulated-join-code", Key: n.key, Name: n.Name, Rand: c.random},
-		Now:     c.Net.Now, Wait: n.wait,
+		Now:     c.Net.Now, Wait: n.Wait,
 		Backup: func(context.Context) error { n.Backups++; return nil },
 	}
 	cfg.Store = n.Store
@@ -184,13 +184,14 @@ var errCrashed = errors.New("the node has crashed")
 
 // Next waits for the next Step, and updates the world.
 func (n *Node) Next() error {
-	if err := n.wait(); err != nil {
+	if err := n.Wait(); err != nil {
 		return err
 	}
 	return n.World.Update()
 }
 
-func (n *Node) wait() error {
+// Wait is the first half of Next.
+func (n *Node) Wait() error {
 	if !n.inside {
 		n.busy = true
 		n.cluster.Step()

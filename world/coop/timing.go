@@ -11,7 +11,7 @@ type Timing struct {
 	// Commit is set for a commit, and not for the grant of a group.
 	Commit bool
 	// Served is set if this peer answered it as the host, and the time is from its arrival. Otherwise
-	// this peer made it, and the time includes the network's.
+	// this peer made it, and the time includes the network's, and for a mirror that of fetching it from its owner.
 	Served bool
 	Took   time.Duration
 }

@@ -91,6 +91,13 @@ type server struct {
 // Run hosts until ctx ends, or the process gets SIGTERM or an interrupt. It then saves, says
 // goodbye to the guests, frees the profile for a standby, and returns nil.
 func Run(ctx context.Context, cfg Config) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	return run(ctx, cfg)
+}
+
+func run(ctx context.Context, cfg Config) error {
 	cfg.Players, cfg.Log = cmp.Or(cfg.Players, 63), cmp.Or(cfg.Log, slog.Default())
 	switch {
 	case cfg.Open == nil:
@@ -101,10 +108,6 @@ func Run(ctx context.Context, cfg Config) error {
 	if _, err := coop.Host(cfg.Coop); err != nil { // now, and not when a standby is needed
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-
 	bans, err := watchBans(cfg.BanFile, cfg.Log)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -15,9 +16,8 @@ import (
 )
 
 const (
-	walkSpeed  = 2   // units a tick
-	tradeEvery = 180 // ticks, on average
-	purse      = 4   // the coins that a new bot is given
+	walkSpeed = 2 // units a tick
+	purse     = 4 // the coins that a new bot is given
 )
 
 // Plan says where the bots of one swarm go.
@@ -26,6 +26,8 @@ type Plan struct {
 	Name string
 	// Spread is about how far apart the pairs are. Each walks a circle half as wide. At 0 all stay by the start.
 	Spread float64
+	// TradeEvery is the ticks between a bot's trades, on average: 180 if zero.
+	TradeEvery int
 }
 
 // PlayerName returns that of a bot, by its number from 0.
@@ -48,17 +50,26 @@ func Light(cfg world.Config) world.Config {
 
 // Bot is a player who walks with a partner, picks up relics, and now and then takes something from the partner's bag.
 type Bot struct {
-	plan    Plan
-	number  int
-	w       *world.World
-	me      *world.Viewer
-	tally   *Tally
-	now     func() time.Time
-	rand    *rand.Rand
-	asked   map[world.ID]time.Time // the actions that have gone to another owner
-	savedAt time.Time
-	commits int
+	plan        Plan
+	number      int
+	w           *world.World
+	me          *world.Viewer
+	tally       *Tally
+	now         func() time.Time
+	rand        *rand.Rand
+	asked       map[world.ID]request // the actions that have gone to another owner
+	savedAt     time.Time
+	commits     int
+	relicsTaken int
 }
+
+type request struct {
+	at       time.Time
+	forRelic bool
+}
+
+// RelicsTaken counts those that its partner has handed over.
+func (b *Bot) RelicsTaken() int { return b.relicsTaken }
 
 // NewBot adds a bot to an open world.
 func NewBot(ctx context.Context, w *world.World, plan Plan, number int, tally *Tally, now func() time.Time) (*Bot, error) {
@@ -68,7 +79,7 @@ func NewBot(ctx context.Context, w *world.World, plan Plan, number int, tally *T
 	}
 	b := &Bot{
 		plan: plan, number: number, w: w, me: me, tally: tally, now: now,
-		rand: rand.New(rand.NewPCG(uint64(number), uint64(w.Tick()))), asked: make(map[world.ID]time.Time), savedAt: now(),
+		rand: rand.New(rand.NewPCG(uint64(number), uint64(w.Tick()))), asked: make(map[world.ID]request), savedAt: now(),
 	}
 	for n := len(contents(me.Avatar())); n < purse && err == nil; n++ {
 		var coin world.StackItem
@@ -82,9 +93,12 @@ func NewBot(ctx context.Context, w *world.World, plan Plan, number int, tally *T
 // Step plays one frame. Call it after each Update.
 func (b *Bot) Step() {
 	for _, e := range b.w.Events() {
-		if at, ours := b.asked[e.Request]; ours && e.Type == world.ActionDone {
+		if asked, ours := b.asked[e.Request]; ours && e.Type == world.ActionDone {
 			delete(b.asked, e.Request)
-			b.tally.action(b.now().Sub(at), e.Err)
+			b.tally.action(b.now().Sub(asked.at), e.Err)
+			if asked.forRelic && e.Err == nil {
+				b.relicsTaken++
+			}
 		}
 	}
 	if commits := b.w.Stats().Commits; commits != b.commits {
@@ -92,7 +106,7 @@ func (b *Bot) Step() {
 	}
 	b.tally.unsaved(b.now().Sub(b.savedAt))
 	_ = b.me.MoveTo(b.plan.place(b.w.Info().Start, b.number, b.w.Tick())) // it has no avatar while it rejoins
-	if len(b.asked) == 0 && b.rand.IntN(tradeEvery) == 0 {
+	if len(b.asked) == 0 && b.rand.IntN(cmp.Or(b.plan.TradeEvery, 180)) == 0 {
 		b.trade()
 	}
 }
@@ -107,7 +121,9 @@ func (b *Bot) trade() {
 	}
 	for partner := range b.w.ItemsIn(wigroup.PlayerKey(b.plan.PlayerName(b.number ^ 1))) {
 		if held := contents(partner); len(held) > 0 {
-			b.asked[b.w.Send(partner.ID(), scripts.Give{Item: held[b.rand.IntN(len(held))].ID, To: me})] = b.now()
+			wanted := held[b.rand.IntN(len(held))]
+			id := b.w.Send(partner.ID(), scripts.Give{Item: wanted.ID, To: me})
+			b.asked[id] = request{b.now(), wanted.Kind == assets.Relic}
 		}
 	}
 }
