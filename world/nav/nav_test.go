@@ -150,6 +150,14 @@ func TestNoWayIsToldFromGivingUpInAnEndlessWorld(t *testing.T) {
 	assert.Equal(t, 1, g.Stats().Groups, "nothing was loaded")
 }
 
+func TestPathIsFoundOverMoreLandThanIsRemembered(t *testing.T) {
+	if wt.Runs(0, 1) == 0 {
+		t.Skip("it reads some 100,000 chunks; set HINTERLAND_SOAK=1")
+	}
+	r := nav.Request{From: wt.At(0, 0), To: wt.At(2e6, 5e5)}
+	assert.InEpsilon(t, r.From.Dist(r.To), find(play(t, nil), walls, r).Length(), 0.09)
+}
+
 func TestSearchKeepsToTheBudgetAndCanBeCancelled(t *testing.T) {
 	land := gridland.Rooms(rand.New(rand.NewPCG(1, 1)), 200, 8, 8, 0)
 	cfg := wt.Config(land)
@@ -210,6 +218,8 @@ func TestMoversStopBodiesButNotPaths(t *testing.T) {
 	assert.Len(t, find(g, rules, nav.Request{From: wt.At(0, 0), To: wt.At(100, 0)}).Points(), 2)
 	body, m := nav.Box(4, 4), nav.For(g.World, rules)
 	assert.Equal(t, wt.At(40, 0), m.Move(body, wt.At(0, 0), world.Vec{X: 100}).Pos)
+	walker := g.Make("Player", wt.At(0, 0))
+	g.Until("a walker has stepped round it", func() bool { return m.Walk(walker, nav.Goal{To: wt.At(100, 0), Body: body, Speed: 1}) == nav.Arrived })
 	body.Ignore = ent.ID()
 	assert.False(t, m.Move(body, wt.At(0, 0), world.Vec{X: 100}).Blocked)
 }
@@ -322,4 +332,6 @@ func TestWalkerComesAsNearAsItCanToPreyInATightPlace(t *testing.T) {
 
 	goal.Within = 0
 	g.Until("it knows that it cannot", func() bool { return m.Walk(bear, goal) == nav.NoWay })
+	goal.To = wt.At(120, 40)
+	assert.Equal(t, nav.Searching, m.Walk(bear, goal), "the last answer was about another goal")
 }

@@ -2,6 +2,7 @@ package nav
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hinterland/hinterland/world"
@@ -34,6 +35,7 @@ type walker struct {
 	askedAt int64
 	aim     world.Vec // the goal of its last search
 	stalled int       // ticks
+	round   float64   // 1 or -1 for the way that it is going round a mover
 }
 
 // The ticks that a walker waits between two searches, after one that fails, and while it
@@ -148,6 +150,9 @@ func (m *Map) join(k *walker) {
 	}
 }
 
+// aimedAt reports whether the answer to a walker's last search holds for a goal.
+func (k *walker) aimedAt(g *Goal) bool { return solid.Dist(k.aim, g.To.Vec()) <= g.Within+closeEnough }
+
 func (k *walker) wantsPath(g *Goal) bool {
 	waited := k.tick - k.askedAt
 	strayed := solid.Dist(k.aim, g.To.Vec()) > k.pos.Dist(g.To)/4
@@ -155,7 +160,7 @@ func (k *walker) wantsPath(g *Goal) bool {
 	case k.status == 0 || k.status == Blocked || waited < 0:
 		return true
 	case k.path == nil:
-		return waited >= retryAfter || strayed && waited >= searchEvery
+		return waited >= retryAfter || !k.aimedAt(g) && waited >= searchEvery
 	}
 	return waited >= searchEvery && (strayed || k.stalled >= patience || k.next == len(k.path.Points()))
 }
@@ -164,7 +169,7 @@ func (k *walker) wantsPath(g *Goal) bool {
 func (m *Map) advance(k *walker, g *Goal) Status {
 	if k.path == nil {
 		k.pos = m.Move(k.body, k.pos, world.Vec{}).Pos // it may have to be pushed out of a wall
-		if k.status == NoWay || k.status == GaveUp {
+		if (k.status == NoWay || k.status == GaveUp) && k.aimedAt(g) {
 			return k.status
 		}
 		return Searching
@@ -180,7 +185,7 @@ func (m *Map) advance(k *walker, g *Goal) Status {
 		if length > left {
 			delta = solid.Scale(delta, left/length)
 		}
-		k.pos = m.Move(k.body, k.pos, delta).Pos
+		k.pos = m.step(k, delta)
 		if solid.Dist(k.pos.Vec(), target) > closeEnough || k.next == len(points) {
 			break
 		}
@@ -195,6 +200,25 @@ func (m *Map) advance(k *walker, g *Goal) Status {
 	}
 	k.stalled = 0
 	return Walking
+}
+
+// step returns where a walker gets to. Its path may go through a mover, which it then follows round.
+func (m *Map) step(k *walker, delta world.Vec) world.Pos {
+	moved := m.Move(k.body, k.pos, delta)
+	other, normal := moved.Hit.Item, moved.Hit.Normal
+	if !other.Live() || m.items.forPaths(other.Kind()) {
+		k.round = 0
+		return moved.Pos
+	}
+	if k.round == 0 {
+		k.round = math.Copysign(1, solid.Cross(normal, delta))
+	}
+	left := k.round * (solid.Length(delta) - k.pos.Dist(moved.Hit.Pos))
+	aside := m.Move(k.body, moved.Hit.Pos, world.Vec{X: -normal.Y * left, Y: normal.X * left})
+	if aside.Blocked && !aside.Hit.Item.Live() { // a wall closes this side
+		k.round = -k.round
+	}
+	return aside.Pos
 }
 
 func (m *Map) forgetWalkers() {
