@@ -74,6 +74,9 @@ func (c *Cells) Layer() *tile.Layer { return c.cells.Layer }
 // At is TileAt for the centre of a cell. It reaches any chunk, and is never out of date.
 func (c *Cells) At(col, row int32) (fill tile.Fill, loaded bool) { return c.cells.At(col, row) }
 
+// TileLayers returns the layers that can be built on anywhere, by name: those of the Config, and the Source's others.
+func (w *World) TileLayers() []*tile.Layer { return w.ground.Anywhere() }
+
 // ChangedTiles yields each cell that changed in the time that Events covers, once.
 // Cells that come or go with their chunks are not among them.
 func (w *World) ChangedTiles() iter.Seq[tile.Change] { return slices.Values(w.ground.Changed()) }

@@ -39,14 +39,20 @@ func (g *game) ahead() world.Pos {
 	return from.Add(0, math.Copysign(size.Y/2+step, g.facing.Y))
 }
 
+// dig also reaches what only a corner of the hero's feet is up against.
 func (g *game) dig() error {
-	there, _ := g.w.TileAt("Walls", g.ahead())
-	if there != rock && there != heroWall {
-		g.say("Only rocks, and walls that heroes have built, can be dug.")
-		return nil
+	for _, aside := range []float64{0, -3.9, 3.9} {
+		at := g.ahead().Add(aside, 0)
+		if math.Abs(g.facing.X) > math.Abs(g.facing.Y) {
+			at = g.ahead().Add(0, aside)
+		}
+		if there, _ := g.w.TileAt("Walls", at); there == rock || there == heroWall {
+			_, err := g.w.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: "Walls", Pos: at, If: &there}}, Tell: g.me.Avatar().ID()})
+			return err
+		}
 	}
-	_, err := g.w.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: "Walls", Pos: g.ahead(), If: &there}}, Tell: g.me.Avatar().ID()})
-	return err
+	g.say("Only rocks, and walls that heroes have built, can be dug.")
+	return nil
 }
 
 // build pays and asks in one tick, so a save has both or neither.

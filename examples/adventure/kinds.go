@@ -24,7 +24,7 @@ func kinds() []world.Kind {
 		return world.Kind{Name: name, Look: look, Scripts: defs}
 	}
 	var fromMap world.Look
-	fog := atlas.Fog{Cell: 16, Radius: 150}.Script()
+	fog := atlas.Fog{Cell: 16, Radius: 220}.Script()
 	portable := scripts.Portable{}.Script()
 	sign := world.Script("sign", Sign{})
 	return []world.Kind{

@@ -69,7 +69,7 @@ func (v *View) pictures(space string, area world.Rect, zoom float64) []atlas.Pic
 		f.atlas, f.own = atlas.New(v.w, atlas.Options{Tilesets: v.options.Tilesets}), true
 	}
 	if v.options.StyleLayer != nil {
-		f.atlas.HideLayers(v.layers.hidden(v.w.Info().TileLayers)...)
+		f.atlas.HideLayers(v.layers.hidden(v.w.TileLayers())...)
 	}
 	maps.DeleteFunc(f.pages, func(_ *image.RGBA, t *pageTexture) bool {
 		old := ebiten.Tick()-t.used > pageLife

@@ -46,9 +46,7 @@ func (s *layerStyles) of(l *tile.Layer) *tile.Layer {
 // hidden names the layers that the game's style hides, among those seen and some others.
 func (s *layerStyles) hidden(others []*tile.Layer) (names []string) {
 	for _, l := range others {
-		if l != nil {
-			s.of(l)
-		}
+		s.of(l)
 	}
 	for l, styled := range s.styled {
 		if styled.Hidden && !l.Hidden {

@@ -109,6 +109,9 @@ const (
 
 func newTileSolids(w *world.World, rules *Rules) *tileSolids {
 	t := &tileSolids{rules: rules, source: w.Source(), side: w.ChunkSize(), layers: make(map[layerKey]*layerShapes), names: make(map[string]bool)}
+	for _, l := range w.TileLayers() { // they may have no cell yet
+		t.noteName(l.Name)
+	}
 	if rules.Fenced {
 		t.areas = w.Info().Areas
 	}

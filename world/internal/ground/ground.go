@@ -4,6 +4,7 @@ package ground
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/grid"
@@ -73,6 +74,11 @@ func New(cfg Config) *Ground {
 // Pack makes a chunk's tiles from its authored patches and saved edits. Any goroutine may call it.
 func (g *Ground) Pack(key wigroup.Key, patches []tile.Patch, edits []record.TileEdit) (*Chunk, error) {
 	return newChunk(g.cfg.Grid.Bounds(key), patches, edits, g.cfg.Anywhere)
+}
+
+// Anywhere returns the layers of Config.Anywhere, in order of name.
+func (g *Ground) Anywhere() []*tile.Layer {
+	return slices.SortedFunc(maps.Values(g.cfg.Anywhere), func(a, b *tile.Layer) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Holds reports whether a group is a chunk of level 0, where tiles live.
