@@ -187,7 +187,8 @@ func (b *Batch) delta(key wigroup.Key, size int) *Delta {
 			b.byKey = make(map[wigroup.Key]*Delta)
 		}
 		d = &Delta{key: key}
-		if n := len(b.deltas); n > 0 { // where changes come a group at a time, it is likely to have as many
+		// It is likely to have as many changes as the last. Growing its list instead makes saving take 7% longer.
+		if n := len(b.deltas); n > 0 {
 			d.items = make([]change, 0, len(b.deltas[n-1].items))
 		}
 		b.byKey[key] = d

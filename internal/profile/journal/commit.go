@@ -62,8 +62,6 @@ type commit struct {
 	sealer *sealer
 	asking sync.WaitGroup // the witness
 	report Report
-	// oldPages holds those that are being rewritten, until they are sealed.
-	oldPages record.Buffers
 }
 
 func (c *commit) prepare(ctx context.Context) error {

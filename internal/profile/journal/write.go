@@ -30,15 +30,14 @@ func (c *commit) applyAll(ctx context.Context, deltas []*Delta) error {
 				return err
 			}
 		}
-		c.sealer.finish(c.staged.put)
-		c.oldPages.Reuse()
 	}
+	c.sealer.finish(c.staged.put)
 	return nil
 }
 
 // applyToGroup rewrites only the pages that d changes, unless it meets damage or an overflow.
 func (c *commit) applyToGroup(ctx context.Context, d *Delta, h heads) error {
-	head, damage := c.framer.Using(&c.oldPages).OpenPage(h.own, record.Everything)
+	head, damage := c.framer.OpenPage(h.own, record.Everything)
 	switch {
 	case damage != nil || h.overflow.Value != nil || h.ownIsLost():
 		return c.applyAroundDamage(ctx, d)
@@ -73,7 +72,7 @@ func (c *commit) applyToPages(ctx context.Context, d *Delta, h heads, head recor
 	}
 	pages := make([]record.Page, len(touched))
 	for n, i := range touched {
-		if pages[n], err = c.framer.Using(&c.oldPages).OpenListed(&head, i, entries[n], record.Everything); err != nil {
+		if pages[n], err = c.framer.OpenListed(&head, i, entries[n], record.Everything); err != nil {
 			return c.applyAroundDamage(ctx, d)
 		}
 	}

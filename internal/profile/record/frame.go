@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -43,32 +42,7 @@ const (
 type Framer struct {
 	encoder *zstd.Encoder
 	decoder *zstd.Decoder
-	buffers *Buffers // nil unless it is from Using
 }
-
-// Buffers is memory for payloads that are needed only briefly. The zero value is ready to use.
-type Buffers struct {
-	all  [][]byte
-	used int
-}
-
-// Reuse ends the life of all that has been opened with b.
-func (b *Buffers) Reuse() { b.used = 0 }
-
-func (b *Buffers) take(size int) []byte {
-	if b == nil {
-		return make([]byte, 0, size)
-	}
-	if b.used == len(b.all) {
-		b.all = append(b.all, nil)
-	}
-	b.all[b.used] = slices.Grow(b.all[b.used], size)
-	b.used++
-	return b.all[b.used-1]
-}
-
-// Using returns a Framer for one goroutine, which decompresses into b.
-func (f *Framer) Using(b *Buffers) *Framer { return &Framer{f.encoder, f.decoder, b} }
 
 // NewFramer returns a Framer. It starts no goroutines, and needs no closing.
 func NewFramer() *Framer {
@@ -80,7 +54,7 @@ func NewFramer() *Framer {
 	if err := errors.Join(errEncoder, errDecoder); err != nil {
 		panic(err) // the options are constants
 	}
-	return &Framer{encoder: encoder, decoder: decoder}
+	return &Framer{encoder, decoder}
 }
 
 // Seal returns the value to store under key.
@@ -134,7 +108,7 @@ func (f *Framer) decompress(data []byte) ([]byte, error) {
 	if head.FrameContentSize > MaxSize {
 		return nil, fmt.Errorf("it would take %d MiB, and the limit is %d", head.FrameContentSize>>20, MaxSize>>20)
 	}
-	return f.decoder.DecodeAll(data, f.buffers.take(int(head.FrameContentSize)+spare))
+	return f.decoder.DecodeAll(data, make([]byte, 0, head.FrameContentSize+spare))
 }
 
 func checksum(key string, data []byte) uint32 {

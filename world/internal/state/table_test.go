@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -216,4 +217,31 @@ func FuzzTable(f *testing.F) {
 		_ = table.Set(row, saved, properties)
 		require.Equal(t, once, save(t, table, row), "Set leaves nothing of what was there")
 	})
+}
+
+func TestAShallowScriptIsRepairedFromItsCopy(t *testing.T) {
+	type errand struct {
+		Due   time.Time
+		Steps int
+	}
+	table, err := state.NewTable([]state.Def{state.Define("errand", errand{})})
+	require.NoError(t, err)
+	row, err := table.Add(nil, nil)
+	require.NoError(t, err)
+	script := table.Value(0, row).(*errand)
+	lend := func(due time.Time) []state.Fault {
+		var before state.Snapshot
+		table.Snapshot(&before, row)
+		defer table.Discard(&before)
+		script.Due = due
+		script.Steps++
+		return table.Repair(row, &before)
+	}
+	sound := time.Date(2001, 2, 3, 0, 0, 0, 0, time.UTC)
+	assert.Empty(t, lend(sound))
+	assert.Empty(t, lend(sound))
+	assert.Len(t, lend(sound.AddDate(20_000, 0, 0)), 1, "a year of five digits has no text")
+	assert.Equal(t, errand{sound, 3}, *script)
+	next, _ := table.Add(nil, nil)
+	assert.Equal(t, row+1, next, "the copies' rows are given back")
 }
