@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hinterland/hinterland/internal/bench/farsuite"
 	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/internal/bench/navsuite"
 	"github.com/hinterland/hinterland/store/bolt"
@@ -23,6 +24,7 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 	}{
 		{"big_group", bare(), bigGroup}, {"siblings", bare(), siblings}, {"deep_tree", bare(), deepTree}, {"million", bare(), million},
 		{"voyage", moving(), voyage}, {"barrage", moving(), barrage}, {"search", moving(), searches},
+		{"journeys", world.Config{Kinds: farsuite.Kinds()}, journeys},
 		{"viewers", demo(), manyViewers}, {"jumps", demo(), jumps}, {"hour", demo(), hourOfTravel},
 		{"chasers", navsuite.ChaseConfig(rooms()), manyChasers}, {"long_way", demo(), longWay},
 	} {
