@@ -50,7 +50,7 @@ func PlayerKey(player string) Key { return Key{Class: Player, Name: player} }
 // SharedKey names the group that is always loaded.
 func SharedKey() Key { return Key{Class: Shared} }
 
-// RoadKey names the travellers that are next due in one span of time, and went out of sight in another.
+// RoadKey names the travellers that are next due in one span of time, and went out of sight between the same two commits.
 func RoadKey(due, since int64) Key { return Key{Class: Road, X: due, Y: since} }
 
 // IsZero reports whether k names no group.

@@ -37,10 +37,10 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		}
 		runs = append(runs, r)
 	}
-	// The worlds take turns, an autosave at a time. The first turn is to warm up.
-	for turn := range 1 + o.Size(7) {
+	// The worlds take turns, an autosave at a time. The first two are to warm up.
+	for turn := range 2 + o.Size(7) {
 		for _, r := range runs {
-			if err := r.play(turn > 0); err != nil {
+			if err := r.play(turn > 1); err != nil {
 				return nil, err
 			}
 		}

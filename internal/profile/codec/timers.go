@@ -88,10 +88,26 @@ func AppendJourney(b []byte, j *worlditem.Journey) []byte {
 	}
 	b = pack.String(pack.Array(b, 3+2*len(j.Route)), j.Space)
 	b = pack.Int(pack.Float(b, j.Speed), j.Start)
+	var last worlditem.Vec
 	for _, point := range j.Route {
-		b = pack.Float(pack.Float(b, point.X), point.Y)
+		b, last = appendStep(appendStep(b, last.X, point.X), last.Y, point.Y), point
 	}
 	return b
+}
+
+// appendStep appends a coordinate: as an integer to add to the last if that is exact, and otherwise as a float.
+func appendStep(b []byte, last, v float64) []byte {
+	if step := math.Trunc(v - last); math.Abs(step) <= math.MaxInt32 && last+step == v {
+		return pack.Int(b, int64(step))
+	}
+	return pack.Float(b, v)
+}
+
+func readStep(r *pack.Reader, last float64) float64 {
+	if pack.Peek(r.Rest()).Kind == pack.KindFloat {
+		return r.Float()
+	}
+	return last + r.Float()
 }
 
 // ReadJourney undoes AppendJourney, and fails on a journey that no item could make.
@@ -105,8 +121,10 @@ func ReadJourney(r *pack.Reader) *worlditem.Journey {
 		return nil
 	}
 	j := &worlditem.Journey{Space: string(r.Text()), Speed: r.Float(), Start: r.Int(64), Route: make([]worlditem.Vec, (n-3)/2)}
+	var last worlditem.Vec
 	for i := range j.Route {
-		j.Route[i] = worlditem.Vec{X: r.Float(), Y: r.Float()}
+		last = worlditem.Vec{X: readStep(r, last.X), Y: readStep(r, last.Y)}
+		j.Route[i] = last
 	}
 	if err := j.Check(); err != nil {
 		r.Fail(err)

@@ -35,6 +35,7 @@ type Batch struct {
 	size      int
 	largest   int // the size of a row, or of an action's arguments
 	watcher   Watcher
+	earlier   int // the batches that have been taken
 }
 
 // Delta is the changes to one group, in order. Applying it twice is the same as

@@ -29,6 +29,9 @@ func (b *Batch) Tell(w Watcher) {
 // Take returns the changes so far, and leaves b with none.
 func (b *Batch) Take() *Batch {
 	taken := *b
-	*b = Batch{watcher: b.watcher}
+	*b = Batch{watcher: b.watcher, earlier: b.earlier + 1}
 	return &taken
 }
+
+// Number counts from 1, and goes up at each Take.
+func (b *Batch) Number() int { return b.earlier + 1 }

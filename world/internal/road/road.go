@@ -28,9 +28,10 @@ const (
 	MaxParked = 1 << 21
 	// maxPerTick bounds those whose hooks are called in one tick. The rest are late.
 	maxPerTick = 512
-	// span is the ticks that each number in a road's key stands for. A group is written
-	// as its travellers set out and deleted as they arrive, so a commit seldom rewrites one.
-	span = 64
+	// span is the ticks within which the travellers of one group are due. A group is written by
+	// the commit in which they set out and deleted as they arrive, so it is seldom rewritten.
+	// A shorter span makes groups too small to compress, and a longer one has more rewritten.
+	span = 128
 )
 
 // roadside is the group in which a parked traveller is live while its hooks run.
@@ -64,6 +65,9 @@ type Road struct {
 	roadside *live.Group // nil until it is needed
 	decoder  codec.ItemDecoder
 	scratch  []byte
+	// since is the tick at which the first traveller was parked in the batch of that number.
+	since int64
+	batch int
 }
 
 // traveller is a parked item.
@@ -151,7 +155,10 @@ func dueOf(s *worlditem.StackItem, wake int64) int64 {
 // Park puts a traveller that is not live on the road. Wake is the tick of its first, or codec.Never.
 func (r *Road) Park(s *worlditem.StackItem, wake int64) {
 	due := dueOf(s, wake)
-	key := wigroup.RoadKey(max(due, 0)/span, r.cfg.Clock.Tick/span)
+	if n := r.cfg.Changes.Number(); n != r.batch {
+		r.batch, r.since = n, r.cfg.Clock.Tick
+	}
+	key := wigroup.RoadKey(max(due, 0)/span, r.since)
 	r.scratch = codec.AppendItem(r.scratch[:0], s, 0)
 	row := slices.Clone(r.scratch)
 	if !r.keeping {
