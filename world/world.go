@@ -245,7 +245,7 @@ func (w *World) Info() Info { return w.info }
 // Source returns the Source, which resolves tilesets.
 func (w *World) Source() Source { return w.cfg.Source }
 
-// Tick returns the number of Updates that the profile has seen, in all its runs.
+// Tick returns the number of ticks that the profile has seen, in all its runs: one for each Update, and those that were skipped.
 func (w *World) Tick() int64 { return w.clock.Tick }
 
 // PlayTime returns the time that those ticks stand for, at Config.TickRate.

@@ -27,6 +27,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/tutorial.md":   {"examples/minimal/main.go", "examples/tutorial/kinds.go", "examples/tutorial/game.go", "examples/tutorial/main.go"},
 		"docs/patching.md":   {"world/example_patch_test.go"},
 		"docs/layers.md":     {"world/example_layers_test.go"},
+		"docs/far.md":        {"world/example_far_test.go"},
 		"docs/scripts.md":    {"world/example_test.go"},
 		"README.md":          {"examples/tutorial/example_test.go"},
 		"docs/moving.md":     {"world/example_moving_test.go"},
