@@ -81,6 +81,7 @@ func TestAVoyageSavesOnlyTheCarrier(t *testing.T) {
 	w.Watch(quay)
 	boat := w.Make("Boat", quay)
 	gem := w.MakeIn(boat.ChildGroup(""), "Gem", quay.Add(3, 0))
+	gem.Ref()
 	w.Rest()
 	w.Commit()
 	before := wt.Saved(t, w.Config.Store, "Gem")
@@ -89,6 +90,9 @@ func TestAVoyageSavesOnlyTheCarrier(t *testing.T) {
 	assert.Equal(t, before, wt.Saved(t, w.Config.Store, "Gem"))
 
 	w = w.Crash()
+	lookup := w.Lookup(gem.ID())
+	w.Watch(wt.At(1e5, 0))
+	assert.Equal(t, quay.Add(53, 0), lookup.Result().Item.Pos)
 	w.Watch(quay)
 	assert.Equal(t, quay.Add(53, 0), w.Live(gem.ID()).Pos())
 }

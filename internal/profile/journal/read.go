@@ -120,7 +120,17 @@ type Found struct {
 }
 
 // Find looks an item up as of the last commit.
-func (p *Profile) Find(ctx context.Context, id worlditem.ID) (f Found) {
+// One that rides is given the position of its seat.
+func (p *Profile) Find(ctx context.Context, id worlditem.ID) Found {
+	f := p.find(ctx, id)
+	if f.Item.Seat != nil {
+		h, _, err := p.Header(ctx)
+		f.Item.Pos, f.Err = p.whereNow(ctx, f.Item.Pos, nil, f.Item.Seat, h.Tick, make(map[worlditem.ID]Found)), err
+	}
+	return f
+}
+
+func (p *Profile) find(ctx context.Context, id worlditem.ID) (f Found) {
 	f.Place, f.Err = p.place(ctx, id)
 	if f.Fate == record.Kept && f.Err == nil {
 		f.Item, f.Err = p.item(ctx, f.Group, id)

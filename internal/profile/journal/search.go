@@ -212,7 +212,7 @@ func (p *Profile) whereNow(ctx context.Context, saved worlditem.Pos, journey *wo
 	c, known := carriers[seat.Carrier]
 	if !known {
 		carriers[seat.Carrier] = Found{} // so that a cycle ends
-		c = p.Find(ctx, seat.Carrier)
+		c = p.find(ctx, seat.Carrier)
 		c.Item.Pos = p.whereNow(ctx, c.Item.Pos, c.Item.Journey, c.Item.Seat, tick, carriers)
 		carriers[seat.Carrier] = c
 	}

@@ -3,6 +3,7 @@ package live
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/origin"
 	"github.com/hinterland/hinterland/wigroup"
@@ -249,12 +250,18 @@ func (it *Item) authoredPos() worlditem.Pos {
 	return it.pos
 }
 
-// CarriedGroups returns those of an item's groups that are in memory and move with it.
-func (t *Table) CarriedGroups(it *Item) []*Group {
-	if !it.kind.Carries {
-		return nil
+// noteCarrier follows a carrier that has just become live, or changed owner.
+func (t *Table) noteCarrier(it *Item) {
+	if it.kind.Carries {
+		t.unclaimed = append(t.unclaimed, t.children[it.id]...)
 	}
-	return t.children[it.id]
+}
+
+// TakeUnclaimed returns the groups in memory whose carriers have become ours, though they have not.
+func (t *Table) TakeUnclaimed() []*Group {
+	groups := t.unclaimed
+	t.unclaimed = nil
+	return slices.DeleteFunc(groups, func(g *Group) bool { return g.Owned || !t.OwnsCarrier(g) })
 }
 
 // OwnsCarrier reports whether a group moves with an item that this peer owns, and so should be this peer's too.

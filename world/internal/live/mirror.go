@@ -39,6 +39,7 @@ func (t *Table) Reseat(it *Item, a *Arrival, g *Group) {
 	it.group = g
 	t.overwrite(it, &a.StackItem, a.Native)
 	t.enrol(it, a)
+	t.noteCarrier(it)
 }
 
 // Overwrite gives a mirror another state, all but its name.

@@ -70,12 +70,13 @@ type Table struct {
 	warned     map[*catalog.Kind]bool // that it is not declared
 	newcomers  []Newcomer
 
-	tree     wigroup.Tree
-	groups   map[wigroup.Key]*Group
-	children map[worlditem.ID][]*Group
-	players  []*Group
-	riders   map[worlditem.ID][]*Item // by carrier
-	adopters []worlditem.Handle       // items that could not yet take their groups along
+	tree      wigroup.Tree
+	groups    map[wigroup.Key]*Group
+	children  map[worlditem.ID][]*Group
+	players   []*Group
+	riders    map[worlditem.ID][]*Item // by carrier
+	unclaimed []*Group
+	adopters  []worlditem.Handle // items that could not yet take their groups along
 
 	layers  layers
 	far     far
@@ -209,6 +210,7 @@ func (t *Table) create(s *worlditem.StackItem, k *catalog.Kind, g *Group) *Item 
 	it.setOrigin(s.Origin)
 	if k.Carries {
 		it.noteStart()
+		t.noteCarrier(it)
 	}
 	if s.Radius != 0 || len(s.Props)+len(s.Timers) > 0 || k.Hooks&catalog.OnReturn != 0 {
 		it.writeExtra().fill(s)

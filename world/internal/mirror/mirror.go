@@ -87,9 +87,6 @@ func (m *Mirrors) Restore(a *live.Arrival, g *live.Group) *live.Item {
 		return m.items.Restore(a, g)
 	}
 	m.items.Reseat(it, a, g)
-	if g.Owned {
-		m.demandCargo(it)
-	}
 	if it.Avatar() != nil && g.Owned && m.items.CarrierOf(it) == nil { // its player has walked on meanwhile
 		m.items.MoveTo(it, at)
 	}

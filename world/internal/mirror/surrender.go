@@ -10,11 +10,12 @@ import (
 // A carrier's groups follow it from owner to owner. Its new owner demands them of
 // the host, which asks their last owner to surrender them.
 
-// demandCargo claims the groups of a carrier that has become ours.
-func (m *Mirrors) demandCargo(carrier *live.Item) {
-	for _, g := range m.items.CarriedGroups(carrier) {
+// followCarriers claims the groups of the carriers that have become ours, and gives up those that are demanded.
+func (m *Mirrors) followCarriers() {
+	for _, g := range m.items.TakeUnclaimed() {
 		m.cfg.Groups.Reclaim(g.Key())
 	}
+	m.demanded = slices.DeleteFunc(m.demanded, m.surrender)
 }
 
 // Surrender gives up a carried group, unless its carrier is ours again.

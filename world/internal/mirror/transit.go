@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
@@ -23,7 +22,7 @@ type transit struct {
 // groups that have been demanded. It is called between hooks.
 func (m *Mirrors) Emigrate() {
 	m.items.TakeEmigrants(m.post)
-	m.demanded = slices.DeleteFunc(m.demanded, m.surrender)
+	m.followCarriers()
 }
 
 func (m *Mirrors) post(it *live.Item, to wigroup.Key) {
