@@ -94,7 +94,8 @@ func (tr *trial) edit(at image.Point, value int32) {
 		edit.Cells = append(edit.Cells, tile.Edit{Layer: gridland.Layer, Pos: tr.center(at), Fill: tile.Fill{Value: value}})
 	}
 	edits := len(tr.Heard(world.TilesEdited))
-	tr.EditTiles(edit)
+	_, err := tr.EditTiles(edit)
+	require.NoError(tr.T, err)
 	tr.Until("the edit is made", func() bool { return len(tr.Heard(world.TilesEdited)) > edits })
 }
 

@@ -135,6 +135,7 @@ func (m *Map) plan(k *walker, g *Goal) {
 		k.path, k.status = nil, Blocked
 	}
 	if k.wantsPath(g) {
+		k.pos = m.Move(k.body, k.pos, world.Vec{}).Pos // it may have to be pushed out of a wall
 		const least, perChunk = 2048, 32
 		limit := cmp.Or(g.Limit, least+int(perChunk*min(k.pos.Dist(g.To)/m.w.ChunkSize(), 1<<16)))
 		k.pending, k.askedAt = m.Find(Request{From: k.pos, To: g.To, Body: g.Body, Within: g.Within, Limit: limit}), k.tick
@@ -168,7 +169,6 @@ func (k *walker) wantsPath(g *Goal) bool {
 // advance moves a walker along its path. Past the end of that, it heads straight for the goal.
 func (m *Map) advance(k *walker, g *Goal) Status {
 	if k.path == nil {
-		k.pos = m.Move(k.body, k.pos, world.Vec{}).Pos // it may have to be pushed out of a wall
 		if (k.status == NoWay || k.status == GaveUp) && k.aimedAt(g) {
 			return k.status
 		}

@@ -82,7 +82,7 @@ func parse(grid, scenarios string) (c course, err error) {
 	c.land = gridland.New(width, height)
 	for y, row := range rows {
 		for x := range width {
-			if !strings.Contains(".GS", row[x:x+1]) {
+			if mark := row[x]; mark != '.' && mark != 'G' && mark != 'S' {
 				c.land.Set(x, y, gridland.Wall)
 			}
 		}

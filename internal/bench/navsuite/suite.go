@@ -81,9 +81,9 @@ func (t *timing) run(w *world.World, c *course) error {
 			return err
 		}
 		start := time.Now()
-		_, length := baseline.find(s.from, s.to)
+		cells, length := baseline.find(s.from, s.to)
 		t.engine, t.plain = t.engine+took, t.plain+time.Since(start)
-		if math.Abs(length-s.optimum) > 0.01 {
+		if len(cells) == 0 || math.Abs(length-s.optimum) > 0.01 {
 			return fmt.Errorf("from %v to %v the baseline finds %g, and the scenario says %g", s.from, s.to, length, s.optimum)
 		}
 		t.worst = max(t.worst, p.Length()/gridland.Cell/s.optimum)

@@ -61,7 +61,7 @@ type read struct {
 	Reading // what was live when it started
 }
 
-func (r *read) current() bool { return r.reader.followed[r.key] == r }
+func (rd *read) current() bool { return rd.reader.followed[rd.key] == rd }
 
 // readers is a Loader's side of them.
 type readers struct {

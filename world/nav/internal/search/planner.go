@@ -159,7 +159,8 @@ func (s *share) Spend(units int) {
 // advance works on a search until it pauses, ends, or enters or leaves the stage that needs a lane.
 func advance(s *Search, lane *far, b Budget) {
 	s.budget, s.waiting, s.built = b, false, false
-	for s.status == Searching && (s.stage == searchingFar) == (lane != nil) && s.step(lane) {
+	for going := true; going && s.status == Searching && (s.stage == searchingFar) == (lane != nil); {
+		going = s.step(lane)
 	}
 	if s.status == Searching && s.err != nil {
 		s.finish(GaveUp, s.err)

@@ -104,7 +104,7 @@ func (s *Search) Cancel() {
 func (s *Search) Status() Status {
 	if s.status == Found && s.seen != s.planner.changes.count {
 		s.budget, s.checked = unlimited{}, 0
-		if clear, ok := s.check(); ok && !clear {
+		if free, ok := s.check(); ok && !free {
 			s.status = Blocked
 		}
 	}
@@ -155,8 +155,8 @@ func (s *Search) step(lane *far) bool {
 		s.points, s.stage = s.smoother.points(s.EveryCell), checking
 		return true
 	}
-	clear, ok := s.check()
-	if clear {
+	free, ok := s.check()
+	if free {
 		s.finish(Found, nil)
 	} else if ok {
 		s.beginAgain()
@@ -200,21 +200,21 @@ func (s *Search) tryStraight() bool {
 		s.stage = searchingFar
 		return true
 	}
-	var clear bool
+	var free bool
 	if !s.EveryCell {
 		var ok bool
-		if clear, ok = s.clear(s.from, s.to); !ok {
+		if free, ok = s.isFree(s.from, s.to); !ok {
 			return false
 		}
 	}
-	if clear && s.planner.land.HasCosts() {
+	if free && s.planner.land.HasCosts() {
 		var cost float64
 		if !s.measure(s.from, s.to, &cost) {
 			return false
 		}
-		clear = cost*almost <= solid.Dist(s.from, s.to)
+		free = cost*almost <= solid.Dist(s.from, s.to)
 	}
-	if clear {
+	if free {
 		s.points, s.stage = []solid.Vec{s.from, s.to}, checking
 	} else {
 		s.planner.near.reset()
@@ -249,7 +249,7 @@ func (s *Search) beginAgain() {
 }
 
 // check sweeps the legs near which solids have changed.
-func (s *Search) check() (clear, ok bool) {
+func (s *Search) check() (free, ok bool) {
 	changes := &s.planner.changes
 	for ; s.checked+1 < len(s.points) && s.seen != changes.count; s.checked++ {
 		from, to := s.points[s.checked], s.points[s.checked+1]
@@ -258,7 +258,7 @@ func (s *Search) check() (clear, ok bool) {
 			if !some {
 				continue
 			}
-			if clear, ok = s.clear(part[0], part[1]); !clear {
+			if free, ok = s.isFree(part[0], part[1]); !free {
 				s.checked = 0
 				return false, ok
 			}

@@ -178,7 +178,7 @@ type flood struct {
 	back tree
 }
 
-// fill floods a window. A plain queue, to which cells may return, takes a third of the time of a heap.
+// fill floods a window. That is so small that a plain queue will do, though cells may return to it.
 func (f *flood) fill(w *window, m *metric, from ...end) {
 	const ring = 512
 	var queue [ring]slot

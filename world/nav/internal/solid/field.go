@@ -166,20 +166,20 @@ var thread = Body{Half: Vec{X: Slop / 8, Y: Slop / 8}}
 // Ray returns the first solid on a line. It passes along a side, but not between two solids
 // that touch: it is two lines a little apart, and ends when both have.
 func (f Field) Ray(from, to Vec) Hit {
-	delta, clear := Sub(to, from), Hit{Pos: to, Fraction: 1}
+	delta, free := Sub(to, from), Hit{Pos: to, Fraction: 1}
 	length := Length(delta)
 	if length <= 2*Slop {
-		return clear
+		return free
 	}
 	ahead := Scale(delta, Slop/length) // its ends may lie on surfaces
 	aside, inner := Vec{X: ahead.Y, Y: -ahead.X}, Sub(delta, Scale(ahead, 2))
 	met, last := f.first(thread, Add(Add(from, ahead), aside), inner)
 	if met.Shape == nil {
-		return clear
+		return free
 	}
 	other, e := f.first(thread, Sub(Add(from, ahead), aside), inner)
 	if other.Shape == nil {
-		return clear
+		return free
 	}
 	if e.time > last.time {
 		met, last = other, e

@@ -20,7 +20,7 @@ func TestSubtractLeavesWhatIsOutside(t *testing.T) {
 		area += twiceArea(piece) / 2
 	}
 	assert.InDelta(t, 50, area, 1e-9)
-	assert.Empty(t, Subtract(square(0, 0, 10), square(0, -5, 20)))
+	assert.Empty(t, Subtract(square(0, 0, 10), square(-5, -5, 20)))
 }
 
 func TestDifferenceIsJustWhatHasChanged(t *testing.T) {
