@@ -28,7 +28,7 @@ type Player struct {
 	Peer string
 	// Local is set if they were added to this World.
 	Local bool
-	// Pos is where their Avatar is, if that is live here. Otherwise it is about a second old.
+	// Pos is where their Avatar is, if that is live here. Otherwise it is about a second old for every 20 players.
 	Pos Pos
 	// Avatar is stale while they are far away, but has the ID that World.Send reaches them by.
 	Avatar Item

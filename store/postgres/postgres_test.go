@@ -274,6 +274,11 @@ func TestFailuresOfTheServer(t *testing.T) {
 	require.NoError(t, s.Close())
 	assert.Equal(t, "on one", get(t, open(t, quickURL("w", standby.Addr))))
 
+	full := open(t, quickURL("full", standby.Addr))
+	standby.Admin("game", `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+		CREATE TRIGGER no_room BEFORE INSERT ON hinterland_entries EXECUTE FUNCTION refuse()`)
+	assert.ErrorIs(t, put(full, "v"), store.ErrFull)
+
 	standby.Admin("game", "INSERT INTO hinterland_schema VALUES (1000)")
 	_, err = postgres.Standby(t.Context(), quickURL("w", standby.Addr), "", nil)
 	assert.ErrorIs(t, err, postgres.ErrNewer)

@@ -178,3 +178,28 @@ func TestAHostThatMayHaveBeenReplacedStandsBy(t *testing.T) {
 		})
 	}
 }
+
+type hangingStore struct {
+	store.Store
+	from time.Time
+}
+
+func (s hangingStore) Commit(ctx context.Context, writes []store.Write) error {
+	if time.Now().After(s.from) {
+		<-ctx.Done()
+	}
+	return s.Store.Commit(ctx, writes)
+}
+
+func TestAStoreThatHangsIsReportedAndDoesNotPreventAStop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.Open = func(context.Context, func(error)) (store.Store, error) {
+			return hangingStore{store.NewMemory(), time.Now().Add(time.Second)}, nil
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		defer cancel()
+		time.AfterFunc(19*time.Second, func() { assert.ErrorIs(t, r.now().Err, errHung) })
+		assert.ErrorIs(t, run(ctx, r.Config), errHung)
+	})
+}

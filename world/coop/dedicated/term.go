@@ -18,9 +18,15 @@ const (
 	// stepDownAfter is how long a host that has a standby keeps its guests while it cannot reach its store.
 	// It cannot tell whether the store is down, or has given its place to the standby.
 	stepDownAfter = 15 * time.Second
+	// A store can hang without failing, as a database does whose synchronous standby is gone. So the
+	// host saves every probeEvery, and complains of a save that takes longer than hungAfter.
+	probeEvery, hungAfter = 5 * time.Second, 10 * time.Second
 )
 
-var errSteppedDown = errors.New("the guests are let go, in case a standby has taken over")
+var (
+	errSteppedDown = errors.New("the guests are let go, in case a standby has taken over")
+	errHung        = fmt.Errorf("a save has waited for over %v", hungAfter)
+)
 
 // term is one spell of hosting.
 type term struct {
@@ -32,8 +38,10 @@ type term struct {
 	names  map[string]string // of the players, by ID
 
 	reachedAt time.Time // when the store last was
-	saveErr   error     // the last, until a commit succeeds
+	saveErr   error     // the last, for a while
 	failedAt  time.Time
+	probe *world.Receipt
+	probedAt time.Time
 }
 
 func (t *term) begin(ctx context.Context, saves store.Store) (err error) {
@@ -46,6 +54,9 @@ func (t *term) begin(ctx context.Context, saves store.Store) (err error) {
 		if err := t.Prepare(ctx, &cfg, &options); err != nil {
 			return err
 		}
+	}
+	if options.Wait == nil {
+		options.Wait = waitUntilStopped(ctx)
 	}
 	if t.peer, err = coop.Host(t.withRules(options)); err != nil {
 		return err
@@ -63,6 +74,22 @@ func (t *term) begin(ctx context.Context, saves store.Store) (err error) {
 		t.Ready()
 	}
 	return nil
+}
+
+// waitUntilStopped returns a coop.Options.Wait that keeps a hung store from outlasting ctx for long.
+func waitUntilStopped(ctx context.Context) func() error {
+	var stoppedAt time.Time
+	return func() error {
+		time.Sleep(time.Millisecond)
+		switch {
+		case ctx.Err() == nil:
+		case stoppedAt.IsZero():
+			stoppedAt = time.Now()
+		case time.Since(stoppedAt) > hungAfter:
+			return errHung
+		}
+		return nil
+	}
 }
 
 // withRules adds the cap, the bans and the Monitor to the game's options.
@@ -172,11 +199,21 @@ func (t *term) review() error {
 	if t.fenced != nil {
 		unreachable, t.status.Standbys = t.fenced.Err(), len(t.fenced.Standbys())
 	}
-	t.report(cmp.Or(unreachable, t.saveErr))
+	t.report(cmp.Or(unreachable, t.saveErr, t.checkProbe()))
 	if unreachable == nil {
 		t.reachedAt = time.Now()
 	} else if t.status.Standbys > 0 && time.Since(t.reachedAt) > stepDownAfter {
 		return fmt.Errorf("%w: %w", errSteppedDown, unreachable)
+	}
+	return nil
+}
+
+func (t *term) checkProbe() error {
+	switch age := time.Since(t.probedAt); {
+	case t.probe == nil, t.probe.Done() && age > probeEvery:
+		t.probe, t.probedAt = t.world.Save(), time.Now()
+	case !t.probe.Done() && age > hungAfter:
+		return errHung
 	}
 	return nil
 }

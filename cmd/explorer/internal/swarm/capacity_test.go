@@ -146,7 +146,7 @@ func (s *chargedStore) charge(call func(), count func(took time.Duration)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	count(took)
-	for due > 0 && s.now < due+took { // the clock stands at 0 while the host opens, which waits for its store
+	for s.now > 0 && s.now < due+took { // the clock stands at 0 while the host opens and closes
 		s.moved.Wait()
 	}
 }
@@ -166,7 +166,7 @@ func (s *chargedStore) Commit(ctx context.Context, writes []store.Write) (err er
 	return err
 }
 
-// BenchmarkSwarmOnPostgres has bots roam in pairs, far apart, for ten seconds of the simulated network.
+// BenchmarkSwarmOnPostgres has bots roam in pairs, far apart, for ten seconds of the simulated network, or three with -short.
 func BenchmarkSwarmOnPostgres(b *testing.B) {
 	db := pgtest.Start(b)
 	for _, bots := range []int{16, 64, 200, 254} {
@@ -180,7 +180,10 @@ func BenchmarkSwarmOnPostgres(b *testing.B) {
 }
 
 func measureSwarm(b *testing.B, url string, bots int) {
-	const span = 10 * time.Second
+	span := 10 * time.Second
+	if testing.Short() {
+		span = 3 * time.Second
+	}
 	db, err := postgres.Open(b.Context(), url)
 	require.NoError(b, err)
 	defer db.Close()
@@ -188,7 +191,7 @@ func measureSwarm(b *testing.B, url string, bots int) {
 	s.moved = sync.NewCond(&s.mu)
 	c := newCrowd(b, bots, Plan{Name: "bot", Spread: 20_000}, func(cfg *world.Config) { cfg.Store, cfg.Synchronous = s, false })
 	defer c.Stop()
-	defer s.advance(func(now time.Duration) time.Duration { return now + time.Hour }) // so that the host's workers end
+	defer s.advance(func(time.Duration) time.Duration { return 0 })
 	ticks := time.Tick(cluster.Tick)
 	step := func() {
 		<-ticks

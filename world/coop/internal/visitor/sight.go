@@ -53,7 +53,9 @@ func (r *Role) Announce(frame int64) {
 // worthTelling reports whether a peer's idea of this one's sight is too far out.
 // The farther away it is, the less it needs to know.
 func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
-	const every, atLeastEvery = 6, 60 // frames
+	const every = 6 // frames
+	// In a large session the distant hear less often, or the host's traffic would grow as the square of the players.
+	atLeastEvery := int64(max(60, 3*len(r.peers)))
 	told, chunk := &p.told, r.chunkSize
 	if len(told.Eyes) != len(now.Eyes) || told.ViewDistance != now.ViewDistance || !slices.Equal(told.Players, now.Players) {
 		return true
