@@ -12,6 +12,8 @@ import (
 const (
 	// pieceBits is the most that one piece takes in a snapshot.
 	pieceBits = 8*pieceSize + 160
+	// minLike is the length from which a patch may be bettered by one from another ghost's blob.
+	minLike = 32
 	// A piece's state is the tick at which it was last sent, or one of these.
 	pieceUnsent = math.MinInt64 / 2
 	pieceAcked  = math.MaxInt64 / 2
@@ -70,8 +72,12 @@ type sentPiece struct {
 	index    int
 }
 
-// planBlob decides how to send the blob, and reports whether an entry can be sent: the
-// first one waits for its transfer, so that no ghost spawns without its blob.
+// awaitsTransfer reports whether a slot's first entry must wait, so that no ghost spawns without its blob.
+func (s *slot) awaitsTransfer() bool {
+	return !s.known && len(s.ghost.Blob()) > maxPatch/2 && !s.planBlob()
+}
+
+// planBlob decides how to send the blob, and reports whether the receiver would then have one.
 func (s *slot) planBlob() bool {
 	c, want := &s.blobState, s.ghost.blob
 	var have *blob
@@ -111,19 +117,34 @@ func (s *slot) startTransfer(b *blob) {
 
 func piecesIn(size int) int { return (size + pieceSize - 1) / pieceSize }
 
-func (c *blobState) write(w *bitio.Writer, at *cursor) {
-	op := c.op
-	if op == blobPatched && bytes.Equal(c.patch.Edits, at.edits) {
+func (s *slot) writeBlob(w *bitio.Writer, at *cursor) {
+	c, like := &s.blobState, &s.link.likePatch
+	op, p, same := c.op, c.patch, -1
+	if op == blobPatched {
+		same = slices.IndexFunc(at.edits[:at.known], func(edits []byte) bool { return bytes.Equal(edits, p.Edits) })
+	}
+	switch {
+	case op != blobPatched:
+	case len(p.Inserted) > minLike && at.blob != nil && like.Make(at.blob.data, c.sending.bytes(), len(p.Inserted)):
+		op, p = blobLike, like
+	case same >= 0:
 		op = blobRepatched
 	}
+	at.blob = c.sending
 	w.Unary(uint(op - blobRepatched))
 	switch op {
+	case blobLike:
+		w.Bytes(p.Edits)
+		w.Raw(p.Inserted)
 	case blobPatched:
-		at.edits = c.patch.Edits
-		w.Bytes(at.edits)
-		fallthrough
+		if at.known < maxEdits {
+			at.edits[at.known], at.known = p.Edits, at.known+1
+		}
+		w.Bytes(p.Edits)
+		w.Raw(p.Inserted)
 	case blobRepatched:
-		w.Raw(c.patch.Inserted)
+		w.Uint(uint64(same))
+		w.Raw(p.Inserted)
 	case blobTransferred:
 		w.Uint(c.transfer.number)
 	}
@@ -147,6 +168,9 @@ func (l *Link) writePieces(w *bitio.Writer, f *sentSnapshot, room int) {
 	overdue := l.overdue()
 	for _, s := range l.transferring {
 		p, next := s.blobState.transfer, -1
+		if p == nil { // an entry has just done without it
+			continue
+		}
 		for i, sent := range p.pieces {
 			if sent > overdue {
 				continue

@@ -9,9 +9,11 @@ import (
 
 // cursor is the encoder's state between the entries of a snapshot.
 type cursor struct {
-	next   int    // the slot that an entry is about, unless opSkip says otherwise
-	age    int64  // of the baseline, in ticks
-	edits  []byte // of the last patch
+	next   int              // the slot that an entry is about, unless opSkip says otherwise
+	age    int64            // of the baseline, in ticks
+	edits  [maxEdits][]byte // of the first patches that differ
+	known  int              // how many of those there are
+	blob   *blob            // the last that an entry has given
 	misses [MaxFields]int64
 }
 
@@ -34,6 +36,7 @@ func (f *sentSnapshot) writeEntries(w *bitio.Writer, slots []*slot, room int) in
 // writeEntry writes a ghost's state, and adds it to f. It leaves the slot as it
 // is, so that the entry can be taken back.
 func (f *sentSnapshot) writeEntry(w *bitio.Writer, c *cursor, s *slot) {
+	s.planBlob()
 	start := w.Len()
 	if s.number != c.next {
 		w.Unary(uint(opSkip))
@@ -85,7 +88,7 @@ func (s *slot) writeWhole(w *bitio.Writer, c *cursor, tick int64, tracks []motio
 	}
 	w.Bool(s.blobState.op != blobKept)
 	if s.blobState.op != blobKept {
-		s.blobState.write(w, c)
+		s.writeBlob(w, c)
 	}
 }
 
@@ -142,7 +145,7 @@ func (s *slot) writeDelta(w *bitio.Writer, c *cursor, age int64, marked bool, tr
 		s.writeMisses(w, code, steady <= 2, misses)
 	}
 	if s.blobState.op != blobKept {
-		s.blobState.write(w, c)
+		s.writeBlob(w, c)
 	}
 }
 

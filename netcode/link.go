@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/netcode/internal/motion"
+	"github.com/hinterland/hinterland/netcode/internal/patch"
 	"github.com/hinterland/hinterland/netcode/internal/timing"
 )
 
@@ -36,6 +37,7 @@ type Link struct {
 
 	due, chosen []*slot // scratch
 	queue       byUrgency
+	likePatch   patch.Patch
 	dueBits     int // about how many the due entries have
 }
 

@@ -20,7 +20,8 @@ type parsed struct {
 	entries       []parsedEntry
 	pieces        []piece
 	tracks        []motion.Track
-	edits         []byte // of the last patch
+	edits         [][]byte // of the first patches
+	blob          *blob    // the last that an entry has given
 }
 
 type parsedDespawn struct {
@@ -38,7 +39,7 @@ type parsedEntry struct {
 
 func (r *Receiver) parse(p *parsed, msg []byte) error {
 	clear(p.entries)
-	*p = parsed{despawns: p.despawns[:0], entries: p.entries[:0], pieces: p.pieces[:0], tracks: p.tracks[:0]}
+	*p = parsed{despawns: p.despawns[:0], entries: p.entries[:0], pieces: p.pieces[:0], tracks: p.tracks[:0], edits: p.edits[:0]}
 	if len(msg) > MaxSnapshot {
 		return fmt.Errorf("it is %d bytes: the limit is %d", len(msg), MaxSnapshot)
 	}
@@ -218,17 +219,17 @@ func (r *Receiver) parseDelta(p *parsed, in *bitio.Reader, e *parsedEntry, code 
 func (r *Receiver) parseBlob(p *parsed, in *bitio.Reader, e *parsedEntry) {
 	switch blobRepatched + blobOp(in.Unary(uint(blobTransferred))) {
 	case blobPatched:
-		p.edits = in.Bytes(maxPatch, "a patch's length")
-		fallthrough
+		edits := in.Bytes(maxPatch, "a patch's length")
+		if len(p.edits) < maxEdits {
+			p.edits = append(p.edits, edits)
+		}
+		e.blob = patched(in, e.blob, edits)
 	case blobRepatched:
-		data, err := patch.Apply(e.blob.bytes(), p.edits, maxPatch, in.Raw)
-		if len(data) > MaxBlob {
-			err = fmt.Errorf("a patch makes %d bytes: the limit is %d", len(data), MaxBlob)
+		if same := in.UpTo(int64(len(p.edits))-1, "an earlier patch"); in.Err() == nil {
+			e.blob = patched(in, e.blob, p.edits[same])
 		}
-		if err != nil {
-			in.Fail(err)
-		}
-		e.blob = &blob{data}
+	case blobLike:
+		e.blob = patched(in, p.blob, in.Bytes(maxPatch, "a patch's length"))
 	case blobTransferred:
 		number, a := in.Uint(), r.slotAt(e.slot).transfer
 		if a == nil || a.number != number || a.whole == nil {
@@ -239,7 +240,19 @@ func (r *Receiver) parseBlob(p *parsed, in *bitio.Reader, e *parsedEntry) {
 	default:
 		in.Fail(errors.New("it has an unknown blob operation"))
 	}
-	e.blobTick = p.tick
+	e.blobTick, p.blob = p.tick, e.blob
+}
+
+// patched reads a patch's inserted bytes, and applies it.
+func patched(in *bitio.Reader, old *blob, edits []byte) *blob {
+	data, err := patch.Apply(old.bytes(), edits, maxPatch, in.Raw)
+	if len(data) > MaxBlob {
+		err = fmt.Errorf("a patch makes %d bytes: the limit is %d", len(data), MaxBlob)
+	}
+	if err != nil {
+		in.Fail(err)
+	}
+	return &blob{data}
 }
 
 // room returns space for n tracks, which lasts until the next snapshot.

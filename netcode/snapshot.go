@@ -112,7 +112,7 @@ func (l *Link) gather() (all bool) {
 			o := s.ghost
 			s.known = s.known && s.last.nth-s.base.nth < baselineReach
 			repeated := s.bits > largeBits && s.last.version == o.version && tick-s.last.tick < repeat
-			if s.last.tick == tick || repeated || !s.planBlob() {
+			if s.last.tick == tick || repeated || s.awaitsTransfer() {
 				all = all && o.layout.mode == Interpolated
 				continue
 			}

@@ -30,6 +30,9 @@ const (
 	// The bits that a miss usually has: as a field changes course, just after that, and if it was at rest.
 	turnScale, freshScale, stillScale = 5, 3, 6
 
+	// maxEdits is how many of a snapshot's patches later ones can repeat the edits of.
+	maxEdits = 14
+
 	paceBits  = 3
 	maxPatch  = 200 // bytes
 	pieceSize = 32  // bytes
@@ -58,8 +61,9 @@ type blobOp uint
 
 const (
 	blobKept        blobOp = iota // the baseline's, or empty if there is none
-	blobRepatched                 // a patch to that, in the same places as the last in this snapshot
+	blobRepatched                 // a patch to that, in the same places as an earlier one in this snapshot
 	blobPatched                   // any patch to that
+	blobLike                      // a patch to the last blob in this snapshot, which may be of the same sort
 	blobTransferred               // the slot's transfer
 )
 

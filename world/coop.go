@@ -115,6 +115,7 @@ func (p peerSide) Tell(n seam.News) {
 	}
 	types := [...]event.Type{
 		seam.PeerJoined: event.PeerJoined, seam.PeerLeft: event.PeerLeft, seam.PeerBusy: event.PeerBusy, seam.PeerResumed: event.PeerResumed,
+		seam.LinkPoor: event.LinkPoor, seam.LinkRecovered: event.LinkRecovered,
 		seam.HostLost: event.HostLost, seam.HostChanged: event.HostChanged, seam.StoreFailed: event.SaveFailed,
 	}
 	p.w.log.Emit(event.Event{Type: types[n.Kind], Peer: n.Peer, Err: n.Err})

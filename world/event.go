@@ -54,6 +54,10 @@ const (
 	// its groups, which stand still. PeerResumed follows, or else PeerLeft.
 	PeerBusy
 	PeerResumed
+	// LinkPoor tells that the way to or from a member is too thin for all that moves, very slow or
+	// very lossy. Far things are then seen later. LinkRecovered follows, or else PeerLeft.
+	LinkPoor
+	LinkRecovered
 
 	// TilesChanged tells, once in a frame, that cells of the loaded chunk Group have changed,
 	// whoever changed them. World.ChangedTiles lists them.
@@ -70,6 +74,7 @@ var eventNames = [...]string{
 	"ItemAdded", "ItemRemoved", "ItemStateChanged", "GroupLoaded", "GroupUnloaded", "LoadFailed",
 	"Saved", "SaveFailed", "StreamingPaused", "StreamingResumed", "ActionDone", "Warning",
 	"OwnerChanged", "PeerJoined", "PeerLeft", "HostLost", "HostChanged", "PeerBusy", "PeerResumed",
+	"LinkPoor", "LinkRecovered",
 	"TilesChanged", "TilesEdited", "ContentLayerChanged",
 }
 

@@ -117,6 +117,8 @@ func (g *game) step(in input) error {
 			g.say("Another hero is on the island.")
 		case ev.Type == world.PeerLeft:
 			g.say("A hero has sailed away.")
+		case ev.Type == world.LinkPoor:
+			g.say("The link to another hero is poor.")
 		case ev.Type == world.HostLost:
 			g.say("The host cannot be reached. What you do now may be undone.")
 		case errors.Is(ev.Err, world.ErrUnexpectedTile):

@@ -1,6 +1,6 @@
 // Command bench measures the engine through its public API, beside baselines:
 //
-//	go run ./internal/bench store|stream|net|nav|far|limits [--json] [--quick] [--large]
+//	go run ./internal/bench store|stream|net|coop|nav|far|limits [--json] [--quick] [--large]
 //
 // docs/performance.md describes the workloads.
 package main
@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hinterland/hinterland/internal/bench/coopsuite"
 	"github.com/hinterland/hinterland/internal/bench/farsuite"
 	"github.com/hinterland/hinterland/internal/bench/limitsuite"
 	"github.com/hinterland/hinterland/internal/bench/measure"
@@ -28,7 +29,7 @@ import (
 
 func main() {
 	suites := map[string]func(measure.Options) ([]measure.Figure, error){
-		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run, "nav": navsuite.Run, "far": farsuite.Run, "limits": limitsuite.Run,
+		"store": storesuite.Run, "stream": streamsuite.Run, "net": netsuite.Run, "coop": coopsuite.Run, "nav": navsuite.Run, "far": farsuite.Run, "limits": limitsuite.Run,
 	}
 	var (
 		options    measure.Options
@@ -36,7 +37,7 @@ func main() {
 		cpuProfile string
 	)
 	cmd := &cobra.Command{
-		Use:          "bench store|stream|net|nav|far|limits",
+		Use:          "bench store|stream|net|coop|nav|far|limits",
 		Short:        "Measure the engine beside its baselines",
 		ValidArgs:    slices.Sorted(maps.Keys(suites)),
 		Args:         cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),

@@ -58,6 +58,9 @@ type Options struct {
 	// Patience is how long a blocking call waits with no host and no progress. The default is 30 s.
 	// It does not run while a member is busy: see the Session's MaxStall.
 	Patience time.Duration
+	// SnapshotRate bounds the bytes a second in which this peer tells all the others of what moves in
+	// its groups. The default is 900,000. A link that carries less than its share is sent less.
+	SnapshotRate int
 
 	// Now and Wait replace the real clock in a simulation. Wait is called between
 	// the frames of a blocking call, and must let time pass and the other peers run.

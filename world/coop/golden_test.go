@@ -66,7 +66,7 @@ func samples() []wire.Message {
 		&wire.Watch{Token: 2, Group: chunk},
 		&wire.Unwatch{Group: chunk},
 		&wire.State{Token: 2, Group: chunk, Record: group.Append(nil), Untouched: ids},
-		&wire.Change{Token: 2, Group: chunk, Item: row, Final: true, Removal: &seam.ItemChange{ID: id, From: chunk, To: bag, Taken: true, Destroyed: true}, Tile: &edit},
+		&wire.Change{Token: 2, Group: chunk, Tile: edit},
 		&wire.MergeRequest{Attempt: 1, Header: record.Header{Commit: 2}.Encode()},
 		&wire.MergePart{Attempt: 1, Data: []byte{1}, Progress: wire.Progress{Done: 2, Total: 3}},
 		&wire.CopyRequest{Attempt: 1},
@@ -86,6 +86,12 @@ func samples() []wire.Message {
 		&wire.Surveyed{Token: 4, Travellers: []seam.Traveller{{ID: id, Kind: "Pedlar", Pos: world.Pos{X: 2, Y: 3}, Destination: world.Pos{X: 9}, Arrives: 800}}},
 		&wire.Expected{Group: chunk, Travellers: ids},
 		&wire.Standbys{Addrs: []string{"game2.example.com:7420"}},
+		&wire.Items{
+			Puts: []wire.Put{{Group: 2, From: 1, Item: row, Final: true, Moving: true}}, Moved: ids, Places: []uint64{2, 0, 2, 1},
+			Gone: []wire.Gone{{ID: id, From: 2, To: bag, Taken: true, Destroyed: true, WithGhost: true}},
+		},
+		&wire.Resend{Items: ids},
+		&wire.Quality{Poor: true},
 	}
 }
 

@@ -45,9 +45,10 @@ type link struct {
 	disk     *disk.Queue
 	meter    *disk.Meter // the store, for copies and merges
 
-	conns  []*peerConn // to the other members, oldest first
-	local  []func()    // reads of the messages to itself, as host or member
-	hostID session.PeerID
+	conns    []*peerConn // to the other members, oldest first
+	local    []func()    // reads of the messages to itself, as host or member
+	hostID   session.PeerID
+	datagram []byte // the last that was made
 
 	member  *member.Role
 	owner   *owner.Role
@@ -76,6 +77,9 @@ func newLink(o Options, how approach, addr string) (*link, error) {
 	if o.Patience < 0 {
 		return nil, fmt.Errorf("a Patience of %v is negative", o.Patience)
 	}
+	if o.SnapshotRate < 0 {
+		return nil, fmt.Errorf("a SnapshotRate of %d is negative", o.SnapshotRate)
+	}
 	if len(o.Session.Version) > maxVersion {
 		return nil, fmt.Errorf("the Version has %d bytes, and may have %d", len(o.Session.Version), maxVersion)
 	}
@@ -86,6 +90,7 @@ func newLink(o Options, how approach, addr string) (*link, error) {
 		o.Now = time.Now
 	}
 	o.Successors = cmp.Or(o.Successors, 2)
+	o.SnapshotRate = cmp.Or(o.SnapshotRate, 900_000)
 	o.Patience = cmp.Or(o.Patience, 30*time.Second)
 	if o.Session.Key.ID().IsZero() {
 		var secret [32]byte
@@ -131,7 +136,7 @@ func (l *link) attach(w seam.World, setup seam.Setup) (err error) {
 	})
 	l.meter = &disk.Meter{Store: setup.Store}
 	l.member = member.New(member.Config{Self: l.self, Setup: setup, World: w, Net: l, Disk: l.disk, Meter: l.meter, Begin: l.beginEpoch, Backup: l.opts.Backup})
-	l.owner = owner.New(w, l, setup.TickRate)
+	l.owner = owner.New(owner.Config{World: w, Net: l, TickRate: setup.TickRate, SnapshotRate: l.opts.SnapshotRate})
 	l.visitor = visitor.New(visitor.Config{Self: l.self, Name: l.opts.Session.Name, TickRate: setup.TickRate, World: w, Net: l})
 	return nil
 }
@@ -140,7 +145,7 @@ func (l *link) beginEpoch(tick int64) {
 	l.epochs++
 	cells := l.member.Grid()
 	l.setup.Header.ChunkSize, l.setup.Header.Levels = cells.Size, cells.Levels // in case this peer becomes the host
-	l.owner.Reset(cells.Size)
+	l.owner.Reset()
 	l.visitor.Reset(cells.Size)
 	l.world.Reset(tick)
 }
@@ -187,12 +192,16 @@ func (l *link) beginFrame(ticking bool) (ticks int) {
 }
 
 func (l *link) endFrame() {
+	for _, c := range l.conns {
+		c.lanes.Advance(l.opts.Now())
+	}
 	l.owner.Update(l.frame)
 	l.visitor.Announce(l.frame)
 	l.sendChat()
 	l.member.Ping(l.frame)
 	l.disk.Step(l.frame)
-	l.flush()
+	l.pace()
+	l.flush(true)
 }
 
 // wait pauses between the frames of a blocking call, or returns why that must end.
@@ -227,7 +236,7 @@ func (l *link) close(orderly bool) {
 	for orderly && l.unsent() && l.opts.Now().Before(until) && l.pause() == nil {
 		l.session.Update(l.opts.Now())
 		l.disk.Step(l.frame)
-		l.flush()
+		l.flush(false)
 	}
 	l.session.Stop()
 	l.disk.Stop()

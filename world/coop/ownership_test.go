@@ -109,20 +109,14 @@ func TestChangesReachMirrors(t *testing.T) {
 	assert.InDelta(t, host.World.Tick(), guest.World.Tick(), 3, "on one clock")
 }
 
-func TestGhostsGoOnlyToThoseNearEnoughAndStopAtRest(t *testing.T) {
+func TestGhostsReachEveryMirrorAndStopAtRest(t *testing.T) {
 	p := newParty(t, 1, new(wt.Land))
 	host, guest := p.arrive("host", den), p.arrive("guest", den.Add(1500, 0))
 	wolf := host.spawn("Wolf", den, wt.Walker{DY: 0.01})
 	_, err := guest.World.Pin(host.item(wolf).Group(), "spyglass")
 	require.NoError(t, err)
 	p.until("it is mirrored", func() bool { return guest.item(wolf).Live() })
-	p.run(20)
-	stale := guest.item(wolf).Pos()
-	p.run(100)
-	assert.Equal(t, stale, guest.item(wolf).Pos())
-
-	guest.goTo(den)
-	p.run(30)
+	p.run(120)
 	assert.InDelta(t, host.item(wolf).Pos().Y, guest.item(wolf).Pos().Y, 0.3)
 	require.NoError(t, host.item(wolf).Destroy())
 	p.run(400)

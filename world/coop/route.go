@@ -16,6 +16,7 @@ type peerConn struct {
 	id      session.PeerID
 	lanes   wire.Lanes
 	name    string
+	quality linkQuality
 	busy    bool // its game has stalled
 	// hello came while this peer was not the host. Its sender may have heard of an election first.
 	hello *wire.Hello
@@ -49,10 +50,10 @@ func (l *link) SendDatagram(to session.PeerID, data []byte) {
 func (l *link) Backlog(to session.PeerID) wire.Backlog { return l.conn(to).lanes.Backlog() }
 
 // flush sends what each connection has room for, and gives up a member that has fallen too far behind.
-func (l *link) flush() {
-	now := l.opts.Now()
+// If it is not paced, what can wait does not.
+func (l *link) flush(paced bool) {
 	for _, c := range l.conns {
-		err := c.lanes.Flush(now, c)
+		err := c.lanes.Flush(c, paced)
 		if err != nil && l.host != nil {
 			l.reject(c.id, err)
 		} else if err != nil {
@@ -62,7 +63,7 @@ func (l *link) flush() {
 }
 
 func (l *link) readPiece(c *peerConn, piece []byte) {
-	data, whole, err := c.lanes.Receive(piece)
+	data, whole, err := c.lanes.Receive(l.lastFrameAt, piece)
 	if err != nil {
 		l.reject(c.id, err)
 	} else if whole {
@@ -84,7 +85,7 @@ func (l *link) read(from session.PeerID, data []byte) {
 // route gives a message to the role that it is for.
 func (l *link) route(from session.PeerID, m wire.Message) error {
 	switch m := m.(type) {
-	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change:
+	case *wire.Sight, *wire.Watch, *wire.Unwatch, *wire.State, *wire.Change, *wire.Items, *wire.Resend:
 		return errors.Join(l.owner.Handle(from, m), l.visitor.Handle(from, m))
 	case *wire.Expected:
 		if l.member.Hears(from) {
@@ -92,6 +93,10 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 		}
 	case *wire.AskSkip, *wire.Survey:
 		l.askOwnWorld(from, m)
+	case *wire.Quality:
+		if c := l.conn(from); c != nil {
+			l.setQuality(c, linkQuality{c.quality.poorOut, m.Poor})
+		}
 	case *wire.Chat:
 		l.hearChat(from, m)
 	case *wire.Grant:
@@ -133,12 +138,12 @@ func (l *link) route(from session.PeerID, m wire.Message) error {
 }
 
 // readDatagram acts on a datagram, or drops a bad one.
-func (l *link) readDatagram(from session.PeerID, kind byte, data []byte) {
-	switch {
-	case kind == wire.SnapshotDatagram:
-		l.visitor.ReadSnapshot(l.frame, from, data)
-	case kind == wire.AckDatagram:
-		l.owner.ReadAck(from, data)
+func (l *link) readDatagram(c *peerConn, kind byte, data []byte) {
+	switch from := c.id; {
+	case kind == wire.SnapshotDatagram && len(data) > 0:
+		l.readSnapshot(c, data[0], data[1:])
+	case kind == wire.ReportDatagram:
+		l.readReport(c, data)
 	case kind == wire.PingDatagram && len(data) == 8 && l.host != nil:
 		l.SendDatagram(from, l.pong(data))
 	case kind == wire.PongDatagram && l.member.Hears(from):

@@ -23,7 +23,7 @@ func (l *link) hear(e *session.Event) {
 		}
 	case session.Datagram:
 		if c != nil && len(e.Data) > 0 {
-			l.readDatagram(c.id, e.Data[0], e.Data[1:])
+			l.readDatagram(c, e.Data[0], e.Data[1:])
 		}
 	case session.Left:
 		l.leave(c, e.Err)

@@ -271,6 +271,7 @@ func (s *simulation) mishap() {
 	case 4:
 		s.Net.SetConditions(transport.Conditions{
 			Delay: time.Duration(s.rand.IntN(80)) * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.3 * s.rand.Float64(), Duplicate: 0.05, Reorder: 0.05,
+			Bandwidth: []int{0, 0, 16_000}[s.rand.IntN(3)],
 		})
 	case 5, 6:
 		s.revive()

@@ -171,8 +171,8 @@ func FuzzMessage(f *testing.F) {
 		f.Add(wire.Encode(m), false)
 	}
 	for token := range uint64(8) {
-		f.Add(wire.Encode(&wire.Change{Token: token, Group: chunk, Item: forged(id)}), false)
-		f.Add(wire.Encode(&wire.Change{Token: token, Group: chunk, Removal: &seam.ItemChange{ID: id, Destroyed: true}}), false)
+		f.Add(wire.Encode(&wire.Items{Puts: []wire.Put{{Group: token, Item: forged(id), Final: true}}, Moved: wire.IDs{id}, Places: []uint64{token + 1, 1 << 30}}), false)
+		f.Add(wire.Encode(&wire.Items{Gone: []wire.Gone{{ID: id, From: token, Destroyed: true}}}), false)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, toHost bool) {
 		p := newPair(t)
@@ -182,7 +182,7 @@ func FuzzMessage(f *testing.F) {
 		}
 		to.read(to.conns[0].id, data)
 		if len(data) > 0 && len(to.conns) > 0 {
-			to.readDatagram(to.conns[0].id, data[0]%4, data[1:])
+			to.readDatagram(to.conns[0], data[0]%4, data[1:])
 		}
 		p.run(10)
 		require.NoError(t, p.worlds[0].Update())

@@ -22,11 +22,17 @@ type Patch struct {
 // be longer than limit.
 func (p *Patch) Make(old, next []byte, limit int) bool {
 	p.Edits, p.Inserted = p.Edits[:0], p.Inserted[:0]
+	for len(old) >= 8 && len(next) >= 8 && [8]byte(old[len(old)-8:]) == [8]byte(next[len(next)-8:]) {
+		old, next = old[:len(old)-8], next[:len(next)-8]
+	}
 	for len(old) > 0 && len(next) > 0 && old[len(old)-1] == next[len(next)-1] {
 		old, next = old[:len(old)-1], next[:len(next)-1]
 	}
 	for len(old) > 0 || len(next) > 0 {
 		keep := 0
+		for keep+8 <= min(len(old), len(next)) && [8]byte(old[keep:]) == [8]byte(next[keep:]) {
+			keep += 8
+		}
 		for keep < min(len(old), len(next)) && old[keep] == next[keep] {
 			keep++
 		}

@@ -37,6 +37,8 @@ const (
 	HostChanged
 	PeerBusy
 	PeerResumed
+	LinkPoor
+	LinkRecovered
 	TilesChanged
 	TilesEdited
 	ContentLayerChanged

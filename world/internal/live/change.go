@@ -16,7 +16,9 @@ type marks struct {
 	generation uint32
 	dirty      []worlditem.Handle
 	keep       func(it *Item, scripts []byte)
-	feed       []seam.ItemChange // of the watched groups
+	// touched and left are the feed of the watched groups.
+	touched []worlditem.Handle
+	left    []seam.ItemChange
 	// unconfirmed are the items that have become tracked since the last cut, and confirming those in it.
 	unconfirmed, confirming []worlditem.Handle
 	// destroyed is set if an item that may own groups has been, since TakeOrphans.
@@ -192,7 +194,7 @@ func (t *Table) feedChange(it *Item) {
 	t.tellWatcher(it)
 	if it.group.Watched && !it.is(inFeed|mirror) {
 		it.flags |= inFeed
-		t.marks.feed = append(t.marks.feed, seam.ItemChange{ID: it.id})
+		t.marks.touched = append(t.marks.touched, it.handle)
 	}
 }
 
@@ -200,20 +202,39 @@ func (t *Table) feedChange(it *Item) {
 // unloading, its mirrors keep the item until they hear from the next owner.
 func (t *Table) feedRemoval(it *Item, how seam.ItemChange) {
 	t.tellWatcher(it)
-	if it.group.Watched && !it.is(mirror) && it.group.State().Usable() {
-		how.ID, how.From = it.id, it.group.Key()
-		t.marks.feed = append(t.marks.feed, how)
+	if it.group.State().Usable() {
+		t.feedDeparture(it, how)
 	}
 }
 
-// TakeFeed returns what may have changed in the Watched groups since the last call.
-func (t *Table) TakeFeed() []seam.ItemChange {
-	feed := t.marks.feed
-	t.marks.feed = nil
-	for _, c := range feed {
-		if it := t.Find(c.ID); it != nil {
+// feedDeparture is feedRemoval whatever the state of its group.
+func (t *Table) feedDeparture(it *Item, how seam.ItemChange) {
+	if it.group.Watched && !it.is(mirror) {
+		how.ID, how.From = it.id, it.group.Key()
+		t.marks.left = append(t.marks.left, how)
+	}
+}
+
+// TakeFeed returns what has left the Watched groups since the last call, and appends to
+// touched what may have changed in them.
+func (t *Table) TakeFeed(touched []seam.Touch) ([]seam.ItemChange, []seam.Touch) {
+	m := &t.marks
+	for _, h := range m.touched {
+		if it := t.Resolve(h); it != nil && it.is(inFeed) {
 			it.flags &^= inFeed
+			touched = append(touched, it.Touch())
 		}
 	}
-	return feed
+	left := m.left
+	m.touched, m.left = m.touched[:0], nil
+	return left, touched
+}
+
+// Touch returns where an item stands, for its mirrors.
+func (it *Item) Touch() seam.Touch {
+	touch := seam.Touch{ID: it.id, Slot: it.handle.Slot, Pos: it.pos, Seated: it.is(seated)}
+	if touch.Seated {
+		touch.Seat = it.extra.seat.Offset
+	}
+	return touch
 }

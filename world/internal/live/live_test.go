@@ -81,7 +81,8 @@ func TestEveryMutatorMarksTheItemAndKeepsItForTheCut(t *testing.T) {
 			change(r, it)
 			assert.Equal(t, []worlditem.StackItem{before}, kept)
 			assert.Equal(t, 1, r.Dirty())
-			assert.NotEmpty(t, r.TakeFeed())
+			left, touched := r.TakeFeed(nil)
+			assert.Positive(t, len(left)+len(touched))
 		})
 	}
 }

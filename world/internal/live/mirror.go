@@ -81,6 +81,15 @@ func (t *Table) MoveMirror(it *Item, pos worlditem.Pos) {
 	}
 }
 
+// ShowMirror is MoveMirror for a mirror that may be moving on its carrier, to an offset.
+func (t *Table) ShowMirror(it *Item, pos worlditem.Pos, offset worlditem.Vec) {
+	if carrier := t.CarrierOf(it); carrier != nil {
+		it.extra.seat.Offset = offset
+		t.moveToSeat(it, carrier.pos)
+	}
+	t.MoveMirror(it, pos)
+}
+
 // SetInTransit notes that a mirror has been posted to another group.
 func (t *Table) SetInTransit(it *Item, to wigroup.Key) {
 	mustMirror(it)

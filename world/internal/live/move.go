@@ -284,7 +284,7 @@ func (t *Table) transfer(it *Item, g *Group) {
 	name := t.Name(it)
 	t.touch(it)
 	t.unrecord(it, false)
-	t.feedRemoval(it, seam.ItemChange{})
+	t.feedDeparture(it, seam.ItemChange{})
 	t.leave(it)
 	it.group = g
 	t.feedChange(it)

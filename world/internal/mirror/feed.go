@@ -12,10 +12,10 @@ import (
 )
 
 // Watch implements seam.Owner.
-func (m *Mirrors) Watch(key wigroup.Key) (grant seam.Grant, ok bool) {
+func (m *Mirrors) Watch(key wigroup.Key) (grant seam.Grant, moving []seam.Touch, ok bool) {
 	g := m.items.Group(key)
 	if g == nil || !g.Owned || !g.State().Usable() || m.cfg.Groups.Loading(g) {
-		return grant, false
+		return grant, nil, false
 	}
 	g.Watched = true
 	now := record.Group{Tiles: m.cfg.Ground.Edits(key)}
@@ -26,11 +26,14 @@ func (m *Mirrors) Watch(key wigroup.Key) (grant seam.Grant, ok bool) {
 			grant.Untouched = append(grant.Untouched, it.ID())
 		default:
 			now.Items = append(now.Items, slices.Clone(m.encode(it, seam.Whole)))
+			if it.Seat() == nil && m.speed(it) > 0 {
+				moving = append(moving, it.Touch())
+			}
 		}
 	}
 	slices.SortFunc(now.Items, func(a, b codec.Row) int { return a.ID().Compare(b.ID()) })
 	grant.Record = now.Append(nil)
-	return grant, true
+	return grant, moving, true
 }
 
 // Unwatch implements seam.Owner.
@@ -41,8 +44,10 @@ func (m *Mirrors) Unwatch(key wigroup.Key) {
 }
 
 // TakeChanges implements seam.Owner.
-func (m *Mirrors) TakeChanges() ([]seam.ItemChange, []seam.TileChange) {
-	return m.items.TakeFeed(), m.cfg.Ground.TakeFeed()
+func (m *Mirrors) TakeChanges() (c seam.Changes) {
+	c.Left, m.touched = m.items.TakeFeed(m.touched[:0])
+	c.Touched, c.Tiles = m.touched, m.cfg.Ground.TakeFeed()
+	return c
 }
 
 // Describe implements seam.Owner.
@@ -51,15 +56,28 @@ func (m *Mirrors) Describe(id worlditem.ID, form seam.Form) (seam.Description, b
 	if it == nil || it.Mirror() {
 		return seam.Description{}, false
 	}
-	return seam.Description{Group: it.Group().Key(), Pos: it.Pos(), Radius: it.Radius(), Reach: it.Reach(), Row: m.encode(it, form)}, true
+	d := seam.Description{
+		Group: it.Group().Key(), Pos: it.Pos(), Radius: it.Radius(), Reach: it.Reach(), Speed: m.speed(it), Avatar: it.Avatar() != nil,
+	}
+	if form == seam.Place {
+		d.Ordinal = m.items.Name(it).Ordinal
+	} else {
+		d.Row = m.encode(it, form)
+	}
+	return d, true
 }
+
+func (m *Mirrors) speed(it *live.Item) float64 { return m.items.SmoothPos(it, 0).Dist(it.Pos()) }
 
 func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
 	var s worlditem.StackItem
 	m.items.Describe(it, &s)
 	s.Tracked = s.Tracked && !it.Unconfirmed()
 	if form == seam.Blob {
-		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin = 0, 0, 0, 0, nil
+		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin, s.Name.Ordinal = 0, 0, 0, 0, nil, 0
+		if s.Seat != nil {
+			s.Seat = &worlditem.Seat{Carrier: s.Seat.Carrier}
+		}
 	}
 	return m.cfg.Catalog.Public(m.items.Encode(it, &s, 0))
 }

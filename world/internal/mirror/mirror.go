@@ -51,6 +51,7 @@ type Mirrors struct {
 	deadlines  map[worlditem.Handle]int64
 	demanded   []*live.Group
 	visitors   []worlditem.Pos
+	touched    []seam.Touch
 	neighbours map[string]*wigroup.Hold
 }
 
@@ -167,30 +168,68 @@ func (m *Mirrors) EditTile(c seam.TileChange) {
 	m.cfg.Groups.WhenLoaded(c.Group, false, func(*live.Group) { m.cfg.Ground.ApplyEdit(c) })
 }
 
-// Mirrored implements seam.Visitor.
-func (m *Mirrors) Mirrored(id worlditem.ID) (wigroup.Key, bool) {
+// settled returns an item if it is a mirror that is neither loading nor in transit.
+func (m *Mirrors) settled(id worlditem.ID) *live.Item {
 	it := m.items.Find(id)
 	if it == nil || !it.Mirror() || m.cfg.Groups.Loading(it.Group()) {
-		return wigroup.Key{}, false
+		return nil
 	}
-	_, inTransit := it.InTransit()
-	return it.Group().Key(), !inTransit
+	if _, inTransit := it.InTransit(); inTransit {
+		return nil
+	}
+	return it
+}
+
+// Mirrored implements seam.Visitor.
+func (m *Mirrors) Mirrored(id worlditem.ID) (wigroup.Key, bool) {
+	if it := m.settled(id); it != nil {
+		return it.Group().Key(), true
+	}
+	return wigroup.Key{}, false
+}
+
+// Regroup implements seam.Visitor.
+func (m *Mirrors) Regroup(id worlditem.ID, to wigroup.Key, ordinal uint32) bool {
+	it, g := m.settled(id), m.items.Group(to)
+	if it == nil || g == nil || m.cfg.Groups.Loading(g) {
+		return false
+	}
+	a := live.Arrival{StackItem: m.items.Stack(it), Recorded: true}
+	a.Name.Ordinal = ordinal
+	if catalog.CheckStack(&a.StackItem) == nil {
+		m.cfg.Groups.WhenLoaded(to, false, func(g *live.Group) { m.Restore(&a, g) })
+	}
+	return true
 }
 
 // ApplyGhost implements seam.Visitor.
-func (m *Mirrors) ApplyGhost(id worlditem.ID, at worlditem.Vec, blob codec.Row) {
-	it := m.items.Find(id)
-	pos := worlditem.Pos{Space: it.Pos().Space, X: at.X, Y: at.Y}
-	var a live.Arrival
+func (m *Mirrors) ApplyGhost(g seam.Ghost) bool {
+	it := m.settled(g.ID)
+	if it == nil || it.Group().Peer != g.Owner {
+		return false
+	}
+	pos := worlditem.Pos{Space: it.Pos().Space, X: g.At.X, Y: g.At.Y}
 	switch {
 	case pos.Check() != nil:
-	case blob == nil:
-		m.items.MoveMirror(it, pos)
-	case a.Decode(new(codec.ItemDecoder), blob) == nil:
-		a.Pos.X, a.Pos.Y = at.X, at.Y
-		m.items.Overwrite(it, &a.StackItem)
-		m.scripts.Call(it, catalog.OnMirror)
+	case g.Blob == nil:
+		m.items.ShowMirror(it, pos, g.Seat)
+	default:
+		m.overwrite(it, &g)
 	}
+	return true
+}
+
+func (m *Mirrors) overwrite(it *live.Item, g *seam.Ghost) {
+	var a live.Arrival
+	if a.Decode(new(codec.ItemDecoder), g.Blob) != nil {
+		return
+	}
+	a.Pos.X, a.Pos.Y = g.At.X, g.At.Y
+	if a.Seat != nil {
+		a.Seat.Offset = g.Seat
+	}
+	m.items.Overwrite(it, &a.StackItem)
+	m.scripts.Call(it, catalog.OnMirror)
 }
 
 // SetNeighbours implements seam.Visitor.

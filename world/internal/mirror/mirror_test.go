@@ -81,15 +81,14 @@ func TestAMirrorGoesIfItsItemNeverTurnsUp(t *testing.T) {
 
 func TestOnlyAWatchedGroupIsFed(t *testing.T) {
 	r, wolf := newRig(t)
-	changed := func(x float64) []seam.ItemChange {
+	changed := func(x float64) []seam.Touch {
 		r.items.MoveTo(wolf, worlditem.Pos{X: x})
-		changes, _ := r.TakeChanges()
-		return changes
+		return r.TakeChanges().Touched
 	}
 	assert.Empty(t, changed(1))
-	_, ok := r.Watch(ours)
+	_, _, ok := r.Watch(ours)
 	require.True(t, ok)
-	assert.Equal(t, []seam.ItemChange{{ID: wolf.ID()}}, changed(2))
+	assert.Equal(t, []seam.Touch{{ID: wolf.ID(), Slot: wolf.Handle().Slot, Pos: worlditem.Pos{X: 2}}}, changed(2))
 	r.Unwatch(ours)
 	assert.Empty(t, changed(3))
 }

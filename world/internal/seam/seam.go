@@ -92,12 +92,12 @@ type World interface {
 
 // Owner is a world as the source of other peers' mirrors.
 type Owner interface {
-	// Watch returns a group as it stands, if it is owned and in use. From then on
-	// until Unwatch, what happens in it is in TakeChanges.
-	Watch(wigroup.Key) (Grant, bool)
+	// Watch returns a group as it stands, if it is owned and in use, and those of its items
+	// that are on the move. From then on until Unwatch, what happens in it is in TakeChanges.
+	Watch(wigroup.Key) (_ Grant, moving []Touch, ok bool)
 	Unwatch(wigroup.Key)
-	// TakeChanges returns what may have changed since the last call.
-	TakeChanges() ([]ItemChange, []TileChange)
+	// TakeChanges returns what may have changed since the last call. It is good until the next.
+	TakeChanges() Changes
 	// Describe tells of an item, if it is live and owned. Its Row is good until the next call.
 	Describe(id worlditem.ID, form Form) (Description, bool)
 	// SetVisitors gives the viewers of other peers that the world simulates for.
@@ -119,8 +119,10 @@ type Visitor interface {
 	EditTile(TileChange)
 	// Mirrored returns the group of an item, if it is a mirror and that is not loading.
 	Mirrored(worlditem.ID) (wigroup.Key, bool)
-	// ApplyGhost puts such an item at a point, and gives it the state in a Blob unless that is nil.
-	ApplyGhost(id worlditem.ID, at worlditem.Vec, blob codec.Row)
+	// Regroup moves a mirror to another group, where its name has an ordinal. It reports false if either is not ready.
+	Regroup(id worlditem.ID, to wigroup.Key, ordinal uint32) bool
+	// ApplyGhost reports false unless the item is Mirrored from the ghost's owner.
+	ApplyGhost(Ghost) bool
 }
 
 // Setup is what a Link must know of its world.
@@ -201,7 +203,35 @@ type Result struct {
 	Failure *fault.Remote
 }
 
-// ItemChange names an item that may have changed, or that has left the group From.
+// Changes is what has happened in the watched groups.
+type Changes struct {
+	Left    []ItemChange
+	Touched []Touch
+	Tiles   []TileChange
+}
+
+// Touch is an item that may have changed, as it stands.
+type Touch struct {
+	ID worlditem.ID
+	// Slot is that of its handle.
+	Slot uint32
+	// Seat is its offset on a carrier, if it is Seated.
+	Seated bool
+	Seat   worlditem.Vec
+	Pos    worlditem.Pos
+}
+
+// Ghost is how an owner, named by the text of its ID, shows an item.
+type Ghost struct {
+	ID    worlditem.ID
+	Owner string
+	// Seat is its offset, if it rides on a carrier.
+	At, Seat worlditem.Vec
+	// Blob is nil if the rest of its state has not changed.
+	Blob codec.Row
+}
+
+// ItemChange names an item that has left the group From.
 type ItemChange struct {
 	ID   worlditem.ID
 	From wigroup.Key
@@ -223,8 +253,10 @@ type Form uint8
 const (
 	// Whole is as a profile has it.
 	Whole Form = iota
-	// Blob lacks what changes with every step: its point and its stamps.
+	// Blob lacks what changes with every step: its point, its offset, its ordinal and its stamps.
 	Blob
+	// Place is not encoded at all.
+	Place
 )
 
 // Description is an owned item.
@@ -234,7 +266,12 @@ type Description struct {
 	Radius float64
 	// Reach is how far its bounds extend from its position.
 	Reach float64
-	Row   codec.Row
+	// Speed is how far it moved in the last tick.
+	Speed float64
+	// Ordinal is that of its name.
+	Ordinal uint32
+	Avatar  bool
+	Row     codec.Row
 }
 
 // Sight is where a peer is looking from.
@@ -280,6 +317,8 @@ const (
 	HostChanged
 	PeerBusy
 	PeerResumed
+	LinkPoor
+	LinkRecovered
 	StoreFailed
 	Warning
 )

@@ -1,12 +1,13 @@
 package owner
 
 import (
+	"bytes"
+	"iter"
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/netcode"
 	"github.com/hinterland/hinterland/netcode/lagcomp"
-	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/seam"
@@ -16,171 +17,289 @@ import (
 const (
 	// restAfter is the frames without a change after which an item is no longer a ghost.
 	restAfter = 300
-	// reviewEvery is the frames between looks at who sees which ghost.
-	reviewEvery = 8
-	// maxSnapshots is the most that go to one visitor at once.
-	maxSnapshots = 8
+	// reviewEvery is the frames between looks at which ghosts rest, and at how often each is sent.
+	reviewEvery = 16
 	// rewindLimit is the most frames that an attack is judged in the past.
 	rewindLimit = 120
+	// maxBlob is the longest state that travels with a ghost. A longer one is sent reliably, as it changes.
+	maxBlob = 2 * wire.LargeItem
+	// An item that is busy with its scripts may or may not have changed, and only encoding it tells. That is
+	// done for about sampleBytes of such items a frame, with sampleCost for each, and for largeBytes of one.
+	sampleBytes, sampleCost, largeBytes = 48 << 10, 64, 32 << 10
 )
 
 // ghost is an item that is changing.
 type ghost struct {
-	id            worlditem.ID
-	original      *netcode.Original // nil once it has ended
-	group         wigroup.Key
-	pos           worlditem.Pos
+	id       worlditem.ID
+	original *netcode.Original
+	index    uint32 // that of the original
+	slot     uint32 // that of the item's handle
+	pos      worlditem.Pos
+	speed    float64 // in its last move
+
+	touchedAt, movedAt, sampledAt int64
+	ended                         bool
+	resting                       bool // its final state is on its way to those who still follow it
+	unsampled, queued             bool
+	avatar                        bool
+	shown                         int // to how many visitors
+
 	radius, reach float64
-	changedAt     int64
-	// known is where each visitor that is not following it last heard that it was.
-	known map[*visitor]worlditem.Pos
+	group         wigroup.Key
+	// state is its last sample. Visitors have the first from a reliable message, so
+	// the original has no blob until that changes, nor any once it has been large.
+	state []byte
+	large bool
+}
+
+// ghosts are all that an owner has.
+type ghosts struct {
+	sender  *netcode.Sender
+	history *lagcomp.History[*ghost]
+	all     []*ghost // oldest first, with some that have ended
+	byID    map[worlditem.ID]*ghost
+	bySlot  []*ghost // spares a search of byID for each move, a third of the cost of one
+	waiting []*ghost // to be sampled, in turn
+	ending  []*ghost // to be despawned in the next frame
+}
+
+func newGhosts() ghosts {
+	return ghosts{
+		sender:  netcode.NewSender(wire.GhostSchema(), netcode.SenderConfig{}),
+		history: lagcomp.New[*ghost](lagcomp.Config{Ticks: rewindLimit / wire.SnapshotEvery}),
+		byID:    make(map[worlditem.ID]*ghost),
+	}
 }
 
 // Ghosts returns how many items are being sent as ghosts.
-func (r *Role) Ghosts() int { return len(r.ghosts) }
+func (r *Role) Ghosts() int { return len(r.ghosts.byID) }
 
-// updateGhost brings an item's ghost up to date, making one if need be.
-func (r *Role) updateGhost(id worlditem.ID, leftGroup bool) {
-	g := r.byID[id]
-	d, owned := r.world.Describe(id, seam.Blob)
-	if !owned || !r.mirrored(d.Group) {
+func (gs *ghosts) begin(frame int64) {
+	if frame == gs.sender.Tick() {
+		return
+	}
+	_ = gs.sender.Begin(frame) // frames never go back
+	for _, g := range gs.ending {
+		g.original.Despawn()
+	}
+	gs.ending = slices.Delete(gs.ending, 0, len(gs.ending))
+}
+
+func (gs *ghosts) record(frame int64) {
+	_ = gs.history.Record(frame) // it is later than the last
+}
+
+func (gs *ghosts) in(key wigroup.Key) iter.Seq[*ghost] {
+	return func(yield func(*ghost) bool) {
+		for _, g := range gs.all {
+			if !g.ended && g.group == key && !yield(g) {
+				return
+			}
+		}
+	}
+}
+
+func (gs *ghosts) of(t *seam.Touch) *ghost {
+	if int(t.Slot) < len(gs.bySlot) {
+		if g := gs.bySlot[t.Slot]; g != nil && g.id == t.ID {
+			return g
+		}
+	}
+	return gs.byID[t.ID]
+}
+
+// touch brings an item's ghost up to date, making one if need be.
+func (r *Role) touch(t *seam.Touch) {
+	g := r.ghosts.of(t)
+	if g == nil || g.resting {
 		r.endGhost(g)
+		if d, owned := r.world.Describe(t.ID, seam.Blob); owned && r.mirrored(d.Group) {
+			r.beginGhost(t, d)
+		}
 		return
 	}
-	if g == nil {
-		tag := id.Bytes()
-		original, err := r.sender.Spawn(0, tag[:])
-		if err != nil {
-			panic(err) // the type and the tag are always sound
+	quiet := r.frame-g.touchedAt > wire.SnapshotEvery
+	r.place(g, t)
+	g.unsampled = true
+	switch {
+	case (quiet || g.avatar) && r.maySample(g):
+		r.sample(g)
+	case !g.queued:
+		g.queued, r.ghosts.waiting = true, append(r.ghosts.waiting, g)
+	}
+}
+
+func (r *Role) beginGhost(t *seam.Touch, d seam.Description) {
+	gs, tag := &r.ghosts, t.ID.Bytes()
+	original, err := gs.sender.Spawn(0, tag[:])
+	if err != nil {
+		panic(err) // the type and the tag are always sound
+	}
+	g := &ghost{
+		id: t.ID, original: original, index: original.ID().Index, slot: t.Slot, pos: t.Pos, speed: d.Speed, movedAt: r.frame, sampledAt: r.frame,
+		avatar: d.Avatar, radius: d.Radius, reach: d.Reach, group: d.Group, state: slices.Clone(d.Row), large: len(d.Row) > maxBlob,
+	}
+	gs.bySlot = append(gs.bySlot, make([]*ghost, max(int(t.Slot)+1-len(gs.bySlot), 0))...)
+	gs.all, gs.byID[g.id], gs.bySlot[g.slot] = append(gs.all, g), g, g
+	r.place(g, t)
+	for _, v := range r.visitors {
+		if v.synced[g.group] {
+			r.show(v, g)
+			v.notes.add(g.id, v.detail.isNear(g)).whole = true
 		}
-		g = &ghost{id: id, original: original, pos: d.Pos, known: make(map[*visitor]worlditem.Pos)}
-		r.ghosts, r.byID[id] = append(r.ghosts, g), g
 	}
-	// A state too large for a ghost goes as a reliable message each time.
-	tooLarge := g.original.SetBlob(d.Row) != nil
-	if tooLarge {
-		_ = g.original.SetBlob(nil) // that always fits
+}
+
+func (r *Role) place(g *ghost, t *seam.Touch) {
+	g.touchedAt = r.frame
+	if t.Seated {
+		g.original.SetFloat(wire.FieldSeatX, t.Seat.X)
+		g.original.SetFloat(wire.FieldSeatY, t.Seat.Y)
 	}
-	r.place(g, d)
-	if tooLarge || leftGroup || g.group != d.Group {
+	set := r.ghosts.history.Set
+	if t.Pos != g.pos {
+		g.speed, g.movedAt = t.Pos.Dist(g.pos), r.frame
+		if g.speed > g.radius {
+			set, g.speed = r.ghosts.history.Teleport, 0
+			g.original.Teleport()
+		}
+	}
+	_ = set(g, lagcomp.Circle(lagcomp.Vec{X: t.Pos.X, Y: t.Pos.Y}, 0)) // positions are finite
+	g.pos = t.Pos
+	g.original.SetFloat(wire.FieldX, t.Pos.X)
+	g.original.SetFloat(wire.FieldY, t.Pos.Y)
+}
+
+func (r *Role) maySample(g *ghost) bool { return r.frame-g.sampledAt >= int64(len(g.state)/largeBytes) }
+
+// sampleWaiting samples the ghosts that have waited longest.
+func (r *Role) sampleWaiting() {
+	gs, budget, n := &r.ghosts, sampleBytes*wire.SnapshotEvery, 0
+	for count := len(gs.waiting); n < count && budget > 0; n++ {
+		switch g := gs.waiting[n]; {
+		case g.ended || !g.unsampled:
+			g.queued = false
+		case r.maySample(g):
+			g.queued, budget = false, budget-len(g.state)-sampleCost
+			r.sample(g)
+		default:
+			gs.waiting = append(gs.waiting, g)
+		}
+	}
+	gs.waiting = slices.Delete(gs.waiting, 0, n)
+}
+
+// sample passes on any change to a ghost's state.
+func (r *Role) sample(g *ghost) {
+	g.unsampled, g.sampledAt = false, r.frame
+	d, owned := r.world.Describe(g.id, seam.Blob)
+	if !owned || bytes.Equal(d.Row, g.state) {
+		return
+	}
+	g.radius, g.reach, g.large = d.Radius, d.Reach, g.large || len(d.Row) > maxBlob
+	g.state = append(g.state[:0], d.Row...)
+	if !g.large {
+		_ = g.original.SetBlob(g.state) // it fits
+		return
+	}
+	_ = g.original.SetBlob(nil)
+	for _, v := range r.visitors {
+		if v.synced[g.group] {
+			v.notes.add(g.id, true).whole = true
+		}
+	}
+}
+
+// depart tells of an item that has left a group, for another of this peer's or for good.
+func (r *Role) depart(c *seam.ItemChange) {
+	g := r.ghosts.byID[c.ID]
+	d, owned := r.world.Describe(c.ID, seam.Place)
+	stays := g != nil && owned && !g.resting && r.mirrored(d.Group)
+	lively := g != nil && r.frame-g.movedAt < reviewEvery
+	for _, v := range r.visitors {
+		had, has := v.synced[c.From], owned && v.synced[d.Group]
+		if !had && !has {
+			continue
+		}
+		followed := g != nil && v.detail.shows(g)
+		n := v.notes.add(c.ID, !has)
+		n.leave(c)
+		n.withGhost = n.withGhost || followed && lively
+		n.whole = n.whole || !followed || !stays || d.Pos.Space != g.pos.Space
+		if stays && has {
+			r.show(v, g)
+		} else if stays {
+			v.hide(g)
+		}
+	}
+	if stays {
 		g.group = d.Group
-		for _, v := range r.visitors {
-			r.sendItem(v, g, false)
-			r.showOrHide(v, g)
-		}
-	}
-}
-
-func (r *Role) place(g *ghost, d seam.Description) {
-	set := r.history.Set
-	if d.Pos.Dist(g.pos) > d.Radius {
-		set = r.history.Teleport
-		g.original.Teleport()
-	}
-	_ = set(g.id, lagcomp.Circle(lagcomp.Vec{X: d.Pos.X, Y: d.Pos.Y}, 0)) // positions are finite
-	g.original.SetFloat(wire.FieldX, d.Pos.X)
-	g.original.SetFloat(wire.FieldY, d.Pos.Y)
-	g.pos, g.radius, g.reach, g.changedAt = d.Pos, d.Radius, d.Reach, r.frame
-}
-
-// sendItem sends the whole state of a ghost's item, reliably.
-func (r *Role) sendItem(v *visitor, g *ghost, final bool) {
-	if !v.synced[g.group] {
-		return
-	}
-	if d, owned := r.world.Describe(g.id, seam.Whole); owned && d.Group == g.group {
-		r.sendChange(v, wire.Change{Group: g.group, Item: d.Row, Final: final})
-		g.known[v] = g.pos
+	} else {
+		r.endGhost(g)
 	}
 }
 
 func (r *Role) endGhostsIn(key wigroup.Key) {
-	for _, g := range r.ghosts {
-		if g.group == key {
-			r.endGhost(g)
-		}
+	for g := range r.ghosts.in(key) {
+		r.endGhost(g)
 	}
 }
 
+// endGhost sends a ghost's last position at once, and despawns it a frame later, so that it is seen to get there.
 func (r *Role) endGhost(g *ghost) {
-	if g != nil && g.original != nil {
-		g.original.Despawn()
-		g.original = nil
-		delete(r.byID, g.id)
-		r.history.Remove(g.id)
-	}
-}
-
-// reviewGhosts ends the ghosts that rest, and decides who follows the others.
-func (r *Role) reviewGhosts() {
-	r.ghosts = slices.DeleteFunc(r.ghosts, func(g *ghost) bool {
-		if g.original == nil {
-			return true
-		}
-		rests := r.frame-g.changedAt > restAfter
-		for _, v := range r.visitors {
-			if rests {
-				r.sendItem(v, g, true)
-			} else {
-				r.showOrHide(v, g)
-			}
-		}
-		if rests {
-			r.endGhost(g)
-		}
-		return rests
-	})
-}
-
-// showOrHide shows a ghost to a visitor that could see it, where it is or where it last heard that it was.
-func (r *Role) showOrHide(v *visitor, g *ghost) {
-	if v.link == nil {
+	if g == nil {
 		return
 	}
-	reach := max(v.sight.Range(g.radius, g.reach), r.minReach+g.reach) * 1.2
-	shown := v.link.Shows(g.original)
-	if shown {
-		reach *= 1.2
-	}
-	inSight := g.group.Class == wigroup.Shared || wire.Near(v.sight.Eyes, g.pos, reach) || !shown && wire.Near(v.sight.Eyes, g.known[v], reach)
-	switch sees := inSight && v.synced[g.group]; {
-	case sees && !shown:
-		_ = v.link.Show(g.original) // past netcode.MaxGhosts, it is seen only when it rests
-	case !sees && shown:
-		v.link.Hide(g.original)
-		r.sendItem(v, g, true)
-	}
-}
-
-func (r *Role) sendSnapshots() {
+	gs := &r.ghosts
 	for _, v := range r.visitors {
-		for n := 0; v.link != nil && n < maxSnapshots && v.link.Pending(); n++ {
-			r.buffer = v.link.Snapshot(append(r.buffer[:0], wire.SnapshotDatagram), netcode.MaxSnapshot)
-			r.net.SendDatagram(v.id, r.buffer)
+		if v.detail.shows(g) {
+			v.link.Hurry(g.original)
+			r.hurried = r.hurried || v.detail.isNear(g)
+			v.detail.paces[g.index] = hidden
 		}
 	}
+	if gs.bySlot[g.slot] == g {
+		gs.bySlot[g.slot] = nil
+	}
+	g.ended, gs.ending = true, append(gs.ending, g)
+	delete(gs.byID, g.id)
+	gs.history.Remove(g)
 }
 
-// ReadAck takes a visitor's acknowledgement of snapshots.
-func (r *Role) ReadAck(from session.PeerID, ack []byte) {
-	if v := r.visitor(from); v != nil && v.link != nil {
-		_ = v.link.Ack(ack) // a bad one has no effect
-	}
+// reviewGhosts has the final states sent of the ghosts that rest, and ends them once that is done.
+func (r *Role) reviewGhosts() {
+	r.ghosts.all = slices.DeleteFunc(r.ghosts.all, func(g *ghost) bool {
+		if g.ended || r.frame-g.touchedAt <= restAfter {
+			return g.ended
+		}
+		for _, v := range r.visitors {
+			if !g.resting && v.detail.shows(g) {
+				v.notes.add(g.id, false).whole = true
+			}
+		}
+		g.resting = true
+		if g.shown == 0 {
+			r.endGhost(g)
+		}
+		return g.ended
+	})
 }
 
 // Saw reports whether an item was within a distance of pos when an action's
 // sender looked. Known is false if it has not moved for long.
 func (r *Role) Saw(by record.Origin, id worlditem.ID, pos worlditem.Vec, distance float64) (within, known bool) {
-	i := slices.IndexFunc(r.visitors, func(v *visitor) bool { return v.id.String() == by.Peer })
-	if i < 0 || r.visitors[i].link == nil || r.byID[id] == nil || by.Seen < 0 {
+	i, g := slices.IndexFunc(r.visitors, func(v *visitor) bool { return v.id.String() == by.Peer }), r.ghosts.byID[id]
+	if i < 0 || r.visitors[i].link == nil || g == nil || by.Seen < 0 {
 		return false, false
 	}
 	// Besides its own round trip, the action has waited for a commit and crossed the host.
-	link := r.visitors[i].link
-	view := r.history.At(link.Plausible(by.Seen, 2*link.RTT()+float64(r.tickRate)/2))
-	for c := range view.Overlap(lagcomp.Circle(lagcomp.Vec{X: pos.X, Y: pos.Y}, distance)) {
-		if c.Key == id {
-			return true, true
+	v := r.visitors[i]
+	seen := v.link.Plausible(by.Seen, 2*v.link.RTT()+float64(r.tickRate)/2)
+	for lag := range v.detail.maxLag(g) + 1 {
+		for c := range r.ghosts.history.At(seen - float64(lag)).Overlap(lagcomp.Circle(lagcomp.Vec{X: pos.X, Y: pos.Y}, distance)) {
+			if c.Key == g {
+				return true, true
+			}
 		}
 	}
 	return false, true

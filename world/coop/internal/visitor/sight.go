@@ -10,8 +10,8 @@ import (
 	"github.com/hinterland/hinterland/world/internal/seam"
 )
 
-// Announce acknowledges snapshots, tells the others where this peer is looking from,
-// and tells the world which of their players are near. Call it at the end of each frame.
+// Announce tells the others where this peer is looking from, and
+// tells the world which of their players are near. Call it at the end of each frame.
 func (r *Role) Announce(frame int64) {
 	if r.playersMoved {
 		r.listPlayers()
@@ -24,11 +24,6 @@ func (r *Role) Announce(frame int64) {
 	now.Players = now.Players[:min(len(now.Players), wire.MaxEyes)]
 	var neighbours []string
 	for _, p := range r.peers {
-		if p.owesAck {
-			p.owesAck = false
-			r.buffer = p.receiver.Ack(append(r.buffer[:0], wire.AckDatagram))
-			r.cfg.Net.SendDatagram(p.id, r.buffer)
-		}
 		if r.worthTelling(frame, p, now) {
 			p.told, p.toldAt = now, frame
 			p.told.Eyes = slices.Clone(now.Eyes)
@@ -73,7 +68,7 @@ func (r *Role) worthTelling(frame int64, p *peer, now seam.Sight) bool {
 		for _, theirs := range p.sight.Eyes {
 			apart = min(apart, eye.Dist(theirs), told.Eyes[i].Dist(theirs))
 		}
-		if eye.Dist(told.Eyes[i]) > min(max(chunk/32, apart/8), 16*chunk) && frame-p.toldAt >= every {
+		if eye.Dist(told.Eyes[i]) > min(max(chunk/8, apart/8), 16*chunk) && frame-p.toldAt >= every {
 			return true
 		}
 	}

@@ -25,7 +25,8 @@ type World interface {
 	Remove(seam.ItemChange)
 	EditTile(seam.TileChange)
 	Mirrored(worlditem.ID) (wigroup.Key, bool)
-	ApplyGhost(id worlditem.ID, at worlditem.Vec, blob codec.Row)
+	Regroup(id worlditem.ID, to wigroup.Key, ordinal uint32) bool
+	ApplyGhost(seam.Ghost) bool
 }
 
 // Config is what a visitor works with.
@@ -41,6 +42,7 @@ type Config struct {
 type Role struct {
 	cfg       Config
 	chunkSize float64
+	frame     int64   // of the last Update
 	peers     []*peer // oldest first
 	token     uint64
 	claims    map[wigroup.Key]*claim
@@ -55,7 +57,6 @@ type Role struct {
 	neighbours   []string
 	players      []seam.Player
 	playersMoved bool // since the world was told
-	buffer       []byte
 }
 
 // peer is another member, as an owner and as a player.
@@ -69,6 +70,12 @@ type peer struct {
 	owesAck  bool
 	byID     map[worlditem.ID]*followedGhost
 	ghosts   []*followedGhost // in order of arrival
+	byGhost  map[*netcode.Ghost]*followedGhost
+
+	watched map[uint64]*claim // those whose states it has sent, by token
+	held    map[worlditem.ID]*heldNews
+	holding []*heldNews // the same, oldest first
+	missing wire.IDs    // to ask for
 
 	sight  seam.Sight // its own
 	told   seam.Sight // this peer's, as it last heard
@@ -76,6 +83,7 @@ type peer struct {
 }
 
 type claim struct {
+	group  wigroup.Key
 	token  uint64
 	done   func(seam.Grant)
 	owner  *peer // set once the host has said that it is a mirror
@@ -90,7 +98,7 @@ func New(cfg Config) *Role {
 
 // Join adds a member.
 func (r *Role) Join(id session.PeerID, name string) {
-	r.peers = append(r.peers, &peer{id: id, text: id.String(), name: name})
+	r.peers = append(r.peers, &peer{id: id, text: id.String(), name: name, watched: make(map[uint64]*claim), held: make(map[worlditem.ID]*heldNews)})
 }
 
 // Leave forgets a member, and has its groups claimed again. The host says so
@@ -129,7 +137,7 @@ func (r *Role) Reset(chunkSize float64) {
 func (r *Role) Claim(host session.PeerID, c seam.Claim, done func(seam.Grant)) {
 	r.Release(c.Group)
 	r.token++
-	r.claims[c.Group] = &claim{token: r.token, done: done}
+	r.claims[c.Group] = &claim{group: c.Group, token: r.token, done: done}
 	r.cfg.Net.Send(host, &wire.Claim{Token: r.token, Group: c.Group, Authored: c.Authored, Visit: c.Visit, Demand: c.Demand})
 }
 
@@ -141,6 +149,7 @@ func (r *Role) Release(key wigroup.Key) {
 	}
 	delete(r.claims, key)
 	if c.owner != nil && !c.owner.gone {
+		delete(c.owner.watched, c.token)
 		r.cfg.Net.Send(c.owner.id, &wire.Unwatch{Group: key})
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(c.listed), worlditem.ID.Compare) {
@@ -179,7 +188,11 @@ func (r *Role) Handle(from session.PeerID, m wire.Message) error {
 	case *wire.State:
 		return r.applyState(p, m)
 	case *wire.Change:
-		r.applyChange(p, m)
+		if c := p.watched[m.Token]; c != nil {
+			r.cfg.World.EditTile(seam.TileChange{Group: c.group, Edit: m.Tile})
+		}
+	case *wire.Items:
+		r.readItems(p, m)
 	}
 	return nil
 }
@@ -202,7 +215,10 @@ func (r *Role) applyState(from *peer, s *wire.State) error {
 		r.cfg.World.Reclaim(s.Group)
 		return nil
 	}
-	c.synced, c.listed = true, make(map[worlditem.ID]bool)
+	for _, row := range saved.Items { // this is newer
+		r.release(from, row.ID(), true)
+	}
+	c.synced, c.listed, from.watched[c.token] = true, make(map[worlditem.ID]bool), c
 	for _, row := range saved.Items {
 		r.list(c, listing{group: s.Group, row: row})
 	}
@@ -210,25 +226,10 @@ func (r *Role) applyState(from *peer, s *wire.State) error {
 	return nil
 }
 
-func (r *Role) applyChange(from *peer, m *wire.Change) {
-	switch c := r.watching(from, m.Group, m.Token); {
-	case c == nil || !c.synced:
-	case m.Tile != nil:
-		r.cfg.World.EditTile(seam.TileChange{Group: m.Group, Edit: *m.Tile})
-	case m.Removal != nil:
-		m.Removal.From = m.Group
-		r.cfg.World.Remove(*m.Removal)
-		delete(c.listed, m.Removal.ID)
-		r.unlist(m.Group, m.Removal.ID)
-	default:
-		r.list(c, listing{m.Group, m.Item, m.Final})
-		r.cfg.World.Upsert(m.Group, m.Item)
-	}
-}
-
 // Update brings the mirrors up to date. Call it at the start of each frame, after the messages.
 func (r *Role) Update(frame int64) {
 	const retryEvery = 30 // frames
+	r.frame = frame
 	if frame%retryEvery == 0 {
 		retry := r.retry
 		r.retry = nil
@@ -238,11 +239,14 @@ func (r *Role) Update(frame int64) {
 		r.findMisplaced()
 	}
 	r.expireEnded(frame)
-	r.restoreMisplaced()
 	for _, p := range r.peers {
 		if p.receiver != nil {
-			r.followGhosts(frame, p)
-			r.applyGhosts(p)
+			r.followGhosts(p)
 		}
+		r.finishNews(p)
+	}
+	r.restoreMisplaced()
+	for _, p := range r.peers {
+		r.applyGhosts(p)
 	}
 }

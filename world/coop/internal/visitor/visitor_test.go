@@ -10,6 +10,7 @@ import (
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
 )
 
 var (
@@ -24,12 +25,13 @@ type rig struct {
 	role      *Role
 	grants    []seam.Grant
 	removed   int
+	last      wire.Message
 	reclaimed []wigroup.Key
 }
 
-func (r *rig) Send(session.PeerID, wire.Message) {}
-func (r *rig) Remove(seam.ItemChange)            { r.removed++ }
-func (r *rig) Reclaim(key wigroup.Key)           { r.reclaimed = append(r.reclaimed, key) }
+func (r *rig) Send(_ session.PeerID, m wire.Message) { r.last = m }
+func (r *rig) Remove(seam.ItemChange)                { r.removed++ }
+func (r *rig) Reclaim(key wigroup.Key)               { r.reclaimed = append(r.reclaimed, key) }
 
 func newRig(t *testing.T) *rig {
 	r := new(rig)
@@ -50,7 +52,7 @@ func TestAnswersToAnEarlierClaimAreIgnored(t *testing.T) {
 	r.role.Grant(&wire.Grant{Token: 1, Group: den, Owner: self})
 	assert.Len(t, r.grants, 1)
 	for _, token := range []uint64{1, 2} {
-		require.NoError(t, r.role.Handle(ada, &wire.Change{Token: token, Group: den, Removal: new(seam.ItemChange)}))
+		require.NoError(t, r.role.Handle(ada, &wire.Items{Gone: []wire.Gone{{From: token}}}))
 	}
 	assert.Equal(t, 1, r.removed)
 }
@@ -62,4 +64,11 @@ func TestGroupsOfAnOwnerThatLeavesAreClaimedAgain(t *testing.T) {
 		r.role.Update(frame)
 	}
 	assert.Equal(t, []wigroup.Key{den}, r.reclaimed)
+}
+
+func TestAnItemThatMovesFromAGroupJustLetGoIsAskedFor(t *testing.T) {
+	r, wolf := newRig(t), wire.IDs{worlditem.AuthoredID("wolf")}
+	require.NoError(t, r.role.Handle(ada, &wire.Items{Moved: wolf, Places: []uint64{2, 0}}))
+	r.role.Update(1)
+	assert.Equal(t, &wire.Resend{Items: wolf}, r.last)
 }

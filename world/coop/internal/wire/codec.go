@@ -116,10 +116,8 @@ func check(m Message) (err error) {
 		if len(m.Eyes) > MaxEyes || len(m.Players) > len(m.Eyes) || slices.ContainsFunc(m.Eyes, func(p worlditem.Pos) bool { return p.Check() != nil }) {
 			err = errors.New("its viewers are too many, or nowhere")
 		}
-	case *Change:
-		if m.Tile == nil && m.Removal == nil {
-			err = CheckRow(m.Item)
-		}
+	case *Items:
+		err = m.check()
 	}
 	return err
 }
@@ -129,6 +127,13 @@ func CheckRow(row codec.Row) error {
 	r := pack.NewReader(row)
 	codec.ReadSoundRow(&r)
 	return r.End()
+}
+
+// IsRow reports whether data is exactly one item, which may yet fail to decode.
+func IsRow(data []byte) bool {
+	r := pack.NewReader(data)
+	codec.ReadRow(&r)
+	return r.End() == nil
 }
 
 // checkPost returns an error unless p can go into a record.

@@ -9,8 +9,8 @@ import (
 
 // The first byte of a datagram.
 const (
-	SnapshotDatagram = iota // then a netcode snapshot
-	AckDatagram             // then a netcode acknowledgement
+	SnapshotDatagram = iota // then a mark for package flow, and a netcode snapshot or nothing
+	ReportDatagram          // then a report for package flow, and a netcode acknowledgement or nothing
 	PingDatagram            // then the sender's frame, in 8 bytes
 	PongDatagram            // then that frame and the host's tick, in 8 bytes each
 )
@@ -22,14 +22,18 @@ const SnapshotEvery = 2
 const (
 	FieldX = iota
 	FieldY
+	// These are its offset on a carrier.
+	FieldSeatX
+	FieldSeatY
 )
 
 // GhostSchema returns the schema of snapshots.
 func GhostSchema() *netcode.Schema {
-	const precision = 1.0 / 64
-	schema, err := netcode.NewSchema([]netcode.Type{{Name: "item", Fields: []netcode.Field{
-		{Name: "x", Precision: precision, Interpolate: true}, {Name: "y", Precision: precision, Interpolate: true},
-	}}})
+	var fields []netcode.Field
+	for _, name := range [...]string{FieldX: "x", FieldY: "y", FieldSeatX: "seat x", FieldSeatY: "seat y"} {
+		fields = append(fields, netcode.Field{Name: name, Precision: 1.0 / 64, Interpolate: true})
+	}
+	schema, err := netcode.NewSchema([]netcode.Type{{Name: "item", Fields: fields}})
 	if err != nil {
 		panic(err) // it is a constant
 	}

@@ -3,24 +3,30 @@ package wire
 import (
 	"errors"
 	"time"
+
+	"github.com/hinterland/hinterland/world/coop/internal/delta"
+	"github.com/hinterland/hinterland/world/coop/internal/flow"
 )
 
-// Messages go in two lanes, so that a copy of the profile never holds up play.
+// Messages go in three lanes, in this order of urgency. Play is sent at once. The others are sent
+// only as fast as the link carries them, so that they never stand in front of an action or a commit.
 const (
-	playLane = iota
-	bulkLane
+	playLane   = iota
+	mirrorLane // what owners tell visitors
+	bulkLane   // copies of the profile
+	laneCount
 )
 
 const (
-	// pieceSize is the most of a message that is sent at once.
-	pieceSize = 16 << 10
+	// A piece is the part of a message that is sent at once.
+	minPiece, maxPiece = 400, 16 << 10
 	// maxMessage bounds one that is being put together.
 	maxMessage = 512 << 20
-	// maxQueued is how much may wait in the play lane, besides the message that takes it past
+	// maxQueued is how much may wait in the first two lanes, besides the message that takes it past
 	// this. Those who send in the bulk lane keep to bounds of their own.
 	maxQueued = 256 << 20
-	// playWindow is how much may be unacknowledged before play waits.
-	playWindow = maxBulkWindow + 1<<20
+	// How much may be unacknowledged before play waits, and before the others do.
+	playWindow, pacedWindow = 3 << 20, 2 << 20
 )
 
 // ErrFull is the error of Lanes whose peer has fallen too far behind.
@@ -30,17 +36,22 @@ var ErrFull = errors.New("over 256 MiB of messages are waiting for it")
 // begins with a byte: its lane times two, plus one if more pieces follow.
 // Messages keep their order within a lane. The zero Lanes is ready to use.
 type Lanes struct {
-	lanes   [2]lane
-	pacer   pacer
+	// Out and In pace the link. Lanes tells them of its pieces, and its user of datagrams.
+	Out flow.Sender
+	In  flow.Receiver
+
+	lanes   [laneCount]lane
 	changes int // the bytes of the Change messages that wait
 	full    bool
 	moved   int64
+	piece   []byte
 }
 
 type lane struct {
-	out     []outgoing
-	size    int    // of out
-	partial []byte // the pieces so far of an incoming message
+	out            []outgoing
+	size           int    // of out
+	partial        []byte // the pieces so far of an incoming message
+	sent, received delta.Cache
 }
 
 type outgoing struct {
@@ -48,35 +59,50 @@ type outgoing struct {
 	change bool
 }
 
-// Backlog is the bytes that wait to be sent to a peer.
+// Backlog is the state of the link to a peer, for an owner to send by. All is in bytes.
 type Backlog struct {
-	// Play is all but copies of the profile, and Changes is the part of that in Change messages.
-	Play, Changes int
+	// Mirrors is what waits of owners' messages, and Changes is the part of that in Change messages.
+	Mirrors, Changes int
+	// Rate is what the link carries in a second, and Snapshots how much of those may be sent now.
+	Rate, Snapshots int
 }
 
-// Backlog returns what is waiting for Flush.
+// Backlog returns what is waiting for Flush, and what more there is room for.
 func (l *Lanes) Backlog() Backlog {
-	return Backlog{l.lanes[playLane].size, l.changes}
+	return Backlog{l.lanes[mirrorLane].size, l.changes, l.Out.Rate(), l.Out.SnapshotCredit()}
 }
 
 // Idle reports whether nothing is waiting for Flush.
-func (l *Lanes) Idle() bool { return l.lanes[playLane].size+l.lanes[bulkLane].size == 0 }
+func (l *Lanes) Idle() bool {
+	return l.lanes[playLane].size+l.lanes[mirrorLane].size+l.lanes[bulkLane].size == 0
+}
 
 // Moved counts the pieces of long messages that have gone either way. While it
 // rises, a peer that has not answered is slow, and not stuck.
 func (l *Lanes) Moved() int64 { return l.moved }
 
+// Advance begins a frame, and shares the link between snapshots and the lanes that are waiting.
+func (l *Lanes) Advance(now time.Time) {
+	switch waiting := l.lanes[playLane].size + l.lanes[mirrorLane].size; {
+	case waiting > l.Out.Rate()/2: // as while a visitor loads
+		l.Out.Advance(now, 0.2)
+	case waiting > 0:
+		l.Out.Advance(now, 0.5)
+	case l.lanes[bulkLane].size > 0:
+		l.Out.Advance(now, 0.8)
+	default:
+		l.Out.Advance(now, 1)
+	}
+}
+
 // Push queues a message. If too much is waiting it drops everything, and Flush fails from then on.
 func (l *Lanes) Push(m Message) {
-	lane := &l.lanes[playLane]
-	if isBulk(m) {
-		lane = &l.lanes[bulkLane]
-	}
-	if l.full || l.lanes[playLane].size > maxQueued {
+	if l.full || l.lanes[playLane].size+l.lanes[mirrorLane].size > maxQueued {
 		*l = Lanes{full: true}
 		return
 	}
-	data := Encode(m)
+	lane := &l.lanes[laneOf(m)]
+	data := shrink(&lane.sent, m)
 	_, change := m.(*Change)
 	lane.out = append(lane.out, outgoing{data, change})
 	lane.size += len(data)
@@ -85,50 +111,57 @@ func (l *Lanes) Push(m Message) {
 	}
 }
 
-func isBulk(m Message) bool {
+func laneOf(m Message) int {
 	switch m.(type) {
+	case *State, *Change, *Items:
+		return mirrorLane
 	case *MergePart, *Digest, *CopyPart:
-		return true
+		return bulkLane
 	}
-	return false
+	return playLane
 }
+
+func isBulk(m Message) bool { return laneOf(m) == bulkLane }
 
 // Channel is a reliable stream to one peer.
 type Channel interface {
+	// Send must not keep the piece.
 	Send(piece []byte) error
 	// Unacked returns how much of what was sent has yet to be acknowledged.
 	Unacked() int
 }
 
-// Flush sends pieces until the windows are full, or the channel is. Its only error is ErrFull.
-func (l *Lanes) Flush(now time.Time, ch Channel) error {
+// Flush sends what the link has room for, or if it is not paced all that the channel takes. Its only error is ErrFull.
+func (l *Lanes) Flush(ch Channel, paced bool) error {
 	if l.full {
 		return ErrFull
 	}
-	l.pacer.acknowledge(now, ch.Unacked(), len(l.lanes[bulkLane].out) == 0)
-	for index, window := range [2]int{playLane: playWindow, bulkLane: l.pacer.window} {
-		for len(l.lanes[index].out) > 0 && ch.Unacked() < window {
-			before := ch.Unacked()
-			if !l.sendPiece(index, ch) {
+	for index := range l.lanes {
+		for len(l.lanes[index].out) > 0 {
+			size, window := maxPiece, playWindow
+			if paced && index != playLane {
+				size, window = min(l.Out.Credit(), maxPiece), pacedWindow
+			}
+			if size <= 0 || ch.Unacked() >= window || !l.sendPiece(index, max(size, minPiece), ch) {
 				return nil
 			}
-			l.pacer.note(now, before, ch.Unacked(), index == bulkLane)
 		}
 	}
 	return nil
 }
 
-func (l *Lanes) sendPiece(index int, ch Channel) bool {
+func (l *Lanes) sendPiece(index, size int, ch Channel) bool {
 	lane := &l.lanes[index]
 	next := &lane.out[0]
-	n := min(len(next.data), pieceSize)
-	piece := append([]byte{byte(2 * index)}, next.data[:n]...)
+	n := min(len(next.data), size)
+	l.piece = append(append(l.piece[:0], byte(2*index)), next.data[:n]...)
 	if n < len(next.data) {
-		piece[0]++
+		l.piece[0]++
 	}
-	if ch.Send(piece) != nil {
+	if ch.Send(l.piece) != nil {
 		return false
 	}
+	l.Out.SentPiece(len(l.piece))
 	lane.size -= n
 	if next.change {
 		l.changes -= n
@@ -144,7 +177,8 @@ func (l *Lanes) sendPiece(index int, ch Channel) bool {
 }
 
 // Receive takes a piece, and returns the encoded message that it completes, if any.
-func (l *Lanes) Receive(piece []byte) (data []byte, whole bool, err error) {
+func (l *Lanes) Receive(now time.Time, piece []byte) (data []byte, whole bool, err error) {
+	l.In.Piece(now, len(piece))
 	if len(piece) == 0 || int(piece[0]/2) >= len(l.lanes) {
 		return nil, false, errors.New("a message is in no lane")
 	}
@@ -159,5 +193,6 @@ func (l *Lanes) Receive(piece []byte) (data []byte, whole bool, err error) {
 		return nil, false, nil
 	}
 	data, lane.partial = lane.partial, nil
-	return data, true, nil
+	data, err = expand(&lane.received, data)
+	return data, err == nil, err
 }

@@ -18,7 +18,7 @@ import (
 // Version must rise with any change to the messages.
 const Version = 2
 
-// Message is a pointer to one of the structs in this file.
+// Message is a pointer to one of the structs that messages lists.
 type Message interface{ message() }
 
 // Sender is how a role speaks to the members of its session.
@@ -38,6 +38,7 @@ var messages = []Message{
 	new(Chat),
 	new(AskSkip), new(Skipped), new(Survey), new(Surveyed), new(Expected),
 	new(Standbys),
+	new(Items), new(Resend), new(Quality),
 }
 
 // From a member to its host.
@@ -215,7 +216,7 @@ type (
 	Sight struct{ seam.Sight }
 	// Chat is something that a player has said.
 	Chat struct{ chat.Message }
-	// Watch asks an owner for a group's State and then each Change, which name the Token.
+	// Watch asks an owner for a group's State and then its changes, which name the Token.
 	Watch struct {
 		Token uint64
 		Group wigroup.Key
@@ -229,15 +230,11 @@ type (
 		Record    []byte
 		Untouched IDs
 	}
-	// Change is one change to a watched group: an Item's whole state, a Removal or a Tile.
+	// Change is a change to a watched group's tiles.
 	Change struct {
 		Token uint64
 		Group wigroup.Key
-		Item  codec.Row
-		// Final marks the state of an item whose ghost is ending.
-		Final   bool
-		Removal *seam.ItemChange
-		Tile    *record.TileEdit
+		Tile  record.TileEdit
 	}
 )
 

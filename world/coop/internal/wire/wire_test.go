@@ -1,14 +1,17 @@
 package wire
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/internal/profile/codec"
+	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/world/coop/internal/delta"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -42,14 +45,16 @@ func TestFalseLengthsAndDeepNestingAreRefused(t *testing.T) {
 
 // pipe is a Channel that delivers at once.
 type pipe struct {
-	to  Lanes
-	got []Message
+	to    Lanes
+	got   []Message
+	bytes int
 }
 
 func (*pipe) Unacked() int { return 0 }
 
 func (p *pipe) Send(piece []byte) error {
-	data, whole, err := p.to.Receive(piece)
+	p.bytes += len(piece)
+	data, whole, err := p.to.Receive(time.Time{}, piece)
 	if whole {
 		var m Message
 		m, err = Decode(data)
@@ -58,16 +63,50 @@ func (p *pipe) Send(piece []byte) error {
 	return err
 }
 
-func TestPlayOvertakesACopyOfTheProfile(t *testing.T) {
+func TestPlayOvertakesMirrorsAndCopiesAndAloneIsNotPaced(t *testing.T) {
 	var from Lanes
-	part, change := &CopyPart{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}, &Change{Tile: new(record.TileEdit)}
-	from.Push(part)
-	from.Push(change)
+	part, change, play := &CopyPart{Writes: []store.Write{{Key: "large", Value: make([]byte, 200_000)}}}, new(Change), new(Restart)
+	for _, m := range []Message{part, change, play} {
+		from.Push(m)
+	}
 	assert.Equal(t, len(Encode(change)), from.Backlog().Changes)
 	p := new(pipe)
-	require.NoError(t, from.Flush(time.Time{}, p))
-	assert.Equal(t, []Message{change, part}, p.got)
-	assert.Zero(t, from.Backlog())
+	require.NoError(t, from.Flush(p, true))
+	assert.Equal(t, []Message{play}, p.got)
+	from.Advance(time.Time{})
+	require.NoError(t, from.Flush(p, true))
+	assert.Equal(t, []Message{play, change}, p.got)
+	require.NoError(t, from.Flush(p, false))
+	assert.Equal(t, []Message{play, change, part}, p.got)
+	assert.True(t, from.Idle())
+}
+
+func TestALargeItemIsSentOnceWhateverMessagesHoldIt(t *testing.T) {
+	cargo := make([]byte, 100_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(cargo)
+	row := func(name string) codec.Row {
+		return codec.AppendItem(nil, &worlditem.StackItem{ID: worlditem.AuthoredID("wagon"), Kind: name, State: pack.Bytes(nil, cargo)}, 0)
+	}
+	var from Lanes
+	sent := []Message{&State{Record: row("Cart")}, &Items{Puts: []Put{{Item: row("Wagon")}}}, &State{Record: row("Caravan")}}
+	for _, m := range sent {
+		from.Push(m)
+	}
+	p := new(pipe)
+	require.NoError(t, from.Flush(p, false))
+	assert.Equal(t, sent, p.got)
+	assert.Less(t, p.bytes, len(cargo)+400)
+}
+
+func FuzzPiece(f *testing.F) {
+	f.Add(append([]byte{0}, shrink(new(delta.Cache), &Hello{Header: make([]byte, 600)})...))
+	f.Add([]byte{2, packedMessage, 1, 5, 0, 0, 0, 0, 0, 0, 0, 1, 1, 7, 0, 0})
+	f.Fuzz(func(t *testing.T, piece []byte) {
+		if data, whole, err := new(Lanes).Receive(time.Time{}, piece); err != nil {
+			require.False(t, whole)
+			require.Empty(t, data)
+		}
+	})
 }
 
 func TestFullLaneDropsEverythingAndFails(t *testing.T) {
@@ -77,5 +116,5 @@ func TestFullLaneDropsEverythingAndFails(t *testing.T) {
 		from.Push(new(Restart))
 	}
 	assert.True(t, from.Idle())
-	assert.ErrorIs(t, from.Flush(time.Time{}, new(pipe)), ErrFull)
+	assert.ErrorIs(t, from.Flush(new(pipe), true), ErrFull)
 }

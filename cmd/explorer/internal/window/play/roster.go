@@ -53,6 +53,10 @@ func (c *Roster) Observe(peer *coop.Peer, events []world.Event, notices *Notices
 			notices.Say(name + " is busy, and what they own stands still")
 		case ev.Type == world.PeerResumed:
 			notices.Say(name + " is back")
+		case ev.Type == world.LinkPoor:
+			notices.Warn("The link to " + name + " is poor, so far things lag")
+		case ev.Type == world.LinkRecovered:
+			notices.Say("The link to " + name + " is good again")
 		case ev.Type == world.HostLost:
 			notices.Warn("The host, " + name + ", cannot be reached. What you do now may be undone.")
 		case ev.Type != world.HostChanged:
