@@ -99,7 +99,6 @@ func TestOnAThinLinkActionsAndTheNearestThingsComeFirst(t *testing.T) {
 		p.steps(80)
 		asked := p.Steps
 		require.NoError(t, guest.await(guest.World.Send(gem, scripts.PickUp{By: guest.me.Avatar().ID()})).Err)
-		t.Log(p.Steps - asked)
 		assert.LessOrEqual(t, p.Steps-asked, 24)
 	}
 	slices.SortFunc(sheep, func(a, b world.ID) int {

@@ -44,6 +44,7 @@ func (p *path) run(t *testing.T, seconds int) (used float64, longest time.Durati
 			arrive()
 		}
 		p.Advance(p.now, 1)
+		p.receiver.EndFrame(p.now)
 		for p.Credit() > 0 || p.WantsProbe() {
 			mark := p.SentDatagram(size)
 			if p.free.Before(p.now) {
@@ -90,6 +91,19 @@ func TestJitterLossAndALongerPathAreNotTakenForAQueue(t *testing.T) {
 	p.loss = 0.4
 	p.run(t, 10)
 	assert.True(t, p.Poor())
+}
+
+func TestAStallIsNotTakenForAQueue(t *testing.T) {
+	p := newPath(32_000)
+	p.run(t, 10)
+	for range 10 {
+		for range 30 { // what arrives waits for the next frame
+			p.now = p.now.Add(frame)
+			p.underWay[p.now.Add(frame)] = append(p.underWay[p.now], p.underWay[p.now.Add(frame)]...)
+		}
+		used, _ := p.run(t, 1)
+		assert.Greater(t, used, 0.8)
+	}
 }
 
 func FuzzReport(f *testing.F) {

@@ -9,6 +9,8 @@ const (
 	// reportBytes of arrivals are reported every quickly. Fewer wait until slowly, if they are datagrams.
 	reportBytes     = 600
 	quickly, slowly = 30 * time.Millisecond, 95 * time.Millisecond
+	// unknownAge is reported for what arrived long ago, or in a stall.
+	unknownAge = 16 * time.Second
 )
 
 // Receiver is the receiving end of a path. The zero Receiver is ready to use.
@@ -16,7 +18,16 @@ type Receiver struct {
 	arrived, reported counts
 	mark              byte
 	streamAt, markAt  time.Time
+	frames            frames
 	reportedAt        time.Time
+}
+
+// EndFrame notes that a frame has passed. If it followed a stall, what it found may have arrived at any time.
+func (r *Receiver) EndFrame(now time.Time) {
+	if r.frames.stalled(now) {
+		r.streamAt, r.markAt = time.Time{}, time.Time{}
+	}
+	r.frames.add(now)
 }
 
 // Piece notes a piece of the reliable stream.
@@ -43,9 +54,8 @@ func (r *Receiver) Due(now time.Time) bool {
 // AppendReport appends five uvarints: the bytes of the stream and of datagrams so far, the
 // newest mark, and the milliseconds since the last piece and since that mark arrived.
 func (r *Receiver) AppendReport(b []byte, now time.Time) []byte {
-	const oldest = 16_000
 	r.reported, r.reportedAt = r.arrived, now
-	age := func(t time.Time) int64 { return min(max(now.Sub(t).Milliseconds(), 0), oldest) }
+	age := func(t time.Time) int64 { return min(max(now.Sub(t), 0), unknownAge).Milliseconds() }
 	for _, v := range [...]int64{r.arrived.stream, r.arrived.datagrams, int64(r.mark), age(r.streamAt), age(r.markAt)} {
 		b = binary.AppendUvarint(b, uint64(v))
 	}

@@ -32,8 +32,9 @@ const (
 
 // Sender is the sending end of a path. The zero Sender is ready to use.
 type Sender struct {
-	now  time.Time
-	rate float64
+	now    time.Time
+	frames frames
+	rate   float64
 	// credit is the bytes that may be sent now, and reserve those that snapshots may in any case.
 	credit, reserve float64
 	share           float64 // of the rate that goes into the reserve
@@ -48,6 +49,8 @@ type Sender struct {
 	round   round
 	streak  int           // the full rounds in a row, or if negative the others
 	before  time.Duration // the queueing in the last round
+	peak    float64       // about the most that has lately arrived in a second
+	resumed time.Time     // when the last stall ended
 	settled bool          // it has been found full
 	quality quality
 }
@@ -72,7 +75,7 @@ type round struct {
 	last             time.Duration // which may show a queue that is only beginning
 }
 
-// Advance begins a frame. Share is the part of the rate that snapshots get if others want it all.
+// Advance comes before a frame's sending. Share is the part of the rate that snapshots get if others want it all.
 func (s *Sender) Advance(now time.Time, share float64) {
 	if s.rate == 0 {
 		s.now, s.rate, s.credit = now, firstRate, firstBurst
@@ -82,6 +85,8 @@ func (s *Sender) Advance(now time.Time, share float64) {
 	if !s.settled {
 		burst = max(burst, firstBurst)
 	}
+	s.noteStall(now)
+	s.frames.add(now)
 	s.now, s.share = now, share
 	if s.room() < -s.rate*slack.Seconds() { // behind a long message of play, or the receiver is silent
 		share = min(share, 0.25)
@@ -89,6 +94,13 @@ func (s *Sender) Advance(now time.Time, share float64) {
 	// A debt is forgiven, since what was sent unasked is counted while it is in flight.
 	s.credit = min(max(s.credit, -burst)+earned*haste, burst)
 	s.reserve = min(max(s.reserve, -burst)+earned*share, burst)
+}
+
+// noteStall starts measuring afresh if the game has missed some frames.
+func (s *Sender) noteStall(now time.Time) {
+	if s.frames.stalled(now) {
+		s.resumed, s.round = now, round{}
+	}
 }
 
 // Rate returns the bytes a second that the path is thought to carry.
@@ -140,6 +152,7 @@ func (s *Sender) Read(now time.Time, r Report) {
 	if r.stream > s.sent.stream || r.stream < s.arrived.stream || r.total() <= s.arrived.total() {
 		return
 	}
+	s.noteStall(now)
 	if s.round.began.IsZero() {
 		s.round = round{began: now, sent: s.sent.total(), arrived: r.total()}
 	}
@@ -148,11 +161,11 @@ func (s *Sender) Read(now time.Time, r Report) {
 		piece, s.pieces = s.pieces[0], s.pieces[1:]
 	}
 	if piece.count > 0 {
-		s.sample(&s.round.stream, now.Sub(piece.at)-r.streamAge)
+		s.sample(&s.round.stream, now, piece.at, r.streamAge)
 	}
 	if mark := s.marks[r.mark]; mark.count > s.passed {
 		s.passed = mark.count
-		s.sample(&s.round.datagram, now.Sub(mark.at)-r.markAge)
+		s.sample(&s.round.datagram, now, mark.at, r.markAge)
 	}
 	s.arrived = r.counts
 	if now.Sub(s.round.began) >= max(s.round.stream, s.round.datagram, s.shortestRound()) && s.round.last > 0 {
@@ -168,8 +181,11 @@ func (s *Sender) shortestRound() time.Duration {
 	return maxQueueing
 }
 
-func (s *Sender) sample(quickest *time.Duration, trip time.Duration) {
-	trip = max(trip, time.Millisecond)
+func (s *Sender) sample(quickest *time.Duration, now, sent time.Time, age time.Duration) {
+	if age >= unknownAge || sent.Before(s.resumed) {
+		return
+	}
+	trip := max(now.Sub(sent)-age, time.Millisecond)
 	s.round.last = trip
 	*quickest, s.base = min(cmp.Or(*quickest, trip), trip), min(cmp.Or(s.base, trip), trip)
 }
@@ -182,22 +198,23 @@ func (s *Sender) endRound(now time.Time) {
 	queueing := max(r.stream, r.datagram) - s.base
 	s.round = round{began: now, sent: s.sent.total(), arrived: s.arrived.total()}
 	busy := max(sent, arrived) > s.rate/2 || s.room() < 0
+	trickle := !busy && sent < 2*minRate // too little to fill any path
 
-	full, trickle := false, !busy && sent < 2*minRate // too little to fill any path
-	if queueing <= maxQueueing {
-		s.streak = min(s.streak, 0) - 1
-		if sent > s.rate/2 && r.last < s.base+maxQueueing {
-			s.rate = max(s.rate, min(s.rate*s.growth(), s.ceiling(arrived)))
-		}
-	} else {
+	if queueing > maxQueueing {
 		s.streak = max(s.streak, 0) + 1
-		// A frame that is late at either end looks like a queue too, but does not last.
-		full = busy || s.streak >= 3 && !trickle
+	} else {
+		s.streak = min(s.streak, 0) - 1
 	}
-	if full {
-		const drain = 0.9
-		s.rate, s.settled = max(min(s.rate, arrived*drain), s.rate/float64(1+s.streak), minRate), true
+	// A frame that is a little late at either end looks like a queue too, but does not last.
+	full := s.streak > 0 && busy || s.streak >= 3 && !trickle
+	switch {
+	case full:
+		s.rate = max(min(s.rate, 0.9*arrived), s.rate/float64(1+s.streak), minRate)
+		s.peak, s.settled = 0.7*s.peak, true
+	case s.streak < 0 && sent > s.rate/2 && r.last < s.base+maxQueueing:
+		s.rate = max(s.rate, min(s.grown(arrived), maxRate))
 	}
+	s.peak = max(s.peak, arrived)
 	if (s.streak >= 6 || s.streak >= 3 && trickle) && r.datagram > s.base+maxQueueing && (queueing-s.before).Abs() < maxQueueing/2 {
 		s.base, s.streak, s.settled = r.datagram, 0, false // sending less has not helped, so the path has grown longer
 	}
@@ -205,18 +222,12 @@ func (s *Sender) endRound(now time.Time) {
 	s.quality.observe(now, s, full && busy)
 }
 
-// growth is gentle just after the path was full, when the rate is likely to be near its limit.
-func (s *Sender) growth() float64 {
+// grown returns a higher rate. It is gentle near where the path was last full, and never runs
+// far ahead of what arrives, since a queue takes time to show.
+func (s *Sender) grown(arrived float64) float64 {
 	if !s.settled {
-		return 2
+		return min(2*s.rate, 2.5*arrived)
 	}
-	return 1 + min(0.01*float64(-s.streak), 0.25)
-}
-
-// ceiling keeps the rate from running far ahead of what arrives, in the time that a queue takes to show.
-func (s *Sender) ceiling(arrived float64) float64 {
-	if !s.settled {
-		return maxRate
-	}
-	return min(1.5*arrived, maxRate)
+	probing := s.rate * (1 + min(0.01*float64(-s.streak), 0.25))
+	return min(max(probing, min(1.25*s.rate, 0.75*s.peak)), 1.5*arrived)
 }

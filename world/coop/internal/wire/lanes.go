@@ -81,8 +81,9 @@ func (l *Lanes) Idle() bool {
 // rises, a peer that has not answered is slow, and not stuck.
 func (l *Lanes) Moved() int64 { return l.moved }
 
-// Advance begins a frame, and shares the link between snapshots and the lanes that are waiting.
+// Advance comes between a frame's receiving and its sending. It shares the link between snapshots and the lanes that are waiting.
 func (l *Lanes) Advance(now time.Time) {
+	l.In.EndFrame(now)
 	switch waiting := l.lanes[playLane].size + l.lanes[mirrorLane].size; {
 	case waiting > l.Out.Rate()/2: // as while a visitor loads
 		l.Out.Advance(now, 0.2)
