@@ -32,7 +32,7 @@ func Make[T any](n int) []T {
 	return s
 }
 
-// Known is At for an element that At has already reached. Without it, a frame of movers takes 8% longer.
+// Known is At for an element that At has already reached. Without it, a frame of movers takes 10% longer.
 func (a *Array[T]) Known(i uint32) *T { return &a.pages[i/pageSize][i%pageSize] }
 
 // Slots hands out small indexes, reusing the ones given back.

@@ -33,15 +33,20 @@ func Run(o measure.Options) ([]measure.Figure, error) {
 		return nil, err
 	}
 	o.Progress("fast travel")
-	long, err := s.travel(small, longTrip)
+	long, err := s.travel(small, assets.Kinds(), longTrip)
 	if err != nil {
 		return nil, err
 	}
 	s.noteTravel(long)
+	alone, err := s.travel("alone.db", stillKinds(), 2*shortTrip)
+	if err != nil {
+		return nil, err
+	}
+	s.note("ns_per_plain_mover", float64(alone.scripts)/alone.moving, "")
 	o.Progress("fast travel in each profile")
 	millis, heap := make(map[string]float64), make(map[string]float64)
 	for _, profile := range []string{small, large, large, small} { // so that a drift in the machine's speed cancels
-		t, err := s.travel(profile, shortTrip)
+		t, err := s.travel(profile, assets.Kinds(), shortTrip)
 		if err != nil {
 			return nil, err
 		}

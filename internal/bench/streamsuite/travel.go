@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/world"
 )
@@ -66,8 +65,8 @@ func (s *suite) noteTravel(t trip) {
 	s.note("streamed_items_per_s", t.streamed*60/frames, "")
 }
 
-func (s *suite) travel(profile string, ticks int) (t trip, err error) {
-	kinds := append(assets.Kinds(), world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
+func (s *suite) travel(profile string, demoKinds []world.Kind, ticks int) (t trip, err error) {
+	kinds := append(demoKinds, world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
 	err = s.with(profile, kinds, func(w *world.World, heapBefore float64) error {
 		v, err := w.AddViewer("traveller", world.Pos{})
 		if err = errors.Join(err, w.Settle(context.Background())); err != nil {
