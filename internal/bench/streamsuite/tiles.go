@@ -10,12 +10,11 @@ import (
 	"github.com/hinterland/hinterland/assets"
 	"github.com/hinterland/hinterland/internal/bench/measure"
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/tile"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
-// plainChunk is the baseline's: an array of the same cells.
-type plainChunk [chunkCells * chunkCells]tile.Fill
+// plainChunk is the baseline's: one number for each of the same cells.
+type plainChunk [chunkCells * chunkCells]int32
 
 const chunkCells = 16
 
@@ -33,16 +32,16 @@ func (s *suite) tiles(w *world.World, _ float64) error {
 	for c := range w.Chunks("", area) {
 		cells := new(plainChunk)
 		for box, fill := range w.TilesIn(assets.GroundLayer, "", c.Bounds) {
-			cells[int(box.Min.Y-c.Bounds.Min.Y)/16*chunkCells+int(box.Min.X-c.Bounds.Min.X)/16] = fill
+			cells[int(box.Min.Y-c.Bounds.Min.Y)/16*chunkCells+int(box.Min.X-c.Bounds.Min.X)/16] = fill.Value + fill.Tile.Index
 		}
 		plain[[2]int32{int32(c.Key.X), int32(c.Key.Y)}] = cells
 	}
-	dice, points := rand.New(rand.NewPCG(1, 2)), make([]world.Pos, s.Size(100_000))
+	dice, points := rand.New(rand.NewPCG(1, 2)), make([]world.Pos, s.Size(20_000))
 	for i := range points {
 		points[i] = world.Pos{X: area.Min.X + dice.Float64()*chunks*side, Y: area.Min.Y + dice.Float64()*chunks*side}
 	}
 	var ours, theirs []float64
-	for range 10 * s.Rounds() {
+	for range 100 * s.Rounds() {
 		start, sum := time.Now(), int32(0)
 		for _, p := range points {
 			fill, _ := w.TileAt(assets.GroundLayer, p)
@@ -51,8 +50,7 @@ func (s *suite) tiles(w *world.World, _ float64) error {
 		middle := time.Now()
 		for _, p := range points {
 			col, row := int32(math.Floor(p.X/16)), int32(math.Floor(p.Y/16))
-			fill := plain[[2]int32{col >> 4, row >> 4}][row&15*chunkCells+col&15]
-			sum -= fill.Value + fill.Tile.Index
+			sum -= plain[[2]int32{col >> 4, row >> 4}][row&15*chunkCells+col&15]
 		}
 		ours, theirs = append(ours, float64(middle.Sub(start))), append(theirs, float64(time.Since(middle)))
 		if sum != 0 {

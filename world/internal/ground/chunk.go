@@ -105,18 +105,25 @@ func (c *Chunk) indexed(s *sheet) *sheet {
 }
 
 // at returns what a layer has at p.
-func (c *Chunk) at(layer string, p worlditem.Vec) (fill tile.Fill) {
-	found := false
+func (c *Chunk) at(layer string, p worlditem.Vec) tile.Fill {
+	if f := c.fillAt(layer, p); f != nil {
+		return *f
+	}
+	return tile.Fill{}
+}
+
+// fillAt is at without the copy. It may return nil for an empty cell.
+func (c *Chunk) fillAt(layer string, p worlditem.Vec) (fill *tile.Fill) {
 	for _, s := range c.all() {
 		if s.layer.Name != layer {
 			continue
 		}
-		switch slot := c.indexed(s).index.slot(s.placeOf(p)); {
+		switch slot := c.indexed(s).slotAt(p); {
 		case slot == 0:
-		case !found:
-			fill, found = s.index.fills[slot-1], true
+		case fill == nil:
+			fill = &s.index.fills[slot-1]
 		default:
-			fill = stack(fill, s.index.fills[slot-1])
+			fill = new(stack(*fill, s.index.fills[slot-1]))
 		}
 	}
 	return fill

@@ -30,24 +30,23 @@ type Config struct {
 
 // Ground is the tiles of one world.
 type Ground struct {
-	cfg      Config
-	spaces   map[string]space
-	recent   recentSpace
-	layers   map[string]*named // all that it has had
-	revision uint64            // of the tiles that changed last
-	on       condition.On      // the content layers
-	changed  changeLog
-	feed     []seam.TileChange // of the watched groups
+	cfg    Config
+	spaces map[string]space
+	// nearby has the chunks that were last asked about, by their column and row. Without it and sheet.slotAt, TileAt takes three times as long.
+	nearby    [nearbySide][nearbySide]*loaded
+	perUnit   float64           // chunks to a unit
+	overhangs bool              // some layer's cells do
+	layers    map[string]*named // all that it has had
+	revision  uint64            // of the tiles that changed last
+	on        condition.On      // the content layers
+	changed   changeLog
+	feed      []seam.TileChange // of the watched groups
 }
 
 // space has the loaded chunks, by their column and row.
 type space map[[2]int64]*loaded
 
-// recentSpace spares most queries a look-up.
-type recentSpace struct {
-	name   string
-	chunks space
-}
+const nearbySide = 32
 
 // named is what the layers of one name have in common.
 type named struct {
@@ -58,13 +57,14 @@ type named struct {
 // loaded is a chunk whose tiles are known.
 type loaded struct {
 	Chunk
+	space    string
 	group    *live.Group // nil once it has gone
 	revision uint64
 }
 
 // New returns a Ground with no tiles.
 func New(cfg Config) *Ground {
-	g := &Ground{cfg: cfg, spaces: make(map[string]space), layers: make(map[string]*named)}
+	g := &Ground{cfg: cfg, perUnit: 1 / cfg.Grid.Size, spaces: make(map[string]space), layers: make(map[string]*named)}
 	for _, l := range cfg.Anywhere {
 		g.noteLayer(l, cfg.Grid.Bounds(wigroup.ChunkKey("", 0, 0, 0)))
 	}
@@ -91,7 +91,7 @@ func (g *Ground) Install(group *live.Group, tiles *Chunk) {
 		return
 	}
 	g.revision++
-	c := &loaded{Chunk{bounds: g.cfg.Grid.Bounds(key)}, group, g.revision}
+	c := &loaded{Chunk{bounds: g.cfg.Grid.Bounds(key)}, key.Name, group, g.revision}
 	if tiles != nil {
 		c.Chunk = *tiles.Show(g.on)
 	}
@@ -100,13 +100,12 @@ func (g *Ground) Install(group *live.Group, tiles *Chunk) {
 	}
 	if old := g.chunk(key); old != nil {
 		g.noteDifferences(key, &old.Chunk, &c.Chunk)
-		old.group = nil
+		g.retire(old)
 	} else if group.State().Usable() {
 		g.noteDifferences(key, nil, &c.Chunk)
 	}
 	if g.spaces[key.Name] == nil {
 		g.spaces[key.Name] = make(space)
-		g.recent = recentSpace{key.Name, g.spaces[key.Name]}
 	}
 	g.spaces[key.Name][[2]int64{key.X, key.Y}] = c
 }
@@ -118,6 +117,7 @@ func (g *Ground) noteLayer(l *tile.Layer, chunk worlditem.Rect) {
 		g.layers[l.Name] = n
 	}
 	n.overhang = max(n.overhang, overhang(&l.Grid, chunk))
+	g.overhangs = g.overhangs || n.overhang > 0
 }
 
 // Remove forgets a group's tiles.
@@ -126,7 +126,7 @@ func (g *Ground) Remove(key wigroup.Key) {
 	if c == nil {
 		return
 	}
-	c.group = nil
+	g.retire(c)
 	chunks := g.spaces[key.Name]
 	delete(chunks, [2]int64{key.X, key.Y})
 	if len(chunks) == 0 {
@@ -134,18 +134,16 @@ func (g *Ground) Remove(key wigroup.Key) {
 	}
 }
 
-func (g *Ground) space(name string) space {
-	if name != g.recent.name {
-		g.recent = recentSpace{name, g.spaces[name]}
-	}
-	return g.recent.chunks
+func (g *Ground) retire(c *loaded) {
+	key := c.group.Key()
+	g.nearby[key.Y&(nearbySide-1)][key.X&(nearbySide-1)], c.group = nil, nil
 }
 
 func (g *Ground) chunk(key wigroup.Key) *loaded {
 	if !Holds(key) {
 		return nil
 	}
-	return g.space(key.Name)[[2]int64{key.X, key.Y}]
+	return g.spaces[key.Name][[2]int64{key.X, key.Y}]
 }
 
 // Has reports whether a chunk's tiles are known.
@@ -164,7 +162,7 @@ func (g *Ground) Chunks(space string, area worlditem.Rect) iter.Seq2[wigroup.Key
 
 func (g *Ground) over(space string, area worlditem.Rect) iter.Seq[*loaded] {
 	return func(yield func(*loaded) bool) {
-		chunks, size, side := g.space(space), area.Size(), g.cfg.Grid.Size
+		chunks, size, side := g.spaces[space], area.Size(), g.cfg.Grid.Size
 		cells := (size.X/side + 1) * (size.Y/side + 1)
 		if cells <= float64(4*len(chunks)) && (worlditem.Pos{X: area.Min.X, Y: area.Min.Y}).Check() == nil {
 			for key := range g.cfg.Grid.Over(space, 0, area) {

@@ -28,36 +28,51 @@ func (g *Ground) around(layer string, p worlditem.Vec) worlditem.Rect {
 
 // chunkAt returns nil for a position that is not loaded, or is no position at all.
 func (g *Ground) chunkAt(pos worlditem.Pos) *loaded {
-	chunks, side := g.space(pos.Space), g.cfg.Grid.Size
-	if c := chunks[[2]int64{int64(math.Floor(pos.X / side)), int64(math.Floor(pos.Y / side))}]; c != nil && c.bounds.Contains(pos.Vec()) {
+	x, y := int64(math.Floor(pos.X*g.perUnit)), int64(math.Floor(pos.Y*g.perUnit))
+	slot := &g.nearby[y&(nearbySide-1)][x&(nearbySide-1)]
+	if c := *slot; c != nil && c.bounds.Contains(pos.Vec()) && c.space == pos.Space {
 		return c
 	}
 	if pos.Check() != nil {
 		return nil
 	}
-	return g.chunk(g.cfg.Grid.Key(pos, 0)) // the division may have rounded across an edge
+	key := g.ChunkOf(pos)
+	c := g.chunk(key)
+	if c != nil && key.X == x && key.Y == y {
+		*slot = c
+	}
+	return c
 }
 
 // At returns what a layer has at pos, and whether that is known.
 func (g *Ground) At(layer string, pos worlditem.Pos) (fill tile.Fill, known bool) {
-	p, own := pos.Vec(), g.chunkAt(pos)
+	own := g.chunkAt(pos)
 	if own != nil {
-		if fill = own.at(layer, p); !isEmpty(&fill) {
-			return fill, true
+		if f := own.fillAt(layer, pos.Vec()); f != nil && !isEmpty(f) {
+			return *f, true
 		}
 	}
+	if !g.overhangs {
+		return fill, own != nil
+	}
+	return g.reachingOver(layer, pos, own), own != nil
+}
+
+// reachingOver returns what the cells of the chunks around its own, which may be nil, have at pos.
+func (g *Ground) reachingOver(layer string, pos worlditem.Pos, own *loaded) (fill tile.Fill) {
+	p := pos.Vec()
 	far := g.overhang(layer)
 	if far == 0 || own != nil && own.bounds.Grow(-far).Contains(p) || pos.Check() != nil {
-		return fill, own != nil
+		return fill
 	}
 	for key := range g.cfg.Grid.Over(pos.Space, 0, g.around(layer, p)) {
 		if c := g.chunk(key); c != nil && c != own {
 			if fill = c.at(layer, p); !isEmpty(&fill) {
-				return fill, true
+				return fill
 			}
 		}
 	}
-	return fill, own != nil
+	return fill
 }
 
 // isEmpty settles most cells without comparing them whole.

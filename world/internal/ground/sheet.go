@@ -41,6 +41,7 @@ type edit struct {
 // 0 if nothing was ever there, and otherwise one more than an index in fills.
 type index struct {
 	built      bool
+	plain      bool // its grid is orthogonal, with no skew
 	first      place
 	cols, rows uint32
 	dense      []uint32
@@ -67,10 +68,23 @@ func (x *index) setSlot(at place, slot uint32) {
 	x.sparse[at] = slot
 }
 
+// slotAt needs the index. It spares a plain grid the general CellAt.
+func (s *sheet) slotAt(p worlditem.Vec) uint32 {
+	if x, g := &s.index, &s.layer.Grid; x.plain {
+		col := int64(math.Floor((p.X-g.Origin.X)/g.CellSize.X)) - int64(x.first.col)
+		row := int64(math.Floor((p.Y-g.Origin.Y)/g.CellSize.Y)) - int64(x.first.row)
+		if uint64(col) < uint64(x.cols) && uint64(row) < uint64(x.rows) {
+			return x.dense[uint32(row)*x.cols+uint32(col)]
+		}
+	}
+	return s.index.slot(s.placeOf(p))
+}
+
 // buildIndex covers the chunk's bounds with an array, unless that would be vast and nearly empty.
 func (s *sheet) buildIndex(bounds worlditem.Rect) {
 	const alwaysDense = 1 << 14
 	s.index = index{built: true, fills: slices.Clip(s.palette)}
+	s.index.plain = s.layer.Grid.Layout == tile.Orthogonal && s.layer.Grid.Skew == worlditem.Vec{}
 	first, last := span(&s.layer.Grid, bounds)
 	cols, rows := float64(last.col)-float64(first.col)+1, float64(last.row)-float64(first.row)+1
 	if cols*rows <= float64(max(alwaysDense, 8*len(s.cells))) {
