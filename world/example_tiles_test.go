@@ -47,11 +47,11 @@ func enterCave(cfg world.Config) (*world.World, *world.Viewer) {
 	cfg.Source, cfg.Kinds = cave{}, []world.Kind{minerKind}
 	w, err := world.Open(cfg)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	me, err := w.AddPlayer(context.Background(), "Ada", world.Spec{Kind: "Miner"})
 	if err := errors.Join(err, w.Settle(context.Background())); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	return w, me
 }
@@ -59,7 +59,7 @@ func enterCave(cfg world.Config) (*world.World, *world.Viewer) {
 // finish runs frames until the edits so far are made and told.
 func finish(w *world.World) {
 	if err := errors.Join(w.Settle(context.Background()), w.Update()); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 }
 
@@ -69,7 +69,7 @@ func ExampleWorld_Cells() {
 
 	rock, err := w.Cells("Rock", me.Pos())
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	col, row := rock.Layer().Grid.CellAt(me.Pos().Vec())
 	below, loaded := rock.At(col, row+1)
@@ -94,7 +94,7 @@ func ExampleWorld_EditTiles() {
 			Tell:  me.Avatar().ID(),
 		})
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	finish(w)
@@ -116,7 +116,7 @@ func ExampleTileEdit() {
 	}
 	request, err := w.EditTiles(hut)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	finish(w)
 	for _, ev := range w.Events() {
@@ -132,13 +132,13 @@ func ExampleWorld_ChangedTiles() {
 	w, me := enterCave(world.Config{})
 	defer w.Abandon()
 	if err := w.SetTile("Rock", me.Pos(), tile.Fill{}); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	finish(w)
 
 	_, err := w.EditTiles(world.TileEdit{Cells: []tile.Edit{{Layer: "Rock", Pos: me.Pos(), Restore: true}}})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	finish(w)
 

@@ -281,7 +281,8 @@ func (a *Atlas) trim(b world.Budget) (fits bool) {
 
 // Stats returns the figures as they stand.
 func (a *Atlas) Stats() Stats {
-	for !a.poll() {
+	for all := false; !all; {
+		all = a.poll()
 	}
 	s := Stats{Pages: a.recent.Len(), Bytes: a.bytes + a.painter.thumbs.size(), Reads: a.reads}
 	for _, p := range a.wanted {

@@ -20,12 +20,12 @@ func ExampleView_DrawMinimap() {
 	kinds := []world.Kind{{Name: "Hero", Scripts: []world.ScriptDef{atlas.Fog{Radius: 300}.Script()}}}
 	w, err := world.Open(world.Config{Source: tiled.Source(content, "town.tmx"), Kinds: kinds})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer w.Abandon()
 	me, err := w.AddPlayer(context.Background(), "Ada", world.Spec{Kind: "Hero"})
 	if err := errors.Join(err, w.Update(), w.Update()); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	screen := ebiten.NewImage(640, 360)
 

@@ -16,7 +16,7 @@ import (
 )
 
 // farStage is a red carpet that is loaded within about 600 units of the origin, and no farther.
-func farStage(t *testing.T, options ebitenview.Options) (*stage, *atlas.Atlas) {
+func farStage(t *testing.T, options ebitenview.Options) *stage {
 	source := land{[]tile.Patch{{Layer: &tile.Layer{Name: "ground", Grid: squares}, Cells: carpet(96, redTile)}}, newPictures()}
 	kinds := []world.Kind{{Name: "Thing"}, {Name: "Hero", Scripts: []world.ScriptDef{atlas.Fog{Radius: 200}.Script()}}}
 	s := openStage(t, world.Config{Source: source, Kinds: kinds, Levels: 1, ViewDistance: 1}, ebitenview.Options{})
@@ -24,7 +24,7 @@ func farStage(t *testing.T, options ebitenview.Options) (*stage, *atlas.Atlas) {
 	options.Atlas = atlas.New(s.w, atlas.Options{Landmarks: []string{"Thing"}})
 	s.view = ebitenview.New(s.w, options)
 	s.settle()
-	return s, options.Atlas
+	return s
 }
 
 // drawFar draws until the atlas has made its pictures.
@@ -40,7 +40,7 @@ func (s *stage) drawFar(draw func()) {
 func TestUnloadedLandIsDrawnFromTheAtlasAndLoadedLandFadesIntoIt(t *testing.T) {
 	var half ebiten.ColorScale
 	half.Scale(.5, .5, .5, 1)
-	s, _ := farStage(t, ebitenview.Options{FarTint: half, Style: func(_ world.Item, s *ebitenview.Sprite) { s.Look.Tile = tileOf(greenTile) }})
+	s := farStage(t, ebitenview.Options{FarTint: half, Style: func(_ world.Item, s *ebitenview.Sprite) { s.Look.Tile = tileOf(greenTile) }})
 	wide := world.Look{Tile: tileOf(blueTile), Bounds: world.Rect{}.Grow(48)}
 	s.spawn(300, 0, wide)
 	s.spawn(0, 0, wide)
@@ -63,7 +63,7 @@ func TestUnloadedLandIsDrawnFromTheAtlasAndLoadedLandFadesIntoIt(t *testing.T) {
 
 func TestALayerThatTheStyleHidesIsNotOnTheMap(t *testing.T) {
 	hide := false
-	s, _ := farStage(t, ebitenview.Options{StyleLayer: func(_ *tile.Layer, s *ebitenview.LayerStyle) { s.Hidden = hide }})
+	s := farStage(t, ebitenview.Options{StyleLayer: func(_ *tile.Layer, s *ebitenview.LayerStyle) { s.Hidden = hide }})
 	s.draw()
 	for _, want := range []color.RGBA{red, nothing} {
 		s.look(1200, 0, 1./4)
@@ -74,7 +74,7 @@ func TestALayerThatTheStyleHidesIsNotOnTheMap(t *testing.T) {
 }
 
 func TestTheMinimapShowsOnlyWhereThePlayerHasBeen(t *testing.T) {
-	s, _ := farStage(t, ebitenview.Options{})
+	s := farStage(t, ebitenview.Options{})
 	me, err := s.w.AddPlayer(t.Context(), "me", world.Spec{Kind: "Hero"})
 	require.NoError(t, err)
 	s.spawn(600, 600, world.Look{})

@@ -26,12 +26,14 @@ import (
 	"github.com/hinterland/hinterland/worlditem"
 )
 
+// MaxCells and MaxChunks bound one edit, and MaxWaiting those that have yet to be made.
 const (
-	// MaxCells and MaxChunks bound one edit, and MaxWaiting those that have yet to be made.
 	MaxCells   = 1 << 16
 	MaxChunks  = 1 << 10
 	MaxWaiting = 1 << 16
+)
 
+const (
 	// maxHeld is how many holds the waiting edits may have before no further edit begins to load.
 	maxHeld = 256
 	// maxHops ends a job that peers with different content would pass back and forth.
