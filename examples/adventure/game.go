@@ -43,6 +43,7 @@ type game struct {
 	w      *world.World
 	me     *world.Viewer
 	facing world.Vec
+	goal   world.Item // that the hero is walking up to
 	// asked is the last action sent, whose result becomes the news.
 	asked     world.ID
 	news      string
@@ -147,6 +148,7 @@ func (g *game) act(in input) error {
 	if err := g.me.MoveTo(ground(g.w).Move(feet, g.me.Pos(), step).Pos); err != nil {
 		return err
 	}
+	g.approach(in)
 	for range world.Near[Crab](g.w, g.me.Pos(), pinch) {
 		g.say("Ouch! The crabs carry you off to the harbour.")
 		return g.jump(g.w.Info().Start)
@@ -170,13 +172,16 @@ func (g *game) act(in input) error {
 
 // jump moves the hero once the destination has loaded.
 func (g *game) jump(to world.Pos) error {
+	g.goal = world.Item{}
 	_, err := g.me.Jump(to)
 	return err
 }
 
 // nearest returns the item that the hero would use, which is stale if there is none.
-func (g *game) nearest() world.Item {
-	for item := range g.w.Near(g.me.Pos(), reach) {
+func (g *game) nearest() world.Item { return g.nearestWithin(reach) }
+
+func (g *game) nearestWithin(distance float64) world.Item {
+	for item := range g.w.Near(g.me.Pos(), distance) {
 		if !slices.Contains([]string{"Hero", "Crab", "Tree", "Object", "Spray"}, item.Kind()) {
 			return item
 		}

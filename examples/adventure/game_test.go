@@ -161,3 +161,13 @@ func TestCrabsCarryTheHeroToTheHarbour(t *testing.T) {
 	}
 	require.Equal(t, p.w.Info().Start, p.me.Pos())
 }
+
+func TestHeroWalksUpToWhatIsOutOfReach(t *testing.T) {
+	p := newPlayer(t)
+	require.False(t, p.nearest().Live())
+	p.press(input{use: true})
+	for ticks := 0; !p.nearest().Live(); ticks++ {
+		require.Less(t, ticks, 100, p.news)
+		p.press(input{})
+	}
+}

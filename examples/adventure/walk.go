@@ -28,3 +28,21 @@ var solids = &nav.Rules{
 }
 
 func ground(w *world.World) *nav.Map { return nav.For(w, solids) }
+
+// approach walks the hero up to the nearest thing, if the player would use it from too far away. Walking by hand takes over.
+func (g *game) approach(in input) {
+	if in.use && !g.nearest().Live() {
+		g.goal = g.nearestWithin(4 * reach)
+	}
+	if !g.goal.Live() || in.walk != (world.Vec{}) {
+		g.goal = world.Item{}
+		return
+	}
+	switch ground(g.w).Walk(g.me.Avatar(), nav.Goal{To: g.goal.Pos(), Body: feet, Speed: speed, Within: reach - 4}) {
+	case nav.Arrived:
+		g.goal = world.Item{}
+	case nav.NoWay, nav.GaveUp:
+		g.goal = world.Item{}
+		g.say("There is no way there.")
+	}
+}
