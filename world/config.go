@@ -51,6 +51,10 @@ type Config struct {
 	Synchronous bool
 	// Loaders is the number of goroutines that read groups. The default is 2 to 4.
 	Loaders int
+	// WorkerBudget matters only on wasm, where workers share the game's one thread. It is for how
+	// long after each frame they may start jobs, or twice that if a chunk would otherwise be late.
+	// The default is 4 ms, and a negative one has no limit. See [Yield].
+	WorkerBudget time.Duration
 
 	// Grace is how many frames a chunk stays once it is out of reach; the default
 	// is 120. Prefetch is how many ticks ahead of a moving viewer chunks load; the
@@ -87,7 +91,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.Loaders = cmp.Or(c.Loaders, min(max(runtime.GOMAXPROCS(0)/2, 2), 4))
 	c.Grace, c.Prefetch = max(cmp.Or(c.Grace, 120), 0), max(cmp.Or(c.Prefetch, 45), 0)
 	c.Autosave, c.MaxBacklog = cmp.Or(c.Autosave, 300), cmp.Or(c.MaxBacklog, 64<<20)
-	c.TickRate = cmp.Or(c.TickRate, 60)
+	c.TickRate, c.WorkerBudget = cmp.Or(c.TickRate, 60), cmp.Or(c.WorkerBudget, 4*time.Millisecond)
 	return c, errors.Join(
 		grid.Grid{Size: c.ChunkSize, Levels: c.Levels}.Check(),
 		checkViewDistance(c.ViewDistance), checkLayers(c.TileLayers),

@@ -73,6 +73,7 @@ func (w *World) runFrame(tick bool) (err error) {
 		w.log.Fail(w.items.CheckScripts())
 	}
 	w.publishEvents()
+	w.paceWorkers()
 
 	end := time.Now()
 	w.frame.cost = FrameCost{Total: end.Sub(start), Scripts: states.Sub(scripts), States: streaming.Sub(states), Streaming: end.Sub(streaming)}
@@ -255,6 +256,7 @@ func (w *World) runUntil(ctx context.Context, stream bool, check func() (done, i
 		if done || err != nil || w.log.Err() != nil {
 			return errors.Join(w.log.Err(), err)
 		}
+		w.workers.Meter().Block(ctx)
 		if err := w.authority.Wait(ctx, idle); err != nil {
 			return err
 		}

@@ -169,7 +169,7 @@ func worldName(title, id string) string {
 
 // begin chooses the authority. It is the only place that asks whether this is co-op.
 func (w *World) begin(saved *openedProfile) error {
-	w.workers = worker.NewPool(w.cfg.Synchronous)
+	w.workers = newWorkers(w.cfg)
 	if w.cfg.Coop != nil {
 		return w.join(w.cfg.Coop.link, saved)
 	}

@@ -24,6 +24,8 @@ type Cover struct {
 	chunks  map[wigroup.Key]*held
 	expiry  int64 // no hold ends before this frame
 	samples []worlditem.Pos
+
+	suspended bool
 }
 
 // plan is one level's chunks, and the path that they were chosen for.
@@ -49,6 +51,10 @@ func NewCover(g Grid, grace int64, hold func(wigroup.Key) *wigroup.Hold) *Cover 
 // Update follows a viewer. Its path starts where it is, and goes on to where it
 // is expected. Nearly every call finds that nothing need change.
 func (c *Cover) Update(frame int64, path []worlditem.Pos, view View) {
+	if c.suspended {
+		c.view = view
+		return
+	}
 	from, to := path[0], path[len(path)-1]
 	for i := range c.plans {
 		p, level := &c.plans[i], uint8(i)
@@ -139,6 +145,16 @@ func (c *Cover) expire(frame int64) {
 func (c *Cover) Release() {
 	c.expire(never)
 	clear(c.plans)
+}
+
+// Suspend releases every hold and takes no more, or ends that. It reports whether it changed anything.
+func (c *Cover) Suspend(on bool) bool {
+	if on == c.suspended {
+		return false
+	}
+	c.suspended = on
+	c.Release()
+	return true
 }
 
 // InView yields the held chunks in which a viewer at pos may see something.

@@ -76,6 +76,7 @@ func (l *Loader) startFetch(a *attempt) {
 	l.queue.Start(func(ctx context.Context) func() {
 		if !f.asked {
 			f.readSource(ctx)
+			worker.Yield(ctx)
 		}
 		if f.granted() {
 			f.readSaved(ctx)
