@@ -1,13 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/transport"
-	"github.com/hinterland/hinterland/netcode/transport/quic"
-	"github.com/hinterland/hinterland/store/bolt"
+	"github.com/hinterland/hinterland/netcode/transport/webrtc"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 )
@@ -29,10 +30,23 @@ func (n *network) check() error {
 
 // options keep no copy of the save on guests, who wait for a host that is lost.
 func (n network) options(t transport.Transport, key session.Key) coop.Options {
-	return coop.Options{
-		Session:    session.Config{Transport: t, Code: n.code, Key: key, Name: n.hero, Session: saveFolder, OnHostLoss: session.Wait},
-		Successors: -1,
+	cfg := session.Config{Transport: t, Code: n.code, Key: key, Name: n.hero, Session: saves.Game, OnHostLoss: session.Wait}
+	if isRendezvous(n.listen + n.join) {
+		cfg.Timeout = webrtc.SessionTimeout
 	}
+	return coop.Options{Session: cfg, Successors: -1}
+}
+
+// isRendezvous tells a URL from an address on the local network.
+func isRendezvous(addr string) bool { return strings.Contains(addr, "://") }
+
+// meet enters the room of this game's code at a rendezvous.
+func (n network) meet(url string, key session.Key) (*webrtc.Endpoint, error) {
+	identity, err := key.MarshalText()
+	if err != nil {
+		return nil, err
+	}
+	return webrtc.Listen(context.Background(), webrtc.Config{Rendezvous: url, Room: session.Room(n.code, saves.Game), Identity: identity})
 }
 
 // host makes a solo game's Config that of a host.
@@ -42,7 +56,12 @@ func (n network) host(cfg *world.Config) (socket io.Closer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint, err := quic.Listen(n.listen)
+	var endpoint transport.Transport
+	if isRendezvous(n.listen) {
+		endpoint, err = n.meet(n.listen, key)
+	} else {
+		endpoint, err = listenUDP(n.listen)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,14 +73,34 @@ func (n network) host(cfg *world.Config) (socket io.Closer, err error) {
 	return endpoint, nil
 }
 
+// reach returns a transport, and the address at which that finds the host.
+func (n network) reach(key session.Key) (transport.Transport, string, error) {
+	if !isRendezvous(n.join) {
+		endpoint, err := listenUDP("")
+		return endpoint, n.join, err
+	}
+	endpoint, err := n.meet(n.join, key)
+	if err != nil {
+		return nil, "", err
+	}
+	host, err := endpoint.First()
+	if err != nil {
+		return nil, "", errors.Join(err, endpoint.Close())
+	}
+	return endpoint, host, nil
+}
+
 // visit plays in the host's save, where this player's hero is kept under the ID of their key.
 func (n network) visit() (*play, error) {
 	key, err := loadKey("hero-" + n.hero)
 	if err != nil {
 		return nil, err
 	}
-	endpoint := quic.NewClient()
-	peer, err := coop.Join(n.join, n.options(endpoint, key))
+	endpoint, host, err := n.reach(key)
+	if err != nil {
+		return nil, err
+	}
+	peer, err := coop.Join(host, n.options(endpoint, key))
 	if err != nil {
 		return nil, errors.Join(err, endpoint.Close())
 	}
@@ -72,7 +111,7 @@ func (n network) visit() (*play, error) {
 
 // loadKey returns a key that is kept among the saves.
 func loadKey(name string) (session.Key, error) {
-	path, err := bolt.ProfilePath(saveFolder, name)
+	path, err := saves.Path(name)
 	if err != nil {
 		return session.Key{}, err
 	}

@@ -5,6 +5,9 @@
 //	adventure -host :7430 -code gull-light-secret
 //	adventure -join 192.168.1.20:7430 -code gull-light-secret
 //
+// Across the internet, give both the URL of an `explorer rendezvous` in place of an address.
+// It also runs in a browser, with `explorer web ./examples/adventure`.
+//
 // The scripts are in kinds.go and the rules in game.go, and neither needs a
 // window. The map opens in Tiled: content/island.tmx. Co-op is in coop.go and friends.go.
 package main
@@ -15,13 +18,14 @@ import (
 	"errors"
 	"flag"
 	"log"
+	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 	"golang.org/x/image/font/gofont/gomedium"
 
-	"github.com/hinterland/hinterland/world/coop"
+	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/page"
 )
 
 const screenWidth, screenHeight = 960, 540
@@ -29,43 +33,76 @@ const screenWidth, screenHeight = 960, 540
 // app shows the title screen, or a slot in play.
 type app struct {
 	font  *text.GoTextFaceSource
+	tab   *page.Tab
+	hands hands
 	title title
 	play  *play
+	// waiting opens, joins or closes a game, and gives what is in play afterwards.
+	waiting *page.Task[*play]
 }
 
-func (a *app) Update() (err error) {
+func (a *app) Update() error { return a.tab.Update(a.update) }
+
+func (a *app) update() error {
+	a.hands.read()
+	escape := slices.Contains(a.hands.keys, ebiten.KeyEscape)
 	switch {
-	case a.play == nil && a.title.net.join != "":
-		a.play, err = a.title.net.visit()
-	case a.play == nil && inpututil.IsKeyJustPressed(ebiten.KeyEscape):
+	case a.waiting != nil:
+		return a.wait()
+	case a.play == nil && escape && !page.InBrowser:
 		return ebiten.Termination
 	case a.play == nil:
-		a.play = a.title.update()
-	case inpututil.IsKeyJustPressed(ebiten.KeyEscape) && !a.play.chat.typing:
-		if err := a.play.w.Close(); errors.Is(err, coop.ErrCutOff) {
-			a.play.w.Abandon() // there is no host to save to
-		} else if err != nil {
-			a.play.say("Not saved: " + err.Error()) // the world stays open, so nothing is lost yet
-			return nil
-		}
-		err, a.play = a.play.release(), nil
-		a.title.refresh()
-		if a.title.net.join != "" { // a guest has no slots to go back to
-			return cmp.Or(err, ebiten.Termination)
-		}
+		a.waiting = a.title.update(a.hands.keys)
+	case escape && !a.play.chat.typing:
+		a.waiting, a.play = page.Go(a.play.leave), nil
 	default:
-		err = a.play.update()
+		return a.play.update(&a.hands)
 	}
-	return err
+	return nil
+}
+
+func (a *app) wait() (err error) {
+	if !a.waiting.Done() {
+		return nil
+	}
+	a.play, err = a.waiting.Result()
+	a.waiting, a.title.err = nil, err
+	if a.play == nil && a.title.net.join != "" { // a guest has no slots to go back to
+		return cmp.Or(err, ebiten.Termination)
+	}
+	return nil
+}
+
+// world and stepUnseen are what the Tab needs while the page is hidden.
+func (a *app) world() (w *world.World, shared bool) {
+	if a.play != nil {
+		w = a.play.w
+	}
+	net := a.title.net
+	return w, net.listen+net.join != "" && (a.play != nil || a.waiting != nil)
+}
+
+func (a *app) stepUnseen() error {
+	if a.play == nil {
+		return a.wait()
+	}
+	return a.play.step(input{})
 }
 
 func (a *app) Draw(screen *ebiten.Image) {
-	p := (pen{screen, a.font})
-	if a.play != nil {
-		a.play.draw(p)
-	} else {
-		a.title.draw(p)
-	}
+	a.tab.Draw(func() {
+		a.hands.buttons = a.hands.buttons[:0]
+		switch p := (pen{screen, a.font, &a.hands}); {
+		case a.waiting != nil:
+			screen.Fill(sea)
+			p.notice("One moment" + "..."[:ebiten.Tick()/15%4])
+		case a.play != nil:
+			a.play.draw(p)
+			a.hands.pad.Draw(screen)
+		default:
+			a.title.draw(p)
+		}
+	})
 }
 
 func (*app) Layout(int, int) (width, height int) { return screenWidth, screenHeight }
@@ -79,11 +116,20 @@ func run(net network) error {
 		return err
 	}
 	a := &app{font: font, title: title{net: net}}
-	a.title.refresh()
+	if net.join != "" {
+		a.waiting = page.Go(net.visit)
+	}
+	a.tab = page.Watch(page.Options{World: a.world, Step: a.stepUnseen})
 	ebiten.SetWindowTitle("Gull Light")
 	ebiten.SetWindowSize(screenWidth, screenHeight)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	err = ebiten.RunGame(a)
+	a.tab.Close()
+	if a.waiting != nil { // it may be saving
+		var errWaiting error
+		a.play, errWaiting = a.waiting.Result()
+		err = errors.Join(err, errWaiting)
+	}
 	if a.play != nil {
 		err = errors.Join(err, a.play.w.Close(), a.play.release())
 	}
@@ -92,8 +138,8 @@ func run(net network) error {
 
 func main() {
 	var net network
-	flag.StringVar(&net.listen, "host", "", "let friends join at the UDP `address`, such as :7430")
-	flag.StringVar(&net.join, "join", "", "join the game at `address`")
+	flag.StringVar(&net.listen, "host", "", "let friends join at the UDP `address`, such as :7430, or at a rendezvous's URL")
+	flag.StringVar(&net.join, "join", "", "join the game at `address`, or at a rendezvous's URL")
 	flag.StringVar(&net.code, "code", "", "the `secret` that all players give; a host is given one by default")
 	flag.StringVar(&net.hero, "hero", "guest", "the `name` of the hero to join as; two guests on one machine need two")
 	flag.Parse()

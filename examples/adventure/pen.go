@@ -18,6 +18,7 @@ var (
 type pen struct {
 	screen *ebiten.Image
 	font   *text.GoTextFaceSource
+	hands  *hands
 }
 
 func (p pen) box(x, y, width, height float64) {

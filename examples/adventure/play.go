@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 
-	"github.com/hinterland/hinterland/store/bolt"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/coop"
 	"github.com/hinterland/hinterland/world/ebitenview"
 	"github.com/hinterland/hinterland/worlditem"
 )
@@ -35,15 +34,15 @@ type play struct {
 
 // openSlot plays a save, and lets others join if net says where to listen.
 func openSlot(slot string, net network) (*play, error) {
-	saves, err := bolt.OpenProfile(saveFolder, slot)
+	profile, err := saves.Open(context.Background(), slot)
 	if err != nil {
 		return nil, err
 	}
-	cfg, held := config(saves), []io.Closer{saves}
+	cfg, held := config(profile), []io.Closer{profile}
 	if net.listen != "" {
 		socket, err := net.host(&cfg)
 		if err != nil {
-			return nil, errors.Join(err, saves.Close())
+			return nil, errors.Join(err, profile.Close())
 		}
 		held = append(held, socket)
 	}
@@ -62,6 +61,17 @@ func start(cfg world.Config, player string, held ...io.Closer) (*play, error) {
 	return p, nil
 }
 
+// leave saves, and lets go. If it cannot save, it returns the play, whose world stays open so that nothing is lost yet.
+func (p *play) leave() (*play, error) {
+	if err := p.w.Close(); errors.Is(err, coop.ErrCutOff) {
+		p.w.Abandon() // there is no host to save to
+	} else if err != nil {
+		p.say("Not saved: " + err.Error())
+		return p, nil
+	}
+	return nil, p.release()
+}
+
 // release lets go of what it holds, once its world is closed.
 func (p *play) release() error {
 	p.view.Close()
@@ -76,7 +86,7 @@ func closeAll(held []io.Closer) (err error) {
 	return err
 }
 
-func (p *play) update() error {
+func (p *play) update(hands *hands) error {
 	if line := p.chat.update(); p.chat.typing || line != "" {
 		return p.step(input{chat: line})
 	}
@@ -87,10 +97,10 @@ func (p *play) update() error {
 		return 0
 	}
 	in := input{walk: world.Vec{
-		X: held(ebiten.KeyRight, ebiten.KeyD) - held(ebiten.KeyLeft, ebiten.KeyA),
-		Y: held(ebiten.KeyDown, ebiten.KeyS) - held(ebiten.KeyUp, ebiten.KeyW),
+		X: held(ebiten.KeyRight, ebiten.KeyD) - held(ebiten.KeyLeft, ebiten.KeyA) + hands.stick.X,
+		Y: held(ebiten.KeyDown, ebiten.KeyS) - held(ebiten.KeyUp, ebiten.KeyW) + hands.stick.Y,
 	}}
-	for _, k := range inpututil.AppendJustPressedKeys(nil) {
+	for _, k := range hands.keys {
 		switch {
 		case k == ebiten.KeyE || k == ebiten.KeySpace:
 			in.use = true
@@ -156,12 +166,15 @@ func (p *play) draw(pen pen) {
 	}
 	p.view.DrawMinimap(pen.screen, image.Rect(screenWidth-162, 8, screenWidth-12, 128), p.me, 1./6)
 	for i, d := range p.known() {
-		pen.box(screenWidth-162, 132+float64(i)*28, 150, 26)
+		pen.button(ebiten.Key1+ebiten.Key(i), screenWidth-162, 132+float64(i)*28, 150, 26)
 		pen.write(fmt.Sprintf("%d  %s", i+1, d.Name), screenWidth-152, 135+float64(i)*28, 16, text.AlignStart, paper)
 	}
 	pen.box(0, screenHeight-24, screenWidth, 24)
 	pen.write("Arrows walk    E uses    Q drops    F digs    B builds    Numbers travel    Enter chats    F1 shows streaming    Esc saves and leaves",
 		screenWidth/2, screenHeight-21, 14, text.AlignCenter, paper)
+	pen.touchButtons(12, 72, []touchButton{{ebiten.KeyEscape, "Leave"}})
+	pen.touchButtons(screenWidth-188, 380, []touchButton{{ebiten.KeyB, "Build"}, {ebiten.KeyF, "Dig"}})
+	pen.touchButtons(screenWidth-96, 380, []touchButton{{ebiten.KeyQ, "Drop"}, {ebiten.KeyE, "Use"}})
 	p.overlay.Draw(pen.screen, camera)
 	if p.chat.typing {
 		pen.notice("Say: " + string(p.chat.line) + "_")
