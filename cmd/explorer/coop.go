@@ -33,6 +33,7 @@ type coopFlags struct {
 	addrs              []string // the host's, and then any standbys'
 	listen, code, name string
 	server             serverFlags
+	via, page          string // the URLs of a rendezvous, and of the explorer's page
 	headless, madeCode bool
 	codeIsHidden       bool // it came from the environment, and is kept out of the output
 }
@@ -43,31 +44,45 @@ func newHost() *cobra.Command {
 		Use:   "host",
 		Short: "Play your world, and let others join it",
 		Long: `Host prints its address and join code once it is ready. Only this machine can
-reach it unless --listen says otherwise. With --headless it is a dedicated host,
-with no player of its own, and gives the profile the tour's 500 relics.`,
+reach it unless --listen or --via says otherwise. With --headless it is a dedicated
+host, with no player of its own, and gives the profile the tour's 500 relics.`,
 		Example: `  explorer host
+  explorer host --via https://play.example.com
   explorer host --listen :7420 --code our-long-secret --headless
   explorer host --headless --standby --profile 'postgres:///game?world=saltmarsh' --metrics 127.0.0.1:9420`,
 		Args: cobra.NoArgs,
 	}, "Host", "be a dedicated host, with no window")
 	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:7420", "the UDP address `ADDR` to listen on; :7420 is open to the network")
 	cmd.Flags().StringVar(&f.code, "code", "", "the secret `CODE` that guests must know (default: $"+codeVariable+", or a new one)")
+	f.registerVia(cmd)
+	cmd.Flags().StringVar(&f.page, "page", "", "with --via, the `URL` of the explorer's page, for the link (default: that of --via)")
 	f.server.register(cmd)
 	return cmd
 }
 
 func newJoin() *cobra.Command {
 	f := &coopFlags{role: joining}
-	return f.guestCommand(&cobra.Command{
-		Use:   "join ADDR --code CODE",
+	cmd := f.guestCommand(&cobra.Command{
+		Use:   "join {ADDR --code CODE | --via URL --code CODE | LINK}",
 		Short: "Play in the world of a host, or of any of its guests",
 		Long: `Join plays in another's world. Its --profile is where it keeps a copy of the host's,
 so that it can take over if the host is lost; a save of another game is left alone.
 ADDR may list a dedicated host and its standbys, with commas between them.`,
 		Example: `  explorer join 127.0.0.1:7420 --code 7K3QD-M9XWB-04TZH-R6NCE --name Ada
+  explorer join --via https://play.example.com --code 7K3QD-M9XWB-04TZH-R6NCE
   explorer join 192.168.1.20:7420 --code our-long-secret --headless --stops 5 --json`,
-		Args: cobra.ExactArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.via != "" && len(args) > 0 {
+				return errors.New("give the host's address or link, or else --via, but not both")
+			}
+			if f.via != "" {
+				return nil
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 	}, "(default: a free port, on loopback if the host is)")
+	f.registerVia(cmd)
+	return cmd
 }
 
 func newPair() *cobra.Command {
@@ -103,6 +118,9 @@ func (f *coopFlags) guestCommand(cmd *cobra.Command, listen string) *cobra.Comma
 
 // resolve checks the flags, and fills in those whose defaults depend on others.
 func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
+	if err := f.resolveVia(cmd, args); err != nil {
+		return err
+	}
 	f.codeIsHidden = f.code == "" && os.Getenv(codeVariable) != ""
 	f.code = cmp.Or(f.code, os.Getenv(codeVariable))
 	switch {
@@ -115,7 +133,7 @@ func (f *coopFlags) resolve(cmd *cobra.Command, args []string) error {
 	}
 	f.madeCode = f.code == ""
 	f.code = cmp.Or(f.code, session.NewCode())
-	if f.role == joining {
+	if f.role == joining && f.via == "" {
 		addrs, loopback, err := hostAddrs(args[0])
 		if err != nil {
 			return err

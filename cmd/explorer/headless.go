@@ -32,7 +32,11 @@ func (f *coopFlags) runHeadless(cmd *cobra.Command, c content) (err error) {
 	}
 	l.announce(cmd)
 	c.config.Coop = peer.Coop()
-	report, err := tour.Visit(ctx, tour.Options{Config: c.config, Demo: c.demo, Stops: f.stops, Seed: f.seed}, player)
+	options := tour.Options{Config: c.config, Demo: c.demo, Stops: f.stops, Seed: f.seed}
+	if l.internet != nil {
+		options.EachTick = narrate(cmd.ErrOrStderr(), peer)
+	}
+	report, err := tour.Visit(ctx, options, player)
 	if err != nil {
 		return err
 	}

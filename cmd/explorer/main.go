@@ -50,7 +50,7 @@ func newRoot() *cobra.Command {
 		RunE:          func(cmd *cobra.Command, _ []string) error { return play(cmd, &flags) },
 	}
 	flags.register(root)
-	root.AddCommand(newTour(), newHost(), newJoin(), newPair(), newSwarm(), newScan(), newPath(), inspectcmd.New(game))
+	root.AddCommand(newTour(), newHost(), newJoin(), newPair(), newSwarm(), newWeb(), newRendezvous(), newScan(), newPath(), inspectcmd.New(game))
 	return root
 }
 

@@ -12,12 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hinterland/hinterland/cmd/explorer/internal/online"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/netcode/session/mdns"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/netcode/transport/quic"
+	"github.com/hinterland/hinterland/netcode/transport/webrtc"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
@@ -30,6 +32,7 @@ type peerSetup struct {
 	sockets  []io.Closer
 	saves    store.Store // the caller closes it
 	identity party.Identity
+	internet *webrtc.Endpoint // nil without --via
 }
 
 // open listens first, so that an address in use leaves no profile behind.
@@ -42,22 +45,30 @@ func (f *coopFlags) open(cmd *cobra.Command, c content) (*peerSetup, error) {
 	if err != nil {
 		return nil, errors.Join(err, l.close())
 	}
-	if err := l.use(saves); err != nil {
+	if err := l.use(cmd.Context(), saves); err != nil {
 		return nil, errors.Join(err, saves.Close(), l.close())
 	}
 	return l, nil
 }
 
 // use gives the peer a profile, and the key that goes with it.
-func (l *peerSetup) use(saves store.Store) (err error) {
+func (l *peerSetup) use(ctx context.Context, saves store.Store) (err error) {
 	l.saves = saves
+	justMade := l.identity.New
 	l.identity, err = loadIdentity(saves, true)
+	l.identity.New = l.identity.New || justMade
+	if err == nil && l.flags.via != "" && l.internet == nil {
+		err = l.meet(ctx)
+	}
 	l.Options.Session.Key, l.Options.Backup = l.identity.Key, backupOf(saves)
 	return err
 }
 
 // listenForPeers returns a peerSetup that has no profile yet.
 func (f *coopFlags) listenForPeers(cmd *cobra.Command) (_ *peerSetup, err error) {
+	if f.via != "" { // its address at a rendezvous comes from the profile's key
+		return &peerSetup{flags: f, Network: party.Network{Options: coop.Options{OnProgress: printProgress(cmd.ErrOrStderr(), time.Now)}}}, nil
+	}
 	endpoint, err := quic.Listen(f.listen)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --listen", err)
@@ -86,7 +97,9 @@ func (f *coopFlags) listenForPeers(cmd *cobra.Command) (_ *peerSetup, err error)
 	}
 	l.Options = coop.Options{Session: cfg, Standbys: f.addrs[min(1, len(f.addrs)):]}
 	l.Options.OnProgress = printProgress(cmd.ErrOrStderr(), time.Now)
-	l.Dial = func() (transport.Transport, string) { return quic.NewClient(), onThisMachine(endpoint.Addr()) }
+	l.Dial = func(context.Context) (transport.Transport, string, error) {
+		return quic.NewClient(), onThisMachine(endpoint.Addr()), nil
+	}
 	return l, nil
 }
 
@@ -133,11 +146,18 @@ func (l *peerSetup) close() (err error) {
 }
 
 func (l *peerSetup) invitation() string {
+	if l.internet != nil {
+		return "Code " + l.flags.code
+	}
 	return fmt.Sprintf("At %s, code %s", l.Options.Session.Transport.Addr(), l.flags.code)
 }
 
 // announce tells how to join through this peer. A guest's standard output is kept for its report.
 func (l *peerSetup) announce(cmd *cobra.Command) {
+	if l.internet != nil {
+		l.announceVia(cmd)
+		return
+	}
 	addr := l.Options.Session.Transport.Addr()
 	if l.flags.role == hosting && l.flags.codeIsHidden {
 		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code in $%s\n", addr, codeVariable)
@@ -160,6 +180,8 @@ func (l *peerSetup) addAdvice(err error) error {
 		return fmt.Errorf("%w; each player needs a key of their own, and this one is %s", err, keyName(l.saves))
 	case errors.Is(err, world.ErrOtherWorld):
 		return withProfilePath(l.saves, err)
+	case l.internet != nil:
+		return online.Explain(err)
 	}
 	return err
 }

@@ -102,6 +102,9 @@ func (s *windowRun) open(ctx context.Context, cmd *cobra.Command) (o window.Opti
 	o = window.Options{Party: s.party, Demo: c.demo, Title: c.info.Title, Store: s.saves, SlowDisk: s.disk.slow.Store, Quit: ctx.Done()}
 	if s.peerSetup != nil {
 		o.Title, o.Invitation = o.Title+" – "+s.coop.name, s.peerSetup.invitation()
+		if s.peerSetup.internet != nil {
+			o.Trouble = s.peerSetup.internet.Err
+		}
 		s.peerSetup.announce(cmd)
 	} else if c.file != nil {
 		o.Reload = watch(ctx, *s.flags, c)

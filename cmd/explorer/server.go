@@ -72,6 +72,11 @@ func (f *coopFlags) serve(cmd *cobra.Command, c content) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(l.addAdvice(err), l.close()) }()
+	if f.via != "" {
+		if err := l.meetBeforeServing(cmd.Context(), c); err != nil {
+			return err
+		}
+	}
 	cfg := dedicated.Config{World: c.config, Coop: l.Options, Players: f.server.maxPlayers, BanFile: f.server.bans}
 	cfg.Ready = func() { l.announce(cmd) }
 	cfg.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
@@ -84,7 +89,10 @@ func (f *coopFlags) serve(cmd *cobra.Command, c content) (err error) {
 		}
 		return l.prepare(ctx, w, o)
 	}
-	addr := cmp.Or(f.server.advertise, l.Options.Session.Transport.Addr())
+	addr := f.server.advertise
+	if f.server.standby {
+		addr = cmp.Or(addr, l.Options.Session.Transport.Addr())
+	}
 	if at, err := netip.ParseAddrPort(addr); f.server.standby && err == nil && at.Addr().IsUnspecified() {
 		return errors.New("a standby that listens on every interface needs --advertise, to tell guests where it is")
 	}
@@ -114,7 +122,7 @@ func (f *coopFlags) serve(cmd *cobra.Command, c content) (err error) {
 // prepare gives a profile its relics. A file is also recorded as its host's own, while
 // a world in a database stays that of whoever began it, who can join with their key.
 func (l *peerSetup) prepare(ctx context.Context, cfg *world.Config, o *coop.Options) (err error) {
-	if err := l.use(cfg.Store); err != nil {
+	if err := l.use(ctx, cfg.Store); err != nil {
 		return err
 	}
 	*o = l.Options

@@ -11,8 +11,8 @@ import (
 	"github.com/hinterland/hinterland/store"
 )
 
-// lockWait is how long a page that has just been reloaded is given to let go.
-const lockWait = time.Second
+// A page that has just been reloaded is given about a second to let go.
+const lockTries, lockPause = 6, 200 * time.Millisecond
 
 // lock takes a profile's Web Lock, which the browser releases if the tab dies.
 func lock(ctx context.Context, name string) (unlock func(), err error) {
@@ -20,28 +20,34 @@ func lock(ctx context.Context, name string) (unlock func(), err error) {
 	if !locks.Truthy() {
 		return nil, errors.New("a browser can save only on a page that comes over HTTPS, or from localhost")
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	for try := 1; ctx.Err() == nil; try++ {
+		if unlock, err = tryLock(locks, namePrefix+name); try == lockTries || !errors.Is(err, store.ErrLocked) {
+			return unlock, err
+		}
+		time.Sleep(lockPause)
 	}
+	return nil, ctx.Err()
+}
+
+func tryLock(locks js.Value, name string) (unlock func(), err error) {
 	// The lock is held until the promise that the callback returns is resolved.
 	held := js.Global().Get("Promise").Call("withResolvers")
 	outcome := make(chan error, 2)
-	granted := js.FuncOf(func(js.Value, []js.Value) any {
+	answered := js.FuncOf(func(_ js.Value, granted []js.Value) any {
+		if !granted[0].Truthy() {
+			outcome <- fmt.Errorf("%w; close the other tab that has it open", store.ErrLocked)
+			return nil
+		}
 		outcome <- nil
 		return held.Get("promise")
 	})
-	defer granted.Release()
-	giveUp := js.Global().Get("AbortSignal").Call("timeout", lockWait.Milliseconds())
+	defer answered.Release()
 	go func() {
-		_, err := browser.Await(context.WithoutCancel(ctx), locks, "request", namePrefix+name, map[string]any{"signal": giveUp}, granted)
+		_, err := browser.Await(context.Background(), locks, "request", name, map[string]any{"ifAvailable": true}, answered)
 		outcome <- err
 	}()
-	switch err := <-outcome; {
-	case err == nil:
-		return func() { held.Call("resolve") }, nil
-	case giveUp.Get("aborted").Bool():
-		return nil, fmt.Errorf("%w; close the other tab that has it open", store.ErrLocked)
-	default:
+	if err := <-outcome; err != nil {
 		return nil, err
 	}
+	return func() { held.Call("resolve") }, nil
 }

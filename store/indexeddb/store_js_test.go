@@ -22,6 +22,26 @@ func open(t *testing.T, name string) *indexeddb.Store {
 	return s
 }
 
+// This comes first, since Chromium remembers for a while that there was room.
+func TestAFullQuotaIsErrFullAndChangesNothing(t *testing.T) {
+	setQuota := func(bytes int) { // the browser's driver gives the page this function
+		_, err := browser.Await(t.Context(), js.Global(), "setQuota", bytes)
+		require.NoError(t, err)
+	}
+	setQuota(1 << 20)
+	defer setQuota(0)
+	s, big := open(t, t.Name()), make([]byte, 4<<20)
+	rand.Read(big)
+	writes := []store.Write{{Key: "a", Value: []byte("1")}, {Key: "b", Value: big}}
+	require.ErrorIs(t, s.Commit(t.Context(), writes), store.ErrFull)
+	entries, err := s.Read(t.Context(), []string{"a"})
+	require.NoError(t, err)
+	assert.Nil(t, entries[0].Value)
+
+	setQuota(0)
+	assert.NoError(t, s.Commit(t.Context(), writes), "once there is room")
+}
+
 func TestStoreKeepsTheContract(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) store.Store { return open(t, t.Name()) })
 }
@@ -66,23 +86,4 @@ func TestLookingForAProfileDoesNotMakeIt(t *testing.T) {
 	list, err := indexeddb.List(t.Context(), t.Name())
 	require.NoError(t, err)
 	assert.Empty(t, list)
-}
-
-func TestAFullQuotaIsErrFullAndChangesNothing(t *testing.T) {
-	setQuota := func(bytes int) { // the browser's driver gives the page this function
-		_, err := browser.Await(t.Context(), js.Global(), "setQuota", bytes)
-		require.NoError(t, err)
-	}
-	setQuota(1 << 20)
-	defer setQuota(0)
-	s, big := open(t, t.Name()), make([]byte, 4<<20)
-	rand.Read(big)
-	writes := []store.Write{{Key: "a", Value: []byte("1")}, {Key: "b", Value: big}}
-	require.ErrorIs(t, s.Commit(t.Context(), writes), store.ErrFull)
-	entries, err := s.Read(t.Context(), []string{"a"})
-	require.NoError(t, err)
-	assert.Nil(t, entries[0].Value)
-
-	setQuota(0)
-	assert.NoError(t, s.Commit(t.Context(), writes), "once there is room")
 }

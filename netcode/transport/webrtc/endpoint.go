@@ -22,6 +22,10 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
+// SessionTimeout is the Timeout to give a session on this transport. With the default, a session
+// gives up on a link before a slow one has formed, and cannot say why it failed.
+const SessionTimeout = 6 * time.Second
+
 const (
 	// dialTimeout is how long a link may take to form.
 	dialTimeout = 10 * time.Second

@@ -52,7 +52,7 @@ Exit codes: 0 done; 1 nothing matched, or the profiles differ; 2 failed;
 	root.PersistentFlags().StringVar(&t.game, "game", game, "the `name` of the save folder that slots are in")
 	root.AddCommand(
 		t.profiles(), t.stats(), t.tree(), t.ls(), t.show(), t.find(), t.diff(), t.chart(), t.players(), t.branches(), t.posts(),
-		t.journeys(), t.wakes(), t.layers(), t.patch(), t.check(), t.export(), t.importing(), t.reset(), t.compact(), t.backup(), t.salvage(),
+		t.journeys(), t.wakes(), t.layers(), t.patch(), t.check(), t.export(), t.importing(), t.reset(), t.compact(), t.backup(), t.pack(), t.salvage(),
 	)
 	return root
 }
@@ -87,7 +87,7 @@ func (t *tool) command(cmd *cobra.Command, run func(*job) error) *cobra.Command 
 		j := &job{tool: t, output: newOutput(cmd), ctx: cmd.Context(), cmd: cmd, args: args}
 		var err error
 		if j.path, err = t.resolve(t.profile); err == nil {
-			err = run(j)
+			err = j.explainArchive(run(j))
 		}
 		if err = errors.Join(err, j.close(), j.removeScratch()); err != nil {
 			return &ExitError{ExitCode(err), err}
@@ -121,6 +121,9 @@ func (j *job) snapshot(path string) (*bolt.Store, error) {
 			return nil, err
 		}
 		return bolt.OpenReadOnly(file)
+	}
+	if isArchive(path) {
+		return j.unpack(path)
 	}
 	s, err := bolt.OpenSnapshot(j.ctx, path, j.meter.stage("copying"))
 	if errors.Is(err, fs.ErrNotExist) {

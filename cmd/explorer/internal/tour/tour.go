@@ -24,6 +24,8 @@ type Options struct {
 	Seed uint64
 	// Progress, if set, is told of each stop.
 	Progress func(stops int)
+	// EachTick, if set, is called after each tick of Run or Visit.
+	EachTick func()
 }
 
 // Report is what a tour saw. Its JSON keys are the explorer's, and must stay.
@@ -108,6 +110,9 @@ func playOne(ctx context.Context, o Options, player string, next func() bool) (*
 			return nil, err
 		}
 		b.check()
+		if o.EachTick != nil {
+			o.EachTick()
+		}
 	}
 	r.routeMap.noteLoaded(w)
 	err = w.Close()

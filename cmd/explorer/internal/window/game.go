@@ -70,6 +70,9 @@ func (g *game) advance(in input) error {
 	g.frames++
 	if g.frames%reloadEvery == 0 {
 		g.reload()
+		if g.opts.Observe != nil {
+			g.opts.Observe(g.panes[0].status())
+		}
 		if err := g.opts.Party.Review(g.ctx); err != nil {
 			return err
 		}
@@ -81,7 +84,7 @@ func (g *game) advance(in input) error {
 	inputs := g.splitInput(in)
 	for i, s := range g.panes {
 		s.notices.Age()
-		inputs[i] = s.typeChat(inputs[i])
+		inputs[i] = s.steer(s.typeChat(inputs[i]))
 		s.command(inputs[i])
 	}
 	g.opts.Party.Advance(time.Second / ebiten.DefaultTPS)

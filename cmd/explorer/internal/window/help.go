@@ -1,6 +1,9 @@
 package window
 
-import "github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
+import (
+	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
+	"github.com/hinterland/hinterland/worlditem"
+)
 
 // help is the dialog that lists the keys.
 type help struct{}
@@ -29,6 +32,12 @@ func (help) draw(s *pane) {
 			y += line
 		}
 		c.Key(b.label, x, y-1)
+		if b.do != nil { // for a player with no keyboard
+			c.Region(worlditem.XYWH(x, y-line/2, room.Size().X/2, line), ui.OnClick(func() {
+				s.closeDialog()
+				b.do(s, press{})
+			}))
+		}
 		c.Text(c.Fit(b.help, style, room.Size().X/2-keyColumn), x+keyColumn, y, style)
 		y += line
 	}

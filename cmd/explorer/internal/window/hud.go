@@ -22,6 +22,7 @@ func (s *pane) drawHUD() {
 	s.drawMinimap()
 	s.drawSession()
 	s.drawHints()
+	s.drawTouchButtons()
 	s.drawChat()
 	top := s.drawBag()
 	top = s.drawPartner(top)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/ebitenview"
 )
 
 // input is what one player asks for in a tick.
@@ -19,13 +20,15 @@ type input struct {
 	keys    []ebiten.Key
 	letters []rune // have just been typed
 	mouse   ui.Mouse
+	stick   world.Vec // a finger's drag, which is a move unless a dialog is open
 }
 
-// inputReader reads the keyboard and the mouse.
+// inputReader reads the keyboard, the mouse and the touch screen.
 type inputReader struct {
 	last, pressedAt ui.Vec
 	dragging        bool
 	wheel           float64 // a touchpad turns it by parts of a notch
+	touch           ebitenview.Touchpad
 }
 
 // read returns this tick's input, for a canvas with scale pixels a point.
@@ -47,6 +50,7 @@ func (d *inputReader) read(scale float64) input {
 	}
 	in.mouse = d.readMouse(scale)
 	in.mouse.Alt = in.mouse.Alt || in.shift
+	d.readTouch(&in, scale)
 	return in
 }
 

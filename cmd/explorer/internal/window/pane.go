@@ -100,13 +100,18 @@ func (s *pane) command(in input) {
 	in.mouse.At.X -= s.left
 	s.canvas.Route(in.mouse)
 	for _, key := range in.keys {
-		for _, b := range bindings() {
-			if i := slices.Index(b.keys, key); i >= 0 && b.do != nil {
-				b.do(s, press{i, in.shift})
-			}
-		}
+		s.press(key, in.shift)
 	}
 	s.aim()
+}
+
+// press does what a key does.
+func (s *pane) press(key ebiten.Key, shift bool) {
+	for _, b := range bindings() {
+		if i := slices.Index(b.keys, key); i >= 0 && b.do != nil {
+			b.do(s, press{i, shift})
+		}
+	}
 }
 
 // aim eases the zoom, and has the world load what it shows.

@@ -9,6 +9,7 @@ import (
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/party"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/play"
 	"github.com/hinterland/hinterland/cmd/explorer/internal/window/ui"
+	"github.com/hinterland/hinterland/netcode/session"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/ebitenview"
@@ -49,7 +50,7 @@ func (s *pane) tint() {
 
 // The measures of the session's panel.
 const (
-	sessionTop, sessionWidth, sessionLine = edge + 52, 390, 19
+	sessionTop, sessionWidth, sessionLine = edge + 52, 430, 19
 	maxRows                               = 8
 )
 
@@ -62,6 +63,9 @@ func (s *pane) sessionNotes() (notes []string) {
 	}
 	for _, t := range s.member.Peer.Transfers() {
 		notes = append(notes, party.DescribeTransfer(t))
+	}
+	if trouble := s.game.opts.Trouble; trouble != nil && trouble() != nil {
+		notes = append(notes, "The rendezvous is out of reach, so nobody can join")
 	}
 	if s == s.game.panes[0] && s.game.opts.Invitation != "" {
 		notes = append(notes, s.game.opts.Invitation)
@@ -125,6 +129,9 @@ func (s *pane) describe(row play.Row) string {
 	var roles []string
 	if row.ID == s.member.Peer.ID() {
 		roles = append(roles, "you")
+	}
+	if row.Route != session.NoLink && s.game.opts.Trouble != nil {
+		roles = append(roles, row.Route.String())
 	}
 	if slices.Contains(s.member.Peer.Successors(), row.ID) {
 		roles = append(roles, "successor")

@@ -16,7 +16,11 @@ import (
 	"github.com/hinterland/hinterland/internal/plain"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/page"
 )
+
+// leastHeight is the points that the panels need.
+const leastHeight = 560
 
 // ErrNoDisplay reports that no window could be opened.
 var ErrNoDisplay = errors.New("there is no display to open a window on")
@@ -31,6 +35,10 @@ type Options struct {
 	Store store.Store
 	// Invitation tells how to join the session, if there is one.
 	Invitation string
+	// Trouble is set in a session across the internet, and says why its rendezvous is out of reach.
+	Trouble func() error
+	// Observe, if set, is told about twice a second how the player stands.
+	Observe func(Status)
 
 	// SlowDisk is told when the player throws that switch.
 	SlowDisk func(on bool)
@@ -46,7 +54,9 @@ type Options struct {
 // It must be called on the main goroutine, once in a process.
 func Run(open func() (Options, error)) error {
 	l := &launcher{open: open}
+	l.tab = page.Watch(page.Options{World: l.world, Step: func() error { return l.game.advance(input{}) }})
 	err := openWindow("Hinterland", l)
+	l.tab.Close()
 	if l.game != nil {
 		l.game.stop()
 	} else if err != nil && l.open != nil {
@@ -57,11 +67,23 @@ func Run(open func() (Options, error)) error {
 
 // launcher is an ebiten.Game that starts the real one in its first Update.
 type launcher struct {
-	open func() (Options, error) // nil once it has been called
-	game *game
+	open  func() (Options, error) // nil once it has been called
+	game  *game
+	tab   *page.Tab
+	scale float64 // pixels to a point
 }
 
-func (l *launcher) Update() error {
+func (l *launcher) world() (w *world.World, shared bool) {
+	if l.game == nil {
+		return nil, false
+	}
+	p := l.game.opts.Party
+	return p.Me.World, p.Networked()
+}
+
+func (l *launcher) Update() error { return l.tab.Update(l.update) }
+
+func (l *launcher) update() error {
 	if open := l.open; open != nil {
 		l.open = nil
 		opts, err := open()
@@ -77,15 +99,18 @@ func (l *launcher) Update() error {
 }
 
 func (l *launcher) Draw(screen *ebiten.Image) {
-	if l.game != nil {
-		l.game.scale = displayScale()
-		l.game.Draw(screen)
-	}
+	l.tab.Draw(func() {
+		if l.game != nil {
+			l.game.scale = l.scale
+			l.game.Draw(screen)
+		}
+	})
 }
 
-// Layout gives a pixel for each of the display's.
-func (*launcher) Layout(width, height int) (int, int) {
+// Layout gives a pixel for each of the display's. On a phone, points shrink until the panels fit.
+func (l *launcher) Layout(width, height int) (int, int) {
 	scale := displayScale()
+	l.scale = scale * min(float64(max(min(width, height), 1))/leastHeight, 1)
 	return int(math.Ceil(float64(width) * scale)), int(math.Ceil(float64(height) * scale))
 }
 
@@ -99,7 +124,7 @@ func displayScale() float64 {
 func openWindow(title string, loop ebiten.Game) error {
 	ebiten.SetWindowTitle(title)
 	ebiten.SetWindowSize(1280, 720)
-	ebiten.SetWindowSizeLimits(800, 560, -1, -1)
+	ebiten.SetWindowSizeLimits(800, leastHeight, -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetScreenClearedEveryFrame(false) // every frame paints its background
 	return ebiten.RunGame(loop)

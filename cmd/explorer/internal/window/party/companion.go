@@ -62,8 +62,11 @@ func (p *Party) invite(ctx context.Context) (err error) {
 	o.Session = session.Config{Code: p.link.code, Name: companionName}
 	var socket transport.Transport
 	if n := p.opts.Network; n != nil {
-		socket, addr = n.Dial()
-		o.Session.Code, o.Session.Session = n.Options.Session.Code, n.Options.Session.Session
+		if socket, addr, err = n.Dial(ctx); err != nil {
+			return err
+		}
+		ours := n.Options.Session
+		o.Session.Code, o.Session.Session, o.Session.Timeout = ours.Code, ours.Session, ours.Timeout
 	} else {
 		socket, o.Now = p.link.net.Listen(companionName), p.link.net.Now
 	}

@@ -30,7 +30,7 @@ type Network struct {
 	Connect func(coop.Options) (*coop.Peer, error)
 	Options coop.Options
 	// Dial returns a new transport, and the address at which that can reach this peer.
-	Dial func() (t transport.Transport, addr string)
+	Dial func(context.Context) (t transport.Transport, addr string, err error)
 }
 
 // Member is one player, in a World of their own.
