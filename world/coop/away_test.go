@@ -10,7 +10,7 @@ import (
 
 func TestAnAwayPlayerHandsOverWhatTheyOwnAndReturnsToIt(t *testing.T) {
 	land := &wt.Land{}
-	purse := land.Add("", "purse", wt.At(5020, 20))
+	purse := land.Add("Chest", "purse", wt.At(5020, 20))
 	p := newParty(t, 1, land)
 	host := p.arrive("host", wt.At(0, 0))
 	guest := p.arrive("guest", wt.At(5000, 0))

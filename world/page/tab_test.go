@@ -55,9 +55,9 @@ func TestHidingASoloGameSavesItAndThenCostsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, me, tab, b := play(t, false, nil)
 		for hidings := 1; hidings <= 2; hidings++ {
-			tab.Draw(func() { g.Make("", wt.At(1, 1)) })
+			tab.Draw(func() { g.Make("Chest", wt.At(1, 1)) })
 			b.set(true)
-			assert.Len(t, wt.Saved(t, g.Config.Store, ""), hidings)
+			assert.Len(t, wt.Saved(t, g.Config.Store, "Chest"), hidings)
 			assert.False(t, b.awake.Load())
 			b.set(false)
 		}
