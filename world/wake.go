@@ -32,7 +32,7 @@ func (c *Ctx) WakeAfter(ticks int64, name string) error {
 // Late returns, in OnTimer and OnJourneyEnd, the ticks since the call was due. Elsewhere it is 0.
 func (c *Ctx) Late() int64 { return c.w.scripts.Late(c.call.Handle) }
 
-// Repeat, in OnTimer, sets the timer or wake that has fired again, a whole number of periods after
+// Repeat sets again, from OnTimer, the timer or wake that has fired, a whole number of periods after
 // it was due, so that it never drifts. It returns that number: 1, and 1 more for each period that
 // the call is late by. Elsewhere it does nothing, and returns 0. A period is at least 1 tick.
 func (c *Ctx) Repeat(period int64) (times int64) {

@@ -145,7 +145,7 @@ func TestAWakeFiresOnTimeWhereverItsItemIs(t *testing.T) {
 	}
 	for where, put := range map[string]func(*wt.Game, world.Item, *world.Viewer){
 		"on the ground":     func(*wt.Game, world.Item, *world.Viewer) {},
-		"in a child group":  func(g *wt.Game, item world.Item, _ *world.Viewer) { require.NoError(t, item.MoveInto(street)) },
+		"in a child group":  func(_ *wt.Game, item world.Item, _ *world.Viewer) { require.NoError(t, item.MoveInto(street)) },
 		"in a pocket":       func(g *wt.Game, item world.Item, me *world.Viewer) { stow(g, item, me.Avatar()) },
 		"in two sacks":      func(g *wt.Game, item world.Item, _ *world.Viewer) { sack(g, sack(g, item)) },
 		"in a sack in town": func(g *wt.Game, item world.Item, _ *world.Viewer) { require.NoError(t, sack(g, item).MoveInto(street)) },
