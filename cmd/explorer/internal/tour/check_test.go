@@ -18,7 +18,7 @@ import (
 func newWatchman(t *testing.T) *bot {
 	cfg := wt.Config(new(wt.Land))
 	cfg.Kinds = append(assets.GuestKinds(), Kind())
-	require.NoError(t, seedRelics(t.Context(), cfg))
+	require.NoError(t, SeedRelics(t.Context(), cfg))
 	w, err := world.Open(cfg)
 	require.NoError(t, err)
 	t.Cleanup(w.Abandon)

@@ -11,9 +11,9 @@ type help struct{}
 func newHelp(*pane) help { return help{} }
 
 func (help) draw(s *pane) {
-	const line, keyColumn = 24, 72
+	const line, keyColumn = 22, 72
 	c := s.canvas
-	room := c.Dialog(c.Centered(776, 560), "Keys", s.closeDialog)
+	room := c.Dialog(c.Centered(776, 580), "Keys", s.closeDialog)
 	style := ui.Body
 	if room.Size().X < 720 { // in split view
 		style = ui.Small.In(ui.Cream)
