@@ -39,6 +39,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/tiled.md":      {"world/tiled/example_test.go", "world/compose/example_test.go"},
 		"docs/drawing.md":    {"world/ebitenview/example_test.go"},
 		"docs/ldtk.md":       {"world/ldtk/example_test.go"},
+		"docs/server.md":     {"examples/server/main.go"},
 		"docs/tiles.md":      {"world/example_tiles_test.go"},
 		"docs/atlas.md":      {"world/ebitenview/example_far_test.go", "world/atlas/example_test.go"},
 		"docs/nav.md":        {"world/nav/example_test.go"},
