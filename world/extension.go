@@ -8,6 +8,9 @@ import (
 )
 
 // Extension is work that shares the frame's budget with streaming, such as finding paths.
+//
+// One that works for scripts may also have the method HoldsSkip() bool. A skip goes no further
+// while that is true, so the night does not pass as a script waits for its answer.
 type Extension interface {
 	// Step works while the budget lasts. Every Update, Stream and round of Settle calls
 	// it at least once, after the tick. Settle's budget never runs out.
@@ -44,6 +47,14 @@ func (w *World) Extensions() iter.Seq[Extension] {
 
 // Warn gives the game a Warning event, once for each text.
 func (w *World) Warn(err error) { w.log.Warn(err) }
+
+// skipHeld reports whether an Extension has a skip wait.
+func (w *World) skipHeld() bool {
+	return slices.ContainsFunc(w.frame.extensions, func(e *Extension) bool {
+		holder, ok := (*e).(interface{ HoldsSkip() bool })
+		return ok && holder.HoldsSkip()
+	})
+}
 
 // stepExtensions shares one part in d of a budget among them. What one leaves goes to the next.
 func (w *World) stepExtensions(b *budget.Meter, d int) {

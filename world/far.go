@@ -116,7 +116,7 @@ func (f *far) NextStop() int64 {
 	ready, searching := w.actions.Pursue()
 	due := min(w.scripts.NextAlarm(), f.road.Due())
 	switch {
-	case searching || w.saver.Paused():
+	case searching || w.saver.Paused() || w.skipHeld():
 		return w.clock.Tick
 	case ready || w.items.HasNewcomers():
 		due = next

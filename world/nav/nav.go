@@ -33,8 +33,9 @@ type Map struct {
 	survey  *survey.Survey
 	planner *search.Planner
 
-	walkers map[world.ID]*walker
-	steps   int
+	walkers    map[world.ID]*walker
+	departures departures
+	steps      int
 }
 
 // For returns the Map of some Rules in a world. The first call makes it, and the world keeps
@@ -61,8 +62,10 @@ func (m *Map) Close() {
 	}
 }
 
-// extension keeps Step out of a Map's methods.
+// extension keeps what the world calls out of a Map's methods.
 type extension struct{ *Map }
+
+func (e extension) HoldsSkip() bool { return e.departures.searching() }
 
 func (e extension) Step(b world.Budget) {
 	const tidyEvery = 256
@@ -71,6 +74,7 @@ func (e extension) Step(b world.Budget) {
 		e.loaded.tidy()
 		e.items.tidy()
 		e.forgetWalkers()
+		e.departures.tidy(e.w.Tick())
 		e.tiles.checkNames()
 	}
 	e.tiles.warn(e.w)

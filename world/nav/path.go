@@ -28,7 +28,7 @@ const (
 	Blocked = Status(search.Blocked)
 	// Cancelled was, before it had an answer.
 	Cancelled = Status(search.Cancelled)
-	// Walking and Arrived come only from Map.Walk.
+	// Walking and Arrived come only from Map.Walk and Map.SetOut.
 	Walking = Cancelled + 1
 	Arrived = Cancelled + 2
 )

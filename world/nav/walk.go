@@ -10,14 +10,14 @@ import (
 	"github.com/hinterland/hinterland/world/nav/internal/solid"
 )
 
-// Goal is where an item is to Walk.
+// Goal is where an item is to Walk, or to SetOut for.
 type Goal struct {
 	// To may move from one tick to the next.
 	To   world.Pos
 	Body Body
 	// Speed is in units a tick.
 	Speed float64
-	// Within and Limit are as in a Request. The default Limit is 2,048, and more for a distant goal.
+	// Within and Limit are as in a Request. Walk's default Limit is 2,048, and more for a distant goal.
 	Within float64
 	Limit  int
 }

@@ -29,6 +29,8 @@ const (
 	delay = 50 * time.Millisecond
 	// catchUp is the ticks in which a mirror comes to show what its owner has.
 	catchUp = 30
+	// unloading is the ticks in which land that has been left unloads, with the default Grace.
+	unloading = 240
 )
 
 // Game is a world under test, with a player at its Start. The avatar is of the kind "Player",
@@ -48,6 +50,7 @@ type Game struct {
 	Messages []world.Message
 
 	config  world.Config
+	host    *world.Viewer    // the Host's player
 	cluster *cluster.Cluster // nil in solo play
 }
 
@@ -124,10 +127,15 @@ func (g *Game) Ask(target world.ID, args any) (result any, err error) {
 		}
 		return false
 	})
+	g.awaitMirrors()
+	return result, err
+}
+
+func (g *Game) awaitMirrors() {
+	g.T.Helper()
 	if g.cluster != nil {
 		g.Run(catchUp)
 	}
-	return result, err
 }
 
 // Get returns an item's script, as the player sees it.
@@ -161,6 +169,27 @@ func (g *Game) Until(what string, done func() bool) {
 		}
 		g.Run(1)
 	}
+}
+
+// Skip has the player skip some ticks, as by sleeping, and runs until their world shows what happened in those.
+func (g *Game) Skip(ticks int64) {
+	g.T.Helper()
+	g.check(g.World.SkipTo(g.World.Tick() + ticks))
+	g.Until("the skip is over", func() bool {
+		_, skipping := g.World.Skipping()
+		return !skipping
+	})
+	g.awaitMirrors()
+}
+
+// Teleport puts every player at a place, and runs until its land has loaded and
+// what they have left has had time to unload.
+func (g *Game) Teleport(to world.Pos) {
+	g.T.Helper()
+	g.check(g.Me.MoveTo(to))
+	g.check(g.host.MoveTo(to))
+	g.Until("the land has loaded", func() bool { return g.Me.Ready() && g.host.Ready() })
+	g.Run(max(g.config.Grace, 0) + unloading)
 }
 
 // Restart saves and closes the game, and opens it again. IDs stay good, and Items do not.

@@ -17,6 +17,7 @@ func (g *Game) start() {
 		g.World, g.Host = w, w
 		g.Me, err = g.enter(w, "player")
 		g.check(err)
+		g.host = g.Me
 		return
 	}
 	host, guest := g.cluster.Nodes[0], g.cluster.Nodes[1]
@@ -42,7 +43,7 @@ func (g *Game) play(n *cluster.Node) error {
 		return err
 	}
 	if n == g.cluster.Nodes[0] {
-		g.Host = n.World
+		g.Host, g.host = n.World, me
 	} else {
 		g.World, g.Me = n.World, me
 	}
