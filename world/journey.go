@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -24,9 +25,12 @@ type Journey = worlditem.Journey
 // The item leaves any child group and any content layer. In a late OnTimer or OnJourneyEnd it
 // sets out as of the tick at which that was due. Nothing checks that the way is clear.
 func (i Item) StartJourney(via []Vec, speed float64) error {
-	it, err := i.removable()
+	it, err := i.writable()
 	if err != nil {
 		return err
+	}
+	if it.Avatar() != nil {
+		return errors.New("an avatar can make no journey; use Viewer.Travel, or have it Board a carrier that makes one")
 	}
 	j, err := i.w.planJourney(it.Pos(), via, speed, i.w.scripts.Departure(it))
 	if err != nil {

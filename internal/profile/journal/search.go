@@ -182,23 +182,58 @@ func (p *Profile) Search(ctx context.Context, s *Search) (f Found) {
 		}
 		f.Hits.Fates = append(f.Hits.Fates, row.Fate)
 	}
+	f.Hits.Saved = p.nearestSaved(ctx, s)
+	if len(d.damage) > 0 {
+		f.Err = fmt.Errorf("%w: %d groups could not be searched in full", store.ErrDamaged, len(d.damage))
+	}
+	return f
+}
+
+// nearestSaved returns the items of the directory that a search wants.
+func (p *Profile) nearestSaved(ctx context.Context, s *Search) []Hit {
+	var hits []Hit
+	within := make(map[worlditem.ID]wigroup.Key)
 	carriers, on := make(map[worlditem.ID]Found), condition.Set(s.Layers)
-	for _, listings := range d.groups {
+	for key, listings := range p.directory.groups {
 		for _, l := range listings {
 			if !slices.Contains(s.Names, l.kind) || !on.Meets(l.when) {
 				continue
 			}
 			l.Pos = p.whereNow(ctx, l.Pos, l.journey, l.seat, s.Tick, carriers)
-			if l.Pos.Space == s.Near.Space && s.Area.Contains(l.Pos.Vec()) {
-				f.Hits.Saved = append(f.Hits.Saved, l.Hit)
+			if l.Pos.Space != s.Near.Space || !s.Area.Contains(l.Pos.Vec()) {
+				continue
+			}
+			hits = append(hits, l.Hit)
+			if key.Class == wigroup.Child {
+				within[l.ID] = key
 			}
 		}
 	}
-	f.Hits.Saved = Nearest(f.Hits.Saved, s.Near, s.Most)
-	if len(d.damage) > 0 {
-		f.Err = fmt.Errorf("%w: %d groups could not be searched in full", store.ErrDamaged, len(d.damage))
+	// Owners are read from the store, so only those of the nearest are asked about.
+	nearest, away := hits[:0], make(map[worlditem.ID]bool)
+	for _, h := range Nearest(hits, s.Near, len(hits)) {
+		if len(nearest) < s.Most && !p.putAway(ctx, within[h.ID], on, away) {
+			nearest = append(nearest, h)
+		}
 	}
-	return f
+	return nearest
+}
+
+// putAway reports whether a group lies within an item that is in a container, or that the
+// content layers hide. Known has the answers so far, by owner.
+func (p *Profile) putAway(ctx context.Context, key wigroup.Key, on condition.On, known map[worlditem.ID]bool) bool {
+	if key.Class != wigroup.Child {
+		return false
+	}
+	away, ok := known[key.Owner]
+	if !ok {
+		known[key.Owner] = false // so that a cycle ends
+		if owner := p.find(ctx, key.Owner); owner.Fate == record.Kept && owner.Err == nil {
+			away = !owner.Holder.IsZero() || !on.Meets(condition.Of(owner.Item.Props)) || p.putAway(ctx, owner.Group, on, known)
+		}
+		known[key.Owner] = away
+	}
+	return away
 }
 
 // whereNow returns the position of an item that may be on a journey, or on a carrier. Carriers has those looked up so far.

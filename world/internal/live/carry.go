@@ -158,6 +158,8 @@ func (t *Table) restoreSeat(it *Item, s *worlditem.StackItem, authored bool) {
 	it.noteTold(s.Pos)
 	if carrier := t.CarrierOf(it); carrier != nil {
 		t.moveToSeat(it, carrier.pos)
+	} else if it.is(seated) && it.extra.seat.index == 0 {
+		t.absent = append(t.absent, saved.Carrier)
 	}
 }
 
@@ -199,6 +201,19 @@ func (t *Table) carry(carrier *Item) {
 	}
 }
 
+// FollowAbsent brings cargo to the carriers that are not live, where locate knows their places.
+func (t *Table) FollowAbsent(locate func(carrier worlditem.ID) (worlditem.Pos, bool)) {
+	t.absent = slices.DeleteFunc(t.absent, func(id worlditem.ID) bool { return len(t.riders[id]) == 0 || t.Find(id) != nil })
+	for _, id := range t.absent {
+		pos, known := locate(id)
+		for _, it := range t.riders[id] {
+			if known && !it.boarded() {
+				t.moveToSeat(it, pos)
+			}
+		}
+	}
+}
+
 func (t *Table) moveToSeat(it *Item, carrier worlditem.Pos) {
 	s := it.extra.seat
 	pos := carrier.Add(s.Offset.X, s.Offset.Y)
@@ -229,6 +244,9 @@ func (t *Table) setDown(carrier *Item, forGood bool) {
 		case forGood:
 			t.Alight(it)
 		}
+	}
+	if len(t.riders[carrier.id]) > 0 {
+		t.absent = append(t.absent, carrier.id)
 	}
 }
 

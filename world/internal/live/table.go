@@ -75,6 +75,7 @@ type Table struct {
 	children  map[worlditem.ID][]*Group
 	players   []*Group
 	riders    map[worlditem.ID][]*Item // by carrier
+	absent    []worlditem.ID           // carriers that may have live riders without being live
 	unclaimed []*Group
 	adopters  []worlditem.Handle // items that could not yet take their groups along
 

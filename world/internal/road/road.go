@@ -296,9 +296,18 @@ func (r *Road) Due() int64 {
 // BeginTick moves the live travellers, and makes live the parked ones that arrive or wake in this tick.
 func (r *Road) BeginTick() {
 	r.moveLive()
+	r.cfg.Items.FollowAbsent(r.locate) // cargo is loaded for its wakes and actions, while its carrier stays parked
 	for n := 0; n < maxPerTick && r.due.Due() <= r.cfg.Clock.Tick; n++ {
 		r.lend(r.due.First())
 	}
+}
+
+// locate returns where a parked traveller is.
+func (r *Road) locate(id worlditem.ID) (_ worlditem.Pos, ok bool) {
+	if t := r.parked[id]; t != nil && t.journey != nil {
+		return t.journey.At(r.cfg.Clock.Tick), true
+	}
+	return worlditem.Pos{}, false
 }
 
 // EndTick sends those at the roadside on their ways, unless an action is on its way to them.
