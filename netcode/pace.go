@@ -6,6 +6,8 @@ const (
 	// MaxInterval is the most ticks that Link.SetInterval can put between a ghost's entries.
 	MaxInterval = 1 << maxPace
 	maxPace     = 7
+	// spread steps through the phases so that any number of them lie about evenly in any interval.
+	spread = 39
 	// lagSlew is the share of its speed that a ghost gives up or gains while its lag changes.
 	lagSlew = 0.25
 )
@@ -49,11 +51,11 @@ func (p *pacing) set(s *slot, pace uint8) {
 }
 
 // advance gives their turns to the slots that are due by a tick. Each 64 slots have their
-// own phase, which spreads the work, and keeps runs of entries together.
+// own phase, which keeps runs of entries together. Phases are even, for a sender that skips odd ticks.
 func (p *pacing) advance(tick int64) {
 	for pace := 1; pace <= maxPace && tick > p.tick; pace++ {
 		for i, word := range p.byPace[pace][:min(len(p.byPace[pace]), len(p.resting))] {
-			if phase := 2 * int64(i); (tick+phase)>>pace != (p.tick+phase)>>pace {
+			if phase := 2 * int64(i*spread); (tick+phase)>>pace != (p.tick+phase)>>pace {
 				p.resting[i] &^= word
 			}
 		}

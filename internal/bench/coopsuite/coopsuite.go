@@ -10,14 +10,15 @@ import (
 
 // Run measures the suite.
 func Run(o measure.Options) (figures []measure.Figure, err error) {
-	walkers, frames, sizes := o.Size(2000), o.Size(300), []int{16, 4, 32}
+	// Every player's world runs in this process, so the larger sessions are shorter.
+	walkers, frames, sizes := o.Size(2000), map[int]int{4: 300, 16: 300, 32: 90}, []int{16, 4, 32}
 	if o.Quick {
 		sizes = []int{16}
 	}
 	for _, players := range sizes {
 		for _, owner := range []string{"host", "guest"} {
 			o.Progress(fmt.Sprintf("%d players, with a %s as the owner", players, owner))
-			c, err := measureCrowd(walkers, players, owner == "guest", frames)
+			c, err := measureCrowd(walkers, players, owner == "guest", o.Size(frames[players]))
 			if err != nil {
 				return nil, err
 			}

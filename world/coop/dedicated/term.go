@@ -40,8 +40,8 @@ type term struct {
 	reachedAt time.Time // when the store last was
 	saveErr   error     // the last, for a while
 	failedAt  time.Time
-	probe *world.Receipt
-	probedAt time.Time
+	probe     *world.Receipt
+	probedAt  time.Time
 }
 
 func (t *term) begin(ctx context.Context, saves store.Store) (err error) {

@@ -40,7 +40,7 @@ type ghost struct {
 	touchedAt, movedAt, sampledAt int64
 	ended                         bool
 	resting                       bool // its final state is on its way to those who still follow it
-	unsampled, queued             bool
+	unplaced, unsampled, queued   bool
 	avatar                        bool
 	shown                         int // to how many visitors
 
@@ -54,13 +54,14 @@ type ghost struct {
 
 // ghosts are all that an owner has.
 type ghosts struct {
-	sender  *netcode.Sender
-	history *lagcomp.History[*ghost]
-	all     []*ghost // oldest first, with some that have ended
-	byID    map[worlditem.ID]*ghost
-	bySlot  []*ghost // spares a search of byID for each move, a third of the cost of one
-	waiting []*ghost // to be sampled, in turn
-	ending  []*ghost // to be despawned in the next frame
+	sender   *netcode.Sender
+	history  *lagcomp.History[*ghost]
+	all      []*ghost // oldest first, with some that have ended
+	byID     map[worlditem.ID]*ghost
+	bySlot   []*ghost // spares a search of byID for each move
+	waiting  []*ghost // to be sampled, in turn
+	unplaced []*ghost // that have moved since the last snapshot
+	ending   []*ghost // to be despawned in the next frame
 }
 
 func newGhosts() ghosts {
@@ -86,6 +87,7 @@ func (gs *ghosts) begin(frame int64) {
 }
 
 func (gs *ghosts) record(frame int64) {
+	gs.placeAll()
 	_ = gs.history.Record(frame) // it is later than the last
 }
 
@@ -119,7 +121,7 @@ func (r *Role) touch(t *seam.Touch) {
 		return
 	}
 	quiet := r.frame-g.touchedAt > wire.SnapshotEvery
-	r.place(g, t)
+	r.move(g, t, quiet)
 	g.unsampled = true
 	switch {
 	case (quiet || g.avatar) && r.maySample(g):
@@ -141,7 +143,7 @@ func (r *Role) beginGhost(t *seam.Touch, d seam.Description) {
 	}
 	gs.bySlot = append(gs.bySlot, make([]*ghost, max(int(t.Slot)+1-len(gs.bySlot), 0))...)
 	gs.all, gs.byID[g.id], gs.bySlot[g.slot] = append(gs.all, g), g, g
-	r.place(g, t)
+	r.move(g, t, true)
 	for _, v := range r.visitors {
 		if v.synced[g.group] {
 			r.show(v, g)
@@ -150,24 +152,45 @@ func (r *Role) beginGhost(t *seam.Touch, d seam.Description) {
 	}
 }
 
-func (r *Role) place(g *ghost, t *seam.Touch) {
+// move notes where a ghost's item is. Unless it has just set off, that need not be passed on until the next snapshot.
+func (r *Role) move(g *ghost, t *seam.Touch, atOnce bool) {
+	gs := &r.ghosts
 	g.touchedAt = r.frame
 	if t.Seated {
 		g.original.SetFloat(wire.FieldSeatX, t.Seat.X)
 		g.original.SetFloat(wire.FieldSeatY, t.Seat.Y)
 	}
-	set := r.ghosts.history.Set
 	if t.Pos != g.pos {
-		g.speed, g.movedAt = t.Pos.Dist(g.pos), r.frame
+		g.speed, g.movedAt, g.pos = t.Pos.Dist(g.pos), r.frame, t.Pos
 		if g.speed > g.radius {
-			set, g.speed = r.ghosts.history.Teleport, 0
+			g.speed, atOnce = 0, true
 			g.original.Teleport()
+			_ = gs.history.Teleport(g, g.point()) // positions are finite
 		}
 	}
-	_ = set(g, lagcomp.Circle(lagcomp.Vec{X: t.Pos.X, Y: t.Pos.Y}, 0)) // positions are finite
-	g.pos = t.Pos
-	g.original.SetFloat(wire.FieldX, t.Pos.X)
-	g.original.SetFloat(wire.FieldY, t.Pos.Y)
+	if atOnce || r.frame%wire.SnapshotEvery == 0 {
+		gs.place(g)
+	} else if !g.unplaced {
+		g.unplaced, gs.unplaced = true, append(gs.unplaced, g)
+	}
+}
+
+func (g *ghost) point() lagcomp.Shape { return lagcomp.Circle(lagcomp.Vec{X: g.pos.X, Y: g.pos.Y}, 0) }
+
+func (gs *ghosts) place(g *ghost) {
+	g.unplaced = false
+	_ = gs.history.Set(g, g.point()) // positions are finite
+	g.original.SetFloat(wire.FieldX, g.pos.X)
+	g.original.SetFloat(wire.FieldY, g.pos.Y)
+}
+
+func (gs *ghosts) placeAll() {
+	for _, g := range gs.unplaced {
+		if g.unplaced {
+			gs.place(g)
+		}
+	}
+	gs.unplaced = slices.Delete(gs.unplaced, 0, len(gs.unplaced))
 }
 
 func (r *Role) maySample(g *ghost) bool { return r.frame-g.sampledAt >= int64(len(g.state)/largeBytes) }
@@ -251,6 +274,7 @@ func (r *Role) endGhost(g *ghost) {
 		return
 	}
 	gs := &r.ghosts
+	gs.place(g)
 	for _, v := range r.visitors {
 		if v.detail.shows(g) {
 			v.link.Hurry(g.original)

@@ -101,8 +101,10 @@ func (v *visitor) hide(g *ghost) {
 func (v *visitor) setPace(g *ghost, pace uint8) {
 	d := &v.detail
 	d.paces = append(d.paces, make([]uint8, max(int(g.index)+1-len(d.paces), 0))...)
-	d.paces[g.index] = pace
-	v.link.SetInterval(g.original, 1<<pace)
+	if d.paces[g.index] != pace {
+		d.paces[g.index] = pace
+		v.link.SetInterval(g.original, 1<<pace)
+	}
 }
 
 // reviewPaces ranks a visitor's ghosts, and gives each its pace.
@@ -141,11 +143,11 @@ func (r *Role) reviewPaces(v *visitor, visitors int) {
 // adapt has fewer ghosts count as near if snapshots have had to leave some out, and otherwise more.
 func (d *detail) adapt(most int) {
 	switch {
-	case 4*d.starved > 3*d.turns:
-		d.near = d.near * 5 / 8
-	case 4*d.starved > d.turns:
-		d.near = d.near * 7 / 8
-	case d.starved == 0:
+	case d.starved == d.turns:
+		d.near = d.near * 3 / 4
+	case 3*d.starved > 2*d.turns:
+		d.near = d.near * 15 / 16
+	case 3*d.starved < d.turns:
 		d.near += d.near/8 + 1
 	}
 	d.near, d.turns, d.starved = min(max(d.near, minNear), most), 0, 0
@@ -186,6 +188,9 @@ func (r *Role) avatarPace(v *visitor, g *ghost) uint8 {
 }
 
 func (r *Role) sendSnapshots() {
+	if r.hurried {
+		r.ghosts.placeAll()
+	}
 	visitors := 0
 	for _, v := range r.visitors {
 		if len(v.synced) > 0 {
