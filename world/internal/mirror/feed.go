@@ -75,6 +75,7 @@ func (m *Mirrors) encode(it *live.Item, form seam.Form) codec.Row {
 	s.Tracked = s.Tracked && !it.Unconfirmed()
 	if form == seam.Blob {
 		s.Pos.X, s.Pos.Y, s.Stamp, s.Seen, s.Origin, s.Name.Ordinal = 0, 0, 0, 0, nil, 0
+		s.ElapsedFrom = 0
 		if s.Seat != nil {
 			s.Seat = &worlditem.Seat{Carrier: s.Seat.Carrier}
 		}

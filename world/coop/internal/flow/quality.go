@@ -7,15 +7,15 @@ const (
 	poorRate = 100_000
 	poorTrip = 500 * time.Millisecond
 	poorLoss = 0.2
-	// It counts as poor from strikes signs of that, until there has been none for the time calm.
-	strikes = 3
-	calm    = 5 * time.Second
+	// It counts as poor from strikes signs of that over the time lasting, until there has been none for the time calm.
+	strikes       = 3
+	lasting, calm = 2 * time.Second, 5 * time.Second
 )
 
 // quality judges a path, slowly enough for a game to show it.
 type quality struct {
-	signs int
-	last  time.Time
+	signs       int
+	first, last time.Time
 	// As loss was last measured.
 	mark            byte
 	passed, arrived int64
@@ -29,7 +29,7 @@ func (q *quality) observe(now time.Time, s *Sender, full bool) {
 		q.mark, q.passed, q.arrived = s.mark, s.passed, s.arrived.datagrams
 	}
 	if now.Sub(q.last) > calm {
-		q.signs = 0
+		q.signs, q.first = 0, now
 	}
 	if sign {
 		q.signs, q.last = q.signs+1, now
@@ -37,4 +37,7 @@ func (q *quality) observe(now time.Time, s *Sender, full bool) {
 }
 
 // Poor reports whether the path has lately been too thin for what is sent, very long or very lossy.
-func (s *Sender) Poor() bool { return s.quality.signs >= strikes && s.now.Sub(s.quality.last) <= calm }
+func (s *Sender) Poor() bool {
+	q := &s.quality
+	return q.signs >= strikes && q.last.Sub(q.first) >= lasting && s.now.Sub(q.last) <= calm
+}

@@ -215,8 +215,9 @@ func (s *Sender) endRound(now time.Time) {
 		s.rate = max(s.rate, min(s.grown(arrived), maxRate))
 	}
 	s.peak = max(s.peak, arrived)
-	if (s.streak >= 6 || s.streak >= 3 && trickle) && r.datagram > s.base+maxQueueing && (queueing-s.before).Abs() < maxQueueing/2 {
-		s.base, s.streak, s.settled = r.datagram, 0, false // sending less has not helped, so the path has grown longer
+	steady := (queueing - s.before).Abs() < maxQueueing/2
+	if s.streak >= 4 && steady && sent < 1.2*arrived && r.datagram > s.base+maxQueueing { // sending less has not helped, so the path has grown longer
+		s.base, s.rate, s.streak, s.settled = r.datagram, max(s.rate, firstRate), 0, false
 	}
 	s.before = queueing
 	s.quality.observe(now, s, full && busy)
