@@ -136,7 +136,7 @@ func (b *Batch) KeepRevision(group wigroup.Key, id worlditem.ID, r record.Revisi
 }
 
 // KeepRemoval notes another branch's removal of an item. It is for a merge, which must
-// also take the item out of any group that has it.
+// also take the item out of any group that has it. One that is only Overruled is this commit's own.
 func (b *Batch) KeepRemoval(id worlditem.ID, r record.Removal) {
 	if b.removals == nil {
 		b.removals = make(map[worlditem.ID]record.Removal)

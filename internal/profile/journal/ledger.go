@@ -226,8 +226,8 @@ func (c *commit) writeRemovals(ctx context.Context) error {
 	slices.SortFunc(removed, worlditem.ID.Compare)
 	for _, id := range removed {
 		removal, merged := c.batch.removals[id]
-		if !merged {
-			removal = record.Removal{Fate: c.ledger.now[id].Fate, Revision: c.header.Revision()}
+		if !merged || removal == (record.Removal{Overruled: true}) {
+			removal.Fate, removal.Revision = c.ledger.now[id].Fate, c.header.Revision()
 		}
 		key := record.RemovalKey(id)
 		c.staged.putLast(key, c.framer.Seal(key, removal.Encode()))

@@ -39,6 +39,43 @@ func (in *incoming) hasCaused() bool {
 	})
 }
 
+// weighOverruled follows decideAbsent. What an earlier merge left out of the guest's profile
+// stays in the host's, unless the host takes the guest's state of its cause.
+func (s *step) weighOverruled(past hostPast) error {
+	var doubtful, plain []worlditem.ID
+	for id, removal := range s.removals {
+		if removal.Overruled {
+			doubtful = append(doubtful, id)
+		} else {
+			plain = append(plain, id)
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	taken := make(map[record.Cause]bool)
+	for id, it := range s.items {
+		taken[record.CauseFor(id)] = it.taken
+	}
+	err := past.each(plain, func(id worlditem.ID, ours record.Removal) error {
+		taken[record.CauseFor(id)] = ours.Branch == ""
+		return nil
+	})
+	for before := -1; before != len(doubtful); {
+		before = len(doubtful)
+		doubtful = slices.DeleteFunc(doubtful, func(id worlditem.ID) bool {
+			cause, _ := record.CauseOf(id)
+			taken[record.CauseFor(id)] = taken[cause]
+			return taken[cause]
+		})
+	}
+	for _, id := range doubtful {
+		delete(s.removals, id)
+		delete(s.destroyed, id)
+	}
+	return err
+}
+
 // followCauses follows decideAbsent. It leaves out the guest's new items whose causes are overruled.
 func (s *step) followCauses(past hostPast) error {
 	if s.overruled == nil {
@@ -74,6 +111,7 @@ func (s *step) leaveOutIfOverruled(id worlditem.ID) bool {
 	it := s.items[id]
 	it.taken, s.destroyed[id], s.overruled[record.CauseFor(id)] = false, true, true
 	s.batch.Remove(s.pages[it.page].group, id, journal.Removal{Indexed: it.indexed}) // so that no other copy brings it back
+	s.batch.KeepRemoval(id, record.Removal{Overruled: true})
 	return true
 }
 

@@ -100,6 +100,9 @@ func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) err
 	if err := s.decideAbsent(past); err != nil {
 		return err
 	}
+	if err := s.weighOverruled(past); err != nil {
+		return err
+	}
 	if s.overruled == nil && len(s.hostFar) > 0 {
 		s.overruled = make(overruled)
 	}

@@ -15,14 +15,27 @@ type Removal struct {
 	// Fate is that of its row in the index, or 0 if it has none.
 	Fate Fate
 	Revision
+	// Overruled is set if a merge left the item out, with the state of the item that caused it.
+	Overruled bool
 }
 
-// Encode returns [fate, branch, commit].
-func (r Removal) Encode() []byte { return pack.Marshal(r) }
+// Encode returns [fate, branch, commit], with true after those if it is Overruled.
+func (r Removal) Encode() []byte {
+	if r.Overruled {
+		return pack.Marshal(r)
+	}
+	return pack.Marshal(struct {
+		Fate Fate
+		Revision
+	}{r.Fate, r.Revision})
+}
 
 // DecodeRemoval undoes Removal.Encode.
 func DecodeRemoval(payload []byte) (r Removal, err error) {
-	err = pack.Unmarshal(payload, &r)
+	n, err := pack.UnmarshalList(payload, &r.Fate, &r.Branch, &r.Commit, &r.Overruled)
+	if err == nil && n < 3 {
+		err = fmt.Errorf("%d values are not a removal", n)
+	}
 	if err == nil && r.Fate != 0 && r.Fate != Destroyed && r.Fate != Consumed {
 		err = fmt.Errorf("fate %d is not a removal", r.Fate)
 	}

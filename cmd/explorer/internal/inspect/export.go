@@ -87,7 +87,7 @@ func (p *Profile) eachLine(ctx context.Context, h *record.Header, visit func(lin
 		return err
 	}
 	err = p.eachRemoval(ctx, func(id worlditem.ID, r record.Removal) error {
-		l.emit(lineRemoved, id.String(), object{"type", lineRemoved, "item", id.String()}.optional("fate", tombstone(r.Fate)).revision("revision", r.Revision))
+		l.emit(lineRemoved, id.String(), object{"type", lineRemoved, "item", id.String()}.optional("fate", tombstone(r.Fate), "overruled", r.Overruled).revision("revision", r.Revision))
 		return l.err
 	})
 	if err != nil {

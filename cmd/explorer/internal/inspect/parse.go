@@ -207,7 +207,7 @@ func readRemoval(f *fields) record.Removal {
 	if name != "" && fateNamed(name) == 0 {
 		f.check("fate", fmt.Errorf("%.40q is neither %s nor %s", name, lineDestroyed, lineConsumed))
 	}
-	return record.Removal{Fate: fateNamed(name), Revision: inner(f, "revision", readRevision)}
+	return record.Removal{Fate: fateNamed(name), Revision: inner(f, "revision", readRevision), Overruled: f.flag("overruled")}
 }
 
 // fateNamed undoes tombstone.
