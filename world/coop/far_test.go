@@ -326,3 +326,9 @@ func TestRandomFaultsNeverLoseOrDoubleATravellerOrAWake(t *testing.T) {
 	}
 	assert.Positive(t, merges, "the runs are not tame")
 }
+
+func TestCopiesThatOverruleEachOtherKeepOneEffectOfAWake(t *testing.T) {
+	for _, seed := range []uint64{113, 170, 338} {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { simulateFar(t, seed) })
+	}
+}

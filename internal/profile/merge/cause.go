@@ -8,6 +8,7 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -39,7 +40,31 @@ func (in *incoming) hasCaused() bool {
 	})
 }
 
-// weighOverruled follows decideAbsent. What an earlier merge left out of the guest's profile
+// upholdHosts follows decideAbsent. A merge of the host's that left out what an item caused counts as a change
+// to that item. Otherwise two copies that had each overruled the other would end with the effects of neither.
+func (s *step) upholdHosts(past hostPast) error {
+	upheld := make(map[record.Cause]bool)
+	err := past.store.Scan(past.ctx, record.RemovalPrefix, func(e store.Entry) error {
+		id, _ := record.IDOfKey(record.RemovalPrefix, e.Key)
+		cause, caused := record.CauseOf(id)
+		if !caused {
+			return nil
+		}
+		removal, err := past.framer.OpenRemoval(e)
+		if removal.Overruled && !s.guestHas.Has(removal.Revision) {
+			upheld[cause] = true
+		}
+		return inRecord(e.Key, err)
+	})
+	if len(upheld) > 0 {
+		for id, it := range s.items {
+			it.taken = it.taken && (!it.inHost || !upheld[record.CauseFor(id)])
+		}
+	}
+	return err
+}
+
+// weighOverruled follows upholdHosts. What an earlier merge left out of the guest's profile
 // stays in the host's, unless the host takes the guest's state of its cause.
 func (s *step) weighOverruled(past hostPast) error {
 	var doubtful, plain []worlditem.ID
@@ -76,7 +101,7 @@ func (s *step) weighOverruled(past hostPast) error {
 	return err
 }
 
-// followCauses follows decideAbsent. It leaves out the guest's new items whose causes are overruled.
+// followCauses follows weighOverruled. It leaves out the guest's new items whose causes are overruled.
 func (s *step) followCauses(past hostPast) error {
 	if s.overruled == nil {
 		return nil

@@ -100,6 +100,9 @@ func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) err
 	if err := s.decideAbsent(past); err != nil {
 		return err
 	}
+	if err := s.upholdHosts(past); err != nil {
+		return err
+	}
 	if err := s.weighOverruled(past); err != nil {
 		return err
 	}
