@@ -67,17 +67,11 @@ func (s *step) upholdHosts(past hostPast) error {
 // weighOverruled follows upholdHosts. What an earlier merge left out of the guest's profile
 // stays in the host's, unless the host takes the guest's state of its cause.
 func (s *step) weighOverruled(past hostPast) error {
-	var doubtful, plain []worlditem.ID
-	for id, removal := range s.removals {
-		if removal.Overruled {
-			doubtful = append(doubtful, id)
-		} else {
-			plain = append(plain, id)
-		}
-	}
+	doubtful := s.contested
 	if len(doubtful) == 0 {
 		return nil
 	}
+	plain := slices.DeleteFunc(slices.Collect(maps.Keys(s.removals)), func(id worlditem.ID) bool { return s.removals[id].Overruled })
 	taken := make(map[record.Cause]bool)
 	for id, it := range s.items {
 		taken[record.CauseFor(id)] = it.taken

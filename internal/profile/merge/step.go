@@ -35,6 +35,8 @@ type step struct {
 	takenActions map[worlditem.ID]bool
 	// overruled is nil unless the guest has changes that wakes or far actions may have made.
 	overruled overruled
+	// contested has the host's items that a merge has left out of the guest's profile.
+	contested []worlditem.ID
 	// hostEdits has the guest's tile edits, and whether the host has changed the cell too.
 	hostEdits map[cell]bool
 	// destroyed has the owners of groups with changes that are destroyed on either side.
@@ -152,6 +154,9 @@ func (s *step) readHostPage(key string, p record.Page) {
 			touched = touched || theirs.taken
 		} else if removal, removed := s.removals[row.ID()]; removed {
 			touched = true
+			if removal.Overruled {
+				s.contested = append(s.contested, row.ID())
+			}
 			if row.Indexed() && endsGroups(removal) {
 				removal.Fate = record.Destroyed
 				s.removals[row.ID()] = removal
