@@ -328,7 +328,7 @@ func TestRandomFaultsNeverLoseOrDoubleATravellerOrAWake(t *testing.T) {
 }
 
 func TestCopiesThatOverruleEachOtherKeepOneEffectOfAWake(t *testing.T) {
-	for _, seed := range []uint64{113, 170, 338, 628} {
+	for _, seed := range []uint64{113, 170, 338, 628, 1046} {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { simulateFar(t, seed) })
 	}
 }

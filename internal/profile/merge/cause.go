@@ -67,7 +67,7 @@ func (s *step) upholdHosts(past hostPast) error {
 // weighOverruled follows upholdHosts. What an earlier merge left out of the guest's profile
 // stays in the host's, unless the host takes the guest's state of its cause.
 func (s *step) weighOverruled(past hostPast) error {
-	doubtful := s.contested
+	doubtful := slices.Collect(maps.Keys(s.contested))
 	if len(doubtful) == 0 {
 		return nil
 	}
@@ -91,6 +91,7 @@ func (s *step) weighOverruled(past hostPast) error {
 	for _, id := range doubtful {
 		delete(s.removals, id)
 		delete(s.destroyed, id)
+		s.renewed[s.contested[id]] = true
 	}
 	return err
 }

@@ -35,8 +35,10 @@ type step struct {
 	takenActions map[worlditem.ID]bool
 	// overruled is nil unless the guest has changes that wakes or far actions may have made.
 	overruled overruled
-	// contested has the host's items that a merge has left out of the guest's profile.
-	contested []worlditem.ID
+	// contested has the host's items that a merge has left out of the guest's profile, with the IDs of their rows.
+	contested map[worlditem.ID]worlditem.ID
+	// renewed has the rows of those that stay. They take this commit's revision, so that other copies take them back.
+	renewed map[worlditem.ID]bool
 	// hostEdits has the guest's tile edits, and whether the host has changed the cell too.
 	hostEdits map[cell]bool
 	// destroyed has the owners of groups with changes that are destroyed on either side.
@@ -70,6 +72,7 @@ func newStep(host, guest record.Header, in *incoming) *step {
 		incoming: in, header: host, guestHas: guest.History(), batch: new(journal.Batch),
 		hostEdits: make(map[cell]bool), destroyed: make(map[worlditem.ID]bool),
 		hostFar: make(map[worlditem.ID]hostAction), takenActions: make(map[worlditem.ID]bool),
+		contested: make(map[worlditem.ID]worlditem.ID), renewed: make(map[worlditem.ID]bool),
 	}
 	s.unrecorded = !s.guestHas.Has(host.Unrecorded)
 	s.forkTick, _ = host.Lacks(guest)
@@ -128,7 +131,9 @@ func (s *step) plan(ctx context.Context, host store.Store, f *record.Framer) err
 	s.takeGuests()
 	for _, a := range s.arrivals {
 		s.batch.Put(a.group, a.row.ID(), a.row)
-		s.batch.KeepRevision(a.group, a.row.ID(), a.revision)
+		if !s.renewed[a.row.ID()] {
+			s.batch.KeepRevision(a.group, a.row.ID(), a.revision)
+		}
 	}
 	return s.err
 }
@@ -148,6 +153,7 @@ func (s *step) readHostPage(key string, p record.Page) {
 	pageTick := func() int64 { return p.Stamp }
 	var touched bool
 	var saw func() bool
+	var topID worlditem.ID
 	compare := func(row codec.Row, _ worlditem.ID) {
 		if theirs := s.items[row.ID()]; theirs != nil {
 			theirs.inHost, theirs.taken = true, saw()
@@ -155,7 +161,7 @@ func (s *step) readHostPage(key string, p record.Page) {
 		} else if removal, removed := s.removals[row.ID()]; removed {
 			touched = true
 			if removal.Overruled {
-				s.contested = append(s.contested, row.ID())
+				s.contested[row.ID()] = topID
 			}
 			if row.Indexed() && endsGroups(removal) {
 				removal.Fate = record.Destroyed
@@ -166,7 +172,7 @@ func (s *step) readHostPage(key string, p record.Page) {
 	var top codec.Row
 	saw = func() bool { return s.guestSaw(p.Revisions[top.ID()], func() int64 { return stampOf(top) }) }
 	for _, top = range p.Items {
-		touched = s.destroyed[group.Owner]
+		touched, topID = s.destroyed[group.Owner], top.ID()
 		compare(top, worlditem.ID{})
 		top.Nested(compare)
 		if touched {
@@ -174,7 +180,7 @@ func (s *step) readHostPage(key string, p record.Page) {
 		}
 	}
 	for _, a := range p.Actions {
-		touched, saw = false, func() bool { return s.guestSaw(p.Revisions[a.ID], pageTick) }
+		touched, topID, saw = false, a.ID, func() bool { return s.guestSaw(p.Revisions[a.ID], pageTick) }
 		codec.FindItems(a.Args, a.ID, compare)
 		a.Args = bytes.Clone(a.Args)
 		if a.Far {
