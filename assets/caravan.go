@@ -102,6 +102,9 @@ func (c *Carter) OnJourneyEnd(ctx *world.Ctx) {
 // caravans adds a city's two to its group: one for the road east, and one for the road south.
 func (d *Demo) caravans(s *groupBuilder, home city) {
 	const square = 100 // they stop at its edge
+	if !d.opts.Caravans {
+		return
+	}
 	for i, other := range [...]city{d.city(home.x+1, home.y), d.city(home.x, home.y+1)} {
 		carter := Carter{Markets: [2]Market{d.market(home), d.market(other)}, Trips: caravanTrips}
 		road, _ := d.leg(nil, home, other)

@@ -34,6 +34,8 @@ type Options struct {
 	// Density multiplies the small plants, of which there are about 25 to a
 	// square of 256 pixels. Zero means 1.
 	Density float64
+	// Caravans adds those that travel between the cities. They are the only items that move while they are not Active.
+	Caravans bool
 }
 
 // Demo is the demo world's Source. It is safe to use from several goroutines.
@@ -91,7 +93,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
-		Revision:   "4", // raise it with any change to the items
+		Revision:   fmt.Sprint(d.opts.Caravans) + "4", // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		TileLayers: []*tile.Layer{worksLayer},

@@ -21,7 +21,7 @@ type game struct {
 
 func play(t *testing.T, seed uint64) *game {
 	t.Helper()
-	demo := assets.New(assets.Options{Seed: seed})
+	demo := assets.New(assets.Options{Seed: seed, Caravans: true})
 	w, err := world.Open(world.Config{Source: demo, Kinds: assets.Kinds(), Synchronous: true, WorkBudget: 1 << 20, Seed: 1, Grace: -1})
 	require.NoError(t, err)
 	t.Cleanup(w.Abandon)

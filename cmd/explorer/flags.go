@@ -49,7 +49,7 @@ type content struct {
 
 func (f *worldFlags) openContent(ctx context.Context) (c content, err error) {
 	if f.file == "" {
-		c.demo = assets.New(assets.Options{Seed: f.seed})
+		c.demo = assets.New(assets.Options{Seed: f.seed, Caravans: true})
 		c.config = world.Config{Source: c.demo, Kinds: assets.Kinds()}
 	} else {
 		if c.file, err = mapscan.Open(f.file); err != nil {

@@ -25,7 +25,7 @@ func main() {
 	addr := flag.String("addr", "127.0.0.1:7420", "the UDP `address` at which guests reach this host")
 	metricsAddr := flag.String("metrics", "127.0.0.1:9420", "the TCP `address` of the metrics")
 	flag.Parse()
-	game := world.Config{Source: assets.New(assets.Options{Seed: 1}), Kinds: assets.Kinds()}
+	game := world.Config{Source: assets.New(assets.Options{Seed: 1, Caravans: true}), Kinds: assets.Kinds()}
 	if err := serve(context.Background(), game, *url, *addr, *metricsAddr); err != nil {
 		log.Fatal(err)
 	}

@@ -218,7 +218,7 @@ func TestEveryMemberSeesTheTreeWithItsRoundTripsAndTraffic(t *testing.T) {
 		dan, _ := viewer.Member(p[3].ID())
 		assert.Equal(t, session.Member{
 			ID: p[1].ID(), Name: "bob", Addr: "bob", Parent: p[0].ID(), Depth: 1, Mode: session.Relay,
-			RTT: 50 * ms, Sent: bob.Sent, Received: bob.Received,
+			RTT: 50 * ms, Sent: bob.Sent, Received: bob.Received, Route: bob.Route,
 		}, bob)
 		assert.InEpsilon(t, p[3].node.Traffic().BytesSent, dan.Sent, 0.01)
 	}

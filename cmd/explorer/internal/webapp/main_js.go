@@ -53,7 +53,7 @@ func (v *visit) prepare(ctx context.Context) (err error) {
 	if v.settings, err = readSettings(); err != nil {
 		return err
 	}
-	v.demo = assets.New(assets.Options{Seed: v.Seed})
+	v.demo = assets.New(assets.Options{Seed: v.Seed, Caravans: true})
 	const autosave = 60 // a page can be ended with no warning
 	v.config = world.Config{Source: v.demo, Kinds: append(assets.Kinds(), tour.Kind()), Autosave: autosave}
 	info, err := v.demo.Describe(ctx)

@@ -24,7 +24,7 @@ import (
 )
 
 func demoConfig(saves store.Store) world.Config {
-	return world.Config{Source: assets.New(assets.Options{Seed: 1}), Kinds: append(assets.Kinds(), tour.Kind()), Store: saves}
+	return world.Config{Source: assets.New(assets.Options{Seed: 1, Caravans: true}), Kinds: append(assets.Kinds(), tour.Kind()), Store: saves}
 }
 
 func inspect(t *testing.T, args ...string) string {

@@ -40,7 +40,7 @@ func open(t *testing.T, source world.Source, saves store.Store) Options {
 }
 
 func inDemo(t *testing.T) *hand {
-	return newHand(t, open(t, assets.New(assets.Options{Seed: 1}), store.NewMemory()))
+	return newHand(t, open(t, assets.New(assets.Options{Seed: 1, Caravans: true}), store.NewMemory()))
 }
 
 // approach stands the player just below the nearest item of a kind.
@@ -273,7 +273,7 @@ func TestNoKeyDoesTwoThings(t *testing.T) {
 }
 
 func TestTheHeroIsDrawn(t *testing.T) {
-	g, err := newGame(open(t, assets.New(assets.Options{Seed: 1}), store.NewMemory()))
+	g, err := newGame(open(t, assets.New(assets.Options{Seed: 1, Caravans: true}), store.NewMemory()))
 	require.NoError(t, err)
 	defer g.stop()
 	hero := g.panes[0].player.Viewer.Avatar()

@@ -57,7 +57,9 @@ func meet(t *testing.T, source world.Source) *pair {
 	return p
 }
 
-func meetInTown(t *testing.T) *pair { return meet(t, assets.New(assets.Options{Seed: 1})) }
+func meetInTown(t *testing.T) *pair {
+	return meet(t, assets.New(assets.Options{Seed: 1, Caravans: true}))
+}
 
 // useMirror uses the nearest item of a kind, which must be another's.
 func (s *sitting) useMirror(kind string) world.Item {

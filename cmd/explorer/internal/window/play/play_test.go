@@ -27,7 +27,7 @@ type sitting struct {
 
 func sit(t *testing.T, saves store.Store) *sitting {
 	t.Helper()
-	demo := assets.New(assets.Options{Seed: 1})
+	demo := assets.New(assets.Options{Seed: 1, Caravans: true})
 	w, err := world.Open(world.Config{Source: demo, Store: saves, Kinds: assets.Kinds(), Synchronous: true, WorkBudget: 1 << 20})
 	require.NoError(t, err)
 	t.Cleanup(w.Abandon)
