@@ -185,6 +185,9 @@ func (s *Store) retry(ctx context.Context, use func(*pgxpool.Conn) error) error 
 		if err == nil {
 			return nil
 		}
+		if cause := s.usable(ctx); cause != nil { // a commit that Close has overtaken would seem to be fenced
+			return cause
+		}
 		if giveUp.IsZero() {
 			giveUp = time.Now().Add(patience)
 		}
