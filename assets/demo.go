@@ -93,7 +93,7 @@ func (d *Demo) Describe(context.Context) (world.Info, error) {
 	}
 	return world.Info{
 		ID:         id,
-		Revision:   fmt.Sprint(d.opts.Caravans) + "4", // raise it with any change to the items
+		Revision:   fmt.Sprint("4/", d.opts.Caravans), // raise it with any change to the items
 		Title:      fmt.Sprintf("Demo world, seed %d", d.opts.Seed),
 		Start:      d.city(0, 0).arrival(),
 		TileLayers: []*tile.Layer{worksLayer},
