@@ -42,7 +42,7 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/server.md":     {"examples/server/main.go"},
 		"docs/tiles.md":      {"world/example_tiles_test.go"},
 		"docs/atlas.md":      {"world/ebitenview/example_far_test.go", "world/atlas/example_test.go"},
-		"docs/nav.md":        {"world/nav/example_test.go"},
+		"docs/nav.md":        {"world/nav/example_test.go", "world/nav/set_out_test.go"},
 		"docs/testing.md":    {"world/playtest/playtest_test.go"},
 		"docs/coop.md":       {"world/coop/example_test.go", "world/example_players_test.go", "world/coop/players_test.go"},
 	} {
