@@ -16,6 +16,7 @@ type path struct {
 	rate          int
 	delay, jitter time.Duration
 	loss          float64
+	missed        float64 // the share of frames in which the game does not run
 
 	Sender
 	receiver  Receiver
@@ -35,11 +36,21 @@ func (p *path) carry(wait time.Duration, arrive func()) {
 	}
 }
 
+// miss has what arrives now wait for the next frame.
+func (p *path) miss() {
+	next := p.now.Add(frame)
+	p.underWay[next] = append(p.underWay[p.now], p.underWay[next]...)
+}
+
 // run returns the share of the link that is used, and the longest wait in its queue.
 func (p *path) run(t *testing.T, seconds int) (used float64, longest time.Duration) {
 	const size = 500
 	for range 60 * seconds {
 		p.now = p.now.Add(frame)
+		if p.missed > 0 && p.random.Float64() < p.missed {
+			p.miss()
+			continue
+		}
 		for _, arrive := range p.underWay[p.now] {
 			arrive()
 		}
@@ -97,17 +108,29 @@ func TestAStallIsNotTakenForAQueue(t *testing.T) {
 	p := newPath(32_000)
 	p.run(t, 10)
 	for range 10 {
-		for range 30 { // what arrives waits for the next frame
+		for range 30 {
 			p.now = p.now.Add(frame)
-			p.underWay[p.now.Add(frame)] = append(p.underWay[p.now], p.underWay[p.now.Add(frame)]...)
+			p.miss()
 		}
 		used, _ := p.run(t, 1)
 		assert.Greater(t, used, 0.8)
 	}
 }
 
+func TestSlowAndUnevenFramesAreNotTakenForAQueue(t *testing.T) {
+	for _, missed := range []float64{0.5, 0.8, 0.9} {
+		p := newPath(1_000_000)
+		p.delay, p.missed = 0, missed
+		p.run(t, 10)
+		used, _ := p.run(t, 20)
+		t.Log(missed, used)
+		assert.Greater(t, used, 0.4)
+		assert.False(t, p.Poor())
+	}
+}
+
 func FuzzReport(f *testing.F) {
-	f.Add([]byte{0, 200, 1, 1, 0, 0}, []byte{90, 200, 2, 1, 255, 127, 3})
+	f.Add([]byte{0, 200, 1, 1, 0, 0, 0}, []byte{90, 200, 2, 1, 255, 127, 3, 9})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		p := newPath(32_000)
 		p.SentPiece(10)

@@ -51,12 +51,13 @@ func (r *Receiver) Due(now time.Time) bool {
 	return r.arrived.total()-r.reported.total() >= reportBytes && since >= quickly || r.arrived.datagrams > r.reported.datagrams && since >= slowly
 }
 
-// AppendReport appends five uvarints: the bytes of the stream and of datagrams so far, the
-// newest mark, and the milliseconds since the last piece and since that mark arrived.
+// AppendReport appends six uvarints: the bytes of the stream and of datagrams so far, the
+// newest mark, and the milliseconds since the last piece and since that mark arrived, and
+// those by which its frames are slow.
 func (r *Receiver) AppendReport(b []byte, now time.Time) []byte {
 	r.reported, r.reportedAt = r.arrived, now
 	age := func(t time.Time) int64 { return min(max(now.Sub(t), 0), unknownAge).Milliseconds() }
-	for _, v := range [...]int64{r.arrived.stream, r.arrived.datagrams, int64(r.mark), age(r.streamAt), age(r.markAt)} {
+	for _, v := range [...]int64{r.arrived.stream, r.arrived.datagrams, int64(r.mark), age(r.streamAt), age(r.markAt), r.frames.slowness().Milliseconds()} {
 		b = binary.AppendUvarint(b, uint64(v))
 	}
 	return b
@@ -67,11 +68,12 @@ type Report struct {
 	counts
 	mark               byte
 	streamAge, markAge time.Duration
+	slowness           time.Duration
 }
 
 // ParseReport undoes AppendReport, and returns what follows.
 func ParseReport(b []byte) (r Report, rest []byte, ok bool) {
-	var values [5]int64
+	var values [6]int64
 	for i := range values {
 		v, n := binary.Uvarint(b)
 		if n <= 0 || v > 1<<60 || i >= 2 && v > 1<<16 {
@@ -80,5 +82,5 @@ func ParseReport(b []byte) (r Report, rest []byte, ok bool) {
 		values[i], b = int64(v), b[n:]
 	}
 	ms := func(v int64) time.Duration { return time.Duration(v) * time.Millisecond }
-	return Report{counts{values[0], values[1]}, byte(values[2]), ms(values[3]), ms(values[4])}, b, true
+	return Report{counts{values[0], values[1]}, byte(values[2]), ms(values[3]), ms(values[4]), ms(values[5])}, b, true
 }

@@ -45,14 +45,15 @@ type Sender struct {
 	mark          byte  // that of this frame's datagrams
 	passed        int64 // the bytes of datagrams up to the last mark that has arrived
 
-	base    time.Duration // the round trip of the empty path
-	round   round
-	streak  int           // the full rounds in a row, or if negative the others
-	before  time.Duration // the queueing in the last round
-	peak    float64       // about the most that has lately arrived in a second
-	resumed time.Time     // when the last stall ended
-	settled bool          // it has been found full
-	quality quality
+	base          time.Duration // the round trip of the empty path
+	theirSlowness time.Duration
+	round         round
+	streak        int           // the full rounds in a row, or if negative the others
+	before        time.Duration // the queueing in the last round
+	peak          float64       // about the most that has lately arrived in a second
+	resumed       time.Time     // when the last stall ended
+	settled       bool          // it has been found full
+	quality       quality
 }
 
 // counts are bytes, with their Overhead.
@@ -81,7 +82,7 @@ func (s *Sender) Advance(now time.Time, share float64) {
 		s.now, s.rate, s.credit = now, firstRate, firstBurst
 	}
 	earned := s.rate * max(now.Sub(s.now), 0).Seconds()
-	burst := max(s.rate/20, 1200)
+	burst := max(s.rate*(time.Second/20+s.frames.slowness()).Seconds(), 1200)
 	if !s.settled {
 		burst = max(burst, firstBurst)
 	}
@@ -103,6 +104,9 @@ func (s *Sender) noteStall(now time.Time) {
 	}
 }
 
+// slowness is the delay that slow frames at the two ends can add to a round trip, and that is no queue.
+func (s *Sender) slowness() time.Duration { return s.frames.slowness() + s.theirSlowness }
+
 // Rate returns the bytes a second that the path is thought to carry.
 func (s *Sender) Rate() int { return int(cmp.Or(s.rate, firstRate)) }
 
@@ -120,7 +124,7 @@ func (s *Sender) SnapshotCredit() int {
 // room returns how many more bytes may be in flight.
 func (s *Sender) room() float64 {
 	inFlight := s.sent.stream - s.arrived.stream + s.sent.datagrams - s.passed
-	return s.rate*(cmp.Or(s.base, 100*time.Millisecond)+slack).Seconds() + reportBytes - float64(inFlight)
+	return s.rate*(cmp.Or(s.base, 100*time.Millisecond)+slack+s.slowness()).Seconds() + reportBytes - float64(inFlight)
 }
 
 // SentPiece notes a piece of the reliable stream.
@@ -167,7 +171,7 @@ func (s *Sender) Read(now time.Time, r Report) {
 		s.passed = mark.count
 		s.sample(&s.round.datagram, now, mark.at, r.markAge)
 	}
-	s.arrived = r.counts
+	s.arrived, s.theirSlowness = r.counts, r.slowness
 	if now.Sub(s.round.began) >= max(s.round.stream, s.round.datagram, s.shortestRound()) && s.round.last > 0 {
 		s.endRound(now)
 	}
@@ -195,12 +199,12 @@ func (s *Sender) endRound(now time.Time) {
 	r := s.round
 	seconds := now.Sub(r.began).Seconds()
 	sent, arrived := float64(s.sent.total()-r.sent)/seconds, float64(s.arrived.total()-r.arrived)/seconds
-	queueing := max(r.stream, r.datagram) - s.base
+	queueing, allowed := max(r.stream, r.datagram)-s.base, maxQueueing+s.slowness()
 	s.round = round{began: now, sent: s.sent.total(), arrived: s.arrived.total()}
 	busy := max(sent, arrived) > s.rate/2 || s.room() < 0
 	trickle := !busy && sent < 2*minRate // too little to fill any path
 
-	if queueing > maxQueueing {
+	if queueing > allowed {
 		s.streak = max(s.streak, 0) + 1
 	} else {
 		s.streak = min(s.streak, 0) - 1
@@ -211,12 +215,12 @@ func (s *Sender) endRound(now time.Time) {
 	case full:
 		s.rate = max(min(s.rate, 0.9*arrived), s.rate/float64(1+s.streak), minRate)
 		s.peak, s.settled = 0.7*s.peak, true
-	case s.streak < 0 && sent > s.rate/2 && r.last < s.base+maxQueueing:
+	case s.streak < 0 && sent > s.rate/2 && r.last < s.base+allowed:
 		s.rate = max(s.rate, min(s.grown(arrived), maxRate))
 	}
 	s.peak = max(s.peak, arrived)
 	steady := (queueing - s.before).Abs() < maxQueueing/2
-	if s.streak >= 4 && steady && sent < 1.2*arrived && r.datagram > s.base+maxQueueing { // sending less has not helped, so the path has grown longer
+	if s.streak >= 4 && steady && sent < 1.2*arrived && r.datagram > s.base+allowed { // sending less has not helped, so the path has grown longer
 		s.base, s.rate, s.streak, s.settled = r.datagram, max(s.rate, firstRate), 0, false
 	}
 	s.before = queueing
