@@ -27,7 +27,7 @@ func (u user) lastWord(line int, args ...string) string {
 func TestAGuestJoinsByTheLinkThatAHostPrints(t *testing.T) {
 	needSignals(t)
 	u := newUser(t)
-	via := u.lastWord(1, "rendezvous", "--listen", "127.0.0.1:0")
+	via := u.lastWord(1, "rendezvous", "--listen", "127.0.0.1:0", "--udp", "127.0.0.1:0")
 	assert.Contains(t, u.run("join", "--headless", "--via", via, "--code", testCode).err, "nobody is playing with this code")
 
 	link := u.lastWord(2, "host", "--headless", "--via", via, "--seed", "7")

@@ -43,6 +43,8 @@ func TestEverySnippetInTheDocsIsCompiledCode(t *testing.T) {
 		"docs/tiles.md":      {"world/example_tiles_test.go"},
 		"docs/atlas.md":      {"world/ebitenview/example_far_test.go", "world/atlas/example_test.go"},
 		"docs/nav.md":        {"world/nav/example_test.go", "world/nav/set_out_test.go"},
+		"docs/web.md":        {"world/page/example_test.go"},
+		"docs/internet.md":   {"world/coop/example_internet_test.go"},
 		"docs/testing.md":    {"world/playtest/playtest_test.go"},
 		"docs/coop.md":       {"world/coop/example_test.go", "world/example_players_test.go", "world/coop/players_test.go"},
 	} {

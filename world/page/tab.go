@@ -35,6 +35,7 @@ type Tab struct {
 	browser visibility
 	stop    context.CancelFunc
 	stopped chan struct{}
+	changed chan struct{} // holds a token when run should look again
 
 	mu   sync.Mutex   // held by whoever is using the world
 	err  error        // of a Step, for the next Update
@@ -54,7 +55,7 @@ type visibility interface {
 func Watch(o Options) *Tab { return watch(o, newDocument()) }
 
 func watch(o Options, browser visibility) *Tab {
-	t := &Tab{opts: o, browser: browser, stopped: make(chan struct{})}
+	t := &Tab{opts: o, browser: browser, stopped: make(chan struct{}), changed: make(chan struct{}, 1)}
 	var ctx context.Context
 	ctx, t.stop = context.WithCancel(context.Background())
 	go t.run(ctx)
@@ -67,6 +68,9 @@ func (t *Tab) Update(update func() error) error {
 	defer t.mu.Unlock()
 	if t.err != nil {
 		return t.err
+	}
+	if t.browser.hidden() { // a page that was opened in the background may be about to get its world
+		t.wake()
 	}
 	return update()
 }
@@ -84,15 +88,16 @@ func (t *Tab) Close() {
 	<-t.stopped
 }
 
+func (t *Tab) wake() {
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
 func (t *Tab) run(ctx context.Context) {
 	defer close(t.stopped)
-	changed := make(chan struct{}, 1)
-	defer t.browser.watch(func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})()
+	defer t.browser.watch(t.wake)()
 	for {
 		if t.browser.hidden() {
 			t.attend(ctx)
@@ -100,7 +105,7 @@ func (t *Tab) run(ctx context.Context) {
 			t.comeBack()
 		}
 		select {
-		case <-changed:
+		case <-t.changed:
 		case <-ctx.Done():
 			return
 		}

@@ -1,5 +1,5 @@
 // Package signal is what a peer and a rendezvous say to each other: one JSON object
-// to a WebSocket message. docs/wire.md describes the conversation.
+// to a WebSocket message. docs/internet.md describes the conversation.
 package signal
 
 import (

@@ -143,8 +143,8 @@ func (v *visit) runTour(ctx context.Context) error {
 		},
 	})
 	if err == nil {
-		v.menu.notice(fmt.Sprintf("%d stops in %.1f s\n%d relics after %d moves and %d commits\n%d violations\n%s",
-			r.Stops, r.Seconds, r.Relics, r.RelicMoves, r.Commits, r.Violations, strings.Join(r.Problems, "\n")))
+		v.menu.notice(fmt.Sprintf("%d stops and %d ticks in %.1f s\n%d relics after %d moves and %d commits\n%d violations\n%s",
+			r.Stops, r.Ticks, r.Seconds, r.Relics, r.RelicMoves, r.Commits, r.Violations, strings.Join(r.Problems, "\n")))
 	}
 	return err
 }

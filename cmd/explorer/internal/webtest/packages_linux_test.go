@@ -26,7 +26,7 @@ WebAssembly.instantiateStreaming(fetch(location.hash.slice(1)), go.importObject)
 
 // serve serves a folder and a rendezvous, and returns their URL.
 func serve(t *testing.T, dir string, flags ...string) string {
-	return explorer(t, nil, append([]string{"rendezvous", "--listen", "127.0.0.1:0", "--site", dir}, flags...)...).await(`at (\S+)\n`)
+	return explorer(t, nil, append([]string{"rendezvous", "--listen", "127.0.0.1:0", "--udp", "127.0.0.1:0", "--site", dir}, flags...)...).await(`at (\S+)\n`)
 }
 
 func TestBrowserPassesTheTestsOf(t *testing.T) {
