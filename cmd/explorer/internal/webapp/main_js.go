@@ -131,12 +131,15 @@ func (v *visit) identity() (id party.Identity, err error) {
 
 // runTour is `explorer tour`, which shows how a browser copes.
 func (v *visit) runTour(ctx context.Context) error {
-	rested := time.Now()
+	rested, stops, ticks := time.Now(), 0, 0
 	r, err := tour.Run(ctx, tour.Options{
-		Config: v.config, Demo: v.demo, Stops: v.tour, Seed: v.Seed,
-		Progress: func(stops int) { v.menu.notice(fmt.Sprintf("Touring: %d of %d stops", stops, v.tour)) },
-		EachTick: func() { // or the browser would never get its thread back
-			if time.Since(rested) > 4*time.Millisecond {
+		Config: v.config, Demo: v.demo, Stops: v.tour, Seed: v.Seed, Progress: func(n int) { stops = n },
+		EachTick: func() {
+			ticks++
+			if ticks%30 == 1 {
+				v.menu.notice(fmt.Sprintf("Touring: %d ticks, and %d of %d stops", ticks, stops, v.tour))
+			}
+			if time.Since(rested) > 8*time.Millisecond { // or the browser would never get its thread back
 				time.Sleep(2 * time.Millisecond)
 				rested = time.Now()
 			}

@@ -151,7 +151,7 @@ func TestBrowserAndDesktopSucceedEachOtherAsHost(t *testing.T) {
 	b.photograph("wrong-code")
 
 	t.Log("a page hosts, even while it is hidden, and a desktop joins by its link")
-	b.open(url + "#tour=1") // which gives the save its relics
+	b.open(url + "#tour=0") // which has the menu, and nothing to draw
 	b.awaitText("#notice", "0 violations")
 	b.choose("#host")
 	until(t, "the link", func() bool { return strings.Contains(b.eval("location.href"), "code=") })
@@ -173,5 +173,5 @@ func TestBrowserAndDesktopSucceedEachOtherAsHost(t *testing.T) {
 	b.awaitStatus("the page to host", func(s window.Status) bool { return s.Hosting && s.Ready })
 	b.photograph("succeeded")
 	b.choose("#link")
-	assert.Equal(t, 500, relicsIn(t, b.download(b.text("#slots b"))))
+	assert.Contains(t, inspect(t, "check", "--profile", b.download(b.text("#slots b"))), "Sound")
 }

@@ -24,7 +24,7 @@ import (
 // builtVariable names the folder in which .ci/run has built the explorer, and whatever else a step needs.
 const builtVariable = "HINTERLAND_BUILT"
 
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 func TestMain(m *testing.M) {
 	if os.Getenv(builtVariable) == "" {

@@ -100,13 +100,13 @@ func TestBrowserKeepsWhatWasPlayed(t *testing.T) {
 func TestBrowserKilledInMidTourKeepsEveryRelic(t *testing.T) {
 	t.Parallel()
 	url, data := serve(t, built(t, "site")), t.TempDir()
-	for stops := range 2 {
+	for _, ticks := range []int{400, 250} {
 		b := launch(t, data)
 		b.open(url + "#tour=1000")
 		until(t, "the tour to be under way", func() bool {
 			var done int
 			_, _ = fmt.Sscanf(b.text("#notice"), "Touring: %d", &done) // it stays 0 until then
-			return done > stops
+			return done > ticks
 		})
 		b.kill()
 	}
