@@ -233,6 +233,6 @@ func (s *Sender) grown(arrived float64) float64 {
 	if !s.settled {
 		return min(2*s.rate, 2.5*arrived)
 	}
-	probing := s.rate * (1 + min(0.01*float64(-s.streak), 0.25))
+	probing := s.rate * (1 + min(0.006*float64(-s.streak), 0.25))
 	return min(max(probing, min(1.25*s.rate, 0.75*s.peak)), 1.5*arrived)
 }

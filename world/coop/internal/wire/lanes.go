@@ -90,7 +90,7 @@ func (l *Lanes) Advance(now time.Time) {
 	case waiting > 0:
 		l.Out.Advance(now, 0.5)
 	case l.lanes[bulkLane].size > 0:
-		l.Out.Advance(now, 0.8)
+		l.Out.Advance(now, 0.7)
 	default:
 		l.Out.Advance(now, 1)
 	}
