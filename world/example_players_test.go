@@ -27,9 +27,7 @@ func ExampleViewer_Say() {
 	if err := me.Say(world.Message{Text: "Meet me at the mill."}); err != nil {
 		fmt.Println("not sent:", err)
 	}
-	if err := w.Update(); err != nil {
-		log.Fatal(err)
-	}
+	orExit(w.Update())
 	for _, m := range w.Messages() {
 		fmt.Printf("%s: %s\n", m.Name, m.Text)
 	}

@@ -159,11 +159,12 @@ func (l *peerSetup) announce(cmd *cobra.Command) {
 		return
 	}
 	addr := l.Options.Session.Transport.Addr()
-	if l.flags.role == hosting && l.flags.codeIsHidden {
+	switch {
+	case l.flags.role == hosting && l.flags.codeIsHidden:
 		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code in $%s\n", addr, codeVariable)
-	} else if l.flags.role == hosting {
+	case l.flags.role == hosting:
 		fmt.Fprintf(cmd.OutOrStdout(), "Hosting at %s with the code %s\n", addr, plain.Text(l.flags.code))
-	} else {
+	default:
 		fmt.Fprintf(cmd.ErrOrStderr(), "Listening at %s\n", addr)
 	}
 	if l.flags.role == pairing && l.flags.madeCode {

@@ -24,8 +24,8 @@ import (
 
 var everywhere = worlditem.XYWH(-1e9, -1e9, 2e9, 2e9)
 
-func newFarParty(t *testing.T, seed uint64, land *wt.Land) *party {
-	p := newParty(t, seed, land)
+func newFarParty(t *testing.T, land *wt.Land) *party {
+	p := newParty(t, 1, land)
 	p.tune = func(cfg *world.Config, _ *coop.Options) { cfg.Kinds = wt.FarKinds() }
 	return p
 }
@@ -53,7 +53,7 @@ func TestTheHostWakesWhatAGuestHasLeftBehindOnTime(t *testing.T) {
 	land := new(wt.Land)
 	town := wigroup.ChildKey(land.Add("District", "town", den), "")
 	street := wigroup.ChildKey(land.AddIn(town, "District", "street", den), "")
-	p := newFarParty(t, 1, land)
+	p := newFarParty(t, land)
 	host, first := p.arrive("host", camp), p.arrive("first", den)
 	second := p.arrive("second", den)
 	// The hen is in a group of the second's, within items of the first's that play has not touched.
@@ -73,7 +73,7 @@ func TestTheHostWakesWhatAGuestHasLeftBehindOnTime(t *testing.T) {
 }
 
 func TestAGuestMeetsATravellerThatAnotherSentOut(t *testing.T) {
-	p := newFarParty(t, 1, new(wt.Land))
+	p := newFarParty(t, new(wt.Land))
 	host, sender, meeter := p.arrive("host", camp), p.arrive("sender", den), p.arrive("meeter", far)
 	id := sender.spawn("Pedlar", den)
 	require.NoError(t, sender.item(id).StartJourney([]world.Vec{{X: 20_000, Y: 100}}, 4))
@@ -98,7 +98,7 @@ func TestAGuestMeetsATravellerThatAnotherSentOut(t *testing.T) {
 }
 
 func TestAGuestsPostReachesATravellerAndAnotherGuestsContainer(t *testing.T) {
-	p := newFarParty(t, 1, new(wt.Land))
+	p := newFarParty(t, new(wt.Land))
 	p.arrive("host", camp)
 	keeper, sender := p.arrive("keeper", den), p.arrive("sender", far)
 	var to []world.Address
@@ -119,7 +119,7 @@ func TestAGuestsPostReachesATravellerAndAnotherGuestsContainer(t *testing.T) {
 }
 
 func TestAGuestSleepsAndTheNightPassesForAllInOrder(t *testing.T) {
-	p := newFarParty(t, 1, new(wt.Land))
+	p := newFarParty(t, new(wt.Land))
 	host, guest := p.arrive("host", camp), p.arrive("guest", den)
 	hen := wt.Hen{Period: 1000, Clutch: 50}
 	hens := []world.ID{host.spawn("Hen", camp, hen), guest.spawn("Hen", den, hen)}

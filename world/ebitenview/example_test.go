@@ -64,7 +64,7 @@ func ExampleSheet() {
 	defer w.Abandon()
 	me, err := w.AddPlayer(context.Background(), "me", world.Spec{Kind: "Hero"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	walk := ebitenview.Loop(120*time.Millisecond, 1, 2, 3, 2)

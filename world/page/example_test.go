@@ -82,7 +82,7 @@ func Example() {
 	g := newGame(folder)
 	for ; g.world == nil || g.world.Tick() < 3; time.Sleep(time.Millisecond) {
 		if err := g.Update(); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	g.tab.Close()

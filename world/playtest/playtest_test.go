@@ -34,7 +34,7 @@ var kinds = []world.Kind{{Name: "Boar", Scripts: []world.ScriptDef{world.Script(
 func TestAStrikeHurts(t *testing.T) {
 	playtest.Both(t, world.Config{Kinds: kinds}, func(g *playtest.Game) {
 		boar := g.Spawn(world.Spec{Kind: "Boar"})
-		g.Ask(boar, Strike{Damage: 1})
+		_, _ = g.Ask(boar, Strike{Damage: 1})
 		assert.Equal(g.T, 2, playtest.Get[Boar](g, boar).Health)
 	})
 }
@@ -75,7 +75,7 @@ func TestAFailureSaysWhatWentWrong(t *testing.T) {
 			"not in Config.Kinds":         func(g *playtest.Game) { g.Spawn(world.Spec{Kind: "Bore"}) },
 			"too far":                     func(g *playtest.Game) { g.Spawn(world.Spec{Kind: "Boar", Pos: world.Pos{X: 1e6}}) },
 			"has no script":               func(g *playtest.Game) { playtest.Get[Boar](g, g.Me.Avatar().ID()) },
-			"a strike that heals":         func(g *playtest.Game) { g.Ask(g.Spawn(world.Spec{Kind: "Boar"}), Strike{Damage: -1}) },
+			"a strike that heals":         func(g *playtest.Game) { _, _ = g.Ask(g.Spawn(world.Spec{Kind: "Boar"}), Strike{Damage: -1}) },
 			"waiting until boars can fly": func(g *playtest.Game) { g.Until("boars can fly", func() bool { return false }) },
 		} {
 			f, done := &failing{TB: t}, make(chan bool)

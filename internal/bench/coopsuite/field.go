@@ -158,12 +158,12 @@ func (f *field) lag(p *player) (near, all float64, err error) {
 	type sighting struct{ distance, off float64 }
 	var seen []sighting
 	for _, id := range f.walkers {
-		real, _ := f.owner.World.Item(id)
+		original, _ := f.owner.World.Item(id)
 		mirror, ok := p.World.Item(id)
-		if !ok || !real.Live() || real.Mirror() {
+		if !ok || !original.Live() || original.Mirror() {
 			return 0, 0, fmt.Errorf("%v lacks a walker, or %v does not own it", p, f.owner)
 		}
-		seen = append(seen, sighting{real.Pos().Dist(p.me.Pos()), real.Pos().Dist(mirror.Pos())})
+		seen = append(seen, sighting{original.Pos().Dist(p.me.Pos()), original.Pos().Dist(mirror.Pos())})
 	}
 	slices.SortFunc(seen, func(a, b sighting) int { return cmp.Compare(a.distance, b.distance) })
 	mean := func(seen []sighting) (sum float64) {

@@ -66,7 +66,7 @@ func (s *suite) noteTravel(t trip) {
 }
 
 func (s *suite) travel(profile string, demoKinds []world.Kind, ticks int) (t trip, err error) {
-	kinds := append(demoKinds, world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
+	kinds := append(slices.Clip(demoKinds), world.Kind{Name: "Follower", ActiveRadius: 500, Scripts: []world.ScriptDef{world.Script("follower", follower{})}})
 	err = s.with(profile, kinds, func(w *world.World, heapBefore float64) error {
 		v, err := w.AddViewer("traveller", world.Pos{})
 		if err = errors.Join(err, w.Settle(context.Background())); err != nil {

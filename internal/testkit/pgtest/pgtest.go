@@ -44,7 +44,7 @@ func newServer(t testing.TB) *Server {
 	if os.Getenv(Variable) == "" {
 		t.Skipf("it needs PostgreSQL: run .ci/run postgres, or set %s to the folder that has initdb", Variable)
 	}
-	dir, err := os.MkdirTemp("", "pg") // a test's own folder is private, and too long a name for a socket
+	dir, err := os.MkdirTemp("", "pg") //nolint:usetesting // a test's own folder is private, and too long a name for a socket
 	require.NoError(t, err)
 	s := &Server{t: t, dir: dir}
 	t.Cleanup(func() {

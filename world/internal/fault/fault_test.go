@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-type hurt struct{ points int }
+type hurt struct{}
 
 func (h hurt) Error() string { return "hurt" }
 
@@ -20,7 +20,7 @@ func TestARemoteErrorMatchesWhatTheOriginalDid(t *testing.T) {
 		errors.New("unlocked"),
 		errors.New("not loaded"),
 		errors.New("hurt"),
-		fmt.Errorf("the gate is %v", locked),
+		errors.New("the gate is " + locked.Error()),
 		fmt.Errorf("the gate is %w", locked),
 		errors.Join(fmt.Errorf("the crossbow is %w", ErrNotLoaded), hurt{}),
 		fmt.Errorf("passed on: %w", ToRemote(full)),

@@ -120,9 +120,9 @@ func (p *process) wait() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
-func (p *process) signal(s os.Signal) int {
+func (p *process) signal(s os.Signal) {
 	require.NoError(p.t, p.cmd.Process.Signal(s))
-	return p.wait()
+	p.wait()
 }
 
 // requireSoundTour checks the report of a guest that was run with --json.

@@ -107,11 +107,12 @@ func (s *pane) drawSession() {
 		c.Chip(ui.Square(ui.Vec{X: x + 5, Y: y}, 5), s.peerColor(row.Peer))
 		c.Text(c.Fit(s.describe(row), ui.Body, right-186-x), x+15, y, ui.Body)
 		trip := fmt.Sprintf("%d ms", row.RTT.Milliseconds())
-		if row.Depth < 0 {
+		switch {
+		case row.Depth < 0:
 			trip = "cut off"
-		} else if row.Busy {
+		case row.Busy:
 			trip = "busy"
-		} else if row.Depth == 0 {
+		case row.Depth == 0:
 			trip = "host"
 		}
 		figures(ui.Small.In(ui.Cream), trip, fmt.Sprintf("%.1f", row.Up/1000), fmt.Sprintf("%.1f", row.Down/1000))

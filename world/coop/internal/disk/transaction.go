@@ -136,6 +136,6 @@ func (tx *transaction) gather(ctx context.Context, s store.Store) {
 			panic("disk: a task has refused to write what it has just read")
 		}
 	}
-	tx.tasks, tx.writes = append(sound, outdated...), draft.Writes()
+	tx.tasks, tx.writes = slices.Concat(sound, outdated), draft.Writes()
 	tx.written.Store(&written)
 }

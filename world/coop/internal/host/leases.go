@@ -131,7 +131,7 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 // save commits a batch and answers its look-ups. It then passes the commit on to the successors, and acts on its report.
 func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, answers []wire.Answer) {
 	job := Job{Locks: locks, Member: from.id}
-	lookUp := func(ctx context.Context, p *Profile) error {
+	lookUp := func(ctx context.Context, p *Profile) error { //nolint:unparam // it has the type of a job
 		for i, id := range c.Lookups {
 			answers[i] = p.find(ctx, id)
 		}
