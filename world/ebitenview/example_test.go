@@ -61,11 +61,11 @@ func ExampleSheet() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer w.Abandon()
 	me, err := w.AddPlayer(context.Background(), "me", world.Spec{Kind: "Hero"})
 	if err != nil {
 		log.Panic(err)
 	}
+	defer w.Abandon()
 
 	walk := ebitenview.Loop(120*time.Millisecond, 1, 2, 3, 2)
 	view := ebitenview.New(w, ebitenview.Options{
