@@ -53,7 +53,24 @@ func Open(ctx context.Context, name string) (*Store, error) {
 		return nil, named(name, err)
 	}
 	go askStorage(context.WithoutCancel(ctx), "persist") // Firefox asks the player, who need not answer
-	return &Store{name: name, db: db, unlock: unlock}, nil
+	s := &Store{name: name, db: db, unlock: unlock}
+	s.preload(ctx)
+	return s, nil
+}
+
+// preload reads the whole profile into the cache, if it fits and is sound.
+func (s *Store) preload(ctx context.Context) {
+	s.cache.whole = true
+	err := s.Scan(ctx, "", func(e store.Entry) error {
+		s.cache.put(e.Key, e.Value)
+		if !s.cache.whole {
+			return store.ErrTooLarge
+		}
+		return e.Err
+	})
+	if err != nil { // a Read will meet it again, if it matters
+		s.cache.clear()
+	}
 }
 
 // Persisted reports whether the browser has promised to keep the site's data until the

@@ -71,7 +71,9 @@ func (q *Queue) serve() {
 	for {
 		select {
 		case job := <-q.jobs:
-			q.pool.meter.pass(q.pool.ctx)
+			if cap(q.jobs) > 1 { // a queue of one, as for commits, cannot crowd a frame, and must not wait behind those that can
+				q.pool.meter.pass(q.pool.ctx)
+			}
 			q.pool.run(job)
 		case <-q.pool.ctx.Done():
 			return

@@ -100,20 +100,31 @@ func TestBrowserKeepsWhatWasPlayed(t *testing.T) {
 func TestBrowserKilledInMidTourKeepsEveryRelic(t *testing.T) {
 	t.Parallel()
 	url, data := serve(t, built(t, "site")), t.TempDir()
-	for _, ticks := range []int{400, 250} {
+	for range 2 {
 		b := launch(t, data)
 		b.open(url + "#tour=1000")
-		until(t, "the tour to be under way", func() bool {
-			var done int
-			_, _ = fmt.Sscanf(b.text("#notice"), "Touring: %d", &done) // it stays 0 until then
-			return done > ticks
-		})
+		b.awaitText("#notice", "Touring")
+		for range 4 {
+			before := b.lastCommit("default")
+			until(t, "a commit", func() bool { return b.lastCommit("default") != before })
+		}
 		b.kill()
 	}
 	b := launch(t, data)
 	b.open(url + "#tour=0&profile=other") // so that nothing touches the save before it is counted
 	b.awaitText("#notice", "violations")
 	assert.Equal(t, 500, relicsIn(t, b.download("default")))
+}
+
+// lastCommit returns the time of a slot's last commit, as text.
+func (b *tab) lastCommit(slot string) string {
+	script := fmt.Sprintf(`new Promise(resolve => indexedDB.open(%q).onsuccess = ({target: {result: db}}) => {
+		db.transaction("about").objectStore("about").get("modified").onsuccess = e => resolve(String(e.target.result));
+		db.close();
+	})`, "hinterland/hinterland/"+slot)
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
+	require.NoError(b.t, err)
+	return at
 }
 
 // relicsIn counts those in a download, which must be sound.
