@@ -83,7 +83,7 @@ func (n network) reach(key session.Key) (transport.Transport, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	host, err := endpoint.First()
+	host, err := endpoint.FirstPeer()
 	if err != nil {
 		return nil, "", errors.Join(err, endpoint.Close())
 	}

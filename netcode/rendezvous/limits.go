@@ -32,6 +32,7 @@ const (
 	dialRate, dialBurst       = 16, 256   // introductions for one address
 	messageRate, messageBurst = 200, 2048 // from one peer
 	requestRate, requestBurst = 200, 2048 // STUN and TURN requests from one address
+	permitRate, permitBurst   = 200, 4096 // TURN permissions for one address, of which a request can ask for a hundred
 
 	maxCallMessages = 128 // descriptions and candidates in one introduction
 	maxAllocations  = 16  // of one end of a link: a browser makes one for each of its networks

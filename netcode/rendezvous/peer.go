@@ -91,7 +91,7 @@ func (p *peer) read(s *Server) signal.Reason {
 		switch {
 		case errors.Is(err, signal.ErrMalformed):
 			return signal.Malformed
-		case err != nil:
+		case err != nil, m.Kind == signal.Refuse: // which is how a page leaves
 			return ""
 		case !limit.Allow():
 			return signal.TooFast

@@ -15,7 +15,13 @@ import (
 	"golang.org/x/time/rate"
 )
 
-const realm = "hinterland"
+const (
+	realm = "hinterland"
+	// maxPacket is the most that pion passes on from an allocation.
+	maxPacket = 1600
+	// readSize holds any datagram. On Windows one that does not fit is an error, and pion reads no more after an error.
+	readSize = 1 << 16
+)
 
 var errUDPOnly = errors.New("only UDP is relayed")
 
@@ -25,6 +31,7 @@ var errUDPOnly = errors.New("only UDP is relayed")
 type relay struct {
 	turn             *turn.Server
 	limits           Limits
+	permits          *rateBySource
 	rate             *rate.Limiter
 	relayed, dropped atomic.Int64
 
@@ -53,15 +60,19 @@ type pass struct {
 }
 
 func newRelay(socket net.PacketConn, limits Limits) (*relay, error) {
-	r := &relay{limits: limits, rate: byteRate(limits.RelayRate), passes: map[string]*pass{}, links: map[netip.Prefix]int{}}
+	r := &relay{
+		limits: limits, permits: newRateBySource(permitRate, permitBurst), rate: byteRate(limits.RelayRate),
+		passes: map[string]*pass{}, links: map[netip.Prefix]int{},
+	}
 	quiet := logging.NewDefaultLoggerFactory()
 	quiet.DefaultLogLevel = logging.LogLevelDisabled
 	var err error
 	r.turn, err = turn.NewServer(turn.ServerConfig{
-		Realm: realm, LoggerFactory: quiet, AuthHandler: r.authenticate, StrictAddressFamily: true,
+		Realm: realm, LoggerFactory: quiet, AuthHandler: r.authenticate, StrictAddressFamily: true, InboundMTU: readSize,
 		PacketConnConfigs: []turn.PacketConnConfig{{
 			PacketConn:            &limitedSocket{socket, newRateBySource(requestRate, requestBurst)},
 			RelayAddressGenerator: r,
+			PermissionHandler:     r.permit,
 		}},
 	})
 	return r, err
@@ -110,6 +121,12 @@ func (r *relay) authenticate(request *turn.RequestAttributes) (user string, key 
 		return "", nil, false
 	}
 	return p.username, turn.GenerateAuthKey(p.username, realm, p.password), true
+}
+
+// permit bounds the permissions that pion keeps, each for five minutes. They open no way out of the relay.
+func (r *relay) permit(client net.Addr, _ net.IP) bool {
+	from, isUDP := client.(*net.UDPAddr)
+	return !isUDP || r.permits.allow(sourceOf(from.AddrPort().Addr()))
 }
 
 // AllocatePacketConn implements [turn.RelayAddressGenerator].
@@ -174,7 +191,7 @@ func (r *relay) spend(p *pair, size int) bool {
 }
 
 // limitedSocket drops the requests of a source that makes too many. They need no
-// password, and their answers could otherwise be aimed at a forged address.
+// password, and their answers could otherwise be aimed at a forged address. It also drops packets past maxPacket.
 type limitedSocket struct {
 	net.PacketConn
 	requests *rateBySource
@@ -183,6 +200,9 @@ type limitedSocket struct {
 func (s *limitedSocket) ReadFrom(b []byte) (int, net.Addr, error) {
 	for {
 		n, addr, err := s.PacketConn.ReadFrom(b)
+		if err == nil && n > maxPacket {
+			continue
+		}
 		from, isUDP := addr.(*net.UDPAddr)
 		isRequest := n >= 2 && b[0]&0xc1 == 0 && b[1]&0x10 == 0 // STUN, with both bits of its class clear
 		if err != nil || !isUDP || !isRequest || s.requests.allow(sourceOf(from.AddrPort().Addr())) {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -80,12 +81,17 @@ func New(cfg Config) (*Server, error) {
 	return s, nil
 }
 
+// serverURL is the form in RFC 7064 and RFC 7065. Given one server in another, WebRTC makes no link at all.
+var serverURL = regexp.MustCompile(`^(stuns?:` + hostAndPort + `|turns?:` + hostAndPort + `(\?transport=(udp|tcp))?)$`)
+
+const hostAndPort = `([\w.-]+|\[[[:xdigit:]:.]+\])(:\d{1,5})?`
+
 func (c *Config) check() error {
 	const maxTURN = 6
 	if _, _, err := net.SplitHostPort(c.UDPAddr); c.UDPAddr != "" && (err != nil || !signal.IsServer("turn:"+c.UDPAddr)) {
 		return fmt.Errorf("the UDP address %.300q is not host:port", c.UDPAddr)
 	}
-	if i := slices.IndexFunc(c.TURN, func(url string) bool { return !signal.IsServer(url) }); i >= 0 {
+	if i := slices.IndexFunc(c.TURN, func(url string) bool { return !signal.IsServer(url) || !serverURL.MatchString(url) }); i >= 0 {
 		return fmt.Errorf("%.300q is not a URL such as turn:example.com:3478", c.TURN[i])
 	}
 	switch {

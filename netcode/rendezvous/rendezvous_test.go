@@ -3,8 +3,10 @@ package rendezvous_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,8 +34,20 @@ func socket(t *testing.T) net.PacketConn {
 	return udp
 }
 
+// windowsSocket fails to read a datagram that does not fit, where other systems cut it short.
+type windowsSocket struct{ net.PacketConn }
+
+func (s windowsSocket) ReadFrom(b []byte) (int, net.Addr, error) {
+	whole := make([]byte, 1<<16)
+	n, from, err := s.PacketConn.ReadFrom(whole)
+	if n > len(b) {
+		err = io.ErrShortBuffer
+	}
+	return copy(b, whole[:n]), from, err
+}
+
 func newRig(t *testing.T, cfg rendezvous.Config) *rig {
-	cfg.UDP = socket(t)
+	cfg.UDP = windowsSocket{socket(t)}
 	server, err := rendezvous.New(cfg)
 	require.NoError(t, err)
 	web := httptest.NewServer(server)
@@ -86,11 +100,15 @@ func (c *client) dial(addr string) signal.Message {
 
 // allocate uses the relay that an introduction names.
 func (r *rig) allocate(username, password string) (net.PacketConn, error) {
+	return r.turnClient(username, password).Allocate()
+}
+
+func (r *rig) turnClient(username, password string) *turn.Client {
 	c, err := turn.NewClient(&turn.ClientConfig{TURNServerAddr: r.udp, Conn: socket(r.T), Username: username, Password: password})
 	require.NoError(r, err)
 	require.NoError(r, c.Listen())
 	r.Cleanup(c.Close)
-	return c.Allocate()
+	return c
 }
 
 // link introduces two new peers, and returns an allocation of each.
@@ -150,6 +168,38 @@ func TestARoomIsRelayedNoFasterThanItsRate(t *testing.T) {
 	r.write(other[0], other[1].LocalAddr(), "unharmed")
 	require.Equal(t, "unharmed", r.read(other[1]))
 	assert.EqualValues(t, 8000, r.server.Stats().DroppedBytes)
+}
+
+func TestTheRelayOutlivesADatagramThatIsTooLarge(t *testing.T) {
+	r := newRig(t, rendezvous.Config{})
+	ends := r.link(1)
+	r.write(ends[0], ends[1].LocalAddr(), strings.Repeat("x", 4000))
+	r.write(ends[0], ends[1].LocalAddr(), "next")
+	assert.Equal(t, "next", r.read(ends[1]))
+}
+
+func TestAPeerGetsOnlySoManyPermissions(t *testing.T) {
+	r := newRig(t, rendezvous.Config{})
+	a, b := r.enter(1), r.enter(1)
+	pass := a.dial(b.addr).Servers[1]
+	c := r.turnClient(pass.Username, pass.Password)
+	end, err := c.Allocate()
+	require.NoError(t, err)
+	defer end.Close()
+	hundred := slices.Repeat([]net.Addr{end.LocalAddr()}, 100)
+	for requests := 0; err == nil; requests++ {
+		require.Less(t, requests, 1000)
+		err = c.CreatePermission(hundred...)
+	}
+	assert.ErrorContains(t, err, "403")
+}
+
+func TestAServerThatWebRTCWouldRefuseIsNotNamed(t *testing.T) {
+	for _, url := range []string{"example.com", "turn://example.com:3478", "stun:example.com?transport=udp", "turn:ada@example.com"} {
+		_, err := rendezvous.New(rendezvous.Config{TURN: []string{url}, TURNSecret: "secret"})
+		assert.ErrorContains(t, err, "is not a URL such as", url)
+	}
+	newRig(t, rendezvous.Config{TURN: []string{"stun:example.com", "turn:[2001:db8::1]:3478?transport=tcp"}, TURNSecret: "secret"})
 }
 
 func TestOnlyTheEndsOfACallCanSpeakInIt(t *testing.T) {

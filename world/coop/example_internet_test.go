@@ -33,7 +33,7 @@ func meet(ctx context.Context, url, code string, key session.Key, hosting bool) 
 		peer, err := coop.Host(o)
 		return peer, endpoint, err
 	}
-	host, err := endpoint.First()
+	host, err := endpoint.FirstPeer()
 	if err != nil {
 		return nil, nil, errors.Join(err, endpoint.Close())
 	}

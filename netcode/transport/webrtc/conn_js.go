@@ -7,7 +7,10 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/coder/websocket"
+
 	"github.com/hinterland/hinterland/internal/browser"
+	"github.com/hinterland/hinterland/netcode/internal/signal"
 	"github.com/hinterland/hinterland/netcode/transport"
 )
 
@@ -26,6 +29,12 @@ func checkPlatform(rendezvous *url.URL) error {
 		return fmt.Errorf("a page that came over HTTPS can use only an https rendezvous, and %.300q is not one", rendezvous.Host)
 	}
 	return nil
+}
+
+// hangUp has the rendezvous close a socket. CloseNow would leave it open, since a browser refuses its status code.
+// Close would wait holding a lock that the socket's error callback needs, which can freeze the page.
+func hangUp(socket *websocket.Conn) {
+	_ = signal.Write(context.Background(), socket, signal.Message{Kind: signal.Refuse, Reason: signal.Declined}) // it may be closed already
 }
 
 func newConn(o connOptions) (*conn, error) {

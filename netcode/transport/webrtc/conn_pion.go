@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/coder/websocket"
 	"github.com/pion/ice/v4"
 	"github.com/pion/logging"
 	pion "github.com/pion/webrtc/v4"
@@ -22,6 +23,8 @@ type conn struct {
 }
 
 func checkPlatform(*url.URL) error { return nil }
+
+func hangUp(socket *websocket.Conn) { _ = socket.CloseNow() } // it may be closed already
 
 func settings(loopback bool) (s pion.SettingEngine) {
 	quiet := logging.NewDefaultLoggerFactory()
@@ -72,7 +75,7 @@ func newConn(o connOptions) (*conn, error) {
 	c.channels[transport.Reliable].OnClose(o.onClose) // it comes after the channel's last message
 	pc.OnICECandidate(func(found *pion.ICECandidate) {
 		if found != nil {
-			o.onCandidate(found.ToJSON().Candidate)
+			o.onCandidate(candidateText(*found))
 		}
 	})
 	pc.OnConnectionStateChange(func(state pion.PeerConnectionState) {
@@ -81,6 +84,14 @@ func newConn(o connOptions) (*conn, error) {
 		}
 	})
 	return c, nil
+}
+
+// candidateText leaves out of a relay's candidate this machine's own address, which pion gives for TURN over TCP.
+func candidateText(c pion.ICECandidate) string {
+	if c.Typ == pion.ICECandidateTypeRelay {
+		c.RelatedAddress, c.RelatedPort = "0.0.0.0", 9
+	}
+	return c.ToJSON().Candidate
 }
 
 // describe returns this end's SDP, and starts looking for candidates.
@@ -121,4 +132,16 @@ func (c *conn) stats(context.Context) (pathStats, bool) {
 	}, true
 }
 
-func (c *conn) close() { _ = c.pc.Close() } // the link has already had its last event
+// close does not wait for long. Pion tells the peer first, and then waits for any TCP
+// connection that it is still making to a TURN server, which can take minutes.
+func (c *conn) close() {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_ = c.pc.Close() // the link has already had its last event
+	}()
+	select {
+	case <-closed:
+	case <-time.After(time.Second):
+	}
+}

@@ -12,9 +12,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"net"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,17 +49,30 @@ type Config struct {
 	// never sent. If it is empty, the address is random.
 	Identity []byte
 
-	// Servers are STUN and TURN servers of the game's own, used besides those that the rendezvous names.
-	Servers []Server
+	// ICEServers are the game's own, used besides those that the rendezvous names.
+	ICEServers []ICEServer
 	// RelayOnly makes no direct links, so that other players do not learn this one's IP address.
 	RelayOnly bool
 }
 
-// Server is a STUN or TURN server.
-type Server struct {
+// ICEServer is a STUN or TURN server. One for TURN needs a Username and a Password.
+type ICEServer struct {
 	// URL is like "stun:example.com:3478" or "turns:example.com:443".
 	URL                string
 	Username, Password string
+}
+
+// check asks WebRTC itself, since one server that it refuses would keep every link from forming.
+func (s ICEServer) check() error {
+	if strings.HasPrefix(s.URL, "turn") && (s.Username == "" || s.Password == "") {
+		return errors.New("needs a username and a password")
+	}
+	c, err := newConn(connOptions{servers: []signal.Server{signal.Server(s)}, onClose: func() {}})
+	if err != nil {
+		return fmt.Errorf("needs a URL such as turn:example.com:3478: %w", err)
+	}
+	c.close()
+	return nil
 }
 
 // Endpoint is a WebRTC [transport.Transport]. Its addresses mean something only within its room.
@@ -85,15 +99,17 @@ var _ transport.Transport = (*Endpoint)(nil)
 // Listen blocks until it has entered its room. If the rendezvous is lost later, direct links
 // go on, and the endpoint keeps trying to return.
 func Listen(ctx context.Context, cfg Config) (*Endpoint, error) {
-	if i := slices.IndexFunc(cfg.Servers, func(s Server) bool { return !signal.IsServer(s.URL) }); i >= 0 {
-		return nil, fmt.Errorf("%.300q is not a URL such as turn:example.com:3478", cfg.Servers[i].URL)
-	}
 	at, err := socketURL(cfg.Rendezvous)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkPlatform(at); err != nil {
 		return nil, err
+	}
+	for i, s := range cfg.ICEServers {
+		if err := s.check(); err != nil {
+			return nil, fmt.Errorf("ICEServers[%d] %w", i, err)
+		}
 	}
 	hello := signal.Message{Kind: signal.Hello, Version: signal.Version, Room: hex.EncodeToString(cfg.Room[:]), Token: token(cfg)}
 	e := &Endpoint{
@@ -124,11 +140,11 @@ func randomHex(bytes int) string {
 	return hex.EncodeToString(b)
 }
 
-// First returns the address to join: that of the peer who had been in the room longest when
-// this one came. It fails with [ErrNobody] if the room was empty.
-func (e *Endpoint) First() (string, error) {
+// FirstPeer returns the address to join: that of the peer who had been in the room longest when
+// this one came. It fails with [ErrRoomEmpty] if the room was empty.
+func (e *Endpoint) FirstPeer() (string, error) {
 	if len(e.others) == 0 {
-		return "", ErrNobody
+		return "", ErrRoomEmpty
 	}
 	return e.others[0], nil
 }

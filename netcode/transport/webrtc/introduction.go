@@ -38,7 +38,7 @@ func (l *link) hearEnd(reason signal.Reason) (err error) {
 
 func (l *link) begin(servers []signal.Server) error {
 	e := l.endpoint
-	for _, own := range e.cfg.Servers {
+	for _, own := range e.cfg.ICEServers {
 		servers = append(slices.Clip(servers), signal.Server(own))
 	}
 	c, err := newConn(connOptions{

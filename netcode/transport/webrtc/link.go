@@ -79,7 +79,7 @@ func (l *link) report(ev transport.Event) {
 // fail needs endpoint.mu. The game never hears of a peer that failed to dial in.
 func (l *link) fail(why error) {
 	if l.relaySpent && errors.Is(why, ErrNoPath) {
-		why = ErrSpent
+		why = ErrRelayLimit
 	}
 	switch {
 	case l.connected:
@@ -209,7 +209,7 @@ func (l *link) serve() error {
 func (l *link) whyLate() error {
 	switch {
 	case l.conn == nil:
-		return cmp.Or(l.endpoint.server.err(), ErrNoServer)
+		return cmp.Or(l.endpoint.server.err(), ErrNoRendezvous)
 	case !l.theirs.Valid():
 		return ErrGone
 	}

@@ -78,7 +78,7 @@ func TestARelayedLinkEndsWithAReasonWhenItsRoomIsOverItsLimit(t *testing.T) {
 		return info.Relayed
 	})
 	require.NoError(t, a.Send(out, transport.Reliable, make([]byte, 200_000)))
-	assert.ErrorIs(t, await(t, a, transport.Disconnected).Err, webrtc.ErrSpent)
+	assert.ErrorIs(t, await(t, a, transport.Disconnected).Err, webrtc.ErrRelayLimit)
 	assert.InDelta(t, 100_000, s.Load().Stats().RelayedBytes, 3000)
 }
 
@@ -96,7 +96,7 @@ func TestEachRefusalHasItsSentence(t *testing.T) {
 
 	website := httptest.NewServer(http.NotFoundHandler())
 	defer website.Close()
-	assert.ErrorIs(t, refusal(webrtc.Config{Rendezvous: website.URL}), webrtc.ErrNoServer)
+	assert.ErrorIs(t, refusal(webrtc.Config{Rendezvous: website.URL}), webrtc.ErrNoRendezvous)
 	_, err := webrtc.Listen(t.Context(), webrtc.Config{Rendezvous: "play.example.com"})
 	assert.ErrorContains(t, err, "should look like https://")
 }

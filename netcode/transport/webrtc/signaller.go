@@ -56,12 +56,12 @@ func (s *signaller) connect(ctx context.Context) (others []string, err error) {
 	defer cancel()
 	socket, _, err := websocket.Dial(ctx, s.url, nil)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrNoServer, quotedError{err})
+		return nil, fmt.Errorf("%w (%w)", ErrNoRendezvous, quotedError{err})
 	}
 	_ = signal.Write(ctx, socket, s.hello) // if that fails, the server may still have said why
 	m, err := read(ctx, socket)
 	if err != nil || m.Kind != signal.Welcome {
-		go socket.CloseNow() //nolint:errcheck // in a browser it waits for the server
+		hangUp(socket)
 		return nil, cmp.Or(err, ErrVersion)
 	}
 	s.mu.Lock()
@@ -85,7 +85,7 @@ func read(ctx context.Context, socket *websocket.Conn) (signal.Message, error) {
 	case errors.Is(err, signal.ErrMalformed):
 		return m, fmt.Errorf("%w (%w)", ErrVersion, err)
 	case err != nil:
-		return m, fmt.Errorf("%w (%w)", ErrNoServer, quotedError{err})
+		return m, fmt.Errorf("%w (%w)", ErrNoRendezvous, quotedError{err})
 	case m.Kind == signal.Refuse:
 		return m, errorFor(m.Reason)
 	}
@@ -119,7 +119,7 @@ func (s *signaller) serve(ctx context.Context, hear func(signal.Message)) error 
 	defer cancel()
 	socket, outbox := s.socket, s.outbox // only this goroutine changes them
 	go func() {
-		defer socket.CloseNow() //nolint:errcheck // the reader reports the failure
+		defer hangUp(socket)
 		for {
 			select {
 			case m := <-outbox:

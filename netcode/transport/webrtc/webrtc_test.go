@@ -77,16 +77,39 @@ func TestARoomIsClosedToOtherRoomsAndAnIdentityKeepsItsAddress(t *testing.T) {
 	elsewhere.Room[0]++
 	host, stranger := listen(t, cfg), listen(t, elsewhere)
 	assert.NotEqual(t, host.Addr(), stranger.Addr())
-	_, err := stranger.First()
-	require.ErrorIs(t, err, webrtc.ErrNobody)
+	_, err := stranger.FirstPeer()
+	require.ErrorIs(t, err, webrtc.ErrRoomEmpty)
 	stranger.Dial(host.Addr())
 	require.ErrorIs(t, await(t, stranger, transport.Disconnected).Err, webrtc.ErrGone)
 
 	restarted := listen(t, cfg)
-	first, err := listen(t, guest).First()
+	first, err := listen(t, guest).FirstPeer()
 	require.NoError(t, err)
 	assert.Equal(t, []string{first, first}, []string{host.Addr(), restarted.Addr()})
 	until(t, func() bool { return errors.Is(host.Err(), webrtc.ErrReplaced) })
+}
+
+func TestAClosedEndpointLeavesItsRoom(t *testing.T) {
+	cfg := newRoom(t)
+	require.NoError(t, listen(t, cfg).Close())
+	until(t, func() bool {
+		time.Sleep(500 * time.Millisecond) // a rendezvous takes two connections a second
+		next := listen(t, cfg)
+		defer next.Close()
+		_, err := next.FirstPeer()
+		return errors.Is(err, webrtc.ErrRoomEmpty)
+	})
+}
+
+func TestListenRefusesAServerThatWouldFailEveryLink(t *testing.T) {
+	cfg := newRoom(t)
+	for _, bad := range []webrtc.ICEServer{{URL: "127.0.0.1"}, {URL: "stun://127.0.0.1"}, {URL: "turn:127.0.0.1"}} {
+		cfg.ICEServers = []webrtc.ICEServer{bad}
+		_, err := webrtc.Listen(t.Context(), cfg)
+		assert.ErrorContains(t, err, "ICEServers[0] needs", bad.URL)
+	}
+	cfg.ICEServers = []webrtc.ICEServer{{URL: "turn:127.0.0.1?transport=tcp", Username: "ada", Password: "secret"}}
+	listen(t, cfg)
 }
 
 // middle takes a link at one endpoint, makes another to the host, and passes on every byte.

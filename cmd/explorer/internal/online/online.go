@@ -77,7 +77,7 @@ func Meet(ctx context.Context, inv Invitation, cfg session.Config, host bool) (p
 	if host {
 		return n, endpoint, nil
 	}
-	first, err := endpoint.First()
+	first, err := endpoint.FirstPeer()
 	if err != nil {
 		return party.Network{}, nil, errors.Join(err, endpoint.Close())
 	}
@@ -89,7 +89,7 @@ func Meet(ctx context.Context, inv Invitation, cfg session.Config, host bool) (p
 func Explain(err error) error {
 	advice := webrtc.Advice(err)
 	switch {
-	case err == nil, errors.Is(err, webrtc.ErrNoServer): // which names the server, and the cause
+	case err == nil, errors.Is(err, webrtc.ErrNoRendezvous): // which names the server, and the cause
 		return err
 	case advice != "":
 		return &explained{advice, err}
