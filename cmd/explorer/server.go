@@ -98,7 +98,7 @@ func (f *coopFlags) serve(cmd *cobra.Command, c content) (err error) {
 	}
 	cfg.Open = func(ctx context.Context, report func(error)) (saves store.Store, err error) {
 		if f.server.standby {
-			saves, err = postgres.Standby(ctx, f.profile, addr, report)
+			saves, err = postgres.OpenStandby(ctx, f.profile, addr, report)
 		} else {
 			saves, err = f.openProfile(ctx, c)
 		}

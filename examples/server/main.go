@@ -46,7 +46,7 @@ func serve(ctx context.Context, game world.Config, url, addr, metricsAddr string
 		World: game,
 		Coop:  coop.Options{Session: session.Config{Transport: endpoint, Code: os.Getenv("HINTERLAND_CODE")}},
 		Open: func(ctx context.Context, report func(error)) (store.Store, error) {
-			return postgres.Standby(ctx, url, endpoint.Addr(), report)
+			return postgres.OpenStandby(ctx, url, endpoint.Addr(), report)
 		},
 		Players: 200,
 		Monitor: monitor,

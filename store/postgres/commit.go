@@ -55,7 +55,8 @@ func (s *Store) beginAttempt(db *pgxpool.Conn) *pgx.Batch {
 	delete(db.Conn().PgConn().CustomData(), warning)
 	s.attempt++
 	batch := new(pgx.Batch)
-	batch.Queue(`SELECT hinterland_fence($1, $2, $3, $4)`, s.world, s.token, s.lastAcknowledged(), s.attempt)
+	const query = `SELECT hinterland_fence($1, $2, $3, $4), set_config('client_min_messages', 'warning', true)` // which endAttempt needs
+	batch.Queue(query, s.world, s.token, s.lastAcknowledged(), s.attempt)
 	return batch
 }
 

@@ -52,6 +52,7 @@ func (c *connections) get() (*pools, error) {
 	}
 	single := config.Copy()
 	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+	single.MaxConnLifetime = 0 // making another can take longer than a takeover, if the URL's first server is down
 	p := &pools{cut: cut}
 	var err error
 	if p.work, err = pgxpool.NewWithConfig(alive, config); err != nil {

@@ -70,6 +70,10 @@ func passing(err error) bool {
 	if _, is := errors.AsType[final](err); is || errors.Is(err, store.ErrClosed) {
 		return false
 	}
+	// Pgx joins the errors of all its tries. After finding a standby it tries that again without TLS, which may be refused.
+	if errors.Is(err, pgconn.ErrReadOnlyConnection) {
+		return true
+	}
 	code := codeOf(err)
 	return code == "" || slices.ContainsFunc([]string{"08", "57P", "53300", codeReadOnly, "40", codeLockTimeout}, func(class string) bool {
 		return strings.HasPrefix(code, class)

@@ -1,6 +1,6 @@
 // Package postgres keeps profiles in a PostgreSQL database, so that a world's host can be replaced.
 //
-// A world is named by a URL as libpq takes it, with the usual PG variables and two more parameters:
+// A world is named by a URL as pgx takes it, with the usual PG variables and two more parameters:
 //
 //	postgres://user@db1,db2/game?world=saltmarsh&takeover=3s
 //

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -76,6 +77,7 @@ func TestOneServer(t *testing.T) {
 		"ACommitThatArrivesLateUndoesNothing": aCommitThatArrivesLateUndoesNothing,
 		"ACommitStuckHalfWayIsEvicted":        aCommitStuckHalfWayIsEvicted,
 		"ASilentServerIsGivenUp":              aSilentServerIsGivenUp,
+		"TheHeartbeatKeepsItsConnection":      theHeartbeatKeepsItsConnection,
 		"ReplaceKeepsTheOldWorld":             replaceKeepsTheOldWorld,
 		"AWrongPasswordIsNotQuoted":           aWrongPasswordIsNotQuoted,
 	} {
@@ -118,7 +120,7 @@ func aWorldHasOneWriter(t *testing.T, db *pgtest.Server, world string) {
 
 	var second *postgres.Store
 	waiting := inBackground(func() (err error) {
-		second, err = postgres.Standby(t.Context(), url, "second:7420", nil)
+		second, err = postgres.OpenStandby(t.Context(), url, "second:7420", nil)
 		return err
 	})
 	require.Eventually(t, func() bool { return len(first.Standbys()) > 0 }, time.Minute, 10*time.Millisecond)
@@ -147,7 +149,7 @@ func aWriterFrozenInACommitIsFenced(t *testing.T, db *pgtest.Server, world strin
 	late := inBackground(func() error { return put(old, "too late") })
 	<-frozen
 
-	next, err := postgres.Standby(t.Context(), quickURL(world, db.Addr), "", nil)
+	next, err := postgres.OpenStandby(t.Context(), quickURL(world, db.Addr), "", nil)
 	require.NoError(t, err)
 	defer next.Close()
 	assert.Equal(t, "acknowledged", get(t, next))
@@ -206,6 +208,13 @@ func aSilentServerIsGivenUp(t *testing.T, db *pgtest.Server, world string) {
 	require.NoError(t, put(s, "by the other address"))
 }
 
+func theHeartbeatKeepsItsConnection(t *testing.T, db *pgtest.Server, world string) {
+	network := newProxy(t, db.Addr)
+	open(t, pgtest.URL(world, network.addr)+"&pool_max_conn_lifetime=100ms")
+	db.Await(fmt.Sprintf("EXISTS (SELECT FROM hinterland_hosts h JOIN hinterland_worlds w ON h.world = w.id WHERE name = '%s' AND beats > 5)", world))
+	network.change(func() { assert.Len(t, network.links, 2, "one made the world, and one beats") })
+}
+
 func replaceKeepsTheOldWorld(t *testing.T, db *pgtest.Server, world string) {
 	s, from := open(t, pgtest.URL(world, db.Addr)), storetest.NewFaulty(store.NewMemory())
 	require.NoError(t, put(from, "old"))
@@ -229,7 +238,7 @@ func replaceKeepsTheOldWorld(t *testing.T, db *pgtest.Server, world string) {
 }
 
 func aWrongPasswordIsNotQuoted(t *testing.T, db *pgtest.Server, world string) {
-	_, err := postgres.Standby(t.Context(), strings.Replace(pgtest.URL(world, db.Addr), "@", "x@", 1), "", nil)
+	_, err := postgres.OpenStandby(t.Context(), strings.Replace(pgtest.URL(world, db.Addr), "@", "x@", 1), "", nil)
 	require.ErrorContains(t, err, "password authentication failed")
 	assert.NotContains(t, fmt.Sprintf("%+v", err), pgtest.Password)
 }
@@ -238,6 +247,7 @@ func TestFailuresOfTheServer(t *testing.T) {
 	t.Parallel()
 	primary := pgtest.Start(t)
 	primary.Admin("postgres", "ALTER DATABASE game SET synchronous_commit = off")
+	primary.Admin("postgres", "ALTER DATABASE game SET client_min_messages = error")
 	s := open(t, pgtest.URL("w", primary.Addr))
 	require.NoError(t, put(s, "before the crash"))
 	primary.Crash()
@@ -280,6 +290,22 @@ func TestFailuresOfTheServer(t *testing.T) {
 	assert.ErrorIs(t, put(full, "v"), store.ErrFull)
 
 	standby.Admin("game", "INSERT INTO hinterland_schema VALUES (1000)")
-	_, err = postgres.Standby(t.Context(), quickURL("w", standby.Addr), "", nil)
+	_, err = postgres.OpenStandby(t.Context(), quickURL("w", standby.Addr), "", nil)
 	assert.ErrorIs(t, err, postgres.ErrNewer)
+}
+
+// One server's refusal is no reason to give up on another that has yet to be promoted.
+func TestAStandbyWaitsForADatabaseToBePromoted(t *testing.T) {
+	t.Parallel()
+	refusing := pgtest.Start(t)
+	replica := refusing.Standby(false)
+	replica.Crash()
+	refusing.Admin("postgres", "ALTER ROLE game NOLOGIN") // which also keeps the change from the replica
+	replica.Restart()
+
+	var promote sync.Once
+	s, err := postgres.OpenStandby(t.Context(), quickURL("w", replica.Addr, refusing.Addr), "", func(error) { promote.Do(replica.Promote) })
+	require.NoError(t, err)
+	defer s.Close()
+	assert.NoError(t, put(s, "v"))
 }

@@ -34,10 +34,10 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 }
 
-// Standby is [Open], but waits for as long as the world has a writer that is alive, or the database cannot be reached.
+// OpenStandby is [Open], but waits for as long as the world has a writer that is alive, or the database cannot be reached.
 // Meanwhile that writer is told of addr, where guests will find this one. Report, unless it is nil, is called
 // a few times a second with why the database cannot be reached, or nil.
-func Standby(ctx context.Context, url, addr string, report func(error)) (*Store, error) {
+func OpenStandby(ctx context.Context, url, addr string, report func(error)) (*Store, error) {
 	s, err := newStore(url, true)
 	if err != nil {
 		return nil, err
