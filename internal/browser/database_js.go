@@ -9,11 +9,14 @@ import (
 // Database is a connection to an IndexedDB database. Its calls cannot be cancelled.
 type Database struct{ js.Value }
 
+// ErrNoStorage is a page that the browser's settings keep from IndexedDB or Web Locks.
+var ErrNoStorage = errors.New("this browser does not let the page keep data; allow cookies and site data for it in the browser's settings")
+
 // Factory returns the page's indexedDB.
 func Factory() (factory js.Value, err error) {
 	err = Try(func() { factory = js.Global().Get("Reflect").Call("get", js.Global(), "indexedDB") })
 	if err != nil || !factory.Truthy() {
-		return factory, errors.Join(errors.New("this browser does not let the page keep data; allow it in the site's settings"), err)
+		return factory, errors.Join(ErrNoStorage, err)
 	}
 	return factory, nil
 }
@@ -106,15 +109,14 @@ func Secret(name, fresh string) (string, error) {
 		return "", err
 	}
 	defer db.Close()
+	// This fails if there is one already, and after an explicit commit Chromium may give that no better name than UnknownError.
+	var errAdd error
 	if fresh != "" {
-		err := db.Update(func(tx js.Value) { tx.Call("objectStore", table).Call("add", fresh, name) })
-		if thrown, ok := errors.AsType[*Error](err); err != nil && (!ok || thrown.Name != "ConstraintError") {
-			return "", err
-		}
+		errAdd = db.Update(func(tx js.Value) { tx.Call("objectStore", table).Call("add", fresh, name) })
 	}
 	var kept js.Value
 	if err := db.View(table, func(t js.Value) { kept = t.Call("get", name) }); err != nil || kept.Get("result").IsUndefined() {
-		return "", err
+		return "", errors.Join(errAdd, err)
 	}
 	return kept.Get("result").String(), nil
 }

@@ -20,8 +20,8 @@ type Profile struct {
 	Modified time.Time
 }
 
-// List returns, by name, the profiles whose names have a prefix. They may be open.
-func List(ctx context.Context, prefix string) ([]Profile, error) {
+// Profiles returns, by name, the profiles whose names have a prefix. They may be open.
+func Profiles(ctx context.Context, prefix string) ([]Profile, error) {
 	factory, err := browser.Factory()
 	if err != nil {
 		return nil, err
@@ -58,9 +58,9 @@ func modifiedAt(name string) (time.Time, error) {
 	return time.UnixMilli(int64(request.Get("result").Float())), nil
 }
 
-// Snapshot returns a copy in memory of a profile's last commit. It takes no lock, so
+// OpenSnapshot returns a copy in memory of a profile's last commit. It takes no lock, so
 // the profile may be in play. It fails with fs.ErrNotExist if there is none.
-func Snapshot(ctx context.Context, name string) (*store.Memory, error) {
+func OpenSnapshot(ctx context.Context, name string) (*store.Memory, error) {
 	db, err := browser.OpenDatabase(namePrefix + name)
 	if err != nil {
 		return nil, named(name, err)
@@ -80,9 +80,41 @@ func Snapshot(ctx context.Context, name string) (*store.Memory, error) {
 	return snapshot, nil
 }
 
-// Delete removes a profile for good. It fails with store.ErrLocked if the profile
+// Replace makes a profile a copy of another store, in one transaction. After a failure it is as it
+// was, though a crash can leave a new one empty. It fails with store.ErrLocked if the profile is open.
+func Replace(ctx context.Context, name string, from store.Store) error {
+	var writes []store.Write
+	if err := from.Scan(ctx, "", func(e store.Entry) error {
+		writes = append(writes, store.Write{Key: e.Key, Value: e.Value})
+		return e.Err
+	}); err != nil {
+		return err
+	}
+	unlock, err := lock(ctx, name)
+	if err != nil {
+		return named(name, err)
+	}
+	defer unlock()
+	_, err = modifiedAt(name)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	db, err := browser.OpenDatabase(namePrefix+name, entryTable, aboutTable)
+	if err != nil {
+		return named(name, err)
+	}
+	err = db.Update(func(tx js.Value) {
+		tx.Call("objectStore", entryTable).Call("clear")
+		write(tx, writes)
+	})
+	db.Close()
+	if err != nil && isNew {
+		err = errors.Join(err, browser.DeleteDatabase(namePrefix+name))
+	}
+	return named(name, err)
+}
+
+// DeleteProfile removes a profile for good. It fails with store.ErrLocked if the profile
 // is open, and with fs.ErrNotExist if there is none.
-func Delete(ctx context.Context, name string) error {
+func DeleteProfile(ctx context.Context, name string) error {
 	unlock, err := lock(ctx, name)
 	if err != nil {
 		return named(name, err)

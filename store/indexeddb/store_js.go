@@ -126,35 +126,12 @@ func (s *Store) Read(ctx context.Context, keys []string) ([]store.Entry, error) 
 
 // Commit implements [store.Store], as one transaction with strict durability.
 func (s *Store) Commit(ctx context.Context, writes []store.Write) error {
-	return s.commit(ctx, writes, false)
-}
-
-// Replace is Commit to an emptied profile: it leaves the old contents or only the new.
-func (s *Store) Replace(ctx context.Context, writes []store.Write) error {
-	return s.commit(ctx, writes, true)
-}
-
-func (s *Store) commit(ctx context.Context, writes []store.Write, replace bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := errors.Join(s.usable(ctx), store.CheckWrites(writes)); err != nil {
 		return err
 	}
-	err := s.db.Update(func(tx js.Value) {
-		table := tx.Call("objectStore", entryTable)
-		if replace {
-			table.Call("clear")
-		}
-		for _, w := range writes {
-			if w.Value == nil {
-				table.Call("delete", buffer(w.Key))
-			} else {
-				table.Call("put", browser.Array(w.Value).Get("buffer"), buffer(w.Key))
-			}
-		}
-		tx.Call("objectStore", aboutTable).Call("put", time.Now().UnixMilli(), modifiedKey)
-	})
-	if err != nil || replace {
+	if err := s.db.Update(func(tx js.Value) { write(tx, writes) }); err != nil {
 		s.cache.clear()
 		return named(s.name, err)
 	}
@@ -162,6 +139,19 @@ func (s *Store) commit(ctx context.Context, writes []store.Write, replace bool) 
 		s.cache.put(w.Key, w.Value)
 	}
 	return nil
+}
+
+// write makes a commit's requests.
+func write(tx js.Value, writes []store.Write) {
+	table := tx.Call("objectStore", entryTable)
+	for _, w := range writes {
+		if w.Value == nil {
+			table.Call("delete", buffer(w.Key))
+		} else {
+			table.Call("put", browser.Array(w.Value).Get("buffer"), buffer(w.Key))
+		}
+	}
+	tx.Call("objectStore", aboutTable).Call("put", time.Now().UnixMilli(), modifiedKey)
 }
 
 // Scan implements [store.Store]. Commits wait until it ends.
@@ -262,6 +252,8 @@ func named(name string, err error) error {
 			err = fmt.Errorf("%w: the browser's quota for this site is used up", store.ErrFull)
 		case "NotReadableError":
 			err = fmt.Errorf("%w: %w", store.ErrDamaged, err)
+		case "SecurityError": // as in another site's frame, where third-party cookies are blocked
+			err = fmt.Errorf("%w (%w)", browser.ErrNoStorage, err)
 		case "InvalidStateError":
 			err = fmt.Errorf("the browser has closed it, as when a site's data is cleared; reload the page: %w", err)
 		}

@@ -2,6 +2,7 @@ package indexeddb_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"io/fs"
 	"syscall/js"
 	"testing"
@@ -37,6 +38,12 @@ func TestAFullQuotaIsErrFullAndChangesNothing(t *testing.T) {
 	entries, err := s.Read(t.Context(), []string{"a"})
 	require.NoError(t, err)
 	assert.Nil(t, entries[0].Value)
+
+	from := store.NewMemory()
+	require.NoError(t, from.Commit(t.Context(), writes))
+	require.ErrorIs(t, indexeddb.Replace(t.Context(), "copy", from), store.ErrFull)
+	_, err = indexeddb.OpenSnapshot(t.Context(), "copy")
+	assert.ErrorIs(t, err, fs.ErrNotExist, "a copy that failed leaves no profile")
 
 	setQuota(0)
 	assert.NoError(t, s.Commit(t.Context(), writes), "once there is room")
@@ -80,10 +87,18 @@ func TestWhatWasCommittedIsReadAfterReopening(t *testing.T) {
 }
 
 func TestLookingForAProfileDoesNotMakeIt(t *testing.T) {
-	_, err := indexeddb.Snapshot(t.Context(), t.Name())
+	_, err := indexeddb.OpenSnapshot(t.Context(), t.Name())
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	require.ErrorIs(t, indexeddb.Delete(t.Context(), t.Name()), fs.ErrNotExist)
-	list, err := indexeddb.List(t.Context(), t.Name())
+	require.ErrorIs(t, indexeddb.DeleteProfile(t.Context(), t.Name()), fs.ErrNotExist)
+	list, err := indexeddb.Profiles(t.Context(), t.Name())
 	require.NoError(t, err)
 	assert.Empty(t, list)
+}
+
+func TestTheFirstSecretIsKept(t *testing.T) {
+	for i := range 20 {
+		kept, err := browser.Secret(t.Name(), fmt.Sprint("secret ", i))
+		require.NoError(t, err)
+		require.Equal(t, "secret 0", kept)
+	}
 }

@@ -25,7 +25,7 @@ func (f Folder) list(ctx context.Context) (list []Slot, err error) {
 	if err := slotname.Check("game", f.Game); err != nil {
 		return nil, err
 	}
-	profiles, err := indexeddb.List(ctx, f.Game+"/")
+	profiles, err := indexeddb.Profiles(ctx, f.Game+"/")
 	for _, p := range profiles {
 		list = append(list, Slot{strings.TrimPrefix(p.Name, f.Game+"/"), p.Modified})
 	}
@@ -40,25 +40,14 @@ func open(ctx context.Context, path string) (store.Store, error) {
 	return s, nil
 }
 
-func remove(ctx context.Context, path string) error { return indexeddb.Delete(ctx, path) }
+func remove(ctx context.Context, path string) error { return indexeddb.DeleteProfile(ctx, path) }
 
 func takeSnapshot(ctx context.Context, path string) (*snapshot, error) {
-	return indexeddb.Snapshot(ctx, path)
+	return indexeddb.OpenSnapshot(ctx, path)
 }
 
 func copyTo(ctx context.Context, from *snapshot, path string) error {
-	var writes []store.Write
-	if err := from.Scan(ctx, "", func(e store.Entry) error {
-		writes = append(writes, store.Write{Key: e.Key, Value: e.Value})
-		return nil
-	}); err != nil {
-		return err
-	}
-	to, err := indexeddb.Open(ctx, path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(to.Replace(ctx, writes), to.Close())
+	return indexeddb.Replace(ctx, path, from)
 }
 
 func unpack(ctx context.Context, r io.Reader, path string) error {

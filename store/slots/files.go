@@ -20,10 +20,10 @@ type snapshot = bolt.Store
 // dir returns the folder on a system, which is a value of GOOS.
 func (f Folder) dir(system string) (string, error) {
 	switch {
+	case (system == "android" || system == "ios") && !filepath.IsAbs(f.Dir): // an app does not start in a folder of its own
+		return "", fmt.Errorf("on %s, Folder.Dir must be the absolute path of a folder that the app has from the system", system)
 	case f.Dir != "":
 		return f.Dir, nil
-	case system == "android" || system == "ios":
-		return "", fmt.Errorf("on %s, Folder.Dir must name a folder that the app has from the system", system)
 	}
 	path, err := bolt.ProfilePath(f.Game, "any")
 	return filepath.Dir(path), err

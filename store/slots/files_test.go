@@ -3,6 +3,7 @@
 package slots
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,12 +13,16 @@ import (
 )
 
 func TestAPhoneNeedsAFolderFromTheGame(t *testing.T) {
+	given, err := filepath.Abs("files")
+	require.NoError(t, err)
 	for _, system := range []string{"android", "ios"} {
-		_, err := Folder{Game: "game"}.dir(system)
-		assert.ErrorContains(t, err, "Folder.Dir")
-		dir, err := Folder{Game: "game", Dir: "files"}.dir(system)
+		for _, wrong := range []string{"", "files"} {
+			_, err := Folder{Game: "game", Dir: wrong}.dir(system)
+			assert.ErrorContains(t, err, "Folder.Dir")
+		}
+		dir, err := Folder{Game: "game", Dir: given}.dir(system)
 		require.NoError(t, err)
-		assert.Equal(t, "files", dir)
+		assert.Equal(t, given, dir)
 	}
 }
 

@@ -20,8 +20,8 @@ import (
 type Folder struct {
 	// Game names the folder, within the system's usual place for saves.
 	Game string
-	// Dir, if set, is the folder itself. Android and iOS need it, since only an app's own
-	// code can ask the system where its files belong. A browser ignores it.
+	// Dir, if set, is the folder itself. Android and iOS need it, as an absolute path, since only
+	// an app's own code can ask the system where its files belong. A browser ignores it.
 	Dir string
 }
 
@@ -60,7 +60,8 @@ func (f Folder) Delete(ctx context.Context, slot string) error {
 }
 
 // Copy replaces the slot to with the last commit of from, which may be in play.
-// After a failure or a crash, to is as it was. It fails with store.ErrLocked if to is open.
+// After a failure or a crash, to is as it was, though a browser's crash can leave a new slot empty.
+// It fails with store.ErrLocked if to is open.
 func (f Folder) Copy(ctx context.Context, from, to string) error {
 	if from == to {
 		return fmt.Errorf("slot %.200q cannot be copied onto itself", from)

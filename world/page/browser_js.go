@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"syscall/js"
 	"time"
@@ -31,6 +32,10 @@ func download(name string, data []byte) error {
 }
 
 func upload(ctx context.Context) (name string, data []byte, err error) {
+	// Otherwise the browser would ignore the click, and send no event to end the wait.
+	if player := js.Global().Get("navigator").Get("userActivation"); player.Truthy() && !player.Get("isActive").Bool() {
+		return "", nil, errors.New("a browser asks for a file only just after a click, a tap or a key")
+	}
 	chooser := element("input")
 	chooser.Set("type", "file")
 	chooser.Set("hidden", true)

@@ -18,7 +18,7 @@ func Download(name string, data []byte) error { return download(name, data) }
 
 // Upload asks the player for a file, and blocks until they have chosen. If they decline it
 // fails with context.Canceled, and outside a browser with errors.ErrUnsupported.
-// A browser allows it only just after a click, a tap or a key. The file may have 512 MiB.
+// It also fails unless it comes just after a click, a tap or a key. The file may have 512 MiB.
 func Upload(ctx context.Context) (name string, data []byte, err error) { return upload(ctx) }
 
 // Task is a call that blocks, made on another goroutine so that the game goes on drawing:

@@ -69,7 +69,8 @@ func (t *Tab) Update(update func() error) error {
 	if t.err != nil {
 		return t.err
 	}
-	if t.browser.hidden() { // a page that was opened in the background may be about to get its world
+	// A page that was opened in the background may be about to get its world. And a browser does not always say that one is shown.
+	if t.browser.hidden() || t.left != nil {
 		t.wake()
 	}
 	return update()

@@ -81,6 +81,19 @@ func TestAHiddenGameInASessionTicksWithItsViewersAway(t *testing.T) {
 	})
 }
 
+func TestAPlayerReturnsThoughTheBrowserDoesNotSaySo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, _, tab, b := play(t, true, func(g *wt.Game) error { return g.Update() })
+		b.set(true)
+		b.isHidden.Store(false)
+		time.Sleep(time.Second)
+		require.NoError(t, tab.Update(g.Update))
+		synctest.Wait()
+		require.NoError(t, g.Settle(t.Context()))
+		assert.Greater(t, g.Stats().Groups, 2)
+	})
+}
+
 func TestAFailedStepEndsTheNextUpdate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		failure := errors.New("failure")
