@@ -40,8 +40,8 @@ type Market struct {
 	City, Square, Merchant world.ID
 }
 
-// Supply is the action that adds to a merchant's stock. Its result is how many there then are.
-type Supply struct {
+// delivery is the action that adds to a merchant's stock. Its result is how many there then are.
+type delivery struct {
 	Ware  string
 	Count int
 }
@@ -94,7 +94,7 @@ func (c *Carter) OnTimer(ctx *world.Ctx, _ string) {
 func (c *Carter) OnJourneyEnd(ctx *world.Ctx) {
 	to := c.Next()
 	merchant := ctx.World().AddressAt(to.Merchant, to.Pos, wigroup.ChildKey(to.City, ""), wigroup.ChildKey(to.Square, ""))
-	ctx.Post(merchant, Supply{c.Ware(), CaravanLoad})
+	ctx.Post(merchant, delivery{c.Ware(), CaravanLoad})
 	c.At, c.Trips = 1-c.At, c.Trips-1
 	c.restIfIdle(ctx, caravanRest-ctx.Late())
 }

@@ -84,7 +84,7 @@ func TestEveryPlaceLoadsSoundlyAndCanBeDrawn(t *testing.T) {
 	}
 	for _, kind := range assets.Kinds() {
 		good, _ := assets.GoodOf(kind.Name)
-		assert.Equal(t, !good.Imported() && kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed && !kind.Transient, seen[kind.Name], kind.Name)
+		assert.Equal(t, !slices.Contains(assets.Imports(), good) && kind.Name != assets.Relic && kind.Name != assets.Coin && kind.Name != assets.Deed && !kind.Transient, seen[kind.Name], kind.Name)
 	}
 }
 

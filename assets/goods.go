@@ -18,8 +18,8 @@ type Good struct {
 // Picture returns its tile.
 func (g Good) Picture() world.Tile { return g.sprite.Tile(0) }
 
-// Imported reports whether merchants have only what caravans have brought, or players have sold.
-func (g Good) Imported() bool { return g.Kind == Spice || g.Kind == Silk }
+// imported reports whether merchants have only what caravans have brought, or players have sold.
+func (g Good) imported() bool { return g.Kind == Spice || g.Kind == Silk }
 
 // Offer returns the Coins that a merchant pays for it.
 func (g Good) Offer() int { return g.Price / 2 }
@@ -52,10 +52,10 @@ func GoodOf(kind string) (Good, bool) {
 
 // Wares returns what merchants always buy and sell, cheapest first.
 func Wares() []Good {
-	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return g.Price == 0 || g.Imported() })
+	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return g.Price == 0 || g.imported() })
 }
 
-// Imports returns the goods that are Imported.
+// Imports returns the goods that only caravans bring.
 func Imports() []Good {
-	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return !g.Imported() })
+	return slices.DeleteFunc(slices.Clone(goods[:]), func(g Good) bool { return !g.imported() })
 }

@@ -90,7 +90,7 @@ func (t *Trader) purchase(ctx *world.Ctx, a purchase) (int, error) {
 	if len(a.Payment) != good.Price || slices.ContainsFunc(a.Payment, func(s world.StackItem) bool { return s.Kind != Coin }) {
 		return 0, fmt.Errorf("one %s costs %d coins", a.Kind, good.Price)
 	}
-	if good.Imported() {
+	if good.imported() {
 		if t.Stock[a.Kind] == 0 {
 			return 0, fmt.Errorf("the merchant has no %s until a caravan brings some", a.Kind)
 		}
@@ -104,13 +104,13 @@ func (t *Trader) sale(ctx *world.Ctx, a sale) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if good.Imported() {
+	if good.imported() {
 		t.add(good.Kind, 1)
 	}
 	return good.Offer(), deliver(ctx, a.By, Coin, good.Offer())
 }
 
-func (t *Trader) supply(_ *world.Ctx, s Supply) (int, error) {
+func (t *Trader) supply(_ *world.Ctx, s delivery) (int, error) {
 	t.add(s.Ware, s.Count)
 	return t.Stock[s.Ware], nil
 }

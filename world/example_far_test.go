@@ -164,7 +164,7 @@ func ExampleItem_StartJourney() {
 
 	// On the third morning she is half way there.
 	sleepUntil(w, 2*day+day/4+3000)
-	travellers, _ := w.Travellers("", worlditem.XYWH(0, 0, 10_000, 100)).Result()
+	travellers := w.Travellers("", worlditem.XYWH(0, 0, 10_000, 100)).Result()
 	for _, t := range travellers {
 		fmt.Printf("a %s at %.0f, bound for %v\n", t.Kind, t.Pos.X, t.Destination)
 	}

@@ -102,8 +102,11 @@ type Survey struct {
 	done       bool
 }
 
-// Result returns them in order of ID, once the answer has come.
-func (s *Survey) Result() (travellers []Traveller, done bool) { return s.travellers, s.done }
+// Done reports whether the answer has come.
+func (s *Survey) Done() bool { return s.done }
+
+// Result returns the travellers in order of ID. It has none until the Survey is Done.
+func (s *Survey) Result() []Traveller { return s.travellers }
 
 // Travellers lists the items on journeys in an area, live or not, and loads nothing.
 // The answer is there at once, except that a guest must wait for its host's.

@@ -18,9 +18,9 @@ var everywhere = worlditem.XYWH(-1e9, -1e9, 2e9, 2e9)
 
 func travellers(g *wt.Game, area world.Rect) []world.Traveller {
 	g.T.Helper()
-	found, done := g.Travellers("", area).Result()
-	require.True(g.T, done)
-	return found
+	survey := g.Travellers("", area)
+	require.True(g.T, survey.Done())
+	return survey.Result()
 }
 
 func TestATravellerIsLiveExactlyWhereHerChunkIsLoaded(t *testing.T) {

@@ -219,12 +219,12 @@ func TestAMigrationEditsAMapWithStructKeys(t *testing.T) {
 	wt.Set(w, id, brain{Visited: map[image.Point]int{{1, 2}: 3}})
 	require.NoError(t, w.Close())
 	cfg := withBrain(world.Migrate[brain](1, func(fields world.Props) error {
-		visited, ok := fields["Visited"].([]world.Entry)
+		visited, ok := fields["Visited"].([]world.MapEntry)
 		if !ok {
 			return errors.New("no entries")
 		}
 		visited[0].Key.(world.Props)["X"] = 10
-		fields["Visited"] = append(visited, world.Entry{Key: image.Pt(7, 7), Value: 1})
+		fields["Visited"] = append(visited, world.MapEntry{Key: image.Pt(7, 7), Value: 1})
 		return nil
 	}))
 	cfg.Store = w.Config.Store

@@ -163,8 +163,8 @@ type (
 	Tile = worlditem.Tile
 	// Props are loosely typed named values.
 	Props = worlditem.Props
-	// Entry is a key and its value, in a map of Props whose keys are structs, arrays or bytes.
-	Entry = worlditem.Entry
+	// MapEntry is a key and its value, in a map of Props whose keys are structs, arrays or bytes.
+	MapEntry = worlditem.MapEntry
 	// StackItem is an item that is not live.
 	StackItem = worlditem.StackItem
 	// Handle is a cheap reference to a live item, whose Slot can index a game's own arrays.

@@ -21,8 +21,8 @@ type Stats struct {
 
 	// Wakes have fired here, and JourneysEnded have reached their ends here.
 	Wakes, JourneysEnded int
-	// Parked counts the travellers that are out of sight. In co-op the host has them all.
-	Parked int
+	// Travellers counts the items that are on journeys out of sight. In co-op the host has them all.
+	Travellers int
 
 	// Frame is the cost of the last Update or Stream, and Budget what it aims for.
 	Frame  FrameCost
@@ -47,7 +47,7 @@ func (w *World) Stats() Stats {
 		Items: w.items.Len() - w.items.Dormant(), Ticking: w.scripts.Ticking(), Groups: w.items.Tree().Len(), Loading: w.loader.Pending(), Backlog: w.saver.Backlog(),
 		GroupsLoaded: loads.Loaded, GroupsUnloaded: loads.Unloaded, LateGroups: loads.Late,
 		UnloadsCancelled: unloads.Cancelled, UnloadersMerged: unloads.Merged, Commits: w.saver.Commits(),
-		Wakes: w.scripts.Counts().Wakes, JourneysEnded: w.scripts.Counts().Arrivals, Parked: w.far.road.Len(),
+		Wakes: w.scripts.Counts().Wakes, JourneysEnded: w.scripts.Counts().Arrivals, Travellers: w.far.road.Len(),
 		Frame: w.frame.cost, Budget: w.cfg.Budget,
 	}
 }

@@ -3,12 +3,12 @@ package worlditem
 // Props are loosely typed named values, as map editors write them. A value is
 // nil, a bool, int64, float64, string, []byte, ID, StackItem, []any or Props.
 // Other numbers, slices, maps and structs are accepted, and read back as those.
-// A map whose keys are not all text reads back as a map[any]any, or as []Entry.
+// A map whose keys are not all text reads back as a map[any]any, or as []MapEntry.
 type Props map[string]any
 
-// Entry is a key and its value. A map whose keys are structs, arrays or bytes is a
-// []Entry in Props, because such a key reads back as something that a Go map cannot take.
-type Entry struct{ Key, Value any }
+// MapEntry is a key and its value. A map whose keys are structs, arrays or bytes is a
+// []MapEntry in Props, because such a key reads back as something that a Go map cannot take.
+type MapEntry struct{ Key, Value any }
 
 // StackItem is an item that is not live: the form it takes in a save, in a
 // container, or on its way to another group. It converts to a live item and

@@ -41,12 +41,8 @@ func savedIn[T any](t *testing.T, w *world.World, s store.Store, kind string) ma
 
 func (pl *player) survey() []world.Traveller {
 	s := pl.World.Travellers("", everywhere)
-	pl.party.until("the survey is answered", func() bool {
-		_, done := s.Result()
-		return done
-	})
-	found, _ := s.Result()
-	return found
+	pl.party.until("the survey is answered", s.Done)
+	return s.Result()
 }
 
 func TestTheHostWakesWhatAGuestHasLeftBehindOnTime(t *testing.T) {
@@ -87,7 +83,7 @@ func TestAGuestMeetsATravellerThatAnotherSentOut(t *testing.T) {
 		}
 		p.run(100)
 	}
-	require.Equal(t, 1, host.World.Stats().Parked)
+	require.Equal(t, 1, host.World.Stats().Travellers)
 
 	trip, err := meeter.me.Jump(journey.At(host.World.Tick() + 30))
 	require.NoError(t, err)

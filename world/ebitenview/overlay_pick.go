@@ -113,7 +113,7 @@ func brief(value any) string {
 	switch v := value.(type) {
 	case []any:
 		return fmt.Sprintf("a list of %d", len(v))
-	case []world.Entry:
+	case []world.MapEntry:
 		return fmt.Sprintf("a map of %d", len(v))
 	case []byte:
 		return fmt.Sprintf("%d bytes", len(v))

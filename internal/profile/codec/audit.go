@@ -218,7 +218,7 @@ func (a *auditor) loose(v any, path string) {
 // keepsType reports whether a value that is not a scalar of Props is decoded as the same type.
 func keepsType(v any) bool {
 	switch v := v.(type) {
-	case []any, worlditem.Props, []worlditem.Entry:
+	case []any, worlditem.Props, []worlditem.MapEntry:
 		return true
 	case uint64:
 		return v > math.MaxInt64

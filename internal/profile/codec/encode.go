@@ -132,7 +132,7 @@ func (e *encoder) composite(b []byte, n *node, p unsafe.Pointer) []byte {
 		return e.fields(pack.Map(b, len(n.fields)), n, p)
 	case opSlice:
 		if n == entriesNode {
-			return e.pairs(b, *(*[]worlditem.Entry)(p))
+			return e.pairs(b, *(*[]worlditem.MapEntry)(p))
 		}
 		s := *(*[]struct{})(p) // every slice has the same header
 		return e.elements(b, n.elem, unsafe.Pointer(unsafe.SliceData(s)), len(s))
@@ -252,7 +252,7 @@ func (e *encoder) props(b []byte, props worlditem.Props) []byte {
 }
 
 // pairs appends a map that is given as a list.
-func (e *encoder) pairs(b []byte, pairs []worlditem.Entry) []byte {
+func (e *encoder) pairs(b []byte, pairs []worlditem.MapEntry) []byte {
 	entries := make([][]byte, len(pairs))
 	for i, pair := range pairs {
 		entries[i] = e.loose(e.loose(nil, pair.Key), pair.Value)

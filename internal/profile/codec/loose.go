@@ -109,14 +109,14 @@ func (d *decoder) looseExt(t pack.Token) any {
 	return s
 }
 
-// looseMap returns the simplest of Props, map[any]any and []Entry that suits the keys.
+// looseMap returns the simplest of Props, map[any]any and []MapEntry that suits the keys.
 func (d *decoder) looseMap(library *msgpack.Decoder) any {
 	count, _ := library.DecodeMapLen()
-	entries := make([]worlditem.Entry, count)
+	entries := make([]worlditem.MapEntry, count)
 	allText, allComparable := true, true
 	for i := range entries {
 		key := d.looseValue(library)
-		entries[i] = worlditem.Entry{Key: key, Value: d.looseValue(library)}
+		entries[i] = worlditem.MapEntry{Key: key, Value: d.looseValue(library)}
 		if _, isText := key.(string); !isText {
 			allText = false
 			allComparable = allComparable && (key == nil || reflect.TypeOf(key).Comparable())
@@ -131,7 +131,7 @@ func (d *decoder) looseMap(library *msgpack.Decoder) any {
 	return entries
 }
 
-func mapOf[K comparable](entries []worlditem.Entry) map[K]any {
+func mapOf[K comparable](entries []worlditem.MapEntry) map[K]any {
 	m := make(map[K]any, len(entries))
 	for _, e := range entries {
 		key, _ := e.Key.(K) // nil is the zero any

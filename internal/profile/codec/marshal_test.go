@@ -177,7 +177,7 @@ func TestMarshalersEmbeddedPointersAndCompositeKeysComeBack(t *testing.T) {
 func TestCompositeKeysAreEntriesInProps(t *testing.T) {
 	fields, err := codec.DecodeProps(encode(t, worlditem.Props{"m": map[image.Point]bool{{2, 0}: false, {1, 5}: true}}))
 	require.NoError(t, err)
-	assert.Equal(t, []worlditem.Entry{
+	assert.Equal(t, []worlditem.MapEntry{
 		{Key: worlditem.Props{"X": int64(1), "Y": int64(5)}, Value: true},
 		{Key: worlditem.Props{"X": int64(2), "Y": int64(0)}, Value: false},
 	}, fields["m"])

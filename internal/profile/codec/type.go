@@ -144,7 +144,7 @@ func (c *compiler) dynamic(v any) (*node, unsafe.Pointer, error) {
 	switch v := v.(type) {
 	case worlditem.Props:
 		return propsNode, unsafe.Pointer(&v), nil
-	case []worlditem.Entry:
+	case []worlditem.MapEntry:
 		return entriesNode, unsafe.Pointer(&v), nil
 	}
 	p := reflect.New(reflect.TypeOf(v))
@@ -220,7 +220,7 @@ var (
 // The two kinds of map that an interface can hold without a Go type of their own.
 var (
 	propsNode, _   = new(compiler).root(propsType)
-	entriesNode, _ = new(compiler).root(reflect.TypeFor[[]worlditem.Entry]())
+	entriesNode, _ = new(compiler).root(reflect.TypeFor[[]worlditem.MapEntry]())
 )
 
 // opOf says how a type is saved when no marshaler is used.

@@ -223,11 +223,13 @@ func (l *Loader) startRead(rd *read) (cost int) {
 	if rd.fetch == nil && r.tiles {
 		rd.Tiles = l.cfg.Ground.Patches(rd.key)
 	}
-	l.runRead(rd)
 	const overhead = 16
-	return overhead + len(rd.Items) + overhead*len(rd.Tiles)
+	cost = overhead + len(rd.Items) + overhead*len(rd.Tiles)
+	l.runRead(rd)
+	return cost
 }
 
+// runRead hands rd to a worker, which has it to itself until the result comes back.
 func (l *Loader) runRead(rd *read) {
 	l.readers.working++
 	l.readers.queue.Start(func(ctx context.Context) func() {

@@ -31,7 +31,7 @@ func (b *bot) nap() {
 
 // checkCaravans looks for one that is listed twice, or as elsewhere than it is.
 func (b *bot) checkCaravans() {
-	travellers, _ := b.w.Travellers("", world.Rect{}.Grow(assets.Extent)).Result()
+	travellers := b.w.Travellers("", world.Rect{}.Grow(assets.Extent)).Result()
 	for i, t := range travellers {
 		if item, live := b.w.Item(t.ID); i > 0 && travellers[i-1].ID == t.ID || live && item.Pos() != t.Pos {
 			b.report.violate("tick %d: caravan %v is in two places", b.w.Tick(), t.ID)

@@ -16,8 +16,8 @@ func (cs *caravans) draw(s *pane, cam *camera) {
 	if cs.survey == nil {
 		cs.survey = s.player.World.Travellers(cam.middle.Space, cam.area())
 	}
-	if found, done := cs.survey.Result(); done {
-		cs.found, cs.survey = found, nil
+	if cs.survey.Done() {
+		cs.found, cs.survey = cs.survey.Result(), nil
 	}
 	for _, t := range cs.found {
 		at := cam.pointOf(t.Pos.Vec())

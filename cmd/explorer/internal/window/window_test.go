@@ -196,7 +196,7 @@ func TestWindowPlaysAMapFileAndKeepsChangesOverAReload(t *testing.T) {
 	h.approach("Key", 4)
 	h.press(ebiten.KeyE, ebiten.KeyC)
 	h.hold(input{move: world.Vec{X: 1}}, 200)
-	assert.InDelta(t, 191, h.player.Pos().X, 1)
+	assert.InDelta(t, 192-3, h.player.Pos().X, 0.1, "the body, of radius 3, rests against the stone")
 
 	h.game.opts.Reload = func() (world.Source, error) { return nil, errors.New("half\x1b written") }
 	h.wait(reloadEvery)

@@ -17,7 +17,7 @@ func TestACaravanIsMetOnTheRoad(t *testing.T) {
 	s := sit(t, store.NewMemory())
 	require.NoError(t, s.World.SkipTo(3000))
 	require.NoError(t, s.World.Settle(t.Context()))
-	caravans, _ := s.World.Travellers("", world.Rect{Min: s.Pos().Vec(), Max: s.Pos().Vec()}.Grow(5000)).Result()
+	caravans := s.World.Travellers("", world.Rect{Min: s.Pos().Vec(), Max: s.Pos().Vec()}.Grow(5000)).Result()
 	require.NotEmpty(t, caravans)
 	s.Meet(caravans[0])
 	for s.Journey().Trip != nil {
