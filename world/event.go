@@ -45,6 +45,7 @@ const (
 	// These happen only in co-op, and fill Peer. OwnerChanged fills Group too.
 	OwnerChanged
 	PeerJoined
+	// PeerLeft has the reason in Err, even if that is no fault.
 	PeerLeft
 	// HostLost tells that the host cannot be reached. Play goes on, but may be undone.
 	HostLost

@@ -1,16 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"io"
-	"strings"
 
 	"github.com/hinterland/hinterland/netcode/session"
-	"github.com/hinterland/hinterland/netcode/transport"
-	"github.com/hinterland/hinterland/netcode/transport/webrtc"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
+	"github.com/hinterland/hinterland/world/launch"
 )
 
 // network is what the flags say of co-op. With no address it is solo play.
@@ -28,66 +24,13 @@ func (n *network) check() error {
 	return nil
 }
 
-// options keep no copy of the save on guests, who wait for a host that is lost.
-func (n network) options(t transport.Transport, key session.Key) coop.Options {
-	cfg := session.Config{Transport: t, Code: n.code, Key: key, Name: n.hero, Session: saves.Game, OnHostLoss: session.Wait}
-	if isRendezvous(n.listen + n.join) {
-		cfg.Timeout = webrtc.SessionTimeout
+// options are those of the player who owns a slot. Guests keep no copy of it, and wait for a host that is lost.
+func (n network) options(slot string) launch.Options {
+	return launch.Options{
+		Saves: saves, Slot: slot, Player: owner, Avatar: world.Spec{Kind: "Hero"},
+		Host: n.listen, Join: n.join, Code: n.code,
+		Coop: coop.Options{Session: session.Config{Name: "host", OnHostLoss: session.Wait}, Successors: -1},
 	}
-	return coop.Options{Session: cfg, Successors: -1}
-}
-
-// isRendezvous tells a URL from an address on the local network.
-func isRendezvous(addr string) bool { return strings.Contains(addr, "://") }
-
-// meet enters the room of this game's code at a rendezvous.
-func (n network) meet(url string, key session.Key) (*webrtc.Endpoint, error) {
-	identity, err := key.MarshalText()
-	if err != nil {
-		return nil, err
-	}
-	return webrtc.Listen(context.Background(), webrtc.Config{Rendezvous: url, Room: session.Room(n.code, saves.Game), Identity: identity})
-}
-
-// host makes a solo game's Config that of a host.
-func (n network) host(cfg *world.Config) (socket io.Closer, err error) {
-	n.hero = "host"
-	key, err := loadKey(n.hero)
-	if err != nil {
-		return nil, err
-	}
-	var endpoint transport.Transport
-	if isRendezvous(n.listen) {
-		endpoint, err = n.meet(n.listen, key)
-	} else {
-		endpoint, err = listenUDP(n.listen)
-	}
-	if err != nil {
-		return nil, err
-	}
-	peer, err := coop.Host(n.options(endpoint, key))
-	if err != nil {
-		return nil, errors.Join(err, endpoint.Close())
-	}
-	cfg.Coop = peer.Coop()
-	return endpoint, nil
-}
-
-// reach returns a transport, and the address at which that finds the host.
-func (n network) reach(key session.Key) (transport.Transport, string, error) {
-	if !isRendezvous(n.join) {
-		endpoint, err := listenUDP("")
-		return endpoint, n.join, err
-	}
-	endpoint, err := n.meet(n.join, key)
-	if err != nil {
-		return nil, "", err
-	}
-	host, err := endpoint.FirstPeer()
-	if err != nil {
-		return nil, "", errors.Join(err, endpoint.Close())
-	}
-	return endpoint, host, nil
 }
 
 // visit plays in the host's save, where this player's hero is kept under the ID of their key.
@@ -96,17 +39,9 @@ func (n network) visit() (*play, error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint, host, err := n.reach(key)
-	if err != nil {
-		return nil, err
-	}
-	peer, err := coop.Join(host, n.options(endpoint, key))
-	if err != nil {
-		return nil, errors.Join(err, endpoint.Close())
-	}
-	cfg := config(nil)
-	cfg.Coop = peer.Coop()
-	return start(cfg, peer.ID().String(), endpoint)
+	o := n.options("")
+	o.Player, o.Coop.Session.Key, o.Coop.Session.Name = key.ID().String(), key, n.hero
+	return start(o)
 }
 
 // loadKey returns a key that is kept among the saves.

@@ -11,7 +11,6 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport/simnet"
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
-	"github.com/hinterland/hinterland/world/coop"
 )
 
 func TestAGuestUnlocksTheFortWithTheKeyFromTheHostsChest(t *testing.T) {
@@ -25,14 +24,14 @@ func TestAGuestUnlocksTheFortWithTheKeyFromTheHostsChest(t *testing.T) {
 		}
 		return err
 	}
-	arrive := func(name string, connect func(coop.Options) (*coop.Peer, error)) *game {
-		o := network{code: "a-code-for-the-test", hero: name}.options(net.Listen(name), session.NewKey())
-		o.Now, o.Wait = net.Now, idle
-		peer, err := connect(o)
-		require.NoError(t, err)
+	arrive := func(name string, n network) *game {
+		n.code = "a-code-for-the-test"
+		o := n.options("")
+		o.Player, o.Coop.Now, o.Coop.Wait = name, net.Now, idle
+		o.Coop.Session.Transport, o.Coop.Session.Key, o.Coop.Session.Name = net.Listen(name), session.NewKey(), name
 		cfg := config(store.NewMemory())
-		cfg.Synchronous, cfg.WorkBudget, cfg.Coop = true, 1000, peer.Coop()
-		g, err := openGame(t.Context(), cfg, name)
+		cfg.Synchronous, cfg.WorkBudget = true, 1000
+		g, err := openGame(t.Context(), cfg, o)
 		require.NoError(t, err)
 		t.Cleanup(g.w.Abandon)
 		games = append(games, g)
@@ -43,8 +42,8 @@ func TestAGuestUnlocksTheFortWithTheKeyFromTheHostsChest(t *testing.T) {
 			require.NoError(t, idle())
 		}
 	}
-	host := arrive(owner, coop.Host)
-	guest := arrive("guest", func(o coop.Options) (*coop.Peer, error) { return coop.Join(owner, o) })
+	host := arrive(owner, network{listen: owner})
+	guest := arrive("guest", network{join: owner})
 	useAt := func(pos world.Pos) {
 		for _, g := range games { // the host is there first
 			require.NoError(t, g.me.MoveTo(pos))

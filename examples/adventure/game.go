@@ -9,6 +9,7 @@ import (
 
 	"github.com/hinterland/hinterland/store"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/launch"
 	"github.com/hinterland/hinterland/world/scripts"
 	"github.com/hinterland/hinterland/world/tiled"
 )
@@ -40,6 +41,7 @@ type input struct {
 // game is the rules, with no window. It edits its own hero, and changes every
 // other item by sending it an action, which is all that co-op asks of it.
 type game struct {
+	opened *launch.Game
 	w      *world.World
 	me     *world.Viewer
 	facing world.Vec
@@ -55,20 +57,16 @@ func config(saves store.Store) world.Config {
 }
 
 // openGame starts or resumes a player's game, with the ground around the hero loaded.
-func openGame(ctx context.Context, cfg world.Config, player string) (*game, error) {
-	w, err := world.Open(cfg)
+func openGame(ctx context.Context, cfg world.Config, o launch.Options) (*game, error) {
+	opened, err := launch.Open(ctx, cfg, o)
 	if err != nil {
 		return nil, err
 	}
-	g := &game{w: w}
-	if g.me, err = w.AddPlayer(ctx, player, world.Spec{Kind: "Hero", Pos: w.Info().Start}); err == nil {
-		err = errors.Join(g.me.SetSight(sight), w.Settle(ctx))
+	g := &game{opened: opened, w: opened.World, me: opened.Me}
+	if err := errors.Join(g.me.SetSight(sight), g.w.Settle(ctx)); err != nil {
+		return nil, errors.Join(err, opened.Abandon())
 	}
-	if err != nil {
-		w.Abandon()
-		return nil, err
-	}
-	if w.Tick() == 0 {
+	if g.w.Tick() == 0 {
 		g.say("Gull Light has gone dark. Its keeper is waiting for you.")
 	}
 	return g, nil

@@ -33,7 +33,7 @@ func (p *player) resume() {
 	cfg := config(p.saves)
 	cfg.Synchronous, cfg.WorkBudget, cfg.Seed = true, 1000, 1
 	var err error
-	p.game, err = openGame(p.t.Context(), cfg, owner)
+	p.game, err = openGame(p.t.Context(), cfg, network{}.options(""))
 	require.NoError(p.t, err)
 	require.Empty(p.t, p.w.Info().Warnings)
 }

@@ -131,7 +131,7 @@ func run(net network) error {
 		err = errors.Join(err, errWaiting)
 	}
 	if a.play != nil {
-		err = errors.Join(err, a.play.w.Close(), a.play.release())
+		err = errors.Join(err, a.play.opened.Close(), a.play.opened.Abandon())
 	}
 	return err
 }

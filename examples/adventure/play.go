@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -14,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/coop"
 	"github.com/hinterland/hinterland/world/ebitenview"
+	"github.com/hinterland/hinterland/world/launch"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -25,36 +25,18 @@ var heroWalk = ebitenview.Loop(130*time.Millisecond, heroTile+1, heroTile+2)
 // play is a game in a save slot, with its keys and its picture.
 type play struct {
 	*game
-	held    []io.Closer // the slot and the socket
 	view    *ebitenview.View
 	overlay *ebitenview.Overlay
 	camera  ebitenview.Follower
 	chat    typist
 }
 
-// openSlot plays a save, and lets others join if net says where to listen.
-func openSlot(slot string, net network) (*play, error) {
-	profile, err := saves.Open(context.Background(), slot)
+func start(o launch.Options) (*play, error) {
+	g, err := openGame(context.Background(), config(nil), o)
 	if err != nil {
 		return nil, err
 	}
-	cfg, held := config(profile), []io.Closer{profile}
-	if net.listen != "" {
-		socket, err := net.host(&cfg)
-		if err != nil {
-			return nil, errors.Join(err, profile.Close())
-		}
-		held = append(held, socket)
-	}
-	return start(cfg, owner, held...)
-}
-
-func start(cfg world.Config, player string, held ...io.Closer) (*play, error) {
-	g, err := openGame(context.Background(), cfg, player)
-	if err != nil {
-		return nil, errors.Join(err, closeAll(held))
-	}
-	p := &play{game: g, held: held, overlay: ebitenview.NewOverlay(g.w)}
+	p := &play{game: g, overlay: ebitenview.NewOverlay(g.w)}
 	p.view = ebitenview.New(g.w, ebitenview.Options{Style: p.style, Warn: func(err error) { g.say(err.Error()) }})
 	p.camera = ebitenview.Follower{Zoom: zoom, Lag: 80 * time.Millisecond, Slack: world.Vec{X: 12, Y: 8}, Bounds: g.w.Info().Areas[0].Bounds}
 	p.overlay.Show, p.overlay.Margin = 0, ebitenview.Margin{Top: 64, Bottom: 24}
@@ -63,27 +45,13 @@ func start(cfg world.Config, player string, held ...io.Closer) (*play, error) {
 
 // leave saves, and lets go. If it cannot save, it returns the play, whose world stays open so that nothing is lost yet.
 func (p *play) leave() (*play, error) {
-	if err := p.w.Close(); errors.Is(err, coop.ErrCutOff) {
-		p.w.Abandon() // there is no host to save to
-	} else if err != nil {
+	if err := p.opened.Close(); err != nil && !errors.Is(err, coop.ErrCutOff) { // which has no host to save to
 		p.say("Not saved: " + err.Error())
 		return p, nil
 	}
-	return nil, p.release()
-}
-
-// release lets go of what it holds, once its world is closed.
-func (p *play) release() error {
 	p.view.Close()
 	p.overlay.Close()
-	return closeAll(p.held)
-}
-
-func closeAll(held []io.Closer) (err error) {
-	for _, c := range held {
-		err = errors.Join(err, c.Close())
-	}
-	return err
+	return nil, p.opened.Abandon()
 }
 
 func (p *play) update(hands *hands) error {

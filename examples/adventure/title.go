@@ -59,7 +59,7 @@ func (t *title) update(keys []ebiten.Key) *page.Task[*play] {
 			t.chosen = int(k - ebiten.Key1)
 		case k == ebiten.KeyEnter:
 			t.listed = false
-			return page.Go(func() (*play, error) { return openSlot(slot, net) })
+			return page.Go(func() (*play, error) { return start(net.options(slot)) })
 		}
 		slot = slotName(t.chosen)
 	}

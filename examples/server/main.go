@@ -42,9 +42,10 @@ func serve(ctx context.Context, game world.Config, url, addr, metricsAddr string
 		return err
 	}
 	defer monitor.Close()
+	meeting := session.Config{Transport: endpoint, Code: os.Getenv("HINTERLAND_CODE"), Session: "my-game"}
 	return dedicated.Run(ctx, dedicated.Config{
 		World: game,
-		Coop:  coop.Options{Session: session.Config{Transport: endpoint, Code: os.Getenv("HINTERLAND_CODE")}},
+		Coop:  coop.Options{Session: meeting},
 		Open: func(ctx context.Context, report func(error)) (store.Store, error) {
 			return postgres.OpenStandby(ctx, url, endpoint.Addr(), report)
 		},

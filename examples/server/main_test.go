@@ -31,7 +31,7 @@ func TestAGuestsPlayIsSavedOnPostgres(t *testing.T) {
 
 	network := quic.NewClient()
 	defer network.Close()
-	peer, err := coop.Join(free.LocalAddr().String(), coop.Options{Session: session.Config{Transport: network, Code: code}})
+	peer, err := coop.Join(free.LocalAddr().String(), coop.Options{Session: session.Config{Transport: network, Code: code, Session: "my-game"}})
 	require.NoError(t, err)
 	guest := game
 	guest.Coop = peer.Coop()

@@ -131,7 +131,7 @@ func (s *Session) checkProof(l *link, m *wire.Proof) error {
 	}
 	s.guesses.noteWrong(l.addr, s.now)
 	if m.Advert.Session != s.cfg.Session { // which salts the code
-		return fmt.Errorf("%w: %q is not %q", ErrSession, m.Advert.Session, s.cfg.Session)
+		return fmt.Errorf("%w: Config.Session is %q for one peer and %q for the other", ErrSession, m.Advert.Session, s.cfg.Session)
 	}
 	return err
 }

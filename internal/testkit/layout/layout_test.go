@@ -67,15 +67,15 @@ func reach(graph map[string][]string, pkg string, seen map[string]bool) map[stri
 
 // programs are the packages that play through the public API, as a game would.
 var programs = []string{
-	"cmd", "examples", "assets", "internal/bench", "internal/testkit", "internal/cluster", "internal/art", "world/playtest",
+	"cmd", "examples", "assets", "internal/bench", "internal/testkit", "internal/cluster", "internal/art", "world/playtest", "world/launch",
 }
 
 // forbidden says why pkg may not depend on target, even by way of others.
 func forbidden(pkg, target string) string {
 	theWorld := under(target, "world", "worlditem", "wigroup", "unloader", "store", "ownership")
 	switch {
-	case under(target, ebiten) && !under(pkg, "world/ebitenview", "cmd/explorer", "examples"):
-		return "only ebitenview, the explorer and the examples use Ebitengine"
+	case under(target, ebiten) && !under(pkg, "world/ebitenview", "world/launch", "cmd/explorer", "examples"):
+		return "only ebitenview, launch, the explorer and the examples use Ebitengine"
 	case under(pkg, programs...):
 		return ""
 	case under(target, bbolt) && !under(pkg, "store/bolt", "store/slots"):
