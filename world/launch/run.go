@@ -3,6 +3,9 @@ package launch
 import (
 	"context"
 	"errors"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/ebitenutil"
@@ -23,9 +26,9 @@ type Scene interface {
 	Layout(outsideWidth, outsideHeight int) (width, height int)
 }
 
-// Run opens a game behind a loading screen, and plays the Scene that begin makes for it until
-// the window closes. Then it saves. In a browser it looks after a hidden page, as [page.Tab] does.
-// Like ebiten.RunGame, it must be called once, from main.
+// Run opens a game behind a loading screen, and plays the Scene that begin makes for it until the
+// window closes, or a signal asks it to stop. Then it saves. In a browser it looks after a hidden
+// page, as [page.Tab] does. Like ebiten.RunGame, it must be called once, from main.
 func Run(cfg world.Config, o Options, begin func(*Game) (Scene, error)) error {
 	return run(cfg, o, begin, ebiten.RunGame)
 }
@@ -37,8 +40,8 @@ func run(cfg world.Config, o Options, begin func(*Game) (Scene, error), loop fun
 	if cfg.TickRate > 0 {
 		ebiten.SetTPS(cfg.TickRate)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	a := &app{begin: begin, shared: o.shared()}
+	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	a := &app{begin: begin, shared: o.shared(), stopped: ctx.Err}
 	a.opening = page.Go(func() (*Game, error) { return Open(ctx, cfg, o) })
 	a.tab = page.Watch(page.Options{World: a.world, Step: a.stepUnseen, TickRate: cfg.TickRate})
 	err := loop(a)
@@ -54,6 +57,7 @@ func run(cfg world.Config, o Options, begin func(*Game) (Scene, error), loop fun
 type app struct {
 	begin   func(*Game) (Scene, error)
 	shared  bool
+	stopped func() error // by a signal
 	opening *page.Task[*Game]
 	tab     *page.Tab
 	game    *Game
@@ -61,6 +65,9 @@ type app struct {
 }
 
 func (a *app) Update() error {
+	if a.stopped() != nil {
+		return ebiten.Termination
+	}
 	return a.tab.Update(func() error {
 		if a.scene == nil {
 			return a.start()

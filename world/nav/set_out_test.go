@@ -19,13 +19,18 @@ const shift = 1000
 // Commuter goes between two places, and finds the way afresh each time.
 type Commuter struct {
 	Here, There    world.Pos
+	Employed       bool
 	Arrivals, Lost int
 }
 
-type Employ struct{}
-
-func (*Commuter) employ(ctx *world.Ctx, _ Employ) (bool, error) {
-	return true, ctx.WakeAfter(shift, "shift")
+func (c *Commuter) OnLoad(ctx *world.Ctx) {
+	if c.Employed {
+		return
+	}
+	c.Employed = true
+	if err := ctx.WakeAfter(shift, "shift"); err != nil {
+		ctx.Warn(err)
+	}
 }
 
 func (c *Commuter) OnTimer(ctx *world.Ctx, name string) {
@@ -47,12 +52,10 @@ func (c *Commuter) OnJourneyEnd(*world.Ctx) {
 func commute(t *testing.T, test func(g *playtest.Game, commuter world.ID, gap world.Pos)) {
 	half := strings.Repeat(".", 60)
 	land := gridland.Draw(strings.Repeat("#", 123) + "\n#" + half + "#" + half + "#\n#" + half + "." + half + "#\n" + strings.Repeat("#", 123))
-	script := world.Script("commuter", Commuter{Here: land.Center(1, 1), There: land.Center(121, 1)}, world.Action("employ", (*Commuter).employ))
+	script := world.Script("commuter", Commuter{Here: land.Center(1, 1), There: land.Center(121, 1)})
 	cfg := world.Config{Source: land, Kinds: []world.Kind{{Name: "Commuter", Scripts: []world.ScriptDef{script}}}}
 	playtest.Both(t, cfg, func(g *playtest.Game) {
 		commuter := g.Spawn(world.Spec{Kind: "Commuter", Pos: land.Center(1, 1)})
-		_, err := g.Ask(commuter, Employ{})
-		require.NoError(g.T, err)
 		test(g, commuter, land.Center(61, 2))
 	})
 }
