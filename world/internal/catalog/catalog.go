@@ -28,6 +28,7 @@ type Catalog struct {
 	formerKinds     map[string]*Kind
 	actionsByType   map[reflect.Type]*ActionType
 	actionsByName   map[string]*ActionType
+	tagsByScript    map[reflect.Type]uint64
 	results         map[reflect.Type]*codec.Type // nil for one that cannot cross the network
 	levelsWithKinds uint16                       // a bit for each
 	hasPrivate      bool                         // any kind has a private field
@@ -45,6 +46,8 @@ type Kind struct {
 	Declared bool
 	// Reach is how far its Look extends from an item's position.
 	Reach float64
+	// Tag is below 64, and lets a search pass over other kinds. Kinds may share one.
+	Tag uint8
 	// Hooks are those of all its scripts.
 	Hooks Hook
 	// Holds is set if its items can have others in their scripts.
@@ -66,6 +69,7 @@ func New(kinds []Kind, g grid.Grid) (*Catalog, error) {
 	c := &Catalog{
 		Grid: g, kinds: make(map[string]*Kind), formerKinds: make(map[string]*Kind), results: make(map[reflect.Type]*codec.Type),
 		actionsByType: make(map[reflect.Type]*ActionType), actionsByName: make(map[string]*ActionType),
+		tagsByScript: make(map[reflect.Type]uint64),
 	}
 	for _, k := range kinds {
 		if err := c.declare(&k); err != nil {
@@ -102,8 +106,10 @@ func (c *Catalog) declare(k *Kind) (err error) {
 		return err
 	}
 	defs := make([]state.Def, len(k.Scripts))
+	k.Tag = uint8(len(c.kinds) % 64)
 	for i, s := range k.Scripts {
 		defs[i] = s.Def
+		c.tagsByScript[s.Type] |= 1 << k.Tag
 	}
 	if k.Table, err = state.NewTable(defs); err != nil {
 		return err
@@ -128,6 +134,9 @@ func (c *Catalog) Kind(name string) *Kind {
 	}
 	return c.formerKinds[name]
 }
+
+// TagsWith returns a bit for the Tag of each kind that has a script.
+func (c *Catalog) TagsWith(script reflect.Type) uint64 { return c.tagsByScript[script] }
 
 // Flaws returns what will not come back of the scripts' defaults.
 func (c *Catalog) Flaws() (warnings []error) {

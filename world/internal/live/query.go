@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/wigroup"
+	"github.com/hinterland/hinterland/world/internal/proximity"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -51,7 +52,7 @@ func compareFound(a, b found) int {
 // Overlapping yields the items whose bounds overlap an area, or that stand in it, in drawing order.
 func (t *Table) Overlapping(space string, area worlditem.Rect) iter.Seq[*Item] {
 	return t.query(func(add func(*Item, int32, float64)) {
-		t.nearby.Around(space, area, func(slot uint32) {
+		t.nearby.Around(space, area, proximity.AnyTag, func(slot uint32) {
 			it := t.items.At(slot)
 			if look, at := it.Look(), it.pos.Vec(); area.Contains(at) || look.Extent().Add(at).Overlaps(area) {
 				add(it, look.Layer, at.Y)
@@ -63,7 +64,11 @@ func (t *Table) Overlapping(space string, area worlditem.Rect) iter.Seq[*Item] {
 // Near yields the items within a distance of pos, nearest first. Unless script is nil, they must have it.
 func (t *Table) Near(pos worlditem.Pos, distance float64, script reflect.Type) iter.Seq[*Item] {
 	return t.query(func(add func(*Item, int32, float64)) {
-		t.nearby.Around(pos.Space, worlditem.Rect{Min: pos.Vec(), Max: pos.Vec()}.Grow(distance), func(slot uint32) {
+		tags := uint64(proximity.AnyTag)
+		if script != nil {
+			tags = t.cfg.Catalog.TagsWith(script)
+		}
+		t.nearby.Around(pos.Space, worlditem.Rect{Min: pos.Vec(), Max: pos.Vec()}.Grow(distance), tags, func(slot uint32) {
 			it := t.items.At(slot)
 			if d := it.pos.Dist(pos); d <= distance && (script == nil || it.Runs(it.kind.Table.Typed(script))) {
 				add(it, 0, d)
@@ -86,7 +91,7 @@ func (t *Table) In(key wigroup.Key) iter.Seq[*Item] {
 func (t *Table) locate(it *Item) {
 	if !it.is(located | dormant) {
 		it.flags |= located
-		t.nearby.Add(it.handle.Slot, it.pos, it.Radius(), t.checkedReach(it))
+		t.nearby.Add(it.handle.Slot, it.pos, it.Radius(), t.checkedReach(it), it.kind.Tag)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // Index holds items by their handles' slots.
 type Index struct {
-	cell    float64 // of class 0; each class is four times the last
+	cell    float64 // of the finest grid; each is four times the last
 	entries paged.Array[entry]
 	buckets paged.Array[bucket]
 	numbers paged.Slots // of the buckets
@@ -37,7 +37,8 @@ type Index struct {
 	changes      []Change
 }
 
-// class is the items of like size, which share a grid.
+// class is the items of like size. Each grid has two, so that a search among small
+// items need not look as far as the largest reaches, whatever their radii.
 type class struct {
 	buckets int
 	extent  float64 // how far any of them has reached from its position
@@ -56,6 +57,7 @@ type bucket struct {
 	awake   int32 // members that are not Inactive
 	cell    cell
 	radius  float64 // no member's is larger
+	tags    uint64  // a bit for each that a member has, or has had
 }
 
 // member is kept small, since an item that moves changes bucket often.
@@ -68,8 +70,10 @@ type member struct {
 type entry struct {
 	x, y, radius  float64
 	bucket, index uint32
+	extent        float32 // rounded up
 	state         worlditem.ActiveState
 	stale         bool
+	tag           uint8
 }
 
 // New returns an Index whose smallest buckets have the given side.
@@ -77,11 +81,11 @@ func New(side float64) *Index {
 	return &Index{cell: side, byCell: make(map[cell]*bucket), viewDistance: 1}
 }
 
-// Add puts in an Inactive item, whose bounds reach extent from its position.
-// The next Update or Refresh finds its true state.
-func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64) {
+// Add puts in an Inactive item, whose bounds reach extent from its position. Its tag is
+// below 64, and is for Around. The next Update or Refresh finds its true state.
+func (x *Index) Add(slot uint32, pos worlditem.Pos, radius, extent float64, tag uint8) {
 	e := x.entries.At(slot)
-	*e = entry{radius: radius}
+	*e = entry{radius: radius, extent: roundUp(extent), tag: tag}
 	x.insert(slot, e, pos, x.classOf(radius, extent))
 }
 
@@ -90,7 +94,7 @@ func (x *Index) Resize(slot uint32, radius, extent float64) {
 	e := x.entryOf(slot)
 	space := x.buckets.Known(e.bucket).cell.space
 	x.extract(e)
-	e.radius = radius
+	e.radius, e.extent = radius, roundUp(extent)
 	x.insert(slot, e, worlditem.Pos{Space: space, X: e.x, Y: e.y}, x.classOf(radius, extent))
 }
 
@@ -104,6 +108,9 @@ func (x *Index) Remove(slot uint32) {
 func (x *Index) classOf(radius, extent float64) int {
 	c := 0
 	for 2*x.side(c) < radius || 2*x.side(c) < extent {
+		c += 2
+	}
+	if extent > x.side(c)/4 {
 		c++
 	}
 	for c >= len(x.classes) {
@@ -113,7 +120,7 @@ func (x *Index) classOf(radius, extent float64) int {
 	return c
 }
 
-func (x *Index) side(class int) float64 { return x.cell * float64(int64(1)<<(2*class)) }
+func (x *Index) side(class int) float64 { return x.cell * float64(int64(1)<<(class&^1)) }
 
 func (x *Index) insert(slot uint32, e *entry, pos worlditem.Pos, class int) {
 	e.x, e.y = pos.X, pos.Y
@@ -127,6 +134,7 @@ func (x *Index) join(slot uint32, e *entry, space string, class int) *bucket {
 	b := x.bucketAt(cell{space, class, int64(math.Floor(e.x / side)), int64(math.Floor(e.y / side))}, side)
 	e.bucket, e.index = b.number, uint32(len(b.members))
 	b.members = append(b.members, member{slot: slot})
+	b.tags |= 1 << e.tag
 	if e.radius > b.radius {
 		b.radius = e.radius
 	}
@@ -185,7 +193,7 @@ func (x *Index) drop(b *bucket) {
 	if cap(b.members) > keptRoom {
 		b.members = nil
 	}
-	x.due[b.number], b.radius = math.Inf(1), 0
+	x.due[b.number], b.radius, b.tags = math.Inf(1), 0, 0
 	x.numbers.Give(b.number)
 }
 

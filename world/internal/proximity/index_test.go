@@ -15,6 +15,8 @@ import (
 type thing struct {
 	pos          worlditem.Pos
 	radius       float64
+	extent       float64
+	tag          uint8
 	state, plain worlditem.ActiveState
 }
 
@@ -29,16 +31,17 @@ func TestIndexAgreesWithAPlainScan(t *testing.T) {
 		for range 500 {
 			for range 5 {
 				slot := r.Uint32N(uint32(len(things)))
+				extent := float64(r.IntN(2) * r.IntN(1<<r.IntN(10)))
 				switch th, radius, roll := things[slot], math.Exp(r.Float64()*7), r.IntN(10); {
 				case th == nil:
-					things[slot] = &thing{pos: somewhere(), radius: radius}
-					index.Add(slot, things[slot].pos, radius, 0)
+					things[slot] = &thing{pos: somewhere(), radius: radius, extent: extent, tag: uint8(r.IntN(64))}
+					index.Add(slot, things[slot].pos, radius, extent, things[slot].tag)
 				case roll == 0:
 					things[slot] = nil
 					index.Remove(slot)
 				case roll == 1:
-					th.radius = radius
-					index.Resize(slot, radius, 0)
+					th.radius, th.extent = radius, extent
+					index.Resize(slot, radius, extent)
 				case roll == 2:
 					th.pos = somewhere()
 					index.Move(slot, th.pos)
@@ -52,9 +55,10 @@ func TestIndexAgreesWithAPlainScan(t *testing.T) {
 				viewers[r.IntN(2)], viewDistance = somewhere(), 1+r.Float64()*5
 			}
 			area := worlditem.XYWH(r.NormFloat64()*300, r.NormFloat64()*300, math.Exp(r.Float64()*12), r.Float64()*200)
+			tags := []uint64{proximity.AnyTag, r.Uint64(), 1 << r.IntN(64)}[r.IntN(3)]
 			var want, got []uint32
 			steps := []func(){
-				func() { index.Around("", area, func(slot uint32) { got = append(got, slot) }) },
+				func() { index.Around("", area, tags, func(slot uint32) { got = append(got, slot) }) },
 				func() {
 					for _, c := range index.Update(viewers, viewDistance) {
 						things[c.Slot].state = c.State
@@ -72,7 +76,7 @@ func TestIndexAgreesWithAPlainScan(t *testing.T) {
 				if th.plain != th.state {
 					t.Fatalf("seed %d: slot %d is %v, and should be %v", seed, slot, th.state, th.plain)
 				}
-				if th.pos.Space == "" && area.Contains(th.pos.Vec()) {
+				if th.pos.Space == "" && tags>>th.tag&1 != 0 && area.Grow(th.extent).Contains(th.pos.Vec()) {
 					want = append(want, uint32(slot))
 				}
 			}

@@ -87,6 +87,8 @@ func (x *Index) noteDue(b *bucket, m *member) {
 	}
 }
 
+func roundUp(v float64) float32 { return float32(v * (1 + 1.0/(1<<23))) }
+
 func roundDown(due float64) float32 { return float32(due * (1 - 1.0/(1<<23))) }
 
 // review looks at the members of b that are due, or at all of them.
