@@ -3,6 +3,7 @@ package swarm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -95,7 +96,7 @@ func (b *Bot) Step() {
 	for _, e := range b.w.Events() {
 		if asked, ours := b.asked[e.Request]; ours && e.Type == world.ActionDone {
 			delete(b.asked, e.Request)
-			b.tally.action(b.now().Sub(asked.at), e.Err)
+			b.tally.action(b.now().Sub(asked.at), unlessRefused(e.Err))
 			if asked.forRelic && e.Err == nil {
 				b.relicsTaken++
 			}
@@ -109,6 +110,14 @@ func (b *Bot) Step() {
 	if len(b.asked) == 0 && b.rand.IntN(cmp.Or(b.plan.TradeEvery, 180)) == 0 {
 		b.trade()
 	}
+}
+
+// unlessRefused passes over a partner's proper answer: the mirror of its bag may still show what has been taken.
+func unlessRefused(err error) error {
+	if errors.Is(err, scripts.ErrNotHeld) {
+		return nil
+	}
+	return err
 }
 
 func (b *Bot) trade() {
