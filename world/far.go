@@ -57,8 +57,8 @@ func (f *far) Keep(saved *journal.Far) {
 	for _, damage := range saved.Damage {
 		f.w.log.Warn(damage)
 	}
+	f.schedule.Keep() // first, since the roads add to it
 	f.road.Keep(saved.Roads)
-	f.schedule.Keep()
 	f.NoteWakes(saved.Wakes)
 	requests := f.requests
 	f.requests = nil

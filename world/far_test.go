@@ -152,23 +152,31 @@ func (c *county) wander(r *rand.Rand) {
 
 func TestWhereThePlayerStoodDoesNotChangeWhatHasHappened(t *testing.T) {
 	for seed := range uint64(wt.Runs(4, 1000)) {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			watched := newCounty(t, seed)
-			watched.watchAll()
-			watched.Run(countyDays)
-			want := watched.outcome()
-			require.Len(t, want.Eggs, 15)
-			require.Greater(t, len(want.Calls), 15+6)
-
-			unseen := newCounty(t, seed)
-			unseen.Run(countyDays)
-			require.Equal(t, want, unseen.outcome(), "with nobody near")
-
-			visited := newCounty(t, seed)
-			visited.wander(rand.New(rand.NewPCG(seed, 1)))
-			require.Equal(t, want, visited.outcome(), "with visits, skips, restarts and crashes")
-		})
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { playThreeWays(t, seed) })
 	}
+}
+
+func TestAPostOutlivesACrashThoughPlayHasNotTouchedWhatItsTargetIsIn(t *testing.T) {
+	playThreeWays(t, 354)
+}
+
+func TestAWakeIsOnTimeJustAfterAnUnseenArrival(t *testing.T) { playThreeWays(t, 613) }
+
+func playThreeWays(t *testing.T, seed uint64) {
+	watched := newCounty(t, seed)
+	watched.watchAll()
+	watched.Run(countyDays)
+	want := watched.outcome()
+	require.Len(t, want.Eggs, 15)
+	require.Greater(t, len(want.Calls), 15+6)
+
+	unseen := newCounty(t, seed)
+	unseen.Run(countyDays)
+	require.Equal(t, want, unseen.outcome(), "with nobody near")
+
+	visited := newCounty(t, seed)
+	visited.wander(rand.New(rand.NewPCG(seed, 1)))
+	require.Equal(t, want, visited.outcome(), "with visits, skips, restarts and crashes")
 }
 
 func TestAKillAtAnyCommitLosesAndDoublesNothingOutOfSight(t *testing.T) {

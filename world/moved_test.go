@@ -252,33 +252,43 @@ func survey(g *wt.Game, me world.Item) (lines []string) {
 
 func TestAPatchedSaveEqualsTheSamePlayInANewGame(t *testing.T) {
 	for seed := range uint64(wt.Runs(6, 600)) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		e := &edition{tiled: seed%2 == 1, columns: 4}
-		for i := range 3 {
-			e.rooms = append(e.rooms, room{name: fmt.Sprint("room", i), width: 256, chestX: 32})
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { playPatchedRooms(t, seed) })
+	}
+}
+
+func TestATileIsBuiltOnTheGridOfItsOwnMapWhereTwoAreOutOfStep(t *testing.T) {
+	for _, seed := range []uint64{215, 471, 487} {
+		playPatchedRooms(t, seed)
+	}
+}
+
+func playPatchedRooms(t *testing.T, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	e := &edition{tiled: seed%2 == 1, columns: 4}
+	for i := range 3 {
+		e.rooms = append(e.rooms, room{name: fmt.Sprint("room", i), width: 256, chestX: 32})
+	}
+	var deeds []deed
+	saves, taken := store.NewMemory(), map[world.ID]bool{}
+	for round := range 8 {
+		fresh, newcomer := openRooms(t, e, store.NewMemory())
+		for _, do := range deeds {
+			do(fresh, e, newcomer)
 		}
-		var deeds []deed
-		saves, taken := store.NewMemory(), map[world.ID]bool{}
-		for round := range 8 {
-			fresh, newcomer := openRooms(t, e, store.NewMemory())
-			for _, do := range deeds {
-				do(fresh, e, newcomer)
+		g, me := openRooms(t, e, saves)
+		require.Equal(t, survey(fresh, newcomer), survey(g, me), "round %d", round)
+		fresh.Abandon()
+		if random.IntN(4) == 0 { // this edition is looked at, and never saved
+			g.Abandon()
+		} else {
+			for range 4 {
+				deeds = append(deeds, randomDeed(random, e, taken))
+				deeds[len(deeds)-1](g, e, me)
 			}
-			g, me := openRooms(t, e, saves)
-			require.Equal(t, survey(fresh, newcomer), survey(g, me), "seed %d, round %d", seed, round)
-			fresh.Abandon()
-			if random.IntN(4) == 0 { // this edition is looked at, and never saved
-				g.Abandon()
-			} else {
-				for range 4 {
-					deeds = append(deeds, randomDeed(random, e, taken))
-					deeds[len(deeds)-1](g, e, me)
-				}
-				require.NoError(t, g.Close())
-			}
-			wt.Locations(t, saves)
-			e.patch(random)
+			require.NoError(t, g.Close())
 		}
+		wt.Locations(t, saves)
+		e.patch(random)
 	}
 }
 

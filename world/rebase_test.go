@@ -208,47 +208,60 @@ func playInTown(g *wt.Game, me world.Item, random *rand.Rand, id world.ID, p *pl
 
 func TestAPatchReachesAllThatPlayDidNotChange(t *testing.T) {
 	for seed := range uint64(wt.Runs(6, 1000)) {
-		random, searchable := rand.New(rand.NewPCG(seed, 0)), seed%3 != 0
-		r := &release{capacity: 100}
-		for range 12 {
-			r.objects = append(r.objects, placed{class: random.IntN(2), x: random.IntN(2000), y: random.IntN(2000), price: random.IntN(3), width: 8})
-		}
-		saves, plays, everRemoved := store.NewMemory(), map[world.ID]*played{}, map[world.ID]bool{}
-		for round := range 10 {
-			cfg := wt.Config(r.source())
-			cfg.Kinds, cfg.Levels = r.kinds(), 2
-			fresh, _, want := openTown(t, cfg)
-			fresh.Abandon()
-			cfg.Store = saves
-			if !searchable {
-				cfg.Source = withoutAreas{cfg.Source}
-			}
-			g, me, got := openTown(t, cfg)
-			require.Equal(t, r.capacity, wt.Script[scripts.Container](g, me.ID()).Capacity)
-			for id, p := range plays {
-				_, authored := want[id]
-				everRemoved[id] = everRemoved[id] && p.held || !authored
-				switch {
-				case p.destroyed:
-					delete(want, id)
-				case !authored, p.held && (!searchable || everRemoved[id]): // the content cannot be asked, but play's changes stand
-					require.Contains(t, got, id, "seed %d, round %d", seed, round)
-					want[id] = p.over(got[id])
-				default:
-					want[id] = p.over(want[id])
-				}
-			}
-			require.Equal(t, want, got, "seed %d, round %d", seed, round)
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { playPatchedTown(t, seed) })
+	}
+}
 
-			ids := slices.SortedFunc(maps.Keys(got), world.ID.Compare)
-			for range min(len(ids), 4) {
-				id := ids[random.IntN(len(ids))]
-				plays[id] = cmp.Or(plays[id], new(played))
-				playInTown(g, me, random, id, plays[id])
-			}
-			require.NoError(t, g.Close())
-			r.patch(random)
+func TestAnItemThatReturnsToTheMapFollowsItAgain(t *testing.T) {
+	for _, seed := range []uint64{35, 372, 701} {
+		playPatchedTown(t, seed)
+	}
+}
+
+func playPatchedTown(t *testing.T, seed uint64) {
+	random, searchable := rand.New(rand.NewPCG(seed, 0)), seed%3 != 0
+	r := &release{capacity: 100}
+	for range 12 {
+		r.objects = append(r.objects, placed{class: random.IntN(2), x: random.IntN(2000), y: random.IntN(2000), price: random.IntN(3), width: 8})
+	}
+	saves, plays, everRemoved := store.NewMemory(), map[world.ID]*played{}, map[world.ID]bool{}
+	for round := range 10 {
+		cfg := wt.Config(r.source())
+		cfg.Kinds, cfg.Levels = r.kinds(), 2
+		fresh, _, want := openTown(t, cfg)
+		fresh.Abandon()
+		cfg.Store = saves
+		if !searchable {
+			cfg.Source = withoutAreas{cfg.Source}
 		}
+		g, me, got := openTown(t, cfg)
+		require.Equal(t, r.capacity, wt.Script[scripts.Container](g, me.ID()).Capacity)
+		for id, p := range plays {
+			_, authored := want[id]
+			everRemoved[id] = everRemoved[id] && p.held || !authored
+			switch {
+			case p.destroyed:
+				delete(want, id)
+			case !authored, p.held && (!searchable || everRemoved[id]): // the content cannot be asked, but play's changes stand
+				require.Contains(t, got, id, "round %d", round)
+				want[id] = p.over(got[id])
+			default:
+				want[id] = p.over(want[id])
+			}
+		}
+		require.Len(t, got, len(want), "round %d", round)
+		for id := range want {
+			require.Equal(t, want[id], got[id], "item %v, round %d", id, round)
+		}
+
+		ids := slices.SortedFunc(maps.Keys(got), world.ID.Compare)
+		for range min(len(ids), 4) {
+			id := ids[random.IntN(len(ids))]
+			plays[id] = cmp.Or(plays[id], new(played))
+			playInTown(g, me, random, id, plays[id])
+		}
+		require.NoError(t, g.Close())
+		r.patch(random)
 	}
 }
 

@@ -149,6 +149,19 @@ func (tr *trial) cellAt(p world.Vec) image.Point {
 	return image.Pt(int(x), int(y))
 }
 
+func (tr *trial) isWall(p world.Vec) bool {
+	c := tr.cellAt(p)
+	return !tr.model.Open(c.X, c.Y)
+}
+
+// onEdge reports whether a point touches open ground. A body with no thickness cannot be shrunk, and may lie there.
+func (tr *trial) onEdge(p world.Vec) bool {
+	const hair = 0.001
+	return slices.ContainsFunc([]world.Vec{{X: hair}, {X: -hair}, {Y: hair}, {Y: -hair}}, func(d world.Vec) bool {
+		return !tr.isWall(world.Vec{X: p.X + d.X, Y: p.Y + d.Y})
+	})
+}
+
 // inWall tries points all over a body, which is shrunk by a hundredth of a unit.
 func (tr *trial) inWall(b nav.Body, at world.Vec) bool {
 	const samples = 8
@@ -158,8 +171,8 @@ func (tr *trial) inWall(b nav.Body, at world.Vec) bool {
 		if length := math.Hypot(x, y); b.Round && length > 1 {
 			x, y = x/length, y/length
 		}
-		c := tr.cellAt(world.Vec{X: at.X + center.X + x*max(size.X/2-0.01, 0), Y: at.Y + center.Y + y*max(size.Y/2-0.01, 0)})
-		if !tr.model.Open(c.X, c.Y) {
+		p := world.Vec{X: at.X + center.X + x*max(size.X/2-0.01, 0), Y: at.Y + center.Y + y*max(size.Y/2-0.01, 0)}
+		if tr.isWall(p) && (min(size.X, size.Y) > 0 || !tr.onEdge(p)) {
 			return true
 		}
 		if size == (world.Vec{}) {

@@ -195,6 +195,9 @@ func (q *Actions) save(a *action) bool {
 	if a.err != nil {
 		saved.Name = "" // it must not run after a restart, only give its items back
 	}
+	if _, scheduled := record.WakeOfAction(key, saved); scheduled {
+		q.runner.recordOwners(key) // or after a crash, there would be no way to its group
+	}
 	q.changes.Post(key, saved)
 	return true
 }

@@ -130,7 +130,8 @@ func (c *Chunk) fillAt(layer string, p worlditem.Vec) (fill *tile.Fill) {
 }
 
 // find returns the cell of a layer at p, if that belongs to c. Among the patches of one
-// name, as where two levels meet, it chooses one that has had something there, or else the first.
+// name, as where two levels meet, it chooses one that has had something there, or else the first
+// of those whose cell has its centre nearest, since their grids may be out of step.
 func (c *Chunk) find(layer string, p worlditem.Vec) (*sheet, place) {
 	return c.findAmong(c.all(), p, func(s *sheet) bool { return s.layer.Name == layer })
 }
@@ -140,7 +141,11 @@ func (c *Chunk) findAmong(sheets []*sheet, p worlditem.Vec, suits func(*sheet) b
 		if !suits(s) {
 			continue
 		}
-		if here := s.placeOf(p); c.bounds.Contains(s.center(here)) && (c.indexed(s).index.slot(here) != 0 || found == nil) {
+		here := s.placeOf(p)
+		if !c.bounds.Contains(s.center(here)) {
+			continue
+		}
+		if c.indexed(s).index.slot(here) != 0 || found == nil || found.index.slot(at) == 0 && s.offCenter(p) < found.offCenter(p) {
 			found, at = s, here
 		}
 	}

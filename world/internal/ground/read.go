@@ -91,7 +91,11 @@ func (g *Ground) find(layer string, pos worlditem.Pos) (in *loaded, found *sheet
 		if c == nil || c == own {
 			continue
 		}
-		if s, here := c.find(layer, pos.Vec()); s != nil && (found == nil || found.index.slot(at) == 0 && s.index.slot(here) != 0) {
+		s, here := c.find(layer, pos.Vec())
+		if s == nil {
+			continue
+		}
+		if found == nil || found.index.slot(at) == 0 && (s.index.slot(here) != 0 || s.offCenter(pos.Vec()) < found.offCenter(pos.Vec())) {
 			in, found, at = c, s, here
 		}
 	}

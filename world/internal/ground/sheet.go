@@ -202,6 +202,12 @@ func (s *sheet) placeOf(p worlditem.Vec) place {
 	return place{col, row}
 }
 
+// offCenter returns how far p is from the centre of its cell.
+func (s *sheet) offCenter(p worlditem.Vec) float64 {
+	center := s.center(s.placeOf(p))
+	return math.Hypot(p.X-center.X, p.Y-center.Y)
+}
+
 // edited returns the places that have edits, row by row.
 func (s *sheet) edited() []place {
 	return slices.SortedFunc(maps.Keys(s.edits), func(a, b place) int { return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.col, b.col)) })

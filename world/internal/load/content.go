@@ -171,18 +171,18 @@ func (r *rebaser) contentOf(s *worlditem.StackItem, where wigroup.Key, outdated 
 	if spec := r.specsIn(r.fetch.key)[s.ID]; spec != nil {
 		return &catalog.Authored{Spec: spec, Home: live.HomeIn(r.fetch.key, r.fetch.owner, r.revision)}
 	}
-	if o.Home.Lost || o.Home.Revision == r.revision && !outdated {
+	if o.Home.Revision == r.revision && !outdated {
 		return nil
 	}
 	content, err := r.find(s.ID, o.Home)
-	if content == nil && err == nil {
+	if content == nil && err == nil && !o.Home.Lost {
 		o.Home.Lost, r.lost = true, true
 		s.Origin = o.Encode()
 	}
 	return content
 }
 
-// find looks for an item in the group that had it, and then everywhere.
+// find looks for an item in the group that had it, and then everywhere, unless that has been tried.
 func (r *rebaser) find(id worlditem.ID, home *origin.Home) (*catalog.Authored, error) {
 	key, owner := home.Group, live.Owner{ID: home.Group.Owner, Kind: home.OwnerKind, Pos: home.OwnerPos}
 	if key.IsZero() {
@@ -192,7 +192,7 @@ func (r *rebaser) find(id worlditem.ID, home *origin.Home) (*catalog.Authored, e
 		owner.Props, _ = codec.DecodeProps(home.OwnerProps) // nil if they are not a map
 	}
 	content, err := r.findIn(id, key, owner)
-	if content != nil || err != nil {
+	if content != nil || err != nil || home.Lost {
 		return content, err
 	}
 	if key, err = r.search(r.ctx, id, home.Pos); key.IsZero() {

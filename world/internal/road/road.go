@@ -142,7 +142,7 @@ func (r *Road) Receive(p seam.Post) {
 		r.cfg.Log.Warn(fmt.Errorf("a traveller in group %v is left as it is: %w", p.Group, err))
 		return
 	}
-	r.add(p.Group, p.Item, &s, dueOf(&s, p.Item.NextWake()))
+	r.add(p.Group, p.Item, &s, p.Item.NextWake())
 }
 
 func dueOf(s *worlditem.StackItem, wake int64) int64 {
@@ -154,18 +154,17 @@ func dueOf(s *worlditem.StackItem, wake int64) int64 {
 
 // Park puts a traveller that is not live on the road. Wake is the tick of its first, or codec.Never.
 func (r *Road) Park(s *worlditem.StackItem, wake int64) {
-	due := dueOf(s, wake)
 	if n := r.cfg.Changes.Number(); n != r.batch {
 		r.batch, r.since = n, r.cfg.Clock.Tick
 	}
-	key := wigroup.RoadKey(max(due, 0)/span, r.since)
+	key := wigroup.RoadKey(max(dueOf(s, wake), 0)/span, r.since)
 	r.scratch = codec.AppendItem(r.scratch[:0], s, 0)
 	row := slices.Clone(r.scratch)
 	if !r.keeping {
 		r.cfg.Post(seam.Post{Group: key, Item: row})
 		return
 	}
-	r.add(key, row, s, due)
+	r.add(key, row, s, wake)
 	r.cfg.Changes.Put(key, s.ID, row)
 }
 
@@ -185,7 +184,7 @@ func (r *Road) Place(s *worlditem.StackItem) {
 	r.Park(s, wake)
 }
 
-func (r *Road) add(key wigroup.Key, row codec.Row, s *worlditem.StackItem, due int64) {
+func (r *Road) add(key wigroup.Key, row codec.Row, s *worlditem.StackItem, wake int64) {
 	if old := r.parked[s.ID]; old != nil && old.group() != key {
 		r.remove(old)
 	} else if old != nil {
@@ -198,9 +197,13 @@ func (r *Road) add(key wigroup.Key, row codec.Row, s *worlditem.StackItem, due i
 	t.level = r.cfg.Catalog.ChunkFor(s).Level
 	r.parked[t.id] = t
 	delete(r.abroad, t.id)
-	r.due.Set(&t.inDue, t, due)
-	if t.journey != nil {
-		r.regions.checks.Set(&t.inChecks, t, r.cfg.Clock.Tick)
+	r.due.Set(&t.inDue, t, dueOf(s, wake))
+	if t.journey == nil {
+		return
+	}
+	r.regions.checks.Set(&t.inChecks, t, r.cfg.Clock.Tick)
+	if end := t.journey.End(); wake > end && wake-end < int64(r.cfg.Clock.Rate) { // too soon to ask for the chunk on arriving
+		r.cfg.Scripts.Far.Note(record.Wake{ID: t.id, Group: r.cfg.Catalog.Grid.Key(t.journey.At(end), t.level), Due: wake})
 	}
 }
 
