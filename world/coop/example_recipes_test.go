@@ -89,15 +89,18 @@ func Example_losingTheHost() {
 	step := func() error {
 		net.Advance(time.Second / 60)
 		for _, w := range running {
-			orExit(w.Update())
+			if err := w.Update(); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
 	enter := func(name, addr string) *world.World {
 		cfg := world.Config{Kinds: []world.Kind{{Name: "Hero"}}, Store: store.NewMemory(), Synchronous: true, WorkBudget: 1000}
 		o := coop.Options{Session: session.Config{Transport: net.Listen(name), Code: code, Name: name}, Now: net.Now, Wait: step}
-		w, _, err := share(cfg, o, addr)
+		w, me, err := share(cfg, o, addr)
 		orExit(err)
+		orExit(me.MoveTo(world.Pos{X: float64(20 * len(running))}))
 		running = append(running, w)
 		for range 300 {
 			orExit(step())

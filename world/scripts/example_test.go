@@ -34,8 +34,9 @@ func spawn(w *world.World, kind string, pos world.Pos) world.Item {
 	return item
 }
 
-func play(w *world.World, ticks int) {
-	for range ticks {
+// play runs the two ticks that an action and its answer take.
+func play(w *world.World) {
+	for range 2 {
 		orExit(w.Update())
 	}
 }
@@ -67,7 +68,7 @@ func Example_doorAndKey() {
 	for _, kind := range []string{"Spoon", "Key"} {
 		chosen := spawn(w, kind, me.Pos()).ID()
 		w.Send(chosen, scripts.PickUp{By: me.Avatar().ID()})
-		play(w, 2)
+		play(w)
 
 		err := world.Edit(me.Avatar(), func(bag *scripts.Container, ctx *world.Ctx) {
 			if item, ok := bag.Remove(chosen); ok {
@@ -75,7 +76,7 @@ func Example_doorAndKey() {
 			}
 		})
 		orExit(err)
-		play(w, 2)
+		play(w)
 
 		state, _ := world.Get[Door](door)
 		bag, _ := world.Get[scripts.Container](me.Avatar())
@@ -94,7 +95,7 @@ func ExampleSpawner() {
 	w, me := enter(kinds...)
 	defer w.Abandon()
 	spawn(w, "Den", me.Pos())
-	play(w, 2)
+	play(w)
 
 	wolves := 0
 	for item := range w.Near(me.Pos(), 40) {
@@ -118,7 +119,7 @@ func ExampleStructure() {
 	bed, err := w.SpawnIn(house.ChildGroup(scripts.Interior), world.Spec{Kind: "Bed", Pos: house.Pos().Add(0, -24)})
 	orExit(err)
 	report := func() {
-		play(w, 2)
+		play(w)
 		orExit(w.Settle(context.Background()))
 		_, live := w.Item(bed.ID())
 		fmt.Println("the bed is loaded:", live)
