@@ -9,6 +9,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
 	"github.com/hinterland/hinterland/world/scripts"
 )
@@ -34,8 +35,9 @@ type campsite struct {
 	tent, chest world.Item
 }
 
-func newCampsite(t *testing.T) campsite {
-	cfg := wt.Config(nil)
+func newCampsite(t *testing.T) campsite { return campsiteWith(t, wt.Config(nil)) }
+
+func campsiteWith(t *testing.T, cfg world.Config) campsite {
 	cfg.Kinds = append(cfg.Kinds,
 		world.Kind{Name: "Tent", Scripts: []world.ScriptDef{world.Script("tent", tent{}), scripts.Portable{}.Script()}},
 		world.Kind{Name: "Crate", Scripts: []world.ScriptDef{scripts.Container{}.Script(), world.Script("spill", spill{})}})
@@ -247,4 +249,71 @@ func TestEventsUnderSettleAreBoundedAndStillPairUp(t *testing.T) {
 		require.True(t, added[item.Handle()])
 	}
 	assert.Len(t, g.Heard(world.ItemAdded), len(g.Heard(world.ItemRemoved))+1000)
+}
+
+func TestWhatLeavesAPackedTentWhileItsBagsEndIsBeingSavedIsKeptWhole(t *testing.T) {
+	for _, rescue := range []bool{false, true} {
+		cfg := wt.Config(nil)
+		cfg.WorkBudget = 20 // so that a commit takes some frames
+		c := campsiteWith(t, cfg)
+		c.Hold(c.tent.ChildGroup(""))
+		gem := c.MakeIn(c.chest.ChildGroup(""), "Gem", world.Pos{}).ID()
+		c.Rest()
+		c.Commit()
+		require.False(t, c.IsLive(gem))
+
+		bag := c.Make("Chest", world.Pos{})
+		require.NoError(t, c.collect(bag, c.tent))
+		require.NoError(t, bag.Destroy())
+		for range 200 {
+			c.Make("Cart", world.Pos{})
+		}
+		saving := c.World.Save()
+		c.Run(2)
+		require.False(t, saving.Done())
+		if rescue {
+			require.NoError(t, c.chest.MoveInto(world.GroupKey{}))
+		}
+		c.Until("it is saved", saving.Done)
+		c.Commit()
+		_, kept := wt.Locations(t, c.Config.Store)[gem]
+		assert.Equal(t, rescue, kept)
+	}
+}
+
+func TestDestroyingATownTakesWhatWasSavedInItsUntouchedHouses(t *testing.T) {
+	for name, furnish := range map[string]func(g *wt.Game, cellar world.GroupKey, chest world.ID){
+		"posted": func(g *wt.Game, cellar world.GroupKey, _ world.ID) { g.MakeIn(cellar, "Gem", world.Pos{}) },
+		"moved": func(g *wt.Game, cellar world.GroupKey, _ world.ID) {
+			require.NoError(g.T, g.Make("Gem", world.Pos{}).MoveInto(cellar))
+		},
+		"changed": func(g *wt.Game, cellar world.GroupKey, chest world.ID) {
+			defer g.Hold(cellar).Release()
+			g.Rest()
+			require.NoError(g.T, g.Live(chest).MoveTo(wt.At(1, 1)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			land := new(wt.Land)
+			town := land.Add("Cart", "Town", world.Pos{})
+			street := land.AddIn(wigroup.ChildKey(town, ""), "Cart", "Street", world.Pos{})
+			house := land.AddIn(wigroup.ChildKey(street, ""), "Cart", "House", world.Pos{})
+			cellar := wigroup.ChildKey(house, "")
+			chest := land.AddIn(cellar, "Chest", "Chest", world.Pos{})
+			g := wt.Open(t, wt.Config(land))
+			g.Watch(world.Pos{})
+			for _, owner := range []world.ID{town, street} {
+				g.Hold(wigroup.ChildKey(owner, ""))
+				g.Rest()
+			}
+			furnish(g, cellar, chest)
+
+			g = g.Restart()
+			g.Watch(world.Pos{})
+			require.NotContains(t, wt.Locations(t, g.Config.Store), town)
+			require.NoError(t, g.Live(town).Destroy())
+			g.Commit()
+			assert.Empty(t, wt.Locations(t, g.Config.Store))
+		})
+	}
 }

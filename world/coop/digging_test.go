@@ -204,7 +204,7 @@ func TestTheSimulationNoticesAStoneThatIsDugTwice(t *testing.T) {
 	s, noticed := newSimulation(t, 1), false
 	s.ledger.quarry.careless, s.ledger.quarry.fail = true, func(string, ...any) { noticed = true }
 	for i := 0; i < 20 && !noticed; i++ {
-		s.play(50)
+		s.play(50, s.act)
 	}
 	assert.True(t, noticed)
 }

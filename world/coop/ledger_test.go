@@ -28,8 +28,8 @@ type ledger struct {
 	// undone, or were seen within one that was.
 	doomed map[world.ID]bool
 	kinds  map[world.ID]string // of all that were ever saved
-	// contested items were doomed with what they lay in, while another player had them and could still take them out.
-	contested map[world.ID]bool
+	// moved items have been seen in or beneath more than one, if only in play that was then undone.
+	moved map[world.ID]bool
 	// buried items have been saved as gone, in some store.
 	buried map[world.ID]bool
 	quarry quarry
@@ -39,7 +39,7 @@ func newLedger(t *testing.T) *ledger {
 	return &ledger{
 		quarry: quarry{fail: t.Errorf, totals: make(map[string]int), pages: make(map[string]countedPage)},
 		t:      t, parents: make(map[world.ID]map[any]world.ID),
-		doomed: make(map[world.ID]bool), contested: make(map[world.ID]bool), kinds: make(map[world.ID]string), buried: make(map[world.ID]bool),
+		doomed: make(map[world.ID]bool), moved: make(map[world.ID]bool), kinds: make(map[world.ID]string), buried: make(map[world.ID]bool),
 	}
 }
 
@@ -47,6 +47,9 @@ func newLedger(t *testing.T) *ledger {
 func (l *ledger) see(by any, id, parent world.ID) {
 	if l.parents[id] == nil {
 		l.parents[id] = make(map[any]world.ID)
+	}
+	for _, other := range l.parents[id] {
+		l.moved[id] = l.moved[id] || other != parent
 	}
 	l.parents[id][by] = parent
 }
@@ -80,14 +83,6 @@ func (l *ledger) seeWorld(name string, w *world.World) {
 			seeInside(item.ID(), c)
 		}
 	}
-}
-
-// heldBy reports whether a player owns an item, or a container that it is in.
-func (l *ledger) heldBy(pl *player, id world.ID) bool {
-	for depth := 0; depth < 16 && !id.IsZero() && !pl.item(id).Live(); depth++ {
-		id = l.parents[id][pl.Name]
-	}
-	return pl.owns(id)
 }
 
 // spreadDoom dooms whatever is seen within a doomed item.
@@ -140,7 +135,7 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 		if !at.InAction { // what an action carries does not share the fate of its target
 			l.see(a, id, at.Parent)
 		}
-		if a.gone[id] && !l.contested[id] {
+		if a.gone[id] {
 			l.t.Errorf("%s %v is back in the store of %s", at.Kind, id, a.name)
 		}
 	}
@@ -159,17 +154,25 @@ func (a *audited) Commit(ctx context.Context, writes []store.Write) error {
 }
 
 // close checks the store that all branches have been merged into.
-func (l *ledger) close(final store.Store, authored []world.ID) {
-	items := wt.Locations(l.t, final)
+func (l *ledger) close(final store.Store, authored map[world.ID]world.ID) {
+	items, profile := wt.Locations(l.t, final), journal.NewProfile(final)
 	for _, id := range slices.SortedFunc(maps.Keys(l.kinds), world.ID.Compare) {
 		at, kept := items[id]
 		require.True(l.t, kept || l.doomed[id], "%s %v is lost", l.kinds[id], id)
 		// Another kind may have been changed in a branch where it still was, and that can win a merge.
 		require.False(l.t, kept && l.buried[id] && at.Kind == "Bread", "bread %v was destroyed, and is back", id)
+		fate := profile.Find(l.t.Context(), id).Fate
+		require.False(l.t, kept && fate != 0 && fate != record.Kept, "%s %v is saved, and the index says that it is gone", l.kinds[id], id)
 		for depth := 0; !at.Parent.IsZero() && !at.InAction; depth++ {
 			require.Less(l.t, depth, len(items), "%s %v is within itself", l.kinds[id], id)
 			parent, saved := items[at.Parent]
-			require.True(l.t, saved || slices.Contains(authored, at.Parent) && !l.buried[at.Parent], "%s %v is within %v, which is gone", l.kinds[id], id, at.Parent)
+			if owner, ok := authored[at.Parent]; ok && !saved {
+				if l.moved[at.Parent] { // it may have been furnished where nothing lay around it, and so was never saved
+					owner = world.ID{}
+				}
+				parent, saved = wt.Location{Parent: owner}, profile.Find(l.t.Context(), at.Parent).Fate == 0
+			}
+			require.True(l.t, saved, "%s %v is within %v, which is gone", l.kinds[id], id, at.Parent)
 			at = parent
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -29,8 +28,8 @@ type simulation struct {
 	*party
 	rand     *rand.Rand
 	ledger   *ledger
-	config   world.Config // for solo play
-	authored []world.ID
+	config   world.Config          // for solo play
+	authored map[world.ID]world.ID // with the owners of their groups
 	village  *village
 	// demolitions is how many more containers and houses may be destroyed.
 	demolitions int
@@ -61,13 +60,14 @@ func simKinds() []world.Kind {
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
-	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0)), ledger: newLedger(t)}, &wt.Land{Paved: true}
+	s, land := &simulation{rand: rand.New(rand.NewPCG(seed, 0)), ledger: newLedger(t), authored: make(map[world.ID]world.ID)}, &wt.Land{Paved: true}
 	for i := range 4 {
-		land.Add("Chest", fmt.Sprint("Chest", i), s.somewhere())
+		chest := land.Add("Chest", fmt.Sprint("Chest", i), s.somewhere())
 		at := s.somewhere()
 		district := land.Add("District", fmt.Sprint("District", i), at)
-		s.authored = append(s.authored, district)
-		s.ledger.see(land, land.AddIn(wigroup.ChildKey(district, ""), "Chest", fmt.Sprint("Vault", i), at), district)
+		vault := land.AddIn(wigroup.ChildKey(district, ""), "Chest", fmt.Sprint("Vault", i), at)
+		s.authored[chest], s.authored[district], s.authored[vault] = world.ID{}, world.ID{}, district
+		s.ledger.see(land, vault, district)
 	}
 	s.village = newVillage(land, s.somewhere)
 	s.config, s.demolitions = wt.Config(s.village), s.rand.IntN(4)
@@ -198,15 +198,7 @@ func (s *simulation) destroy(name string, w *world.World, item world.Item) bool 
 		return false
 	}
 	s.ledger.doomed[item.ID()] = true
-	before := maps.Clone(s.ledger.doomed)
 	s.ledger.spreadDoom()
-	for _, pl := range s.players {
-		for id := range s.ledger.doomed {
-			if !before[id] && pl.Name != name && s.ledger.heldBy(pl, id) {
-				s.ledger.contested[id] = true
-			}
-		}
-	}
 	return true
 }
 
@@ -294,10 +286,10 @@ func (s *simulation) heal() {
 	}
 }
 
-func (s *simulation) play(steps int) {
+func (s *simulation) play(steps int, act func(string, *world.World, *world.Viewer)) {
 	for range steps {
 		if pl := s.players[s.rand.IntN(len(s.players))]; pl.me != nil && s.rand.IntN(3) == 0 {
-			s.act(pl.Name, pl.World, pl.me)
+			act(pl.Name, pl.World, pl.me)
 		}
 		if s.rand.IntN(90) == 0 {
 			s.mishap()
@@ -348,23 +340,29 @@ func (s *simulation) fingerprint() uint64 {
 
 func simulate(t *testing.T, seed uint64) *simulation {
 	s := newSimulation(t, seed)
-	s.play(700)
+	s.play(700, s.act)
 	s.converge()
 	return s
 }
 
-func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
+// eachSeed runs a test on the first few seeds, or in a soak on all of them.
+func eachSeed(t *testing.T, few, all int, test func(*testing.T, uint64)) {
 	const batch = 40 // a test keeps all that its parallel subtests made
-	for first := 0; first < wt.Runs(batch, 10_000); first += batch {
+	seeds := wt.Runs(few, all)
+	for first := 0; first < seeds; first += batch {
 		t.Run(fmt.Sprint("from", first), func(t *testing.T) {
-			for seed := range batch {
-				t.Run(fmt.Sprint("seed", first+seed), func(t *testing.T) {
+			for seed := first; seed < min(first+batch, seeds); seed++ {
+				t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 					t.Parallel()
-					simulate(t, uint64(first+seed))
+					test(t, uint64(seed))
 				})
 			}
 		})
 	}
+}
+
+func TestRandomFaultsNeverLoseDoubleOrBringBackAnItem(t *testing.T) {
+	eachSeed(t, 40, 10_000, func(t *testing.T, seed uint64) { simulate(t, seed) })
 }
 
 func TestASeedReplaysExactly(t *testing.T) {

@@ -30,6 +30,7 @@ type Batch struct {
 	deltas    []*Delta
 	byKey     map[wigroup.Key]*Delta
 	destroyed []worlditem.ID
+	inUse     func(wigroup.Key) bool
 	removals  map[worlditem.ID]record.Removal // those that a merge has taken in
 	arena     []byte
 	size      int
@@ -106,6 +107,12 @@ func (b *Batch) Destroy(id worlditem.ID) {
 	b.destroyed = append(b.destroyed, id)
 	b.size += entrySize
 }
+
+// Spare keeps the commit from deleting the groups that someone may yet take an item out of. It lists
+// them as doomed instead, for the first commit that does not spare them. InUse is called on the committing goroutine.
+func (b *Batch) Spare(inUse func(wigroup.Key) bool) { b.inUse = inUse }
+
+func (b *Batch) spares(group wigroup.Key) bool { return b.inUse != nil && b.inUse(group) }
 
 // EditTile notes a tile edit.
 func (b *Batch) EditTile(group wigroup.Key, edit record.TileEdit) {

@@ -65,7 +65,7 @@ type commit struct {
 }
 
 func (c *commit) prepare(ctx context.Context) error {
-	entries, err := c.store.Read(ctx, []string{record.LineageKey, record.UnsavedKey})
+	entries, err := c.store.Read(ctx, []string{record.LineageKey, record.UnsavedKey, record.DoomedKey})
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (c *commit) prepare(ctx context.Context) error {
 		c.ledger.left(id, removal.Fate != 0)
 	}
 	c.ledger.settle(c.batch.destroyed)
-	if err := c.purge(ctx); err != nil {
+	if err := c.purge(ctx, entries[2]); err != nil {
 		return err
 	}
 	if err := c.breakCycles(ctx); err != nil {

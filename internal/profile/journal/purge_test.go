@@ -166,3 +166,53 @@ func TestAnItemThatIsRewrittenInPlaceKeepsItsRowWhateverElseTheCommitSays(t *tes
 		assert.Equal(t, record.Place{Fate: record.Kept, Group: home}, r.Find(t.Context(), item.ID).Place, name)
 	}
 }
+
+func TestAGroupThatIsInUseIsDeletedOnlyOnceItIsNot(t *testing.T) {
+	r := newRig(t)
+	house, tent, hen, bed, parcel := r.item(), r.item(), r.item(), r.item(), r.item()
+	r.commit(func(b *journal.Batch) {
+		put(b, away, house)
+		put(b, within(house), tent, bed)
+		put(b, within(tent), hen)
+	})
+	inUse := func(key wigroup.Key) bool { return key == within(house) }
+	report := r.commit(func(b *journal.Batch) {
+		destroy(b, away, house)
+		b.Spare(inUse)
+	})
+	assert.Equal(t, []wigroup.Key{within(house)}, report.Doomed)
+
+	report = r.commit(func(b *journal.Batch) {
+		remove(b, within(house), tent)
+		put(b, away, tent)
+		b.Put(within(house), parcel.ID, codec.AppendItem(nil, &parcel, codec.Posted))
+		b.Spare(inUse)
+	})
+	assert.Equal(t, []wigroup.Key{within(house)}, report.Doomed)
+	assert.Equal(t, ids(bed), r.all(within(house)))
+	assert.Equal(t, record.Place{Fate: record.Kept, Group: home}, r.place(parcel))
+
+	assert.Zero(t, r.commit(func(*journal.Batch) {}))
+	assert.Equal(t, record.Destroyed, r.place(bed).Fate)
+	assert.Equal(t, ids(hen), r.all(within(tent)))
+	assert.Empty(t, r.all(within(house)))
+	assert.Empty(t, r.keys(record.DoomedKey))
+}
+
+func TestADamagedListOfDoomedGroupsIsSetAside(t *testing.T) {
+	r := newRig(t)
+	r.swap(record.DoomedKey, []byte("spoilt"))
+	assert.Len(t, r.commit(func(*journal.Batch) {}).SetAside, 1)
+	assert.Empty(t, r.keys(record.DoomedKey))
+}
+
+func TestAnUntouchedHouseThatIsYetToBeSavedGoesWithItsTown(t *testing.T) {
+	sameOrLater(t, func(r *rig, commit func(_, _ func(*journal.Batch)) journal.Report) {
+		town, house, gem := r.item(), worlditem.StackItem{ID: worlditem.AuthoredID("house")}, r.item()
+		commit(func(b *journal.Batch) { destroy(b, away, town) }, func(b *journal.Batch) {
+			put(b, within(house), gem)
+			b.Post(within(town), record.SaveRequest(r.ids.Next(), house.ID))
+		})
+		assert.Empty(t, r.keys(record.GroupPrefix))
+	})
+}

@@ -20,6 +20,8 @@ type Report struct {
 	Undelivered []record.Action
 	// SetAside says what was too large to save, and what was damaged and has been replaced.
 	SetAside []error
+	// Doomed has all the groups that are still to be deleted, since they were spared.
+	Doomed []wigroup.Key
 	// Wakes has the rows of the schedule that have changed, whatever the cause. A deleted one has no Group.
 	Wakes []record.Wake
 }

@@ -23,6 +23,14 @@ type Action struct {
 	Via []wigroup.Key
 }
 
+// SaveRequest returns the engine's own action that has an authored item saved, since something is in one of its child groups.
+func SaveRequest(id, target worlditem.ID) Action {
+	return Action{ID: id, Target: target, Args: pack.Nil(nil), Origin: Origin{Group: wigroup.ChildKey(target, ""), Hops: 1}, Far: true}
+}
+
+// IsSaveRequest reports whether a is from SaveRequest.
+func (a Action) IsSaveRequest() bool { return a.Far && a.Name == "" && a.Origin.Group.Owner == a.Target }
+
 // Origin says where an action came from.
 type Origin struct {
 	// Peer is who waits for its result.

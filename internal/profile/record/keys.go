@@ -27,6 +27,8 @@ const (
 	AsidePrefix = "x/"
 	// UnsavedKey holds the list of Unsaved, unless that is empty.
 	UnsavedKey = "unsaved"
+	// DoomedKey holds the list of child groups that were in use when their owners were destroyed, unless that is empty.
+	DoomedKey = "doomed"
 	// StagedPrefix and a key hold what a large copy will write there: nothing to delete it, or else a 1 and the value.
 	StagedPrefix = "~incoming/"
 )
@@ -40,7 +42,7 @@ func Reserved(key string) bool {
 	case GroupPrefix, OverflowPrefix, IndexPrefix, RemovalPrefix, WakePrefix, AsidePrefix:
 		return true
 	}
-	return key == HeaderKey || key == LineageKey || key == UnsavedKey || key == ContentKey || strings.HasPrefix(key, StagedPrefix)
+	return key == HeaderKey || key == LineageKey || key == UnsavedKey || key == DoomedKey || key == ContentKey || strings.HasPrefix(key, StagedPrefix)
 }
 
 // pageMark sorts before all that a group's name can have, so a scan finds a record's pages right after it.

@@ -241,11 +241,13 @@ func FuzzLists(f *testing.F) {
 	_, lineage := shared.Payloads()
 	f.Add(lineage)
 	f.Add(pack.Marshal([]record.Unsaved{{Item: family, Group: wigroup.SharedKey(), Size: 1 << 30}}))
+	f.Add(pack.Marshal([]wigroup.Key{wigroup.ChildKey(family, "room")}))
 	framer := record.NewFramer()
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		e, h := store.Entry{Key: key, Value: framer.Seal(key, payload)}, shared
 		_, errUnsaved := framer.OpenUnsaved(e)
-		for _, err := range []error{errUnsaved, framer.OpenLineage(e, &h)} {
+		_, errDoomed := framer.OpenDoomed(e)
+		for _, err := range []error{errUnsaved, errDoomed, framer.OpenLineage(e, &h)} {
 			require.True(t, err == nil || errors.Is(err, store.ErrDamaged), err)
 		}
 		require.Equal(t, shared.Revision(), h.Revision())

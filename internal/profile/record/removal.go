@@ -62,8 +62,14 @@ func (u Unsaved) Error() string {
 	return fmt.Sprintf("its newest state is not saved, since it takes %d MiB and the limit is %d", u.Size>>20, MaxItemSize>>20)
 }
 
-// OpenUnsaved opens the entry of UnsavedKey, whose payload pack.Marshal wrote. A key with no value is an empty list.
-func (f *Framer) OpenUnsaved(e store.Entry) (list []Unsaved, err error) {
+// OpenUnsaved opens the entry of UnsavedKey.
+func (f *Framer) OpenUnsaved(e store.Entry) ([]Unsaved, error) { return openList[Unsaved](f, e) }
+
+// OpenDoomed opens the entry of DoomedKey.
+func (f *Framer) OpenDoomed(e store.Entry) ([]wigroup.Key, error) { return openList[wigroup.Key](f, e) }
+
+// openList opens an entry whose payload pack.Marshal wrote. A key with no value is an empty list.
+func openList[T any](f *Framer, e store.Entry) (list []T, err error) {
 	payload, err := f.Open(e)
 	if payload == nil {
 		return nil, err

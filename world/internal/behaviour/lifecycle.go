@@ -246,6 +246,7 @@ func (r *Runner) Post(key wigroup.Key, s *worlditem.StackItem) {
 		r.postThrough(owner, key, codec.AppendItem(nil, s, 0))
 		return
 	}
+	r.recordNestedOwner(key)
 	r.cfg.Post(seam.Post{Group: key, Item: codec.AppendItem(make([]byte, 0, 96+len(s.State)), s, codec.Posted)})
 }
 

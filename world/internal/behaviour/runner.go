@@ -61,7 +61,7 @@ type Runner struct {
 	firing  firing
 	// cause is the item whose wake, arrival or far action is in progress, if any.
 	cause         worlditem.ID
-	askedToRecord map[worlditem.ID]bool // mirrors; see recordOwners
+	askedToRecord map[worlditem.ID]bool // mirrors; see record
 	counts        Counts
 
 	// Room to work in.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
-	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/internal/profile/record"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/fault"
@@ -105,7 +104,7 @@ func (r *Runner) notePost(p *seam.Post) {
 	}
 }
 
-// Review follows the wakes that scripts have moved since it was last called. It is called between hooks.
+// Review follows the wakes that scripts have moved, and the groups that they have changed, since it was last called. It is called between hooks.
 func (r *Runner) Review() {
 	r.items.Review(func(it *live.Item) {
 		r.arm(it)
@@ -113,25 +112,7 @@ func (r *Runner) Review() {
 			r.recordOwners(it.Place())
 		}
 	})
-}
-
-// recordOwners has the items that a group lies within saved, even if play has not
-// touched them. The index then leads from the group to the ground.
-func (r *Runner) recordOwners(key wigroup.Key) {
-	for depth := 0; key.Class == wigroup.Child && depth <= live.MaxDepth; depth++ {
-		owner := r.items.Find(key.Owner)
-		switch {
-		case owner == nil:
-			return
-		case owner.Untouched():
-			r.items.Resave(owner)
-		case owner.Mirror() && owner.ID().Authored() && !r.askedToRecord[owner.ID()]:
-			r.askedToRecord[owner.ID()] = true
-			origin := record.Origin{Group: wigroup.ChildKey(owner.ID(), ""), Hops: 1}
-			r.cfg.Post(seam.Post{Group: owner.Place(), Action: record.Action{ID: r.cfg.Minter.Next(), Target: owner.ID(), Args: pack.Nil(nil), Origin: origin, Far: true}})
-		}
-		key = owner.Place()
-	}
+	r.items.TakeFilled(r.recordNestedOwner)
 }
 
 // hasWake reports whether an item that is not live has a wake, or holds one that has.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/journal"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/internal/catalog"
 	"github.com/hinterland/hinterland/world/internal/seam"
 	"github.com/hinterland/hinterland/worlditem"
@@ -23,7 +24,9 @@ type marks struct {
 	unconfirmed, confirming []worlditem.Handle
 	// destroyed is set if an item that may own groups has been, since TakeOrphans.
 	destroyed bool
-	watcher   func(*Item)
+	// filled has the child groups whose first change has come since TakeFilled.
+	filled  []wigroup.Key
+	watcher func(*Item)
 }
 
 // touch comes before every change to an item.
@@ -37,6 +40,7 @@ func (t *Table) touch(it *Item) {
 		}
 		it.generation, it.stamp = m.generation, t.cfg.Clock.Tick
 		m.dirty = append(m.dirty, it.handle)
+		t.noteFilled(it.group)
 	}
 	t.feedChange(it)
 }

@@ -33,6 +33,7 @@ type Group struct {
 
 	key      wigroup.Key // Key, to read in place: copying it for each item stalls the processor
 	void     bool
+	filled   bool          // an item in it has changed; see TakeFilled
 	arrivals *wigroup.Hold // for the items that moved in while it was absent
 	waiters  []Newcomer
 	left     map[worlditem.ID]bool // nil unless it is being read
@@ -206,6 +207,9 @@ func (t *Table) AdoptChildren(it *Item) {
 		return
 	}
 	for _, g := range slices.Clone(t.children[it.id]) {
+		if g.void && !t.AlwaysOurs(g.key) {
+			t.revived = append(t.revived, g)
+		}
 		switch {
 		case g.Removed():
 		case it.group.Within(g.Group):

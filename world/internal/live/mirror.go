@@ -26,6 +26,7 @@ func (t *Table) Reset() {
 	t.moves.emigrants = nil
 	for _, g := range t.groups {
 		t.Disown(g)
+		g.filled = false
 		g.void = false // its owner may never have been saved as destroyed
 	}
 }

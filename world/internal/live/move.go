@@ -296,6 +296,9 @@ func (t *Table) join(it *Item, name worlditem.Name, cause event.Cause) {
 	if it.group.Key().Class == wigroup.Child && it.HasWake() {
 		t.reviewLater(it)
 	}
+	if it.Changed() {
+		t.noteFilled(it.group)
+	}
 	t.locate(it)
 	if !it.group.Add(it.handle, name) {
 		it.group.waiters = append(it.group.waiters, Newcomer{it.handle, cause})

@@ -101,6 +101,18 @@ func (t *Table) Contents(owner worlditem.ID) iter.Seq[*Item] {
 	}
 }
 
+// Revive offers reload each Void group whose owner is back, as after a crash of the peer that had
+// destroyed it. The group stops being Void once that returns true.
+func (t *Table) Revive(reload func(*Group) bool) {
+	t.revived = slices.DeleteFunc(t.revived, func(g *Group) bool {
+		if !g.void || g.Removed() || t.Find(g.key.Owner) == nil {
+			return true
+		}
+		g.void = !reload(g)
+		return !g.void
+	})
+}
+
 // TakeOrphans returns the items that have groups in memory but are not live, if
 // something has been destroyed since the last call. They may have been inside it.
 func (t *Table) TakeOrphans() (owners []worlditem.ID) {
@@ -115,6 +127,32 @@ func (t *Table) TakeOrphans() (owners []worlditem.ID) {
 	}
 	slices.SortFunc(owners, worlditem.ID.Compare)
 	return owners
+}
+
+func (t *Table) noteFilled(g *Group) {
+	if g.key.Class == wigroup.Child && !g.filled {
+		g.filled = true
+		t.marks.filled = append(t.marks.filled, g.key)
+	}
+}
+
+// TakeFilled passes visit each child group in memory once an item in it has first changed, even through visit.
+func (t *Table) TakeFilled(visit func(wigroup.Key)) {
+	for i := 0; i < len(t.marks.filled); i++ {
+		visit(t.marks.filled[i])
+	}
+	t.marks.filled = t.marks.filled[:0]
+}
+
+// GroupsOf yields those of an item's child groups that are in memory.
+func (t *Table) GroupsOf(owner worlditem.ID) iter.Seq[wigroup.Key] {
+	return func(yield func(wigroup.Key) bool) {
+		for _, g := range t.children[owner] {
+			if !yield(g.Key()) {
+				return
+			}
+		}
+	}
 }
 
 // VerifyNesting returns an error if an owned item lies within itself, as far as the live items tell.

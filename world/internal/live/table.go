@@ -77,6 +77,7 @@ type Table struct {
 	riders    map[worlditem.ID][]*Item // by carrier
 	absent    []worlditem.ID           // carriers that may have live riders without being live
 	unclaimed []*Group
+	revived   []*Group           // void, though their owners are back
 	adopters  []worlditem.Handle // items that could not yet take their groups along
 
 	layers  layers

@@ -25,8 +25,7 @@ func (m *Mirrors) Surrender(key wigroup.Key) {
 	}
 }
 
-// surrender reports whether it is finished with a demanded group. The group's last state
-// goes in the commit that releases it, as if it had unloaded, but its items stay as mirrors.
+// surrender reports whether it is finished with a demanded group.
 func (m *Mirrors) surrender(g *live.Group) bool {
 	if g.Present() && m.cfg.Groups.Loading(g) { // its grant may be on the way
 		return false
@@ -34,6 +33,24 @@ func (m *Mirrors) surrender(g *live.Group) bool {
 	if !g.Owned || !g.State().Usable() || m.items.OwnsCarrier(g) {
 		return true
 	}
+	return m.giveUp(g)
+}
+
+// reload has a group loaded again, unless it must wait.
+func (m *Mirrors) reload(g *live.Group) bool {
+	if g.Present() && m.cfg.Groups.Loading(g) {
+		return false
+	}
+	if g.Owned && g.State().Usable() {
+		return m.giveUp(g)
+	}
+	m.cfg.Groups.Reclaim(g.Key())
+	return true
+}
+
+// giveUp releases a group and claims it again, unless it must wait. The group's last state
+// goes in the commit that releases it, as if it had unloaded, but its items stay as mirrors.
+func (m *Mirrors) giveUp(g *live.Group) bool {
 	if m.cfg.Actions.SavedIn(g.Key()) || m.items.HasNewcomers() {
 		return false
 	}

@@ -23,6 +23,7 @@ type transit struct {
 func (m *Mirrors) Emigrate() {
 	m.items.TakeEmigrants(m.post)
 	m.followCarriers()
+	m.items.Revive(m.reload)
 }
 
 func (m *Mirrors) post(it *live.Item, to wigroup.Key) {

@@ -177,18 +177,32 @@ func (s *Saver) CutIfDue() {
 		return
 	}
 	c.Actions.Save()
+	s.followOrphans()
+	s.header.PlayTime, s.header.Tick = s.PlayTime(), c.Clock.Tick
+	s.header.Commit++
+	s.cutAt = c.Clock.Frame
+	s.cut.begin(c.Changes, c.Clock.Tick)
+	c.Authority.Cut(s.cut.batch)
+}
+
+// followOrphans asks whether the commit being cut destroys the owners of groups that are in memory without them.
+// Until that is known, the game may take things out of those groups, so they are left for the next commit to delete.
+func (s *Saver) followOrphans() {
+	c := &s.cfg
+	inUse := make(map[wigroup.Key]bool)
 	for _, id := range c.Items.TakeOrphans() {
+		for key := range c.Items.GroupsOf(id) {
+			inUse[key] = true
+		}
 		s.cutAsks.add(id, func(f journal.Found) {
 			if f.Fate == record.Destroyed && c.Items.Find(id) == nil {
 				c.OwnerDestroyed(id)
 			}
 		})
 	}
-	s.header.PlayTime, s.header.Tick = s.PlayTime(), c.Clock.Tick
-	s.header.Commit++
-	s.cutAt = c.Clock.Frame
-	s.cut.begin(c.Changes, c.Clock.Tick)
-	c.Authority.Cut(s.cut.batch)
+	if len(inUse) > 0 && !s.awaited {
+		c.Changes.Spare(func(key wigroup.Key) bool { return inUse[key] })
+	}
 }
 
 // Step encodes the items of the cut while the budget lasts, and then commits.

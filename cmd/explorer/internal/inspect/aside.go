@@ -61,8 +61,12 @@ func (p *Profile) leftovers(ctx context.Context) (keys []string, err error) {
 	if !sound {
 		keys = append(keys, record.ContentKey)
 	}
+	_, sound, errDoomed := p.doomed(ctx)
+	if !sound {
+		keys = append(keys, record.DoomedKey)
+	}
 	entries, err := p.store.Read(ctx, []string{record.UnsavedKey})
-	if err := cmp.Or(errRemovals, errContent, errAside, errIndex, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
+	if err := cmp.Or(errRemovals, errContent, errDoomed, errAside, errIndex, err); err != nil || entries[0].Value == nil && entries[0].Err == nil {
 		return keys, err
 	}
 	unsaved, err := p.framer.OpenUnsaved(entries[0])

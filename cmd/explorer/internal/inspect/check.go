@@ -67,7 +67,11 @@ func (p *Profile) check(ctx context.Context, rule consumedRule, beforeIndex func
 	if err != nil {
 		return n, err
 	}
-	for _, orphan := range c.orphans(owners, rule) {
+	orphans, err := p.orphans(ctx, c, owners, rule)
+	if err != nil {
+		return n, err
+	}
+	for _, orphan := range orphans {
 		p.Problems.Add(orphan)
 	}
 	if err := p.checkSchedule(ctx, c, damaged); err != nil {

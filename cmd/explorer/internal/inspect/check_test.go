@@ -60,8 +60,9 @@ var faults = map[string]struct {
 	"unlisted page": {func(s save) {
 		s.seal(record.PageKey(s.addPages()[0], s.Chest), new(record.Page).Append(nil))
 	}, inspect.Damage, inspecttest.Items + 3},
-	"value set aside": {func(s save) { s.write("x/o/shared@3", []byte("spoilt")) }, inspect.Damage, inspecttest.Items},
-	"damaged removal": {func(s save) { s.spoil(record.RemovalKey(strayID)) }, inspect.Damage, inspecttest.Items},
+	"value set aside":               {func(s save) { s.write("x/o/shared@3", []byte("spoilt")) }, inspect.Damage, inspecttest.Items},
+	"damaged removal":               {func(s save) { s.spoil(record.RemovalKey(strayID)) }, inspect.Damage, inspecttest.Items},
+	"damaged list of doomed groups": {func(s save) { s.spoil(record.DoomedKey) }, inspect.Damage, inspecttest.Items},
 	"damaged lineage": {func(s save) {
 		s.Share(s.t)
 		s.spoil(record.LineageKey)
@@ -179,4 +180,27 @@ func FuzzRecord(f *testing.F) {
 		_, err = p.Repair(t.Context())
 		require.NoError(t, err)
 	})
+}
+
+func TestADoomedGroupIsKeptAsItIsUntilTheGameDeletesIt(t *testing.T) {
+	s := play(t)
+	room := wigroup.ChildKey(s.Smashed, "")
+	s.insert(room, stray(nil))
+	s.seal(record.DoomedKey, pack.Marshal([]wigroup.Key{room}))
+	assert.Empty(t, problems(t, s))
+
+	repaired, err := inspect.New(s).Repair(t.Context())
+	require.NoError(t, err)
+	assert.Zero(t, repaired.Dropped)
+
+	text := export(t, s)
+	assert.Contains(t, text, `{"type":"doomed","in":"`+room.String()+`"}`)
+	again := imported(t, text)
+	assert.Equal(t, text, export(t, again))
+
+	g := s.Resume(t, again)
+	g.Run(1)
+	require.NoError(t, g.Close())
+	assert.NotContains(t, export(t, again), room.String())
+	assert.Empty(t, problems(t, again))
 }

@@ -86,6 +86,9 @@ func (p *Profile) eachLine(ctx context.Context, h *record.Header, visit func(lin
 	if err != nil {
 		return err
 	}
+	if err := p.doomedLines(ctx, l); err != nil {
+		return err
+	}
 	err = p.eachRemoval(ctx, func(id worlditem.ID, r record.Removal) error {
 		l.emit(lineRemoved, id.String(), object{"type", lineRemoved, "item", id.String()}.optional("fate", tombstone(r.Fate), "overruled", r.Overruled).revision("revision", r.Revision))
 		return l.err

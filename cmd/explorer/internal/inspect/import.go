@@ -14,6 +14,7 @@ import (
 
 	"github.com/hinterland/hinterland/internal/profile/codec"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/worlditem"
 )
 
@@ -63,7 +64,8 @@ type importer struct {
 	out   *writer
 	spool *spool
 	// ids has those of the items, actions and tombstones, until the groups are written.
-	ids *pagedList[idLine]
+	ids          *pagedList[idLine]
+	doomedGroups []wigroup.Key
 
 	line        int // the one being read
 	items       int
@@ -124,6 +126,7 @@ func (im *importer) writeGroups(ctx context.Context) error {
 		return 0
 	}
 	im.out.header(im.header)
+	im.out.doomed(im.doomedGroups)
 	for _, g := range im.spool.groups {
 		d := draft{byID: make(map[worlditem.ID]*draftItem), lineOf: lineOf}
 		if err := cmp.Or(ctx.Err(), im.out.err, im.spool.read(g, d.add)); err != nil {

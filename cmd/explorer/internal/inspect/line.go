@@ -31,6 +31,7 @@ const (
 	lineDestroyed = "destroyed"
 	lineConsumed  = "consumed"
 	lineRemoved   = "removed"
+	lineDoomed    = "doomed"
 	lineOther     = "other"
 	lineDamage    = "damage"
 	lineEnd       = "end"

@@ -71,6 +71,9 @@ func (im *importer) addContent(typ string, f *fields) error {
 		f.need("item", "revision")
 		im.out.put(record.RemovalKey(f.id("item")), readRemoval(f).Encode())
 		return f.done()
+	case lineDoomed:
+		im.doomedGroups = append(im.doomedGroups, f.group("in"))
+		return f.done()
 	case lineContent:
 		return im.addContentRecord(f)
 	case lineOther:

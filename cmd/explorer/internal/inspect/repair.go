@@ -208,8 +208,12 @@ func (m *repairer) dropOrphans(ctx context.Context, released map[worlditem.ID]bo
 			return err
 		}
 	}
+	orphans, err := m.orphans(ctx, c, owners, m.rule)
+	if err != nil {
+		return err
+	}
 	var ownerless []codec.Row
-	for _, orphan := range c.orphans(owners, m.rule) {
+	for _, orphan := range orphans {
 		err := m.change(ctx, orphan.Group, func(g *group) {
 			ownerless = append(ownerless, g.Items...)
 			for _, a := range g.Actions {

@@ -82,7 +82,9 @@ type Role struct {
 	standbys  []string
 	skipped   int64 // see Skipped
 	merging   bool
-	mergeFrom int64 // the bytes that had been read when the merge began
+	mergeFrom int64         // the bytes that had been read when the merge began
+	doomed    []wigroup.Key // as the last commit has left them
+	sweeping  bool
 	updates   int64
 	reported  int64 // the bytes that had been read when members were last told
 }
@@ -111,6 +113,7 @@ type attempt struct {
 func New(cfg Config) (*Role, Effects) {
 	r := &Role{cfg: cfg, byEpoch: make(map[ownership.Epoch]*guest)}
 	var header record.Header
+	var report journal.Report
 	r.queue(func(ctx context.Context, p *Profile) (err error) {
 		if err := replica.Recover(ctx, p.meter); err != nil {
 			return err
@@ -128,9 +131,12 @@ func New(cfg Config) (*Role, Effects) {
 			header.Fork(cfg.Branch)
 		}
 		header = p.number(header)
-		_, err = p.journal.Commit(ctx, new(journal.Batch), header)
+		report, err = p.journal.Commit(ctx, new(journal.Batch), header)
 		return err
-	}, func() { r.reopen(header) })
+	}, func() {
+		r.announceReport(report)
+		r.reopen(header)
+	})
 	return r, r.effects()
 }
 
@@ -224,7 +230,9 @@ func (r *Role) Transfers(visit func(id session.PeerID, upload bool, p wire.Progr
 // Tick returns the session's clock.
 func (r *Role) Tick() int64 { return max(r.header.Tick, r.cfg.Tick()) }
 
+// effects ends every call. Any of them may have freed a doomed group.
 func (r *Role) effects() (out Effects) {
+	r.sweep()
 	out, r.out = r.out, Effects{}
 	return out
 }

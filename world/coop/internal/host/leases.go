@@ -10,10 +10,12 @@ import (
 	"github.com/hinterland/hinterland/internal/profile/pack"
 	"github.com/hinterland/hinterland/ownership"
 	"github.com/hinterland/hinterland/store"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 	"github.com/hinterland/hinterland/world/internal/fault"
 	"github.com/hinterland/hinterland/world/internal/seam"
+	"github.com/hinterland/hinterland/worlditem"
 )
 
 // claim grants a group with its saved state, or names its owner.
@@ -89,11 +91,12 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 		}
 	}
 	from.committing = true
+	batch.Spare(func(wigroup.Key) bool { return true }) // see sweep
 	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups)+len(c.Searches))}
 	locks := commitLocks(from, slices.Concat(batch.Groups(), c.Releases))
-	r.save(from, c, batch, locks, receipt.Answers)
+	dropped := r.save(from, c, batch, locks, receipt)
 	r.announce(handovers)
-	r.forward(from, c)
+	r.forward(from, c, dropped)
 	r.confirm(from, c, locks, receipt)
 	return nil
 }
@@ -101,19 +104,29 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 // confirm sends a commit's receipt, after all that has been said so far of its groups.
 func (r *Role) confirm(to *guest, c *wire.Commit, locks []disk.Lock, receipt *wire.Receipt) {
 	e := to.epoch
-	job := Job{Locks: locks, Member: to.id, Answers: c, done: func() {
+	send := func() {
 		if to.epoch == e {
 			to.committing = false
 			r.send(to, receipt)
+		}
+	}
+	afterSweep := Job{Locks: commitLocks(to, nil), Member: to.id, done: send, Run: func(ctx context.Context, p *Profile) error {
+		p.lookUp(ctx, c, receipt)
+		p.searchFor(ctx, c, receipt)
+		return nil
+	}}
+	job := Job{Locks: locks, Member: to.id, Answers: c, done: func() {
+		if r.sweeping { // the answers must not have what this commit has doomed
+			r.add(afterSweep)
+		} else {
+			send()
 		}
 	}}
 	if len(c.Searches) > 0 { // the first reads the whole profile, and must keep no group waiting
 		r.add(Job{Locks: locks})
 		job.Locks = commitLocks(to, nil)
 		job.Run = func(ctx context.Context, p *Profile) error {
-			for i, s := range c.Searches {
-				receipt.Answers[len(c.Lookups)+i] = p.search(ctx, s)
-			}
+			p.searchFor(ctx, c, receipt)
 			return nil
 		}
 	}
@@ -128,46 +141,53 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 	return journal.ReadBatch(&in), in.End()
 }
 
-// save commits a batch and answers its look-ups. It then passes the commit on to the successors, and acts on its report.
-func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, answers []wire.Answer) {
+// save commits a batch and answers its look-ups. The result is filled, once that is done, with the items that it has dropped.
+func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, receipt *wire.Receipt) (dropped map[worlditem.ID]bool) {
 	job := Job{Locks: locks, Member: from.id}
-	lookUp := func(ctx context.Context, p *Profile) error { //nolint:unparam // it has the type of a job
-		for i, id := range c.Lookups {
-			answers[i] = p.find(ctx, id)
-		}
-		return nil
-	}
 	// The host's own save records the clock, even if nothing has changed.
 	if batch.Size() == 0 && (from.id != r.cfg.Self || c.Changes == nil || len(c.Releases) > 0) {
 		if len(c.Lookups) > 0 {
-			job.Run = lookUp
+			job.Run = func(ctx context.Context, p *Profile) error {
+				p.lookUp(ctx, c, receipt)
+				return nil
+			}
 			r.add(job)
 		}
-		return
+		return nil
 	}
-	header := r.nextHeader()
+	header, dropped := r.nextHeader(), make(map[worlditem.ID]bool)
 	var draft *draftCommit
 	job.Run = func(ctx context.Context, p *Profile) (err error) {
-		if draft, err = p.prepare(ctx, batch, header); err != nil {
-			return err
+		if draft, err = p.prepare(ctx, batch, header); err == nil {
+			draft.after.lookUp(ctx, c, receipt)
 		}
-		return lookUp(ctx, draft.after)
+		return err
 	}
 	job.Writes = func() ([]store.Write, bool) { return draft.admit() }
 	job.done = func() {
-		draft.landed()
-		r.header.Commit = max(r.header.Commit, draft.header.Commit)
-		r.replicate(draft.writes)
+		for _, d := range draft.report.Dropped {
+			dropped[d.Item.ID()] = true
+		}
 		r.out.Far.Wakes = r.newsToHost(from, c.Posts, draft.report)
-		r.announceReport(draft.report)
+		r.follow(draft)
 	}
 	r.add(job)
 	batch.Tell(r.outdate)
+	return dropped
+}
+
+// follow passes a commit that is durable on to the successors, and acts on its report.
+func (r *Role) follow(c *draftCommit) {
+	c.landed()
+	r.header.Commit = max(r.header.Commit, c.header.Commit)
+	r.replicate(c.writes)
+	r.announceReport(c.report)
 }
 
 // announceReport warns of what a commit could not save as it was, posts the items that it
 // dropped, and fails the actions that it could not deliver.
 func (r *Role) announceReport(report journal.Report) {
+	r.doomed = report.Doomed
 	for _, d := range report.Dropped {
 		if g := r.byEpoch[r.table.Owner(d.From)]; g != nil && d.Cycle {
 			r.restart(g) // or it would write the item back
@@ -187,14 +207,18 @@ func (r *Role) announceReport(report journal.Report) {
 }
 
 // forward passes a commit's posts and results on. A post that reaches nobody is
-// in its group's record all the same.
-func (r *Role) forward(from *guest, c *wire.Commit) {
+// in its group's record all the same, unless the commit has dropped it.
+func (r *Role) forward(from *guest, c *wire.Commit, dropped map[worlditem.ID]bool) {
 	for _, p := range c.Posts {
 		owner := r.table.Owner(p.Group)
 		if owner == 0 {
 			continue
 		}
-		r.sendAfter(groupLock(p.Group), owner, &wire.Post{Post: p})
+		r.add(Job{Locks: []disk.Lock{groupLock(p.Group)}, done: func() {
+			if p.Item == nil || !dropped[p.Item.ID()] {
+				r.sendInEpoch(owner, &wire.Post{Post: p})
+			}
+		}})
 		if owner != from.epoch {
 			r.cfg.Stats.Transfers++
 		}

@@ -59,9 +59,11 @@ type draftCommit struct {
 func (p *Profile) prepare(ctx context.Context, batch *journal.Batch, header record.Header) (c *draftCommit, err error) {
 	draft := journal.NewDraft(p.store)
 	c = &draftCommit{after: p.On(draft), header: p.number(header)}
-	c.report, err = c.after.journal.Commit(ctx, batch, c.header)
+	if c.report, err = c.after.journal.Commit(ctx, batch, c.header); err != nil {
+		return nil, err
+	}
 	c.writes = draft.Writes()
-	return c, err
+	return c, nil
 }
 
 // admit is a disk.Task's Writes.
@@ -104,6 +106,20 @@ func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.
 	}
 	g.Damage, g.Elsewhere = fault.ToRemote(saved.Damage), saved.Elsewhere
 	return nil
+}
+
+// lookUp answers a commit's look-ups.
+func (p *Profile) lookUp(ctx context.Context, c *wire.Commit, receipt *wire.Receipt) {
+	for i, id := range c.Lookups {
+		receipt.Answers[i] = p.find(ctx, id)
+	}
+}
+
+// searchFor answers a commit's searches.
+func (p *Profile) searchFor(ctx context.Context, c *wire.Commit, receipt *wire.Receipt) {
+	for i, s := range c.Searches {
+		receipt.Answers[len(c.Lookups)+i] = p.search(ctx, s)
+	}
 }
 
 func (p *Profile) find(ctx context.Context, id worlditem.ID) wire.Answer {
