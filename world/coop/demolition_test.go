@@ -142,7 +142,7 @@ func (s *wreckers) act(name string, w *world.World, me *world.Viewer) {
 	case 0:
 		_, _ = w.Spawn(world.Spec{Kind: []string{"Bag", "Tent"}[s.rand.IntN(2)], Pos: me.Pos(), Tracked: true})
 	case 1, 2:
-		_, _ = w.SpawnIn(room, world.Spec{Kind: []string{"Gem", "Bag", "Tent"}[s.rand.IntN(3)], Pos: house.Pos(), Tracked: s.rand.IntN(2) == 0})
+		s.spawnIn(name, w, room)
 	case 3:
 		s.visit(name, w)
 	case 4:

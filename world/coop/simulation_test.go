@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/profile/record"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/store"
@@ -172,7 +173,7 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 			}
 		})
 	case 13:
-		_, _ = w.SpawnIn(group, world.Spec{Kind: []string{"Gem", "Bag", "Tent"}[s.rand.IntN(3)], Pos: s.somewhere(), Tracked: s.rand.IntN(2) == 0})
+		s.spawnIn(name, w, group)
 	case 14:
 		if s.rand.IntN(2) == 0 {
 			s.destroy(name, w, s.pick(w, "Gem", "Bread"))
@@ -189,6 +190,13 @@ func (s *simulation) act(name string, w *world.World, me *world.Viewer) {
 	}
 	s.ledger.seeWorld(name, w)
 	s.ledger.spreadDoom()
+}
+
+func (s *simulation) spawnIn(name string, w *world.World, group world.GroupKey) {
+	spec := world.Spec{Kind: []string{"Gem", "Bag", "Tent"}[s.rand.IntN(3)], Pos: s.somewhere(), Tracked: s.rand.IntN(2) == 0}
+	if item, err := w.SpawnIn(group, spec); err == nil {
+		s.ledger.post(name, item.ID(), group)
+	}
 }
 
 func (s *simulation) destroy(name string, w *world.World, item world.Item) bool {
@@ -308,7 +316,7 @@ func (s *simulation) converge() {
 		s.revive()
 		why = fmt.Errorf("not united: %v", s.United())
 		if s.United() && !slices.ContainsFunc(s.players, func(pl *player) bool { return !pl.ready() || pl.me.Trip() != nil }) {
-			why = errors.Join(s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows(), s.village.agree(s.players), s.ledger.quarry.agree(s.players))
+			why = errors.Join(s.swept(), s.Agree(func(kind string) bool { return kind == "Wolf" }), s.cargoFollows(), s.village.agree(s.players), s.ledger.quarry.agree(s.players))
 		}
 		calm++
 		if why != nil {
@@ -323,6 +331,15 @@ func (s *simulation) converge() {
 			seen[e.Request] = true
 		}
 	}
+}
+
+// swept returns an error while the host has groups that are yet to be deleted.
+func (s *simulation) swept() error {
+	entries, err := s.Host().Store.Read(context.Background(), []string{record.DoomedKey})
+	if err == nil && entries[0].Value != nil {
+		return errors.New("a doomed group is still saved")
+	}
+	return err
 }
 
 // fingerprint sums up all that has happened.

@@ -197,6 +197,13 @@ func (row Row) Indexed() bool {
 	return Flags(p[worlditem.IDSize])&tracked != 0 || worlditem.IDFromBytes([worlditem.IDSize]byte(p)).Authored()
 }
 
+// Track returns a copy of the item that is Indexed.
+func (row Row) Track() Row {
+	row = slices.Clone(row)
+	row.payload()[worlditem.IDSize] |= byte(tracked)
+	return row
+}
+
 // Holds reports whether there is an item inside this one.
 func (row Row) Holds() (holds bool) {
 	if MayHoldItem(row.payload()[worlditem.IDSize:]) {

@@ -36,6 +36,8 @@ type guestItem struct {
 	indexed       bool
 	// inHost is set if the host's profile has it, and taken if the guest's state is the one to keep.
 	inHost, taken bool
+	// halfTracked is set if only one side tracks it. That side may have Refs to it, or things in its child groups.
+	halfTracked bool
 }
 
 func newIncoming() *incoming {

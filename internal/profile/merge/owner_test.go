@@ -30,3 +30,21 @@ func TestWhatOneSidePutInAnUntrackedItemThatTheOtherDestroyedDrops(t *testing.T)
 		assert.Contains(t, []world.Status{world.StatusGone, world.StatusUnknown}, found.Result().Status)
 	}
 }
+
+func TestAnItemThatEitherSideTracksStaysTracked(t *testing.T) {
+	for _, hostTracks := range []bool{false, true} {
+		base := begin(t, new(wt.Land))
+		cart := base.Make("Cart", home).ID()
+		move := func(w *wt.Game) { require.NoError(t, w.Live(cart).MoveTo(home.Add(1, 0))) }
+		fill := func(w *wt.Game) { w.MakeIn(w.Live(cart).ChildGroup(""), "Gem", home) }
+		host, guest := move, fill
+		if hostTracks {
+			host, guest = fill, move
+		}
+		w := fork(t, base, host, guest)
+		require.Len(t, wt.Saved(t, w.Config.Store, "Gem"), 1)
+		require.NoError(t, w.Live(cart).Destroy())
+		w.Commit()
+		assert.Empty(t, wt.Saved(t, w.Config.Store, "Gem"))
+	}
+}

@@ -157,7 +157,8 @@ func (s *step) readHostPage(key string, p record.Page) {
 	compare := func(row codec.Row, _ worlditem.ID) {
 		if theirs := s.items[row.ID()]; theirs != nil {
 			theirs.inHost, theirs.taken = true, saw()
-			touched = touched || theirs.taken
+			theirs.halfTracked = theirs.indexed != row.Indexed()
+			touched = touched || theirs.taken || theirs.indexed && theirs.halfTracked
 		} else if removal, removed := s.removals[row.ID()]; removed {
 			touched = true
 			if removal.Overruled {
@@ -310,6 +311,9 @@ func (s *step) takeGuests() {
 // it is not kept itself. What is kept, and whose holder is not, drops.
 func (s *step) sift(row codec.Row, revision record.Revision, keep func(worlditem.ID) bool) codec.Row {
 	if keep(row.ID()) {
+		if theirs := s.items[row.ID()]; theirs != nil && theirs.halfTracked {
+			row = row.Track()
+		}
 		return row.MapHeld(func(held codec.Row) codec.Row { return s.sift(held, revision, keep) })
 	}
 	row.MapHeld(func(held codec.Row) codec.Row {

@@ -29,7 +29,9 @@ func SaveRequest(id, target worlditem.ID) Action {
 }
 
 // IsSaveRequest reports whether a is from SaveRequest.
-func (a Action) IsSaveRequest() bool { return a.Far && a.Name == "" && a.Origin.Group.Owner == a.Target }
+func (a Action) IsSaveRequest() bool {
+	return a.Far && a.Name == "" && a.Origin.Group.Owner == a.Target
+}
 
 // Origin says where an action came from.
 type Origin struct {
