@@ -220,17 +220,6 @@ func (t *Table) Owner(key wigroup.Key) Epoch {
 	return 0
 }
 
-// Leases returns the owner of each group that has been claimed, in a new map.
-func (t *Table) Leases() map[wigroup.Key]Epoch {
-	owners := make(map[wigroup.Key]Epoch)
-	for key, l := range t.groups {
-		if l.owner != 0 {
-			owners[key] = l.owner
-		}
-	}
-	return owners
-}
-
 func (l *lease) remove(e Epoch) {
 	if l.preferred == e {
 		l.preferred = 0

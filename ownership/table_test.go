@@ -27,9 +27,6 @@ func TestFirstToClaimOwnsAndTheHostInheritsFirst(t *testing.T) {
 	host, first, second := table.Begin(true), table.Begin(false), table.Begin(false)
 	assert.Equal(t, epochs{first, first, first, first}, epochs{claim(&table, first), claim(&table, second), claim(&table, host), claim(&table, first)})
 
-	table.Visit(second, wigroup.PlayerKey("absent"))
-	assert.Equal(t, map[wigroup.Key]ownership.Epoch{den: first}, table.Leases())
-
 	assert.Equal(t, []ownership.Handover{{Group: den, To: host, Tell: epochs{second, host}}}, table.End(first))
 	handovers, err := table.Commit(host, 1, just, just)
 	require.NoError(t, err)

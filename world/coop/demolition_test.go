@@ -1,6 +1,7 @@
 package coop_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/hinterland/hinterland/netcode/transport"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
+	"github.com/hinterland/hinterland/world/scripts"
 )
 
 // ruin is a house that one player owns, and a room in it that another does. The room has a bed, and a cart with a gem inside.
@@ -59,10 +61,36 @@ func TestWhatIsTakenFromAHouseThatAnotherIsDestroyingIsKeptWhole(t *testing.T) {
 	r.lodger.Resume()
 	r.afterStep = func() { require.True(t, r.saved(r.gem)) }
 	r.until("the cart is outside", func() bool { return r.owner.owns(r.cart) })
-	assert.Empty(t, r.lodger.heard(world.Warning))
-
-	r.lodger.Crash()
 	r.until("the rest is gone", func() bool { return !r.saved(r.bed) })
+	assert.Empty(t, r.lodger.heard(world.Warning))
+}
+
+func TestARoomThatStaysPinnedStaysEmpty(t *testing.T) {
+	r := newRuin(t)
+	r.demolish()
+	r.run(2500) // the lodger loses its place
+	r.lodger.Resume()
+	r.until("the lodger is back", r.lodger.ready)
+	r.run(300)
+	assert.False(t, r.saved(r.bed) || r.lodger.item(r.bed).Live() || r.lodger.item(r.cart).Live())
+}
+
+func TestAGiftToAChestInADoomedRoomDrops(t *testing.T) {
+	for delay := range 4 {
+		r := newRuin(t)
+		giver := r.arrive("giver", den)
+		_, errRoom := giver.World.Pin(wigroup.ChildKey(r.house, ""), "a look inside")
+		_, errFar := giver.World.Pin(giver.World.ChunkAt(far, 0), "its hoard")
+		require.NoError(t, errors.Join(errRoom, errFar))
+		r.run(60)
+		gift := giver.spawn("Gem", far)
+		require.NoError(t, r.owner.item(r.house).Destroy())
+		r.owner.World.Save()
+		r.run(2 * delay)
+		giver.World.Send(gift, scripts.PickUp{By: r.bed})
+		r.run(120)
+		assert.True(t, giver.owns(gift), "after %d frames", 2*delay)
+	}
 }
 
 func TestARoomFillsAgainWhenACrashUndoesItsHousesDestruction(t *testing.T) {

@@ -111,6 +111,15 @@ func (p *Profile) Untouched(ctx context.Context, s *Saved, ids []worlditem.ID) (
 	return untouched, nil
 }
 
+// Void reports whether a group is the child of a destroyed item. A damaged row of the index destroys nothing.
+func (p *Profile) Void(ctx context.Context, group wigroup.Key) (bool, error) {
+	if group.Class != wigroup.Child {
+		return false, nil
+	}
+	rows, err := p.framer.ReadIndex(ctx, p.store, group.Owner)
+	return err == nil && rows[0].Fate == record.Destroyed, err
+}
+
 // Found is the answer to a look-up. Its Place is zero if the index has no row.
 type Found struct {
 	record.Place

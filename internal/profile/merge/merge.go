@@ -101,6 +101,10 @@ func (m *Merge) Add(part []byte) error {
 // notes the guest's branches, so a merge that is cut short is taken up when the two next meet.
 func (m *Merge) Apply(ctx context.Context, host store.Store, h record.Header) (record.Header, journal.Report, error) {
 	if m.profile == nil {
+		h, err := m.deleteDoomed(ctx, host, h)
+		if err != nil {
+			return h, m.report, err
+		}
 		if err := m.rehearse(ctx, host, h); err != nil {
 			return h, m.report, err
 		}
@@ -112,6 +116,20 @@ func (m *Merge) Apply(ctx context.Context, host store.Store, h record.Header) (r
 		}
 	}
 	return m.header, m.report, nil
+}
+
+// deleteDoomed commits the deletion of the host's doomed groups, if it has any, so that the plans know what went with them.
+func (m *Merge) deleteDoomed(ctx context.Context, host store.Store, h record.Header) (record.Header, error) {
+	entries, err := host.Read(ctx, []string{record.DoomedKey})
+	if err != nil || entries[0].Value == nil {
+		return h, err
+	}
+	next := h
+	next.Commit++
+	if m.report, err = journal.NewProfile(host).Commit(ctx, new(journal.Batch), next); err != nil {
+		return h, err
+	}
+	return next, nil
 }
 
 // rehearse plans every step without committing it, if a later one might be undecidable, or overrule a cause.

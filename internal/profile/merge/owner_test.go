@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hinterland/hinterland/internal/profile/journal"
 	wt "github.com/hinterland/hinterland/internal/testkit/worldtest"
 	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world"
@@ -47,4 +48,37 @@ func TestAnItemThatEitherSideTracksStaysTracked(t *testing.T) {
 		w.Commit()
 		assert.Empty(t, wt.Saved(t, w.Config.Store, "Gem"))
 	}
+}
+
+func TestAMergeFindsTheHostsDoomedGroupsGone(t *testing.T) {
+	base := begin(t, new(wt.Land))
+	house := base.Make("Cart", home)
+	id, chunk, room := house.ID(), house.Group(), house.ChildGroup("")
+	bed := base.MakeIn(room, "Gem", home).ID()
+	cart, err := base.SpawnIn(room, world.Spec{Kind: "Cart", Pos: home, Tracked: true})
+	require.NoError(t, err)
+	require.NoError(t, base.Close())
+	host, apart := base.Config.Store, base.Config
+	share(t, host)
+
+	apart.Store, apart.Seed = clone(t, host), 2
+	w := wt.Open(t, apart)
+	w.Watch(home)
+	w.Hold(room)
+	w.Rest()
+	gem := w.MakeIn(wigroup.ChildKey(cart.ID(), ""), "Gem", home).ID()
+	require.NoError(t, w.Live(bed).MoveTo(home.Add(1, 0)))
+	require.NoError(t, w.Close())
+
+	h, b := headerOf(t, host), new(journal.Batch)
+	h.Fork("host")
+	h.Commit++
+	b.Remove(chunk, id, journal.Removal{Indexed: true})
+	b.Destroy(id)
+	b.Spare(func(wigroup.Key) bool { return true })
+	_, err = journal.NewProfile(host).Commit(t.Context(), b, h)
+	require.NoError(t, err)
+
+	require.NoError(t, mergeInto(t, host, apart.Store))
+	assert.Equal(t, map[world.ID]wt.Location{gem: {Kind: "Gem"}}, wt.Locations(t, host))
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // A carrier's groups follow it from owner to owner. Its new owner demands them of
-// the host, which asks their last owner to surrender them.
+// the host, which asks their last owner to surrender them. It asks for the groups of destroyed items too.
 
 // followCarriers claims the groups of the carriers that have become ours, and gives up those that are demanded.
 func (m *Mirrors) followCarriers() {
@@ -18,7 +18,7 @@ func (m *Mirrors) followCarriers() {
 	m.demanded = slices.DeleteFunc(m.demanded, m.surrender)
 }
 
-// Surrender gives up a carried group, unless its carrier is ours again.
+// Surrender gives up a group, unless it is on a carrier that is ours.
 func (m *Mirrors) Surrender(key wigroup.Key) {
 	if g := m.items.Group(key); g != nil && !slices.Contains(m.demanded, g) {
 		m.demanded = append(m.demanded, g)

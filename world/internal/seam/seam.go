@@ -73,7 +73,7 @@ type World interface {
 	// OutdateAll tells that any may have.
 	Outdate(key wigroup.Key, tiles bool)
 	OutdateAll()
-	// Surrender has a group released, since another peer owns the item that carries it.
+	// Surrender has a group released, since another peer owns the item that carries it, or its owner is destroyed.
 	Surrender(wigroup.Key)
 	// Deliver hands over a post that is already in the group's record.
 	Deliver(Post)

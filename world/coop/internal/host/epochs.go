@@ -6,13 +6,15 @@ import (
 
 	"github.com/hinterland/hinterland/internal/grid"
 	"github.com/hinterland/hinterland/internal/profile/record"
+	"github.com/hinterland/hinterland/ownership"
+	"github.com/hinterland/hinterland/wigroup"
 	"github.com/hinterland/hinterland/world/coop/internal/disk"
 	"github.com/hinterland/hinterland/world/coop/internal/wire"
 )
 
 // reopen answers the hellos that have waited for a header.
 func (r *Role) reopen(header record.Header) {
-	r.header, r.open = header, true
+	r.header, r.open, r.doomed = header, true, make(map[wigroup.Key]ownership.Epoch)
 	for _, g := range r.guests {
 		r.admit(g)
 	}
@@ -74,7 +76,11 @@ func (r *Role) end(g *guest) {
 	e := g.epoch
 	g.attempt = attempt{}
 	delete(r.byEpoch, e)
-	r.announce(r.table.End(e))
+	handovers := r.table.End(e)
+	if e != 0 {
+		r.sweepReleased(e, new(aftermath))
+	}
+	r.announce(handovers)
 }
 
 // restart ends a member's epoch, and has it start another.

@@ -78,13 +78,13 @@ type Role struct {
 	header  record.Header
 	open    bool // it has a header, and is not merging
 	out     Effects
+	// doomed has the groups that are to be deleted, each with the epoch that must first give it up, or with 0 once it is being swept.
+	doomed map[wigroup.Key]ownership.Epoch
 
 	standbys  []string
 	skipped   int64 // see Skipped
 	merging   bool
-	mergeFrom int64         // the bytes that had been read when the merge began
-	doomed    []wigroup.Key // as the last commit has left them
-	sweeping  bool
+	mergeFrom int64 // the bytes that had been read when the merge began
 	updates   int64
 	reported  int64 // the bytes that had been read when members were last told
 }
@@ -230,9 +230,7 @@ func (r *Role) Transfers(visit func(id session.PeerID, upload bool, p wire.Progr
 // Tick returns the session's clock.
 func (r *Role) Tick() int64 { return max(r.header.Tick, r.cfg.Tick()) }
 
-// effects ends every call. Any of them may have freed a doomed group.
 func (r *Role) effects() (out Effects) {
-	r.sweep()
 	out, r.out = r.out, Effects{}
 	return out
 }

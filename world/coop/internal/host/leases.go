@@ -91,18 +91,22 @@ func (r *Role) commit(from *guest, c *wire.Commit) error {
 		}
 	}
 	from.committing = true
-	batch.Spare(func(wigroup.Key) bool { return true }) // see sweep
+	batch.Spare(func(wigroup.Key) bool { return true }) // see doomed.go
 	receipt := &wire.Receipt{Answers: make([]wire.Answer, len(c.Lookups)+len(c.Searches))}
 	locks := commitLocks(from, slices.Concat(batch.Groups(), c.Releases))
-	dropped := r.save(from, c, batch, locks, receipt)
+	a := &aftermath{dropped: make(map[worlditem.ID]bool)}
+	r.save(from, c, batch, locks, receipt, a)
+	if len(c.Releases) > 0 {
+		r.sweepReleased(e, a)
+	}
 	r.announce(handovers)
-	r.forward(from, c, dropped)
-	r.confirm(from, c, locks, receipt)
+	r.forward(from, c, a)
+	r.confirm(from, c, locks, receipt, a)
 	return nil
 }
 
-// confirm sends a commit's receipt, after all that has been said so far of its groups.
-func (r *Role) confirm(to *guest, c *wire.Commit, locks []disk.Lock, receipt *wire.Receipt) {
+// confirm sends a commit's receipt, after all that has been said so far of its groups, and after its sweeps.
+func (r *Role) confirm(to *guest, c *wire.Commit, locks []disk.Lock, receipt *wire.Receipt, a *aftermath) {
 	e := to.epoch
 	send := func() {
 		if to.epoch == e {
@@ -110,15 +114,20 @@ func (r *Role) confirm(to *guest, c *wire.Commit, locks []disk.Lock, receipt *wi
 			r.send(to, receipt)
 		}
 	}
-	afterSweep := Job{Locks: commitLocks(to, nil), Member: to.id, done: send, Run: func(ctx context.Context, p *Profile) error {
-		p.lookUp(ctx, c, receipt)
-		p.searchFor(ctx, c, receipt)
-		return nil
-	}}
+	answerAgain := func() { // so that the answers lack what has been swept away
+		r.add(Job{Locks: commitLocks(to, nil), Member: to.id, done: send, Run: func(ctx context.Context, p *Profile) error {
+			p.lookUp(ctx, c, receipt)
+			p.searchFor(ctx, c, receipt)
+			return nil
+		}})
+	}
 	job := Job{Locks: locks, Member: to.id, Answers: c, done: func() {
-		if r.sweeping { // the answers must not have what this commit has doomed
-			r.add(afterSweep)
-		} else {
+		switch {
+		case a.sweeps > 0:
+			a.then = answerAgain
+		case a.swept:
+			answerAgain()
+		default:
 			send()
 		}
 	}}
@@ -141,8 +150,8 @@ func readBatch(changes []byte) (*journal.Batch, error) {
 	return journal.ReadBatch(&in), in.End()
 }
 
-// save commits a batch and answers its look-ups. The result is filled, once that is done, with the items that it has dropped.
-func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, receipt *wire.Receipt) (dropped map[worlditem.ID]bool) {
+// save commits a batch and answers its look-ups.
+func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []disk.Lock, receipt *wire.Receipt, a *aftermath) {
 	job := Job{Locks: locks, Member: from.id}
 	// The host's own save records the clock, even if nothing has changed.
 	if batch.Size() == 0 && (from.id != r.cfg.Self || c.Changes == nil || len(c.Releases) > 0) {
@@ -153,9 +162,9 @@ func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []d
 			}
 			r.add(job)
 		}
-		return nil
+		return
 	}
-	header, dropped := r.nextHeader(), make(map[worlditem.ID]bool)
+	header := r.nextHeader()
 	var draft *draftCommit
 	job.Run = func(ctx context.Context, p *Profile) (err error) {
 		if draft, err = p.prepare(ctx, batch, header); err == nil {
@@ -166,28 +175,27 @@ func (r *Role) save(from *guest, c *wire.Commit, batch *journal.Batch, locks []d
 	job.Writes = func() ([]store.Write, bool) { return draft.admit() }
 	job.done = func() {
 		for _, d := range draft.report.Dropped {
-			dropped[d.Item.ID()] = true
+			a.dropped[d.Item.ID()] = true
 		}
 		r.out.Far.Wakes = r.newsToHost(from, c.Posts, draft.report)
-		r.follow(draft)
+		r.follow(draft, a)
 	}
 	r.add(job)
 	batch.Tell(r.outdate)
-	return dropped
 }
 
 // follow passes a commit that is durable on to the successors, and acts on its report.
-func (r *Role) follow(c *draftCommit) {
+func (r *Role) follow(c *draftCommit, a *aftermath) {
 	c.landed()
 	r.header.Commit = max(r.header.Commit, c.header.Commit)
 	r.replicate(c.writes)
 	r.announceReport(c.report)
+	r.doom(c.report.Doomed, a)
 }
 
 // announceReport warns of what a commit could not save as it was, posts the items that it
 // dropped, and fails the actions that it could not deliver.
 func (r *Role) announceReport(report journal.Report) {
-	r.doomed = report.Doomed
 	for _, d := range report.Dropped {
 		if g := r.byEpoch[r.table.Owner(d.From)]; g != nil && d.Cycle {
 			r.restart(g) // or it would write the item back
@@ -208,14 +216,14 @@ func (r *Role) announceReport(report journal.Report) {
 
 // forward passes a commit's posts and results on. A post that reaches nobody is
 // in its group's record all the same, unless the commit has dropped it.
-func (r *Role) forward(from *guest, c *wire.Commit, dropped map[worlditem.ID]bool) {
+func (r *Role) forward(from *guest, c *wire.Commit, a *aftermath) {
 	for _, p := range c.Posts {
 		owner := r.table.Owner(p.Group)
 		if owner == 0 {
 			continue
 		}
 		r.add(Job{Locks: []disk.Lock{groupLock(p.Group)}, done: func() {
-			if p.Item == nil || !dropped[p.Item.ID()] {
+			if p.Item == nil || !a.dropped[p.Item.ID()] {
 				r.sendInEpoch(owner, &wire.Post{Post: p})
 			}
 		}})

@@ -83,13 +83,12 @@ func (r *Role) addPart(g *guest, part *wire.MergePart) error {
 func (r *Role) merge(from *guest) {
 	m, hello := from.upload.merge, from.hello
 	from.upload = nil
+	r.open, r.merging, r.mergeFrom = false, true, r.cfg.BytesRead()
 	for _, g := range r.guests {
 		if g.epoch != 0 || g.upload != nil {
 			r.restart(g)
 		}
 	}
-	r.sweep()
-	r.open, r.merging, r.mergeFrom = false, true, r.cfg.BytesRead()
 	header, numbered := r.nextHeader(), false
 	var report journal.Report
 	var refusal error

@@ -83,6 +83,15 @@ func (p *Profile) fill(ctx context.Context, g *wire.Grant, authored []worlditem.
 	if !items {
 		saved.Items, saved.Actions = nil, nil
 	}
+	if len(authored) > 0 {
+		void, err := p.journal.Void(ctx, g.Group)
+		if err != nil {
+			return err
+		}
+		if void { // they went with its owner, though the index does not name them
+			authored = nil
+		}
+	}
 	untouched, err := p.journal.Untouched(ctx, &saved, authored)
 	if err != nil {
 		return err

@@ -105,7 +105,7 @@ type (
 	}
 	// Handover tells a visitor to claim a group again.
 	Handover struct{ Group wigroup.Key }
-	// Surrender tells an owner that another member has demanded its group.
+	// Surrender tells an owner that another member has demanded its group, or that the group is doomed.
 	Surrender struct{ Group wigroup.Key }
 	// Standbys lists where the next host may be found, if the profile is in a store.Fenced.
 	Standbys struct{ Addrs []string }
