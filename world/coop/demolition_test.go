@@ -246,7 +246,7 @@ func (s *wreckers) carryOut(w *world.World) {
 }
 
 func TestRandomDemolitionNeverLosesDoublesOrBringsBackAnItem(t *testing.T) {
-	eachSeed(t, 20, 2000, func(t *testing.T, seed uint64) {
+	eachSeed(t, 28, 2000, func(t *testing.T, seed uint64) {
 		s := &wreckers{newSimulation(t, seed), make(map[string][]*world.Pin)}
 		s.Net.SetConditions(transport.Conditions{Delay: time.Duration(s.rand.IntN(200)) * time.Millisecond})
 		site := s.somewhere()

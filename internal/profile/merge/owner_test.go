@@ -28,7 +28,7 @@ func TestWhatOneSidePutInAnUntrackedItemThatTheOtherDestroyedDrops(t *testing.T)
 		assert.Equal(t, wigroup.Chunk, w.Live(gem).Group().Class)
 		found := w.Lookup(cart)
 		w.Commit()
-		assert.Contains(t, []world.Status{world.StatusGone, world.StatusUnknown}, found.Result().Status)
+		assert.Equal(t, world.StatusGone, found.Result().Status)
 	}
 }
 

@@ -219,6 +219,10 @@ func (s *step) decideAbsent(past hostPast) error {
 		switch {
 		case removal.Branch != "":
 			it.taken = s.guestHas.Has(removal.Revision)
+			if !it.taken && it.indexed && removal.Fate == 0 { // the guest's players may still send things into it
+				removal.Fate = record.Destroyed
+				s.batch.KeepRemoval(id, removal)
+			}
 		case removal.Fate != 0:
 			it.taken = !s.unrecorded
 		case s.unrecorded && !it.indexed:

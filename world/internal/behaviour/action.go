@@ -149,6 +149,20 @@ func (q *Actions) dequeue(a *action) {
 	}
 }
 
+// leaveInRecord forgets a request to save an item, if its group's owner is destroyed.
+// The commit that deletes the group learns from it that the item was there.
+func (q *Actions) leaveInRecord(a *action) bool {
+	if !a.IsSaveRequest() {
+		return false
+	}
+	if g := q.items.Group(a.savedIn); g == nil || !g.Void() {
+		return false
+	}
+	a.savedIn = wigroup.Key{}
+	q.dequeue(a)
+	return true
+}
+
 // Awaits reports whether an action is on its way to an item.
 func (q *Actions) Awaits(h worlditem.Handle) bool { return len(q.awaiting) > 0 && q.awaiting[h] > 0 }
 
@@ -163,6 +177,9 @@ func (q *Actions) Save() {
 	q.Errands.Save()
 	kept := q.queue[:0]
 	for _, a := range q.queue {
+		if q.leaveInRecord(&a) {
+			continue
+		}
 		// This commit may delete such a group. It would drop the action's items, and so would the delivery.
 		if !q.items.Rooted(a.savedIn) {
 			q.unsave(&a)
@@ -207,6 +224,9 @@ func (q *Actions) Deliver() {
 	n, waiting := len(q.queue), 0
 	for i := range n {
 		a := q.queue[i]
+		if q.leaveInRecord(&a) {
+			continue
+		}
 		found := q.find(&a)
 		if found.Searching {
 			q.queue[waiting] = a
