@@ -268,7 +268,7 @@ func TestWhatLeavesAPackedTentWhileItsBagsEndIsBeingSavedIsKeptWhole(t *testing.
 		for range 200 {
 			c.Make("Cart", world.Pos{})
 		}
-		saving := c.World.Save()
+		saving := c.Save()
 		c.Run(2)
 		require.False(t, saving.Done())
 		if rescue {

@@ -138,10 +138,9 @@ func (t *Table) noteFilled(g *Group) {
 
 // TakeFilled passes visit each child group in memory once an item in it has first changed, even through visit.
 func (t *Table) TakeFilled(visit func(wigroup.Key)) {
-	for i := 0; i < len(t.marks.filled); i++ {
-		visit(t.marks.filled[i])
+	for m := &t.marks; len(m.filled) > 0; m.filled = m.filled[1:] {
+		visit(m.filled[0])
 	}
-	t.marks.filled = t.marks.filled[:0]
 }
 
 // GroupsOf yields those of an item's child groups that are in memory.
