@@ -69,6 +69,7 @@ func killTours(t *testing.T, start []byte) {
 func (u user) killTour(profile string, delay time.Duration, wait func()) {
 	cmd := u.command("tour", "--stops", "1000000", "--profile", profile)
 	cmd.Stderr = u.t.Output()
+	cmd.WaitDelay = 5 * time.Second // Wine, killed as it starts, leaves a server that holds the pipe open
 	require.NoError(u.t, cmd.Start())
 	defer func() {
 		_ = cmd.Process.Kill() // Wait tells if it had already ended
